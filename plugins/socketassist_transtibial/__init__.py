@@ -1,0 +1,73 @@
+"""The transtibial (below-knee) level."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import socketassist_templates
+
+from socketassist.evidence import Figure
+from socketassist.flags import Flag
+from socketassist.hookspecs import hookimpl
+from socketassist.level import Level
+from socketassist.limb import Limb
+from socketassist.population.population import Population
+from socketassist.population.specimen import Specimen, member
+from socketassist.review.review import Review
+
+from . import checks, measures
+from .landmarks import LANDMARKS
+from .recommend import recommend
+
+DATA = Path(__file__).parent / "data"
+
+
+@cache
+def _population() -> Population:
+    return Population.load(DATA)
+
+
+def _synthetic(index: int | None) -> Specimen:
+    from .generator import demo, generate  # only demos and tests need the generator
+
+    return demo() if index is None else member(generate, index)
+
+
+TRANSTIBIAL = Level(
+    name="transtibial",
+    joint="knee",
+    landmarks=LANDMARKS,
+    datum="patellar_tendon",
+    settling=("patellar_tendon", "fibular_head"),
+    girth_mm=(
+        Figure(160, "assumed", "an infant's knee"),
+        Figure(700, "assumed", "a very obese adult's knee"),
+    ),
+    measures=measures.REFERENCES,
+    measure=measures.measure,
+    population=_population,
+    synthetic=_synthetic,
+    segment_length_mm=measures.tibia_length_mm,
+    recommend=recommend,
+)
+
+
+@hookimpl
+def register_levels() -> Iterable[Level]:
+    return [TRANSTIBIAL]
+
+
+@hookimpl
+def register_templates(level: str) -> Iterable[Path]:
+    folder = Path(socketassist_templates.__file__).parent / TRANSTIBIAL.name
+    return sorted(folder.glob("*.toml")) if level == TRANSTIBIAL.name else ()
+
+
+@hookimpl
+def check_limb(limb: Limb) -> Iterable[Flag]:
+    return checks.limb_flags(limb) if limb.level is TRANSTIBIAL else ()
+
+
+@hookimpl
+def check_socket(review: Review) -> Iterable[Flag]:
+    return checks.socket_flags(review) if review.limb.level is TRANSTIBIAL else ()

@@ -1,0 +1,55 @@
+"""Which style of socket suits a limb."""
+
+import math
+from collections.abc import Mapping
+
+from socketassist.evidence import Figure
+from socketassist.level import Recommendation
+from socketassist.limb import Limb
+
+from .measures import REFERENCES
+
+_DIRECTION = "Dickinson et al. 2021 give the direction and no coefficient"
+# The change in the log odds of PTB for one SD of each measure, and the words for less and more of it.
+PULLS = {
+    "length_mm": (Figure(0.6, "assumed", _DIRECTION), "short", "long"),
+    "girth_tendon_mm": (Figure(0.3, "assumed", _DIRECTION), "slim", "large"),
+    "profile_75": (Figure(0.6, "assumed", _DIRECTION), "conical", "bulbous"),
+}
+USUAL_ODDS = Figure(55 / 12, "published", "Dickinson et al. 2021: 55 of 67 sockets were PTB")
+NEIGHBOUR_WEIGHT = Figure(
+    0.25, "assumed", "similar limbs steady the measures; they have no sockets of their own"
+)
+NOTABLE_SDS = 0.5
+
+
+def _sds(measures: Mapping[str, float], key: str) -> float:
+    return (measures[key] - REFERENCES[key].mean) / REFERENCES[key].sd
+
+
+def _log_odds(measures: Mapping[str, float]) -> float:
+    return math.log(USUAL_ODDS.value) + sum(
+        pull.value * _sds(measures, key) for key, (pull, _, _) in PULLS.items()
+    )
+
+
+def recommend(limb: Limb) -> Recommendation:
+    own, others = _log_odds(limb.measures), [_log_odds(other.measures) for other in limb.similar]
+    share = 1 / (1 + math.exp(-own - NEIGHBOUR_WEIGHT.value * (sum(others) / len(others) - own)))
+    reasons = []
+    for key, (_, less, more) in PULLS.items():
+        sds, usual = _sds(limb.measures, key), REFERENCES[key]
+        verdict = f"{more}, which favours PTB" if sds > 0 else f"{less}, which favours TSB"
+        figure = f"{limb.measures[key]:.3g} {usual.unit}".strip()
+        reasons.append(
+            f"{usual.label} is {figure} (usually {usual.mean:g}): {verdict if abs(sds) > NOTABLE_SDS else 'typical'}."
+        )
+    reasons.append(
+        f"By the same rule, {sum(odds >= 0 for odds in others)} of the {len(others)} most similar "
+        f"{limb.similar[0].source} limbs would get PTB."
+    )
+    reasons.append(
+        "Experts chose PTB for 55 of 67 limbs, and more so for longer, larger and more bulbous ones "
+        "(published: Dickinson et al. 2021). The weight of each is assumed."
+    )
+    return Recommendation("ptb" if share >= 0.5 else "tsb", {"ptb": share, "tsb": 1 - share}, tuple(reasons))

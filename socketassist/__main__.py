@@ -1,0 +1,3 @@
+from socketassist.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""What the commands print."""
+
+import json
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import socketassist as sa
+
+
+def say(text: str, *, progress: bool = False) -> None:
+    """Print one line. Control characters in a name stay visible text, and never reach the terminal."""
+    shown = "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+    print(shown, file=sys.stderr if progress else sys.stdout)
+
+
+def show(subject: sa.Limb | sa.Design, result: dict[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result, indent=1))
+        return
+    lines = _design_lines(subject) if isinstance(subject, sa.Design) else _limb_lines(subject)
+    for line in (*lines, "", *_flag_lines(subject.flags)):
+        say(line)
+
+
+def _heading(limb: sa.Limb) -> str:
+    return (
+        f"{limb.side.capitalize()} {limb.level.name} limb: {limb.measures['length_mm']:.0f} mm long, "
+        f"{limb.measures['volume_ml']:.0f} ml, scanned in {limb.scan.units}, flexed {limb.fit.flexion_deg:z.0f} degrees"
+    )
+
+
+def _limb_lines(limb: sa.Limb) -> Iterator[str]:
+    yield from (_heading(limb), "")
+    yield from (f"  {name:<20}{value:>10.{2 if value < 10 else 0}f}" for name, value in limb.measures.items())
+    yield ""
+    for name, mark in limb.landmarks.items():
+        position = "".join(f"{value:z9.1f}" for value in mark.position)
+        yield f"  {name:<20}{position}   +/- {mark.sd_mm:.0f} mm, {mark.source}"
+
+
+def _design_lines(design: sa.Design) -> Iterator[str]:
+    yield _heading(design.limb)
+    yield f"Template: {design.template.title}. Recommended: {design.recommendation.template.upper()}"
+    yield ""
+    for name, zone in design.template.zones.items():
+        low, high = zone.usual_mm
+        yield f"  {name:<20}{design.zones[name]:z6.1f} mm   usually {low:.3g} to {high:.3g} ({zone.basis})"
+    for name, sizing in design.template.sizing.items():
+        usual = f"{sizing.change_percent:.3g}, SD {sizing.sd:.3g} ({sizing.basis})"
+        yield f"  {name:<20}{design.review.sizing[name]:z6.1f} %    usually {usual}"
+
+
+def _flag_lines(flags: tuple[sa.Flag, ...]) -> Iterator[str]:
+    width = max(min(shutil.get_terminal_size().columns, 110), 40)
+    for flag in flags:
+        text = f"{flag.severity.upper():<9}{flag.message} {flag.advice}"
+        yield from textwrap.wrap(text, width - 1, subsequent_indent=" " * 9)
+    if not flags:
+        yield "No flags."

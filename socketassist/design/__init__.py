@@ -1,0 +1,1 @@
+"""From a `Limb` to a `Design`: templates, zones, sizing and the trimline."""

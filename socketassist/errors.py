@@ -1,0 +1,36 @@
+"""Everything the library raises on purpose. Each message gives the cause and what to do."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SocketAssistError(Exception):
+    """The base of all the library's errors."""
+
+
+class InputError(SocketAssistError):
+    """A file or an argument can't be used."""
+
+
+class FitError(SocketAssistError):
+    """The scan was read, but a limb can't be fitted to it."""
+
+
+class LandmarksNeededError(FitError):
+    """The scan alone doesn't settle the anatomy. Marking `landmarks` would."""
+
+    def __init__(self, message: str, landmarks: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.landmarks = landmarks
+
+
+class OutputError(SocketAssistError):
+    """A result can't be written."""
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> str:
+    """The message for a misspelt name, with the nearest valid one."""
+    names = sorted(valid)
+    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.4)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return f"unknown {kind} {name[:60]!r}.{hint} Choose from: {', '.join(names)}."

@@ -1,0 +1,1 @@
+"""Turning a design into files that machines can make."""

@@ -1,0 +1,1 @@
+"""From a scan to a `Limb`: its pose, landmarks, bones and neighbours."""

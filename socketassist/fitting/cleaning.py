@@ -1,0 +1,68 @@
+"""A raw scan, tidied and split into the things that are in view."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.errors import FitError
+from socketassist.geometry.arrays import Array, Value, norm
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.spine import Spine
+from socketassist.scan import Scan
+
+# Beyond this, more faces add nothing that the chart can hold.
+WORKING_FACES = 160_000
+LARGE_PIECE = 0.04  # of the largest piece's area
+MOST_PIECES = 4
+LEAST_WALL_SHARE = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Scene(Value):
+    mesh: Mesh
+    piece: Array  # (faces,)
+    removed_faces: int
+
+    @classmethod
+    def of(cls, scan: Scan) -> "Scene":
+        mesh = Mesh(scan.vertices, scan.faces).keep(slice(None))
+        dense = len(mesh.faces) > 1.5 * WORKING_FACES
+        mesh = mesh.clustered(_cell(mesh)) if dense else mesh.welded()
+        corners = np.sort(mesh.faces, axis=1)
+        first = np.unique((corners[:, 0] << 42) ^ (corners[:, 1] << 21) ^ corners[:, 2], return_index=True)[1]
+        first = np.sort(first[mesh.areas[first] > 1e-9 * mesh.areas.mean()]) if len(first) else first
+        if not len(first):
+            raise FitError("none of the scan's faces has any area. Export it again.")
+        removed = len(mesh.faces if dense else scan.faces) - len(first)
+        mesh = mesh.keep(first)
+        return cls(mesh, mesh.pieces(), removed)
+
+    def candidates(self) -> list[Mesh]:
+        """Each large piece alone, and all together unless one piece is nearly everything."""
+        areas = np.bincount(self.piece, self.mesh.areas)
+        largest = np.argsort(-areas)[:MOST_PIECES]
+        largest = largest[areas[largest] > LARGE_PIECE * areas.max()]
+        alone = [
+            self.mesh.keep(self.piece == piece) for piece in largest if areas[piece] > 0.02 * areas.sum()
+        ]
+        return alone + [self.mesh] * int(areas.max() < 0.9 * areas.sum())
+
+    def wall_pieces(self, matrix: Array, spine: Spine, reach_mm: float) -> Array:
+        """(faces,): whether each face is in a piece that the limb's wall is made of, as seen from its spine."""
+        if self.piece.max() == 0:
+            return np.ones(len(self.piece), bool)
+        node, distance, face = spine.hits(Mesh(self.mesh.vertices @ matrix, self.mesh.faces), 32, reach_mm)
+        order = np.argsort(distance)[: np.count_nonzero(distance < reach_mm)]
+        seen_first = self.piece[face[order[np.unique(node[order], return_index=True)[1]]]]
+        shares = np.bincount(seen_first, minlength=self.piece.max() + 1) / max(len(seen_first), 1)
+        main = shares > LEAST_WALL_SHARE
+        in_patches = shares[main].sum() < 0.8
+        return (shares > 0 if in_patches else main)[self.piece]
+
+
+def _cell(mesh: Mesh) -> float:
+    """The cube size that thins a dense mesh to about the working number of faces."""
+    some = Mesh(mesh.vertices, mesh.faces[:: len(mesh.faces) // 5000])
+    edge = np.median(norm(mesh.vertices[some.faces[:, 0]] - mesh.vertices[some.faces[:, 1]]))
+    by_area = np.sqrt(3 * min(some.areas.mean(), 3 * np.median(some.areas)) * len(mesh.faces) / WORKING_FACES)
+    return float(max(by_area, 0.1 * edge))

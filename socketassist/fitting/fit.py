@@ -1,0 +1,135 @@
+"""`fit_limb`: from a raw scan to a limb with its anatomy."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from socketassist import registry
+from socketassist.errors import InputError
+from socketassist.fitting import marks as marking
+from socketassist.fitting import refusals
+from socketassist.fitting.charting import chart_skin
+from socketassist.fitting.checks import fit_flags
+from socketassist.fitting.cleaning import Scene
+from socketassist.fitting.cloud import Cloud
+from socketassist.fitting.images import Pose
+from socketassist.fitting.landmarks import place_landmarks
+from socketassist.fitting.refinement import refine
+from socketassist.fitting.registration import register
+from socketassist.fitting.search import search
+from socketassist.fitting.similar import similar_limbs
+from socketassist.flags import ranked
+from socketassist.geometry import grid
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.sections import curve_at
+from socketassist.level import Patient
+from socketassist.limb import FitQuality, Limb, ScanQuality
+from socketassist.scan import MM_PER_UNIT, Scan, Side, parse_side
+
+BONE_COVER_MM = 1.5
+# A size from the patient's height is blended with the scan's, which is as good to within about this much.
+STATED_SIZE_WEIGHT = 0.7
+
+
+def fit_limb(
+    scan: Scan,
+    level: str,
+    side: str | None = None,
+    *,
+    landmarks: Mapping[str, Any] | None = None,
+    patient: Patient | None = None,
+) -> Limb:
+    """Find a limb's pose, landmarks, bones and most similar limbs in a scan.
+
+    `landmarks` are marked positions in the scan's own units. `side` may be left out only where the
+    scan's file states it.
+    """
+    spec, known_side, patient = registry.get_level(level), _side(scan, side), patient or Patient()
+    population, marked = spec.population(), marking.gather(spec, scan, landmarks or {})
+    model, tip = population.model, next(mark.name for mark in spec.landmarks if mark.outwards is None)
+    # A left limb is mirrored here, and mirrored back by its frame.
+    mirror = np.diag([-1.0 if known_side == "left" else 1.0, 1, 1])
+
+    scene = Scene.of(scan)
+    sighting = search(scene, scan, mirror, spec, population, marked)
+    kept = scene.wall_pieces(sighting.matrix, sighting.spine, 1.6 * sighting.tube.radii.max())
+    mesh = scene.mesh.keep(kept)
+    mesh = Mesh(mesh.vertices @ sighting.matrix, mesh.faces)
+    cloud, marks = Cloud.of(mesh), {name: at @ sighting.matrix for name, at in marked.items()}
+    marking.check(marks, cloud, spec, model)
+    refusals.check_sighting(sighting, spec, marks)
+
+    joint = refine(
+        cloud.points, sighting.pose, population, [m.name for m in spec.landmarks if m.near_joint], marks
+    )
+    pose = joint.pose
+    if size_mm := spec.segment_length_mm(patient):
+        pose = Pose(pose.frame, pose.scale * (size_mm / model.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
+    fitted = register(model, cloud, pose, {**joint.landmarks, **marks}, (tip, sighting.tip))
+    refusals.check_shape(fitted.rms_mm, spec)
+    charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, model.cap)
+    refusals.check_wall(charted)
+    agreement = sighting.agreement(pose)
+    refusals.check_agreement(*agreement, spec, marks)
+
+    chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
+    found = place_landmarks(spec, chart, frame, joint, fitted, marks)
+    removed, filled = scene.mesh.areas[~kept].sum() * MM_PER_UNIT[sighting.units] ** 2, charted.filled.sum()
+    limb = Limb(
+        level=spec,
+        side=known_side,
+        patient=patient,
+        model=model.name,
+        synthetic_model=model.synthetic,
+        frame=frame,
+        scale=pose.scale,
+        chart=chart,
+        local_bones={
+            name: Mesh(chart.moved_inside(bone.vertices, BONE_COVER_MM), bone.faces)
+            for name, bone in fitted.specimen.bones.items()
+        },
+        landmarks=found,
+        measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
+        similar=similar_limbs(spec, model, fitted),
+        scan=ScanQuality(
+            units=sighting.units,
+            units_source="given"
+            if scan.units
+            else "file"
+            if scan.stated_units == sighting.units
+            else "inferred",
+            faces=len(scan.faces),
+            removed_pieces=len(np.unique(scene.piece[~kept])),
+            removed_area_mm2=float(removed),
+            removed_faces=scene.removed_faces,
+            filled_area_mm2=float(filled),
+            filled_percent=float(100 * filled / grid.node_areas(chart.points).sum()),
+            noise_mm=charted.noise_mm,
+            smoothing_mm=charted.smoothing_mm,
+            above_joint_mm=float(curve_at(chart.heights, chart.edge.astype(float)).min()),
+        ),
+        fit=FitQuality(
+            rms_mm=charted.rms_mm,
+            model_rms_mm=fitted.rms_mm,
+            flexion_deg=fitted.specimen.flexion_deg,
+            height_sd_mm=float(joint.pose_sd[2]),
+            rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
+            confidence=min(agreement) * (1.0 if marks.keys() & joint.landmarks else float(sighting.kinds[2])),
+            other_side=sighting.other_side,
+        ),
+    )
+    return replace(
+        limb, flags=ranked([*fit_flags(limb, joint.marks_misfit), *registry.collect("check_limb", limb=limb)])
+    )
+
+
+def _side(scan: Scan, given: str | None) -> Side:
+    side = scan.side if given is None else parse_side(given)
+    if side is None:
+        raise InputError("the side isn't known. Give --side left or --side right.")
+    if scan.side not in (None, side):
+        raise InputError(f"the file says that this is a {scan.side} limb, but {side} was given. Check both.")
+    return side

@@ -1,0 +1,59 @@
+"""Carrying the fitted landmarks onto the scanned skin."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from socketassist.fitting.refinement import MARK_SD_MM, Refined
+from socketassist.fitting.registration import Registered
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.frames import Frame
+from socketassist.level import LandmarkSpec, Level
+from socketassist.limb import Landmark
+
+FURTHEST_CARRY_MM = 15.0
+TIP_BAND_MM = 1.5  # a blunt end has no one lowest point, so take the middle of all this close to it
+
+
+def place_landmarks(
+    level: Level, chart: Chart, frame: Frame, joint: Refined, fitted: Registered, marks: Mapping[str, Array]
+) -> dict[str, Landmark]:
+    """The landmarks in the scan's pose. `joint` and `marks` are still those of a right limb."""
+    surface = grid.grid_mesh(chart.points)
+    tilt_sd = float(np.hypot(*joint.pose_sd[3:5]))
+
+    def placed(spec: LandmarkSpec) -> tuple[Array, float]:
+        if spec.name in marks:
+            return joint.pose.frame.to_local(marks[spec.name]), MARK_SD_MM
+        if spec.outwards is None:
+            return _tip(chart, tilt_sd)
+        if spec.near_joint:
+            at, sd_mm = joint.pose.frame.to_local(joint.landmarks[spec.name]), joint.sd_mm[spec.name]
+        else:
+            at = fitted.specimen.landmarks[spec.name]
+            sd_mm = float(np.hypot(fitted.sd_mm[spec.name], norm(at) * tilt_sd / 2))
+        crossings = surface.crossings(at, np.array(spec.outwards))
+        if np.abs(crossings).min(initial=np.inf) < FURTHEST_CARRY_MM:
+            return at + crossings[np.abs(crossings).argmin()] * np.array(spec.outwards), sd_mm
+        return surface.vertices[norm(surface.vertices - at).argmin()], sd_mm
+
+    def landmark(spec: LandmarkSpec) -> Landmark:
+        at, sd_mm = placed(spec)
+        return Landmark(frame.to_world(at), float(sd_mm), "marked" if spec.name in marks else "fitted")
+
+    return {spec.name: landmark(spec) for spec in level.landmarks}
+
+
+def _tip(chart: Chart, tilt_sd: float) -> tuple[Array, float]:
+    end = chart.points[: chart.spine.cap]
+    points, height = end.reshape(-1, 3), end[..., 2].ravel()
+    weight = grid.node_areas(end).ravel() * np.exp((height.min() - height) / TIP_BAND_MM)
+    middle = np.average(points, axis=0, weights=weight)
+    spread = np.sqrt(np.average(norm(points - middle) ** 2, weights=weight))
+    # The flatter the end, the further its lowest point moves when the limb's axis tilts.
+    curvature_radius = spread**2 / (2 * TIP_BAND_MM)
+    ring, angle, _ = chart.spine.coordinates(middle[None])
+    on_skin = grid.look_up(chart.points, ring, chart.spoke_of(angle))[0]
+    return on_skin, float(np.hypot(0.35 * spread, min(curvature_radius * tilt_sd, spread)))

@@ -1,0 +1,90 @@
+"""From a rough pose to a precise one, with the landmarks near the joint and how sure each is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.fitting import images, networks
+from socketassist.fitting.images import Pose
+from socketassist.fitting.networks import POSE_OUTPUTS
+from socketassist.geometry.arrays import Array, Value
+from socketassist.population.population import Population
+
+MARK_SD_MM = 2.0
+# How far, on each axis, a landmark strays from where the others and the pose would put it.
+ANATOMY_SD_MM = 3.0
+# The network's spreads are mean absolute errors on synthetic limbs; real ones err more (docs/accuracy.md).
+SPREAD_TO_SD = 1.25 * 1.35
+# Averaging the answers of nudged windows removes most of what depends on the sampling.
+_HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
+ROUNDS = (0 * _HALF[:1],) * 3 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
+
+
+@dataclass(frozen=True, eq=False)
+class Refined(Value):
+    pose: Pose
+    pose_sd: Array  # shift in mm, turn in radians
+    landmarks: Mapping[str, Array]
+    sd_mm: Mapping[str, float]
+    marks_misfit: float  # in SDs: how far the marks are from what the shape alone suggests
+
+
+def refine(
+    points: Array, pose: Pose, population: Population, names: list[str], marks: Mapping[str, Array]
+) -> Refined:
+    network = networks.Trained(population.refine)
+    usual = population.model.mean[[population.model.landmark_index(name) for name in names]]
+    height = pose.to_local(points)[:, 2]
+    points = points[(height > images.WINDOW_MM[0] - 90) & (height < images.WINDOW_MM[1] + 90)]
+    for nudges in ROUNDS:
+        poses = [pose.corrected(nudge) for nudge in nudges]
+        windows = np.stack([images.window_image(points, nudged) for nudged in poses])
+        answers, log_spreads = networks.refine(network, windows, POSE_OUTPUTS + usual.size)
+        changes = answers[:, :POSE_OUTPUTS] * images.POSE_UNITS
+        offsets = answers[:, POSE_OUTPUTS:].reshape(len(poses), -1, 3) * images.LANDMARK_UNIT_MM
+        landmarks = np.mean(
+            [p.to_world(usual + offset) for p, offset in zip(poses, offsets, strict=True)], axis=0
+        )
+        pose = pose.corrected(
+            np.mean([pose.change_to(p.corrected(c)) for p, c in zip(poses, changes, strict=True)], axis=0)
+        )
+        spread = SPREAD_TO_SD * np.exp(log_spreads).mean(0)
+        pose_sd = (spread[:6] * images.POSE_UNITS[:6]) * np.repeat([pose.scale, 1], 3)
+        sd_mm = (
+            np.linalg.norm(spread[POSE_OUTPUTS:].reshape(-1, 3), axis=1)
+            * images.LANDMARK_UNIT_MM
+            * pose.scale
+        )
+        found = Refined(
+            pose, pose_sd, dict(zip(names, landmarks, strict=True)), dict(zip(names, sd_mm, strict=True)), 0.0
+        )
+        if marks.keys() & names:
+            found = _with_marks(found, {name: at for name, at in marks.items() if name in names})
+        pose = found.pose
+    return found
+
+
+def _with_marks(found: Refined, marks: Mapping[str, Array]) -> Refined:
+    """The whole joint moved to agree with the marks, most along the axes that the shape left least sure."""
+    frame = found.pose.frame
+    local = {name: frame.to_local(at) for name, at in found.landmarks.items()}
+    motion = {name: np.hstack([np.eye(3), np.cross(at, np.eye(3))]) for name, at in local.items()}
+    rows = np.vstack([motion[name] for name in marks])
+    gaps = np.concatenate([frame.to_local(at) - local[name] for name, at in marks.items()])
+    prior, noise = np.diag(found.pose_sd**2), ANATOMY_SD_MM**2 * np.eye(len(gaps))
+    misfit = float(np.sqrt(gaps @ np.linalg.solve(rows @ prior @ rows.T + noise, gaps) / len(marks)))
+    # A shape that misleads does so in height and facing. Its tilt and its centre are plain to see.
+    prior[[2, 5], [2, 5]] *= max(misfit, 2) ** 2
+    gain = prior @ rows.T @ np.linalg.inv(rows @ prior @ rows.T + noise)
+    change, covariance = gain @ gaps, prior - gain @ rows @ prior
+    pose = found.pose.corrected(np.concatenate([change[:3] / found.pose.scale, change[3:], [0]]))
+
+    def sd_mm(name: str) -> float:
+        variance = np.trace(motion[name] @ covariance @ motion[name].T) + 2 * ANATOMY_SD_MM**2
+        return MARK_SD_MM if name in marks else float(np.sqrt(variance))
+
+    landmarks = {name: marks.get(name, pose.frame.to_world(at)) for name, at in local.items()}
+    return Refined(
+        pose, np.sqrt(np.diag(covariance)), landmarks, {name: sd_mm(name) for name in local}, misfit
+    )

@@ -1,0 +1,78 @@
+"""When a scan doesn't settle the anatomy, and what to ask for."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from socketassist.errors import FitError, LandmarksNeededError
+from socketassist.fitting.charting import Charted
+from socketassist.fitting.search import Sighting
+from socketassist.geometry import grid
+from socketassist.level import Level
+
+LEAST_BELIEF = 0.5
+MOST_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
+WORST_MODEL_RMS_MM = 3.5
+_SIDES = ("front", "outer (lateral) side", "back", "inner (medial) side")
+
+
+def check_sighting(sighting: Sighting, level: Level, marked: Collection[str]) -> None:
+    not_a_limb, no_joint, joint = sighting.kinds
+    if joint >= LEAST_BELIEF or all(name in marked for name in level.settling):
+        return
+    if no_joint > not_a_limb and any(spec.near_joint and spec.name in marked for spec in level.landmarks):
+        return
+    if sighting.missing > MOST_MISSING:
+        raise FitError(
+            f"about {sighting.missing:.0%} of the wall is missing, too much to tell the front from the back. "
+            "Scan the open side again, all the way round the limb."
+        )
+    if no_joint > not_a_limb:
+        raise _ask(
+            level,
+            marked,
+            f"no {level.joint} can be made out, so the joint's level and the front are unknown. Scan further up, or",
+        )
+    raise _ask(
+        level,
+        marked,
+        f"this doesn't look like a {level.name} limb. Check the file and the level. If it is one,",
+    )
+
+
+def check_agreement(level_belief: float, facing_belief: float, level: Level, marked: Collection[str]) -> None:
+    if all(name in marked for name in level.settling):
+        return
+    if facing_belief < LEAST_BELIEF:
+        raise _ask(
+            level, marked, "the front of the limb can't be told from its back and sides. To settle it,"
+        )
+    if level_belief < LEAST_BELIEF:
+        raise _ask(level, marked, f"the level of the {level.joint} is unclear. To settle it,", most=1)
+
+
+def check_shape(model_rms_mm: float, level: Level) -> None:
+    if not model_rms_mm < WORST_MODEL_RMS_MM:
+        raise FitError(
+            f"this doesn't look like a {level.name} limb: the nearest shape in the model is {model_rms_mm:.1f} mm off. "
+            "Check the file, the level and any marked landmarks."
+        )
+
+
+def check_wall(charted: Charted) -> None:
+    wall = charted.chart.heights < 0
+    wall[: charted.chart.spine.cap // 2] = False
+    missing = (charted.filled * wall).sum(0)
+    share = missing.sum() / (grid.node_areas(charted.chart.points) * wall).sum()
+    if share > MOST_MISSING:
+        quarter = np.rint(grid.spoke_angles(len(missing)) / (np.pi / 2)).astype(int) % 4
+        by_side = np.bincount(quarter, missing)
+        sides = " and the ".join(
+            _SIDES[side] for side in np.argsort(-by_side) if by_side[side] > 0.6 * by_side.max()
+        )
+        raise FitError(f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.")
+
+
+def _ask(level: Level, marked: Collection[str], lead: str, most: int = 2) -> LandmarksNeededError:
+    names = tuple(name for name in level.settling if name not in marked)[:most]
+    return LandmarksNeededError(f"{lead} mark {' and '.join(names)} with --landmarks.", names)

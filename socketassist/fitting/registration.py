@@ -1,0 +1,105 @@
+"""Fitting the shape model to a scan whose pose is known: point to plane, with the population as the prior.
+
+The pose is not an unknown here. On real limbs a model of synthetic ones slides its joint by 10 mm to
+gain a fraction of a millimetre on the skin.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from socketassist.fitting.cloud import Cloud
+from socketassist.fitting.images import Pose
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep, unit
+from socketassist.population.model import ShapeModel
+from socketassist.population.specimen import Specimen
+
+NOISE_MM = 2.0  # of one node, including the detail that neither modes nor waves describe
+OUTLIER_MM = 3.0
+PIN_MM = 2.0
+NEIGHBOURS = 5
+# Factors on the noise, one for each step. They are large while the model is still far from the scan.
+SLACK = (100, 12, 6, 3, 2, 1, 1, 1, 1)
+# Smooth waves take up what the population can't describe, so that it doesn't drag the bones along.
+WAVE_MM = 2.0
+WAVE_ORDERS = (7, 4)  # along the limb, and around it
+
+
+@dataclass(frozen=True, eq=False)
+class Registered(Value):
+    """The model on a scan, in millimetres in the pose's frame."""
+
+    specimen: Specimen  # without the waves
+    skin: Array  # (rings, spokes / 2, 3), with them
+    support: Array  # (rings, spokes / 2): how far the scan backs each node, from 0 to 1
+    rms_mm: float
+    sd_mm: Mapping[str, float]  # of each landmark, given the pose
+
+
+def register(
+    model: ShapeModel, cloud: Cloud, pose: Pose, pins: Mapping[str, Array], tip: tuple[str, Array]
+) -> Registered:
+    """Fit with the model's landmarks drawn to `pins`. The rough `tip` only gives the first steps their length."""
+    nodes = model.coarse_nodes
+    mean = model.mean[nodes]
+    fields = np.concatenate([model.modes[:, nodes.ravel()], _waves(mean)], dtype=np.float32)
+    basis, modes = np.ascontiguousarray(fields.transpose(1, 2, 0)), len(model.modes)
+    areas = grid.node_areas(mean).ravel()
+    shares = np.minimum(areas / np.median(areas), 1.5)
+
+    def landmark_rows(name: str) -> Array:
+        return np.pad(model.modes[:, model.landmark_index(name)].T, ((0, 0), (0, len(fields) - modes)))
+
+    weights, skin = np.zeros(len(fields)), mean
+    for slack in SLACK:
+        at, normal = skin.reshape(-1, 3), grid.normals(skin).reshape(-1, 3)
+        offset = pose.to_local(cloud.nearest(pose.to_world(at), NEIGHBOURS)) - at
+        gap = dot(offset, normal)
+        # A match that lies to one side is the edge of a hole or of the scan, not this node's skin.
+        aside = norm(offset - gap[:, None] * normal) - 0.6 * np.abs(gap)
+        support = 1 - smoothstep(aside * pose.scale, 1.5 + slack, 4 + slack)
+        trust = np.sqrt(shares * support / (1 + (gap / (OUTLIER_MM * slack)) ** 2)) / (NOISE_MM * slack)
+        rows = (normal.astype(np.float32)[:, None] @ basis)[:, 0] * trust[:, None]
+        wanted = gap * trust + rows @ weights
+        for name, position in {**dict([tip] if slack > 3 else []), **pins}.items():
+            rows = np.vstack([rows, landmark_rows(name) / PIN_MM])
+            wanted = np.append(
+                wanted, (pose.to_local(position) - model.mean[model.landmark_index(name)]) / PIN_MM
+            )
+        precision = cho_factor(rows.T @ rows + np.eye(len(fields)))
+        weights = cho_solve(precision, rows.T @ wanted)
+        skin = mean + (basis @ weights.astype(np.float32)).reshape(mean.shape)
+
+    def spread(rows: Array) -> float:
+        return pose.scale * float(np.sqrt(np.trace(rows @ cho_solve(precision, rows.T))))
+
+    below_joint = shares * support * (at[:, 2] < 0) + 1e-9
+    return Registered(
+        specimen=model.instance(weights[:modes], pose.scale),
+        skin=skin * pose.scale,
+        support=support.reshape(nodes.shape),
+        rms_mm=pose.scale * float(np.sqrt(np.average(gap**2, weights=below_joint))),
+        sd_mm={name: spread(landmark_rows(name)) for name in model.landmark_names},
+    )
+
+
+def _waves(skin: Array) -> Array:
+    """(waves, nodes, 3): cosines along and around the limb, which move the skin outwards."""
+    rings, spokes = skin.shape[:2]
+    along, angle = np.linspace(0, np.pi, rings)[:, None], grid.spoke_angles(spokes)
+    outwards = skin - skin.mean(1, keepdims=True)
+    girth = norm(outwards).mean(1)[:, None, None]
+    outwards = unit(outwards) * np.minimum(girth / np.median(girth), 1)
+    amplitudes = np.stack(
+        [
+            np.cos(i * along) * phase(j * angle) / (1 + (i / 3) ** 2 + (j / 2.5) ** 2)
+            for i in range(WAVE_ORDERS[0] + 1)
+            for j in range(WAVE_ORDERS[1] + 1)
+            for phase in ((np.cos, np.sin) if j else (np.cos,))
+        ]
+    )
+    amplitudes *= WAVE_MM / np.sqrt((amplitudes**2).sum(0).mean())
+    return (amplitudes[..., None] * outwards).reshape(len(amplitudes), -1, 3)

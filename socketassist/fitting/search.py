@@ -1,0 +1,186 @@
+"""Finding the limb in a scene, its units, and roughly where its joint is and which way it faces."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from socketassist.errors import FitError, InputError, LandmarksNeededError
+from socketassist.fitting import images, networks
+from socketassist.fitting.cleaning import Scene
+from socketassist.fitting.cloud import Cloud
+from socketassist.fitting.images import Pose
+from socketassist.geometry.arrays import Array, Value, norm, wrap
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.spine import Spine
+from socketassist.geometry.tubes import LEAD_RINGS, TRACED_POINTS, Tube, find_tubes
+from socketassist.level import Level, spoken
+from socketassist.population.model import ShapeModel
+from socketassist.population.population import Population
+from socketassist.scan import MM_PER_UNIT, Scan
+
+WRONG_SIDE_PRIOR = 0.02
+TEMPERATURE = 1.3  # the network is surer of real limbs than its record on them deserves
+FLOOR = 1e-7  # belief kept for every cell, so that marks can overrule the network
+MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the joint before any refinement
+MARK_OFF_SKIN_MM = 10.0
+NEAR_MM, NEAR_ANGLE = 22.0, np.radians(36)  # cells this close to a pose count as agreeing with it
+APART_MM = 90.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting(Value):
+    """One end of one tube, read in one unit, as a right limb in millimetres."""
+
+    units: str
+    matrix: Array  # from the scan's coordinates
+    tube: Tube
+    spine: Spine
+    missing: float  # the share of the traced wall that wasn't scanned
+    belief: Array  # (rows, columns): where the joint is, given that there is one
+    changes: Array  # (7, rows, columns): from each cell's pose to the joint's
+    kinds: Array  # the chances of: not a limb's end, no joint in view, a joint
+    other_side: float
+    score: float
+
+    @property
+    def peak(self) -> tuple[int, int]:
+        row, column = np.unravel_index(self.belief.argmax(), self.belief.shape)
+        return int(row), int(column)
+
+    @property
+    def pose(self) -> Pose:
+        return images.cell_pose(self.spine, *self.peak).corrected(self.changes[:, *self.peak])
+
+    @property
+    def tip(self) -> Array:
+        return self.spine.centres[0] + LEAD_RINGS * images.TUBE_SPACING_MM * self.spine.axes[0]
+
+    @property
+    def girth_mm(self) -> float:
+        at_joint = norm(self.tube.path - self.spine.centres[2 * self.peak[0]]).argmin()
+        return float(2 * np.pi * self.tube.radii[at_joint])
+
+    def agreement(self, pose: Pose) -> tuple[float, float]:
+        """The belief that the joint is at this pose's level, and that it faces this pose's way."""
+        ring, angle = images.place_on(self.spine, pose)
+        rings, angles = images.cell_places()
+        level = np.abs(rings - ring) * images.TUBE_SPACING_MM < NEAR_MM
+        return float(self.belief[level].sum()), float(
+            self.belief[:, np.abs(wrap(angles - angle)) < NEAR_ANGLE].sum()
+        )
+
+
+def search(
+    scene: Scene, scan: Scan, mirror: Array, level: Level, population: Population, marks: Mapping[str, Array]
+) -> Sighting:
+    """The best sighting. `marks` are in the scan's own coordinates."""
+    least, most = (figure.value for figure in level.girth_mm)
+    sightings, girths = [], []
+    for mesh in scene.candidates():
+        tubes = find_tubes(mesh.sample(TRACED_POINTS))
+        girths += [2 * np.pi * float(np.median(tube.radii)) for tube in tubes]
+        for units in [scan.units] if scan.units else MM_PER_UNIT:
+            matrix = mirror * MM_PER_UNIT[units]
+            sized = [tube.mapped(matrix) for tube in tubes]
+            if sized := [
+                tube for tube in sized if 0.65 * least < 2 * np.pi * np.median(tube.radii) < 1.3 * most
+            ]:
+                points = Cloud.of(Mesh(mesh.vertices @ matrix, mesh.faces)).points
+                ends = [end for tube in sized for end in (tube, tube.reversed())]
+                sightings += [_sight(points, end, units, matrix, population, marks) for end in ends]
+    sightings = sorted((s for s in sightings if least < s.girth_mm < most), key=lambda s: -s.score)
+    if not sightings:
+        raise _nothing_found(level, scan.units, girths)
+    return _chosen(sightings, scan, level, marks)
+
+
+def _sight(
+    points: Array, tube: Tube, units: str, matrix: Array, population: Population, marks: Mapping[str, Array]
+) -> Sighting:
+    spine, image = images.tube_image(points, tube)
+    cells, changes, absent = (
+        part[0] for part in networks.search(networks.Trained(population.search), image[None])
+    )
+    by_side = logsumexp(cells, axis=(1, 2))
+    kinds = softmax(np.append(absent, logsumexp(by_side)) / TEMPERATURE)
+    given_side = logsumexp(cells + np.log([1 - WRONG_SIDE_PRIOR, WRONG_SIDE_PRIOR])[:, None, None], axis=0)
+    seen = kinds[2] * softmax(given_side / TEMPERATURE)
+    joint = np.log(seen + FLOOR) + _mark_evidence(
+        spine, population.model, {k: at @ matrix for k, at in marks.items()}
+    )
+    traced = slice(*np.clip(spine.coordinates(tube.path[[0, -1]])[0].astype(int) + np.array([0, 1]), 0, None))
+    return Sighting(
+        units,
+        matrix,
+        tube,
+        spine,
+        missing=float(1 - image[0, traced].sum() / max(image[0, traced].size, 1)),
+        belief=softmax(joint),
+        changes=changes
+        * images.POSE_UNITS[:, None, None]
+        * seen
+        / (seen + 1e-4),  # only trained near a joint
+        kinds=kinds,
+        other_side=float(softmax(by_side / TEMPERATURE)[1]),
+        score=float(logsumexp(joint)),
+    )
+
+
+def _mark_evidence(spine: Spine, model: ShapeModel, marks: Mapping[str, Array]) -> Array:
+    """For each cell, the log likelihood of the marks if the joint were there."""
+    rings, angles = images.cell_places()
+    evidence = np.zeros((len(rings), len(angles)))
+    centres = model.mean[model.coarse_nodes].mean(1)
+    for name, position in marks.items():
+        (ring,), (angle,), (radius,) = spine.coordinates(position[None])
+        index = model.landmark_index(name)
+        usual, spread = model.mean[index], np.sqrt((model.modes[:, index] ** 2).sum(0))
+        x, y, _ = usual - centres[np.abs(centres[:, 2] - usual[2]).argmin()]
+        height = ((ring - rings) * images.TUBE_SPACING_MM - usual[2]) / np.hypot(MARK_HEIGHT_MM, spread[2])
+        turn = wrap(angle - angles - np.arctan2(-x, -y)) / np.hypot(MARK_ANGLE, spread[0] / np.hypot(x, y))
+        elsewhere = max(radius - images.REACH_MM, 0) / MARK_OFF_SKIN_MM
+        evidence -= 0.5 * (height[:, None] ** 2 + turn**2 + elsewhere**2)
+    return evidence
+
+
+def _chosen(sightings: list[Sighting], scan: Scan, level: Level, marks: Mapping[str, Array]) -> Sighting:
+    """The best of the sightings, unless a close rival is in other units or is another limb."""
+    rivals = [s for s in sightings if s.score > sightings[0].score + np.log(0.3)]
+    rivals = [s for s in rivals if s.units == scan.stated_units] or rivals
+    best = rivals[0]
+    if best.kinds[2] < 0.5 and not marks:
+        return best
+
+    def distance(other: Sighting) -> float:
+        scaled = MM_PER_UNIT[best.units] / MM_PER_UNIT[other.units]
+        return float(norm(other.tube.path[:, None] * scaled - best.tube.path).min())
+
+    for other in rivals:
+        if other.units != best.units and distance(other) < APART_MM / 3:
+            readings = " or ".join(f"{s.girth_mm:.0f} mm if it is in {s.units}" for s in (best, other))
+            raise InputError(
+                f"the scan's units are unclear: the {level.joint}'s girth is {readings}. Give --units."
+            )
+        if other.units == best.units and other.kinds[2] > 0.9 and distance(other) > APART_MM and not marks:
+            raise LandmarksNeededError(
+                f"two {level.name} limbs are in view. Crop one out, or mark the {spoken(level.settling[0])} "
+                f"({level.settling[0]}) of the one to fit with --landmarks.",
+                level.settling[:1],
+            )
+    return best
+
+
+def _nothing_found(level: Level, units: str | None, girths: list[float]) -> FitError | InputError:
+    least, most = (figure.value for figure in level.girth_mm)
+    likely = [name for name, mm in MM_PER_UNIT.items() if girths and least < girths[0] * mm < most]
+    if units and likely and units not in likely:
+        return InputError(
+            f"read in {units}, the limb's girth is {girths[0] * MM_PER_UNIT[units]:.4g} mm, which isn't plausible. "
+            f"It fits {' or '.join(likely)}: correct --units, or leave it out."
+        )
+    return FitError(
+        f"this doesn't look like a {level.name} limb: nothing in it is a closed-ended tube of {least:.0f} to "
+        f"{most:.0f} mm girth. Check the file and the level. If only one side was scanned, scan all the way round."
+    )

@@ -1,0 +1,35 @@
+"""What the prosthetist should look at."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from socketassist.evidence import Figure
+
+Severity = Literal["info", "warning", "alert"]
+WORST_FIRST: tuple[Severity, ...] = ("alert", "warning", "info")
+
+_GRADING = "one expert socket in five lies outside each published range, so only larger deviations warn"
+WARNING_SDS = Figure(2.0, "assumed", _GRADING)
+ALERT_SDS = Figure(3.3, "assumed", _GRADING)
+
+
+@dataclass(frozen=True)
+class Flag:
+    code: str
+    severity: Severity
+    subject: str  # a landmark, a zone or a measure
+    message: str  # what, where and by how much
+    advice: str  # what to consider
+    source: str  # the evidence, marked published, derived or assumed
+    value: float | None = None
+    expected: tuple[float, float] | None = None
+
+
+def grade(sds: float) -> Severity:
+    """The severity of a value that is outside its usual range, this many SDs from the centre."""
+    return "alert" if abs(sds) > ALERT_SDS.value else "warning" if abs(sds) > WARNING_SDS.value else "info"
+
+
+def ranked(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    return tuple(sorted(flags, key=lambda flag: WORST_FIRST.index(flag.severity)))

@@ -1,0 +1,94 @@
+"""Reading a user's file, and writing results whole or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+
+from socketassist.errors import InputError, OutputError, SocketAssistError
+
+StrPath = str | PathLike[str]
+MB = 1_000_000
+
+
+@contextmanager
+def about(path: StrPath) -> Iterator[None]:
+    """Put a file's name in front of any of the library's errors."""
+    try:
+        yield
+    except SocketAssistError as error:
+        error.args = (f"{path}: {error}",)
+        raise
+
+
+def check_size(size: int, limit_mb: int, what: str = "the file is") -> None:
+    if size > limit_mb * MB:
+        raise InputError(
+            f"{what} {size / MB:,.0f} MB, over the limit of {limit_mb} MB. Export a smaller one."
+        )
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(
+                "it isn't a file. Check the path." if path.exists() else "no such file. Check the path."
+            )
+        check_size(path.stat().st_size, limit_mb)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"it can't be read ({error.strerror}). Check the path and its permissions."
+        ) from None
+    if not data or data.isspace():
+        raise InputError("the file is empty. Save or export it again.")
+    return data
+
+
+def write_all(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """Write the files into the folder, replacing earlier ones only once every new one is on the disk.
+
+    None removes an earlier file that the new results don't have.
+    """
+    created = [parent for parent in (folder, *folder.parents) if not parent.exists()]
+    staging = None
+    try:
+        for name in files:
+            if (folder / name).is_dir():
+                raise IsADirectoryError(0, f"{name} is a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        staging = Path(tempfile.mkdtemp(prefix=".writing-", dir=folder))
+        for name, data in files.items():
+            if data is not None:
+                (staging / name).write_bytes(data)
+        _swap(folder, staging, list(files))
+        created = []
+    except OSError as error:
+        raise OutputError(
+            f"{folder}: the results can't be written ({error.strerror}). "
+            "Close any program that has them open, free some space or choose another folder."
+        ) from None
+    finally:
+        if staging:
+            shutil.rmtree(staging, ignore_errors=True)
+        for parent in created:
+            with suppress(OSError):
+                parent.rmdir()
+
+
+def _swap(folder: Path, staging: Path, names: list[str]) -> None:
+    """Move the staged files in, and undo it all if one is locked, as an open PDF is on Windows."""
+    moves = [(folder / name, staging / f"earlier-{name}") for name in names if len(names) > 1]
+    moves += [(staging / name, folder / name) for name in names]
+    done = []
+    try:
+        for source, target in moves:
+            if source.exists():
+                source.replace(target)
+                done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.replace(source)
+        raise

@@ -1,0 +1,153 @@
+"""Marked landmarks: JSON, a spreadsheet's CSV, MeshLab's .pp and 3D Slicer's .mrk.json."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from socketassist.errors import InputError
+from socketassist.formats.files import StrPath, about, read_bytes
+
+LIMIT_MB = 1
+Point = tuple[float, float, float]
+Rows = Iterable[tuple[str, Any]]
+
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_AXIS = re.compile(r"(?:(?:pos|position|coord|coordinate)[ _.]*)?([xyz])(?:[ _]*[(\[]?(?:mm|cm|m|in)[)\]]?)?")
+_NAME_HEADINGS = ("name", "landmark", "label")
+
+
+def load_landmarks(path: StrPath) -> dict[str, Point]:
+    """Names and positions as the file has them, in the scan's own units."""
+    path = Path(path)
+    readers = {".json": _json, ".csv": _table, ".tsv": _table, ".txt": _table, ".pp": _picked_points}
+    with about(path):
+        if path.suffix.lower() not in readers:
+            raise InputError(
+                "this isn't a kind of landmarks file that can be read. Use .json, .csv, .pp or .mrk.json."
+            )
+        marks = _unique(readers[path.suffix.lower()](read_bytes(path, LIMIT_MB)))
+        if not marks:
+            raise InputError("it holds no landmarks. Give each one a name and its x, y and z.")
+        return {name: as_point(name, position) for name, position in marks.items()}
+
+
+def as_point(name: str, position: Any) -> Point:
+    try:
+        if isinstance(position, dict):
+            position = [position[axis] for axis in "xyz"]
+        if not isinstance(position, str | bytes):
+            x, y, z = (math.nan if isinstance(value, bool) else float(value) for value in position)
+            if abs(x) + abs(y) + abs(z) < 1e10:
+                return x, y, z
+    except (TypeError, ValueError, KeyError, OverflowError):
+        pass
+    raise InputError(f"landmark {name[:60]!r} needs three finite numbers: x, y and z.")
+
+
+def _unique(rows: Rows) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in rows:
+        if name in found:
+            raise InputError(f"{name[:60]!r} is given twice. Keep one.")
+        found[name] = value
+    return found
+
+
+def _json(data: bytes) -> Rows:
+    try:
+        tree = json.loads(data, object_pairs_hook=_unique)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it isn't valid JSON ({error}). Correct it and save it as UTF-8.") from None
+    if not isinstance(tree, dict):
+        raise InputError('it should map each name to a position, as {"name": [x, y, z]}.')
+    if "markups" not in tree:
+        return [(name, position) for name, position in tree.items() if position is not None]
+    try:
+        return list(_slicer(tree["markups"]))
+    except (KeyError, TypeError, AttributeError):
+        raise InputError("its markups aren't as 3D Slicer writes them. Save the point list again.") from None
+
+
+def _slicer(markups: list[dict[str, Any]]) -> Iterator[tuple[str, Point]]:
+    for markup in markups:
+        # Slicer reads and writes mesh files as LPS, so RAS points are half a turn from the scan's own.
+        flip = {"LPS": 1, "RAS": -1}[markup.get("coordinateSystem", "LPS")]
+        for point in markup.get("controlPoints", ()):
+            if point.get("positionStatus", "defined") == "defined":
+                x, y, z = as_point(str(point["label"]), point["position"])
+                yield str(point["label"]), (flip * x, flip * y, z)
+
+
+def _picked_points(data: bytes) -> Rows:
+    try:
+        points = ElementTree.fromstring(data).iter("point")
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(f"it isn't valid XML ({error}). Save it again from MeshLab.") from None
+    return [(point.get("name", ""), point.attrib) for point in points if point.get("active") != "0"]
+
+
+def _table(data: bytes) -> Rows:
+    text = data.decode("utf-8-sig", errors="replace").replace("\N{MINUS SIGN}", "-")
+    if "\0" in text:
+        raise InputError("it isn't UTF-8 text. Save it as 'CSV UTF-8'.")
+
+    def split(delimiter: str) -> list[list[str]]:
+        rows = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+        return [[cell.strip().removeprefix("'") for cell in row] for row in rows]
+
+    try:
+        # The right delimiter is the first to give rows of three numbers. Commas may be decimal, so come late.
+        tables = [split(delimiter) for delimiter in ";\t|, "]
+    except csv.Error as error:
+        raise InputError(f"it isn't a readable table ({error}). Save it as 'CSV UTF-8'.") from None
+    rows = max(tables, key=lambda table: sum(len(_numeric(row)) >= 3 for row in table))
+    return list(_table_rows(rows))
+
+
+def _numeric(row: list[str]) -> list[int]:
+    return [column for column, cell in enumerate(row) if _NUMBER.fullmatch(cell)]
+
+
+def _table_rows(rows: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
+    header = next((line for line, row in enumerate(rows) if _columns(row)), -1)
+    for line, row in enumerate(rows):
+        filled = [cell for cell in row if cell]
+        before_header = line < header and len(_numeric(row)) < 3
+        only_words = len(_NUMBER.findall(" ".join(filled))) < 2 if header < 0 else False
+        lone_cell = (
+            len(filled) == 1 and len(re.findall(r"(?<![-/.:\d])-?\d+(?:\.\d+)?(?![-/:\d])", filled[0])) < 3
+        )
+        if not filled or before_header or lone_cell or _columns(row) or filled[0].startswith("#"):
+            continue
+        if only_words and not _numeric(row):
+            continue
+        cells = filled
+        if header >= 0:
+            if any(row[len(rows[header]) :]):
+                raise InputError(
+                    f"line {line + 1} has more cells than the header. Are there decimal commas in it?"
+                )
+            cells = [row[column] if column < len(row) else "" for column in _columns(rows[header])]
+        if len(cells) != 4 or _numeric(cells) != [1, 2, 3]:
+            raise InputError(
+                f"line {line + 1} should be a name and three numbers, under a header 'name,x,y,z'."
+            )
+        yield cells[0], [cell.replace(",", ".") for cell in cells[1:]]
+
+
+def _columns(row: list[str]) -> list[int]:
+    """The columns of the name, x, y and z, if this row is a header."""
+    axes = [(match[1], column) for column, cell in enumerate(row) if (match := _AXIS.fullmatch(cell.lower()))]
+    if sorted(axis for axis, _ in axes) != ["x", "y", "z"]:
+        return []
+    coordinates = [column for _, column in sorted(axes)]
+    named = [
+        column for column, cell in enumerate(row) if any(word in cell.lower() for word in _NAME_HEADINGS)
+    ]
+    return [named[0] if named else max(min(coordinates) - 1, 0), *coordinates]

@@ -1,0 +1,142 @@
+"""Template files: finding them, `extends`, blends, and errors that name the key."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from socketassist import registry
+from socketassist.errors import InputError, unknown_name
+from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.template import Place, Sizing, Template, Trimline, TrimPoint, Zone
+
+LIMIT_MB = 1
+Table = dict[str, Any]
+_BLEND_PART = re.compile(r"\s*([\w-]+)\s*[=:]\s*(\d+(?:\.\d*)?|\.\d+)\s*")
+_KEYS = {"zones": Zone, "sizing": Sizing, "trimline": Trimline, "at": Place, "to": Place, "points": TrimPoint}
+_CLAIMS = {"depth_mm", "usual_mm", "change_percent", "sd", "points"}
+
+
+def template_files(level: str) -> dict[str, Path]:
+    return {path.stem: path for path in registry.collect("register_templates", level=level)}
+
+
+def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template:
+    """A template by name, by path, or as a blend such as `ptb=0.7,tsb=0.3` or `{"ptb": 0.7, "tsb": 0.3}`."""
+    if isinstance(choice, Mapping):
+        return _blend(level, choice)
+    text, known = str(choice), template_files(level)
+    if len(parts := [_BLEND_PART.fullmatch(part) for part in text.split(",")]) > 1 and all(parts):
+        return _blend(level, {part[1]: float(part[2]) for part in parts if part})
+    path = known.get(text.lower(), Path(text))
+    if not path.suffix and not path.is_file():
+        raise InputError(
+            unknown_name("template", text, known) + " Or give a TOML file, or a blend as a=0.7,b=0.3."
+        )
+    with about(path):
+        table = _table(path, known)
+        own_copy = path != known.get(path.stem.lower(), path)  # must not pass for the built-in of that name
+        return _validated(level, table | {"name": path.name if own_copy else path.stem})
+
+
+def _table(path: Path, known: Mapping[str, Path]) -> Table:
+    try:
+        table = tomllib.loads(read_bytes(path, LIMIT_MB).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("it isn't UTF-8 text. Save it again as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"it isn't valid TOML: {error}. Numbers need a decimal point, and text straight quotes."
+        ) from None
+    if (parent := table.pop("extends", None)) is None:
+        return table
+    others = {name: other for name, other in known.items() if other != path}
+    if str(parent).lower() not in others:
+        raise InputError(unknown_name("template to extend", str(parent), others))
+    inherited = _table(others[str(parent).lower()], others)
+    return _merged(inherited | {"title": f"{path.stem}, based on {parent}"}, table)
+
+
+def _merged(base: Table, changes: Table) -> Table:
+    merged = dict(base)
+    if (
+        _CLAIMS & changes.keys() and base.get("basis") != "assumed"
+    ):  # a changed figure isn't the published one
+        merged |= {"basis": "assumed", "source": "set in this template"}
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged
+
+
+def _validated(level: str, table: Table) -> Template:
+    try:
+        template = Template.model_validate(table)
+    except ValidationError as errors:
+        raise InputError(_explained(errors, table)) from None
+    if template.level != level:
+        raise InputError(f"it is for the {template.level!r} level, not {level}. Choose another template.")
+    names = [spec.name for spec in registry.get_level(level).landmarks]
+    places = [place for zone in template.zones.values() for place in (zone.at, zone.to) if place]
+    for name in [template.trimline.landmark, *(place.landmark for place in places)]:
+        if name not in names:
+            raise InputError(unknown_name("landmark", name, names))
+    return template
+
+
+def _explained(errors: ValidationError, table: Table) -> str:
+    # A misspelt key also shows as a missing one; the misspelling is the cause.
+    error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    *parents, key = (str(part) for part in error["loc"])
+    where = ".".join([*parents, key])
+    if error["type"] == "extra_forbidden":
+        owner = next((_KEYS[part] for part in reversed(parents) if part in _KEYS), None)
+        valid = set(owner.model_fields) if owner else {*Template.model_fields, "extends"} - {"name"}
+        return f"at {where}: " + unknown_name("key", key, valid)
+    if error["type"] == "missing" and len(parents) == 2 and key == "label" and len(table[parents[0]]) > 1:
+        others = set(table[parents[0]]) - {parents[1]}
+        return (
+            unknown_name(f"entry in {parents[0]}", parents[1], others)
+            + " A new one needs a label and all its keys."
+        )
+    return f"at {where}: {error['msg'].removeprefix('Value error, ')}. Correct it and try again."
+
+
+def _blend(level: str, shares: Mapping[str, float]) -> Template:
+    total = sum(shares.values())
+    if not 0 < total < float("inf") or min(shares.values()) < 0:
+        raise InputError("a blend's shares must be positive numbers, as in a=0.7,b=0.3.")
+    weights = {name: share / total for name, share in shares.items() if share}
+    templates = [load_template(level, name) for name in weights]
+    if len(templates) == 1:
+        return templates[0]
+    table = _mixed([template.model_dump() for template in templates], list(weights.values()))
+    name = ",".join(f"{name}={share:.2g}" for name, share in weights.items())
+    title = "Blend of " + " and ".join(f"{share:.0%} {name.upper()}" for name, share in weights.items())
+    return _validated(level, table | {"name": name, "title": title})
+
+
+def _mixed(values: list[Any], weights: list[float]) -> Any:
+    first = values[0]
+    if all(value == first for value in values):
+        return first
+    if all(isinstance(value, dict) and value.keys() == first.keys() for value in values):
+        mixed = {key: _mixed([value[key] for value in values], weights) for key in first}
+        if "basis" in mixed:
+            published = all(value["basis"] != "assumed" for value in values)
+            sources = "; ".join(dict.fromkeys(value["source"] for value in values))
+            mixed |= {
+                "basis": "derived" if published else "assumed",
+                "source": f"blended from: {sources}"[:400],
+            }
+        return mixed
+    if all(isinstance(value, tuple) and len(value) == len(first) for value in values):
+        return tuple(_mixed(list(column), weights) for column in zip(*values, strict=True))
+    if all(type(value) in (int, float) for value in values):
+        return sum(value * weight for value, weight in zip(values, weights, strict=True))
+    if all(isinstance(value, str | bool) for value in values):
+        return values[weights.index(max(weights))]
+    raise InputError("these templates have different zones or trimline points, so they can't be blended.")

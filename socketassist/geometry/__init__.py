@@ -1,0 +1,1 @@
+"""Meshes, frames, charts and sections. Knows no anatomy."""

@@ -1,0 +1,85 @@
+"""Small array helpers that the whole package shares."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+TINY = 1e-12
+
+
+def read_only(values: Array) -> Array:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return read_only(value)
+    if isinstance(value, Mapping):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    return value
+
+
+class Value:
+    """A base for frozen dataclasses that makes their arrays and mappings read-only too."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):  # type: ignore[arg-type]
+            object.__setattr__(self, field.name, _frozen(getattr(self, field.name)))
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Dot products along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def norm(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / np.maximum(norm(vectors), TINY)[..., None]
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def smoothstep(x: Array | float, start: Array | float, stop: Array | float) -> Array:
+    """0 up to `start`, 1 from `stop` on, and a smooth ramp between."""
+    t = np.clip((np.asarray(x) - start) / (np.asarray(stop) - start), 0.0, 1.0)
+    return t * t * (3 - 2 * t)
+
+
+def wrap(angle: Array | float) -> Array:
+    """Radians, brought into -pi to pi."""
+    return (np.asarray(angle) + np.pi) % (2 * np.pi) - np.pi
+
+
+def bell(x: Array | float, centre: Array | float, sd: float) -> Array:
+    """A Gaussian with a peak of 1."""
+    return np.exp(-0.5 * ((np.asarray(x) - centre) / sd) ** 2)
+
+
+def cells_in_boxes(low: Array, high: Array) -> tuple[Array, Array, Array]:
+    """Every whole-numbered (row, column) inside each of the (n, 2) boxes, as (box, row, column)."""
+    first = np.ceil(low).astype(np.int64)
+    size = np.maximum(np.floor(high).astype(np.int64) - first + 1, 0)
+    counts = size[:, 0] * size[:, 1]
+    box = np.repeat(np.arange(len(counts)), counts)
+    within = np.arange(len(box)) - np.repeat(np.cumsum(counts) - counts, counts)
+    row, column = np.divmod(within, size[box, 1])
+    return box, first[box, 0] + row, first[box, 1] + column
+
+
+def random_field(points: Array, scale: float, rng: np.random.Generator, waves: int = 24) -> Array:
+    """A smooth random value of unit variance at each point, correlated over about `scale`."""
+    phase = points @ rng.normal(0, 1 / scale, (3, waves)) + rng.uniform(0, 2 * np.pi, waves)
+    return np.cos(phase.astype(np.float32)).sum(-1) * np.sqrt(2 / waves)

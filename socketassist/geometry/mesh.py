@@ -1,0 +1,109 @@
+"""A triangle mesh as an immutable value."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from socketassist.geometry.arrays import TINY, Array, Value, dot, norm, read_only, unit
+
+# Rays through a shared edge must hit one of its triangles despite rounding.
+EDGE_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh(Value):
+    vertices: Array  # (n, 3)
+    faces: Array  # (m, 3)
+
+    @cached_property
+    def area_vectors(self) -> Array:
+        """(m, 3): each face's normal times its area."""
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
+        return read_only(np.cross(b - a, c - a) / 2)
+
+    @cached_property
+    def areas(self) -> Array:
+        return read_only(norm(self.area_vectors))
+
+    @property
+    def vertex_normals(self) -> Array:
+        per_corner = np.repeat(self.area_vectors, 3, axis=0)
+        return unit(sum_by(self.faces.ravel(), per_corner, len(self.vertices)))
+
+    def keep(self, faces: Array | slice) -> "Mesh":
+        """The chosen faces, with only the vertices that they use."""
+        kept = self.faces[faces]
+        used = np.zeros(len(self.vertices), bool)
+        used[kept] = True
+        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[kept])
+
+    def pieces(self) -> Array:
+        """(m,): for each face, the number of the connected piece that it belongs to."""
+        start, end = self.faces[:, :2].ravel(), self.faces[:, 1:].ravel()
+        graph = coo_array((np.ones(len(start), bool), (start, end)), shape=(len(self.vertices),) * 2)
+        return connected_components(graph, directed=False)[1][self.faces[:, 0]]
+
+    def sample(self, count: int) -> Array:
+        """(count, 3) points spread by area: the same each time, and any leading part is spread too."""
+        rng = np.random.default_rng(0)
+        total = np.cumsum(self.areas)
+        face = np.searchsorted(total, (np.arange(count) + rng.random(count)) * total[-1] / count)
+        faces = self.faces.take(rng.permutation(face), axis=0, mode="clip")
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in faces.T)
+        u, v = rng.random((2, count, 1))
+        return a + np.sqrt(u) * (b - a + v * (c - b))
+
+    def clustered(self, cell: float) -> "Mesh":
+        """A lighter mesh: the vertices in each cube of this size become their mean."""
+        columns = np.ascontiguousarray(self.vertices.T)
+        cell = max(cell, np.ptp(columns, axis=1).max() / 2e6)  # three indices share one 64-bit key
+        x, y, z = ((columns - columns.min(1, keepdims=True)) / cell).astype(np.int64)
+        _, group = np.unique((x << 42) | (y << 21) | z, return_inverse=True)
+        counts = np.bincount(group)
+        a, b, c = (faces := group[self.faces]).T
+        vertices = sum_by(group, self.vertices, len(counts)) / counts[:, None]
+        return Mesh(vertices, faces[(a != b) & (b != c) & (c != a)])
+
+    def welded(self) -> "Mesh":
+        """The mesh with coinciding vertices merged, as STL files and texture seams need."""
+        return self.clustered(TINY)
+
+    def crossings(self, origin: Array, direction: Array) -> Array:
+        """The signed distances, in order, at which a line crosses the surface."""
+        across = np.linalg.svd(direction[None])[2][1:]
+        u, v = across @ (self.vertices - origin).T
+        sides = (u > 0) * 1 | (u < 0) * 2 | (v > 0) * 4 | (v < 0) * 8
+        a, b, c = sides[self.faces.T]
+        straddling = self.faces[a & b & c == 0]
+        distance = ray_triangle(origin, direction, self.vertices[straddling])
+        return np.sort(distance[np.isfinite(distance)])
+
+
+def join(meshes: Iterable[Mesh]) -> Mesh:
+    parts = list(meshes)
+    starts = np.cumsum([0] + [len(part.vertices) for part in parts])
+    return Mesh(
+        np.concatenate([part.vertices for part in parts]),
+        np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)]),
+    )
+
+
+def sum_by(group: Array, values: Array, count: int) -> Array:
+    """The sums of the (n, k) values in each of `count` groups."""
+    return np.stack([np.bincount(group, column, count) for column in values.T], axis=1)
+
+
+def ray_triangle(origins: Array, directions: Array, triangles: Array) -> Array:
+    """The signed distance along each line to its (n, 3, 3) triangle; NaN where it misses."""
+    corner = triangles[:, 0]
+    first, second, offset = triangles[:, 1] - corner, triangles[:, 2] - corner, origins - corner
+    p, q = np.cross(directions, second), np.cross(offset, first)
+    determinant = dot(first, p)
+    inverse = 1 / np.where(np.abs(determinant) > TINY, determinant, np.nan)
+    u, v = dot(offset, p) * inverse, dot(directions, q) * inverse
+    inside = (u >= -EDGE_TOLERANCE) & (v >= -EDGE_TOLERANCE) & (u + v <= 1 + EDGE_TOLERANCE)
+    return np.where(inside, dot(second, q) * inverse, np.nan)

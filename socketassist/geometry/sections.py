@@ -1,0 +1,64 @@
+"""Plane sections of a grid surface, measured as a tape or a caliper would."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.geometry.arrays import Array, Value, dot, norm
+from socketassist.geometry.grid import look_up
+
+
+@dataclass(frozen=True, eq=False)
+class Section(Value):
+    points: Array  # (spokes, 3), all at one height
+
+    @property
+    def girth(self) -> float:
+        return float(norm(self.points - np.roll(self.points, 1, axis=0)).sum())
+
+    @property
+    def area(self) -> float:
+        x, y, _ = self.points.T
+        return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
+
+    @property
+    def width(self) -> float:
+        return float(np.ptp(self.points[:, 0]))
+
+    @property
+    def depth(self) -> float:
+        return float(np.ptp(self.points[:, 1]))
+
+
+def ring_at(heights: Array, level: Array | float) -> Array:
+    """(spokes,): the fractional ring at which each spoke's (rings, spokes) heights first pass `level`.
+
+    A spoke that never gets there gives its highest ring.
+    """
+    over = heights > level
+    above = np.maximum(np.where(over.any(0), over.argmax(0), heights.argmax(0)), 1)
+    spoke = np.arange(heights.shape[1])
+    lower, upper = heights[above - 1, spoke], heights[above, spoke]
+    return above - 1 + np.clip((level - lower) / np.maximum(upper - lower, 1e-9), 0, 1)
+
+
+def curve_at(points: Array, ring: Array) -> Array:
+    """(spokes, 3): the loop through one fractional ring of each spoke."""
+    return look_up(points, ring, np.arange(points.shape[1], dtype=float))
+
+
+def section(points: Array, z: float) -> Section:
+    return Section(curve_at(points, ring_at(points[..., 2], z)))
+
+
+def volume_below(points: Array, z: float) -> float:
+    """The volume between the grid's closed end and the plane at `z`."""
+    ring = ring_at(points[..., 2], z)
+    rim = curve_at(points, ring)
+    rows = int(ring.max()) + 2
+    inside = (np.arange(rows)[:, None] <= ring)[..., None]
+    # Seen from a point in the plane, the lid has no volume, so only the wall counts.
+    wall = np.where(inside, points[:rows], rim) - rim.mean(0)
+    wall = np.concatenate([np.broadcast_to(wall[0].mean(0), wall[:1].shape), wall])
+    beside = np.roll(wall, -1, axis=1)
+    return float(dot(np.cross(wall[:-1], beside[1:]), beside[:-1] - wall[1:]).sum() / 6)

@@ -1,0 +1,140 @@
+"""A centreline that may bend, and the rings and spokes of rays that it casts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from socketassist.geometry.arrays import Array, Value, cells_in_boxes, dot, norm, read_only, unit, wrap
+from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.mesh import Mesh, ray_triangle
+
+# A straight edge curves in (ring, spoke) coordinates, so each triangle's box is grown by this share.
+BOX_MARGIN = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Spine(Value):
+    """Plane rings around `centres`, below which `cap` more rings fan out from the first centre.
+
+    Ring indices count the cap's rings first.
+    """
+
+    centres: Array  # (n, 3)
+    axes: Array  # (n, 3): each ring plane's normal
+    fronts: Array  # (n, 3): each ring's first spoke
+    cap: int = 0
+
+    @classmethod
+    def along(cls, centres: Array, axes: Array, front: Array, cap: int = 0) -> "Spine":
+        """A spine whose first spoke starts at `front` and doesn't twist."""
+        axes = unit(axes)
+        fronts = np.empty_like(axes)
+        for index, axis in enumerate(axes):
+            front = front - (front @ axis) * axis
+            front = fronts[index] = front / np.sqrt(front @ front)
+        return cls(centres, axes, fronts, cap)
+
+    @property
+    def rings(self) -> int:
+        return self.cap + len(self.centres)
+
+    @cached_property
+    def sides(self) -> Array:
+        """(n, 3): each ring's spoke at a quarter turn."""
+        return read_only(np.cross(self.fronts, self.axes))
+
+    def first(self, rings: int) -> "Spine":
+        wall = slice(rings - self.cap)
+        return Spine(self.centres[wall], self.axes[wall], self.fronts[wall], self.cap)
+
+    def heights(self) -> Array:
+        """(rings,): the distance along the ring planes' normals, starting from the first centre's z."""
+        steps = dot(np.diff(self.centres, axis=0), self.axes[1:])
+        return self.centres[0, 2] + np.concatenate([np.zeros(self.cap + 1), np.cumsum(steps)])
+
+    def fold_limits(self, spokes: int) -> Array:
+        """(rings, spokes): how long each ray can be before it meets its neighbours inside a bend."""
+        advance = dot(np.gradient(self.centres, axis=0), self.axes)
+        closing = dot(self.rays(spokes)[1][self.cap :], np.gradient(self.axes, axis=0)[:, None])
+        return np.vstack([np.full((self.cap, spokes), np.inf), advance[:, None] / np.maximum(closing, 1e-6)])
+
+    def rays(self, spokes: int) -> tuple[Array, Array]:
+        """Origins (rings, 1, 3) and unit directions (rings, spokes, 3)."""
+        angle = spoke_angles(spokes)[:, None]
+        wall = np.cos(angle) * self.fronts[:, None] + np.sin(angle) * self.sides[:, None]
+        polar = ((np.arange(self.cap) + 0.5) / (self.cap + 0.5) * np.pi / 2)[:, None, None]
+        cap = np.sin(polar) * wall[0] - np.cos(polar) * self.axes[0]
+        origins = np.concatenate([np.repeat(self.centres[:1], self.cap, axis=0), self.centres])
+        return origins[:, None], np.concatenate([cap, wall])
+
+    def surface(self, radii: Array) -> Array:
+        origins, directions = self.rays(radii.shape[1])
+        return origins + radii[..., None] * directions
+
+    def coordinates(self, points: Array) -> tuple[Array, Array, Array]:
+        """The fractional ring, the angle and the radius of (n, 3) points."""
+        stride, last = max(1, len(self.centres) // 24), len(self.centres) - 2
+        ring = cKDTree(self.centres[::stride]).query(points)[1] * float(stride)
+        levels = dot(self.centres, self.axes)
+        least_gap = 0.15 * norm(np.diff(self.centres, axis=0))  # planes converge inside a bend
+        for _ in range(3):
+            below = np.clip(ring, 0, last).astype(int)
+            height = dot(points, self.axes.take(below, axis=0)) - levels[below]
+            gap = height - dot(points, self.axes.take(below + 1, axis=0)) + levels[below + 1]
+            ring = below + height / np.maximum(gap, least_gap[below])
+        below = np.clip(ring, 0, last).astype(int)
+        share = np.clip(ring - below, 0, 1)[:, None]
+        table = np.hstack([self.centres, self.fronts, self.sides])
+        row = table.take(below, axis=0) + share * np.diff(table, axis=0).take(below, axis=0)
+        offset = points - row[:, :3]
+        front, side = dot(offset, row[:, 3:6]), dot(offset, row[:, 6:])
+        radius = np.hypot(front, side)
+        if self.cap:
+            low = ring < 0
+            polar = np.arctan2(radius[low], -offset[low] @ self.axes[0])
+            ring = ring + self.cap
+            ring[low] = polar / (np.pi / 2) * (self.cap + 0.5) - 0.5
+            radius[low] = norm(offset[low])
+        return ring, np.arctan2(side, front), radius
+
+    def hits(self, mesh: Mesh, spokes: int, reach: float = np.inf) -> tuple[Array, Array, Array]:
+        """Each crossing of a ray with the mesh, as (flat node index, distance, face)."""
+        ring, angle, radius = (values[mesh.faces.T] for values in self.coordinates(mesh.vertices))
+        spoke = (angle[0] + wrap(angle - angle[0])) * spokes / (2 * np.pi)
+        low, high = np.stack([ring.min(0), spoke.min(0)], 1), np.stack([ring.max(0), spoke.max(0)], 1)
+        span = high - low
+        low, high = low - BOX_MARGIN * span - 0.1, high + BOX_MARGIN * span + 0.1
+        wide = span[:, 1] > spokes / 12  # close to the axis: may cover the pole, or dip towards it
+        low[wide & (low[:, 0] < self.cap), 0] = 0
+        around = span[:, 1] > spokes / 3
+        low[around, 1], high[around, 1] = 0, spokes - 1
+        low[:, 0], high[:, 0] = np.maximum(low[:, 0], 0), np.minimum(high[:, 0], self.rings - 1)
+        high[radius.min(0) > reach, 0] = -1
+        face, row, column = cells_in_boxes(low, high)
+        node = row * spokes + column % spokes
+        origins, directions = self.rays(spokes)
+        distance = ray_triangle(
+            origins[:, 0].take(row, axis=0),
+            directions.reshape(-1, 3).take(node, axis=0),
+            mesh.vertices.take(mesh.faces.take(face, axis=0), axis=0),
+        )
+        ahead = distance > 0
+        return node[ahead], distance[ahead], face[ahead]
+
+    def radii(self, mesh: Mesh, spokes: int, *, outermost: bool = False) -> Array:
+        """(rings, spokes): how far each ray goes to its first or last crossing; NaN where it has none."""
+        node, distance, _ = self.hits(mesh, spokes)
+        radii = np.full(self.rings * spokes, np.nan)
+        (np.fmax if outermost else np.fmin).at(radii, node, distance)
+        return radii.reshape(-1, spokes)
+
+
+def arc_lengths(path: Array) -> Array:
+    return np.concatenate([[0.0], np.cumsum(norm(np.diff(path, axis=0)))])
+
+
+def interpolate(at: Array, known: Array, rows: Array) -> Array:
+    """`np.interp` for each column of `rows`."""
+    return np.stack([np.interp(at, known, column) for column in rows.T], axis=-1)

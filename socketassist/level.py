@@ -1,0 +1,93 @@
+"""What a plugin tells the core about one level of amputation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from socketassist.errors import InputError, unknown_name
+from socketassist.evidence import Basis, Figure
+
+if TYPE_CHECKING:
+    from socketassist.geometry.arrays import Array
+    from socketassist.limb import Limb
+    from socketassist.population.population import Population
+    from socketassist.population.specimen import Specimen
+
+Sex = Literal["male", "female"]
+
+
+@dataclass(frozen=True)
+class Patient:
+    name: str = ""
+    height_cm: float | None = None
+    age_years: float | None = None
+    sex: Sex | None = None
+
+    def __post_init__(self) -> None:
+        if self.height_cm is not None and not 50 <= self.height_cm <= 250:
+            raise InputError(
+                f"a height of {self.height_cm:g} cm isn't plausible. Give 50 to 250 centimetres."
+            )
+        if self.age_years is not None and not 0 <= self.age_years <= 120:
+            raise InputError(f"an age of {self.age_years:g} isn't plausible. Give 0 to 120 years.")
+        if self.sex not in (None, "male", "female"):
+            raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
+
+
+@dataclass(frozen=True)
+class LandmarkSpec:
+    name: str
+    outwards: tuple[float, float, float] | None  # from the bone to the skin; None for the limb's tip
+    near_joint: bool  # these settle the pose; the others follow from the shape model
+    aliases: tuple[str, ...] = ()  # as other programs call it, the usual AOP name first
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A measure of the limb, and how it is spread in a reference group."""
+
+    label: str
+    unit: str
+    mean: float
+    sd: float
+    basis: Basis
+    source: str
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    template: str
+    leaning: Mapping[str, float]  # each style's share; they add up to 1
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Level:
+    name: str
+    joint: str  # as messages call it
+    landmarks: tuple[LandmarkSpec, ...]
+    datum: str  # the landmark from whose level length and volume are taken
+    settling: tuple[str, ...]  # landmarks to ask for: the first gives the joint's level, all give its facing
+    girth_mm: tuple[Figure, Figure]  # the least and the most at the joint, which settle a scan's units
+    measures: Mapping[str, Measure]  # references for some of the keys of `measure`
+    measure: Callable[[Array, float], dict[str, float]]  # of a skin grid and its datum's height
+    population: Callable[[], Population]
+    synthetic: Callable[[int | None], Specimen]  # a member of the population by number, or the demo's limb
+    segment_length_mm: Callable[[Patient], float | None]
+    recommend: Callable[[Limb], Recommendation]
+
+    def landmark_named(self, text: str) -> str | None:
+        """The landmark that a user or a file means, whatever the case and the spacing."""
+        wanted = plain_name(text)
+        return next((s.name for s in self.landmarks if wanted in map(plain_name, (s.name, *s.aliases))), None)
+
+
+def plain_name(text: str) -> str:
+    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

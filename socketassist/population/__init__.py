@@ -1,0 +1,1 @@
+"""Statistical shape models, and the synthetic limbs that they are built from."""

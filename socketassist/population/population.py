@@ -1,0 +1,72 @@
+"""A shape model with the networks that find its joint, and the files that hold them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from socketassist.geometry.arrays import Array, Value
+from socketassist.population.model import ShapeModel
+
+FORMAT = 1
+_HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "size_mm")
+
+
+@dataclass(frozen=True, eq=False)
+class Population(Value):
+    model: ShapeModel
+    search: Mapping[str, Array]  # the weights of `fitting.networks.search`
+    refine: Mapping[str, Array]  # and of `fitting.networks.refine`
+
+    @classmethod
+    def load(cls, folder: Path) -> "Population":
+        return cls(
+            load_model(folder / "model.npz"),
+            *(_arrays(folder / f"{name}.npz") for name in ("search", "refine")),
+        )
+
+
+def save_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    np.savez_compressed(path, allow_pickle=False, format=FORMAT, **arrays)
+
+
+def _arrays(path: Path) -> dict[str, Array]:
+    with np.load(path, allow_pickle=False) as file:
+        if file["format"] != FORMAT:
+            raise ValueError(f"{path.name} has format {file['format']}, not {FORMAT}")
+        return {name: file[name] for name in file if name != "format"}
+
+
+def save_model(path: Path, model: ShapeModel) -> None:
+    # One byte a coordinate keeps each mode to within 0.4 % of its largest value.
+    steps = np.abs(model.modes).max((1, 2), keepdims=True) / 127
+    arrays = {
+        "header": np.array(json.dumps({key: getattr(model, key) for key in _HEADER})),
+        "mean": model.mean.astype(np.float32),
+        "modes": np.rint(model.modes / steps).astype(np.int8),
+        "steps": steps.astype(np.float32),
+        "flexion_deg": model.flexion_deg,
+        "member_scores": model.member_scores.astype(np.float16),
+        "member_scales": model.member_scales,
+    }
+    save_arrays(
+        path, arrays | {f"bone_{name}": faces.astype(np.int32) for name, faces in model.bone_faces.items()}
+    )
+
+
+def load_model(path: Path) -> ShapeModel:
+    arrays = _arrays(path)
+    header = json.loads(str(arrays["header"]))
+    return ShapeModel(
+        **header | {"landmark_names": tuple(header["landmark_names"])},
+        mean=arrays["mean"].astype(float),
+        modes=arrays["modes"] * arrays["steps"],
+        flexion_deg=arrays["flexion_deg"],
+        member_scores=arrays["member_scores"].astype(np.float32),
+        member_scales=arrays["member_scales"],
+        bone_faces={
+            name.removeprefix("bone_"): faces for name, faces in arrays.items() if name.startswith("bone_")
+        },
+    )

@@ -1,0 +1,157 @@
+"""The report's tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Flowable, Table
+
+from socketassist.fitting.checks import UNUSUAL_SDS
+from socketassist.flags import Flag
+from socketassist.level import spoken
+from socketassist.limb import Limb
+from socketassist.report.figures import against_range
+from socketassist.report.text import CELL, RULE, SEVERITY, SMALL, STRONG, paragraph
+from socketassist.review.checks import usual_sizing
+from socketassist.review.review import Review
+
+RANGE_SHARES = (0.29, 0.1, 0.14, 0.16, 0.31)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequence[float], width: float
+) -> Flowable:
+    cells = [[paragraph(cell, CELL) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    style = [
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("LINEBELOW", (0, 0), (-1, -1), 0.3, RULE),
+        ("LEFTPADDING", (0, 0), (-1, -1), 0),
+        ("TOPPADDING", (0, 0), (-1, -1), 2),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
+    ]
+    head = [[paragraph(text, STRONG) for text in header]] if header else []
+    return Table(
+        head + cells,
+        [share * width for share in shares],
+        style=style,
+        repeatRows=len(head),
+        splitInRow=not head,
+    )
+
+
+def _ranged(
+    label: str, value: float, unit: str, usual: tuple[float, float], source: str, width: float
+) -> list[Any]:
+    digits = 2 if not unit else 1 if max(map(abs, usual)) < 50 else 0
+    low, high, shown = (f"{number:z.{digits}f}" for number in (*usual, value))
+    bar = against_range(value, usual, RANGE_SHARES[3] * width - 12)
+    return [label, f"{shown} {unit}", f"{low} to {high}", bar, paragraph(source, SMALL)]
+
+
+def flags(found: Iterable[Flag], width: float) -> Flowable:
+    rows = [
+        [
+            paragraph(
+                flag.severity.capitalize(),
+                ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity]),
+            ),
+            [paragraph(f"{flag.message} {flag.advice}", CELL), paragraph(f"Evidence, {flag.source}", SMALL)],
+        ]
+        for flag in found
+    ]
+    return table((), rows, (0.09, 0.91), width)
+
+
+def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:
+    rows = [
+        _ranged(
+            f"{labels[f'zone:{name}']}. {zone.label}{' (edited)' if name in edited else ''}",
+            review.zones[name],
+            "mm",
+            zone.usual_mm,
+            zone.citation,
+            width,
+        )
+        for name, zone in review.layout.template.zones.items()
+    ]
+    rows += [
+        _ranged(
+            sizing.label,
+            review.sizing[name],
+            "%",
+            usual_sizing(sizing.change_percent, sizing.sd),
+            sizing.citation,
+            width,
+        )
+        for name, sizing in review.layout.template.sizing.items()
+    ]
+    return table(("Zone or sizing", "Measured", "Usual range", "", "Evidence"), rows, RANGE_SHARES, width)
+
+
+def measures(limb: Limb, width: float) -> Flowable:
+    rows = []
+    for key, usual in limb.level.measures.items():
+        span = (usual.mean - UNUSUAL_SDS.value * usual.sd, usual.mean + UNUSUAL_SDS.value * usual.sd)
+        rows.append(
+            _ranged(
+                usual.label, limb.measures[key], usual.unit, span, f"{usual.basis}: {usual.source}", width
+            )
+        )
+    return table(
+        ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence"),
+        rows,
+        RANGE_SHARES,
+        width,
+    )
+
+
+def landmarks(limb: Limb, labels: Mapping[str, str], width: float) -> Flowable:
+    datum = limb.local(limb.level.datum)[2]
+    rows = [
+        [
+            f"{labels[name]}. {spoken(name).capitalize()}",
+            mark.source,
+            f"{mark.sd_mm:.0f} mm",
+            f"{datum - limb.local(name)[2]:z.0f} mm",
+        ]
+        for name, mark in limb.landmarks.items()
+    ]
+    header = ("Landmark", "Source", "Expected error (RMS)", f"Below the {spoken(limb.level.datum)}")
+    return table(header, rows, (0.29, 0.17, 0.23, 0.31), width)
+
+
+def similar(limb: Limb, width: float) -> Flowable:
+    shown = list(limb.level.measures.items())[:2]
+    rows = [
+        [
+            f"{other.id} ({other.source})",
+            f"{other.distance:.1f} mm",
+            *(f"{other.measures[key]:.3g} {m.unit}" for key, m in shown),
+        ]
+        for other in limb.similar
+    ]
+    header = ("Limb", "Skin distance (RMS)", *(usual.label for _, usual in shown))
+    return table(header, rows, (0.25, 0.19, 0.28, 0.28)[: len(header)], width)
+
+
+def scan_quality(limb: Limb, width: float) -> Flowable:
+    scan, fit = limb.scan, limb.fit
+    how = {"given": "as given", "file": "as the file states", "inferred": "inferred from the limb's size"}
+    smoothing = f"smoothed over {scan.smoothing_mm:.1f} mm" if scan.smoothing_mm else "not smoothed"
+    rows = [
+        ("Units", f"{scan.units}, {how[scan.units_source]}"),
+        (
+            "Removed",
+            f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), {scan.removed_faces} duplicate or empty faces",
+        ),
+        ("Filled", f"{scan.filled_area_mm2 / 100:.1f} cm² ({scan.filled_percent:.1f} % of the skin)"),
+        (
+            "Noise",
+            f"{scan.noise_mm:.2f} mm, {smoothing}; the charted limb is {fit.rms_mm:.2f} mm RMS from the scan",
+        ),
+        (
+            f"The {limb.level.joint}",
+            f"flexed about {fit.flexion_deg:z.0f}°; level known to {fit.height_sd_mm:.0f} mm and facing to {fit.rotation_sd_deg:.0f}° (SD)",
+        ),
+    ]
+    return table((), rows, (0.14, 0.86), width)

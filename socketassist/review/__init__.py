@@ -1,0 +1,1 @@
+"""Measuring a socket on its limb, and flagging what deviates."""

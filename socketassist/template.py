@@ -1,0 +1,88 @@
+"""A style of socket, as data: zones placed from landmarks, sizing targets and a trimline."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, Strict, model_validator
+
+from socketassist.evidence import Basis
+
+MOST_DEPTH_MM = 30.0
+MOST_CARVE_MM = 20.0
+
+Depth = Annotated[float, Strict(), Field(ge=-MOST_DEPTH_MM, le=MOST_CARVE_MM)]
+Offset = Annotated[float, Strict(), Field(ge=-200, le=200)]
+HalfSize = Annotated[float, Strict(), Field(ge=5, le=200)]
+Angle = Annotated[float, Strict(), Field(ge=-360, le=360)]
+Text = Annotated[str, Field(min_length=1, max_length=400)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class _Sourced(_Part):
+    basis: Basis
+    source: Text
+
+    @property
+    def citation(self) -> str:
+        return f"{self.basis}: {self.source}"
+
+
+class Place(_Part):
+    landmark: str
+    up_mm: Offset = 0
+    around_mm: Offset = 0  # towards larger angles
+    angle_deg: Angle | None = None  # instead of the landmark's own
+
+
+class Zone(_Sourced):
+    label: Text
+    depth_mm: Depth
+    usual_mm: tuple[Depth, Depth]
+    at: Place
+    to: Place | None = None  # the lower end of a long zone
+    half_width_mm: HalfSize
+    half_height_mm: HalfSize
+    over_bone: bool = False
+    shallower_if_uncertain: bool = False
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.usual_mm[0] > self.usual_mm[1]:
+            raise ValueError("usual_mm should give the lower value first")
+        return self
+
+
+class Sizing(_Sourced):
+    label: Text
+    change_percent: Annotated[float, Strict(), Field(ge=-30, le=30)]
+    sd: Annotated[float, Strict(), Field(ge=0.1, le=50)]
+    # A section's area, this far from the datum to the tip. Without it, the volume below the datum.
+    at_fraction: Annotated[float, Strict(), Field(ge=0, le=0.9)] | None = None
+
+
+class TrimPoint(_Part):
+    angle_deg: Angle
+    up_mm: Offset
+
+
+class Trimline(_Sourced):
+    landmark: str
+    points: Annotated[tuple[TrimPoint, ...], Field(min_length=1, max_length=72)]
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({point.angle_deg % 360 for point in self.points}) < len(self.points):
+            raise ValueError("two points have the same angle")
+        return self
+
+
+class Template(_Part):
+    format: Literal[1]
+    name: str
+    level: str
+    title: Text
+    sizing: Annotated[dict[str, Sizing], Field(max_length=20)]
+    zones: Annotated[dict[str, Zone], Field(max_length=40)]
+    trimline: Trimline

@@ -1,0 +1,53 @@
+"""Rebuilding the files of a built-in population from its generator alone. Every step is seeded."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from socketassist.geometry.arrays import Array
+from socketassist.level import Level
+from socketassist.population.model import ShapeModel
+from socketassist.population.population import load_model, save_arrays, save_model
+from socketassist.population.specimen import Generator, member
+from socketassist.training import examples, learn
+from socketassist.training.scanner import Rng
+
+MEMBERS, MODES = 1200, 110
+MODEL_TOP_MM = 125.0  # above the joint; no socket reaches higher
+LIMBS_PER_JOB = 200
+PARTS = ("model", "search", "refine")
+
+
+def build_model(generate: Generator) -> ShapeModel:
+    members = [member(generate, index) for index in range(MEMBERS)]
+    heights = np.mean([limb.skin[..., 2].mean(1) for limb in members], axis=0)
+    members = [replace(limb, skin=limb.skin[heights < MODEL_TOP_MM]) for limb in members]
+    return ShapeModel.build("builtin", members, MODES, synthetic=True)
+
+
+def main(level: Level, generate: Generator, decoy: Callable[[Rng], Array], folder: Path) -> None:
+    parser = argparse.ArgumentParser(description=f"Rebuild the synthetic {level.name} population.")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parts = parser.parse_args().only or PARTS
+    folder.mkdir(exist_ok=True)
+    if "model" in parts:
+        save_model(folder / "model.npz", build_model(generate))
+    model = load_model(folder / "model.npz")
+    names = tuple(spec.name for spec in level.landmarks if spec.near_joint)
+    usual = model.mean[[model.landmark_index(name) for name in names]]
+    course = examples.Curriculum(generate, decoy, model.size_mm, level.landmarks, usual)
+    for part, make, loss, limbs, epochs in (
+        ("search", examples.tubes, learn.search_loss, 20_000, 12),
+        ("refine", examples.windows, learn.refine_loss, 40_000, 4),
+    ):
+        if part in parts:
+            jobs = Parallel(n_jobs=-1)(
+                delayed(make)(course, seed, LIMBS_PER_JOB) for seed in range(limbs // LIMBS_PER_JOB)
+            )
+            data = [np.concatenate(column) for column in zip(*jobs, strict=True)]
+            del jobs
+            save_arrays(folder / f"{part}.npz", learn.train(loss, data, epochs, print))

@@ -1,0 +1,1 @@
+"""Pictures of limbs and sockets, drawn once for every front end."""

@@ -1,0 +1,18 @@
+"""Red for a carve and blue for a relief: a scale that readers with colour blindness can follow too."""
+
+import numpy as np
+
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.spine import interpolate
+
+SCALE_MM = 8.0
+SKIN = np.array([0.87, 0.80, 0.74])
+BONE = np.array([0.97, 0.95, 0.86])
+INK = np.array([0.13, 0.16, 0.2])
+_STOPS = np.array(
+    [(0.1, 0.3, 0.62), (0.42, 0.66, 0.84), (0.96, 0.96, 0.95), (0.95, 0.58, 0.44), (0.66, 0.08, 0.14)]
+)
+
+
+def depth_colours(depth_mm: Array) -> Array:
+    return interpolate(depth_mm, SCALE_MM * np.array([-1, -0.4, 0, 0.4, 1]), _STOPS)

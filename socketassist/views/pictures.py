@@ -1,0 +1,88 @@
+"""The pictures of a design: its socket, its limb with the bones, and its unwrapped map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, Value, norm, wrap
+from socketassist.geometry.mesh import join
+from socketassist.limb import Limb
+from socketassist.review.review import Review
+from socketassist.views import colours
+from socketassist.views.shading import Camera, on_white, shade
+
+VIEWS = {"Anterior": 0, "Lateral": 90, "Posterior": 180, "Medial": -90}
+SOCKET_RINGS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Picture(Value):
+    """An image with places on it, each as fractions of the width and of the height from the top left."""
+
+    pixels: Array
+    marks: Mapping[str, Array]
+    line: Array | None = None
+
+
+def socket_view(review: Review, angle_deg: float, size: tuple[int, int]) -> Picture:
+    """The socket's inner surface cut at the trimline, coloured by depth."""
+    ring = np.append(np.linspace(0, 0.993, SOCKET_RINGS - 2), [0.995, 1])[:, None] * review.trim
+    spoke = np.arange(len(review.trim), dtype=float)[None]
+    mesh = grid.grid_mesh(grid.look_up(review.points, ring, spoke), open_top=True)
+    paint = colours.depth_colours(grid.look_up(review.depth, ring, spoke))
+    paint[-2:] = colours.INK
+    camera = Camera.around(mesh.vertices, angle_deg, size, mirrored=review.limb.side == "left", tilt_deg=8)
+    return Picture(on_white((shade(mesh, np.vstack([paint.reshape(-1, 3), paint[0, 0]]), camera), 1)), {})
+
+
+def limb_view(limb: Limb, angle_deg: float, size: tuple[int, int]) -> Picture:
+    """The estimated bones through the skin, with the landmarks that face the viewer."""
+    skin = grid.grid_mesh(limb.chart.points[::2, ::2], open_top=True)
+    camera = Camera.around(skin.vertices, angle_deg, size, mirrored=limb.side == "left")
+    outside = shade(skin, colours.SKIN, camera)
+    layers = [(outside, 1.0)]
+    if limb.local_bones:
+        bones = shade(join(limb.local_bones.values()), colours.BONE, camera)
+        layers.append((bones * outside[..., 3:], 0.65))
+    normals = skin.vertex_normals @ camera.axes[2]
+    marks = {
+        name: camera.project(at)[:2] / size
+        for name in limb.landmarks
+        if normals[norm(skin.vertices - (at := limb.local(name))).argmin()] > -0.5
+    }
+    return Picture(on_white(*layers), marks)
+
+
+def depth_map(review: Review) -> Picture:
+    """The rectification unwrapped with the front in the middle, as seen from outside, with the trimline.
+
+    Its marks are the landmarks and, under the prefix `zone:`, the middles of the zones.
+    """
+    limb, (rings, spokes) = review.limb, review.depth.shape
+    rings = min(rings, int(review.trim.max()) + 5)
+    hand = 1 if limb.side == "left" else -1
+    columns = (hand * (np.arange(spokes + 1) - spokes // 2)) % spokes
+    # Rows are even in distance over the skin, so the cap takes as much room as it has on the limb.
+    along = np.concatenate([[0], np.cumsum(norm(np.diff(limb.chart.points[:rings], axis=0)).mean(1))])
+    rows = np.interp(np.linspace(along[-1], 0, 2 * rings), along, np.arange(rings))[:, None]
+    paint = colours.depth_colours(grid.look_up(review.depth, rows, columns[None].astype(float)))
+    paint += np.clip(rows - review.trim[columns], 0, 1)[..., None] * (0.88 - paint)
+
+    def down(ring: Array) -> Array:
+        return 1 - np.interp(ring, np.arange(rings), along) / along[-1]
+
+    def place(point: Array) -> Array:
+        ring, angle, _ = limb.chart.spine.coordinates(point[None])
+        at_pole = ring[0] < limb.chart.spine.cap / 3  # where every angle is the same place
+        return np.array([0.5 if at_pole else 0.5 + hand * wrap(angle[0]) / (2 * np.pi), down(ring[0])])
+
+    nodes = limb.chart.points.reshape(-1, 3)
+    zones = {f"zone:{name}": place(nodes[core].mean(0)) for name, core in review.layout.cores.items()}
+    line = np.column_stack([np.linspace(0, 1, spokes + 1), down(review.trim[columns])])
+    return Picture(
+        (255 * paint).astype(np.uint8),
+        {name: place(limb.local(name)) for name in limb.landmarks} | zones,
+        line,
+    )

@@ -1,0 +1,1 @@
+"""The built-in socket templates: one folder for each level, one TOML file for each style."""
