@@ -44,7 +44,8 @@ def main():
         limb = known.fit()
         error = known.errors(limb)["patellar_tendon"]
         print(
-            f"{known.name}: tendon {error:.1f} mm from its model-labelled point, chart {limb.fit.rms_mm:.3f} mm RMS"
+            f"{known.name}: tendon {error:.1f} mm from its model-labelled point, chart "
+            f"{limb.fit.rms_mm:.3f} mm RMS"
         )
 
 

@@ -68,7 +68,8 @@ def main(seed=1):
     with ProcessPoolExecutor() as pool:
         rows = list(pool.map(trial, [seed] * count, range(count)))
     print(
-        "| Limbs | Refused | Right once marked | Alert | Confidently wrong | Within 2 sd | Median sd | Rank correlation |"
+        "| Limbs | Refused | Right once marked | Alert | Confidently wrong | Within 2 sd | Median sd | "
+        "Rank correlation |"
     )
     print("|---" * 8 + "|")
     for name, group in (
@@ -79,8 +80,10 @@ def main(seed=1):
         error, sd = np.array([pair for row in group for pair in row["errors"]]).T
         refused = [row for row in group if row["refused"]]
         print(
-            f"| {name} ({len(group)}) | {len(refused) / len(group):.1%} | {sum(row['rescued'] for row in refused)} of {len(refused)} "
-            f"| {np.mean([row['alert'] for row in group]):.1%} | {sum(row['wrong'] and not row['alert'] for row in group)} "
+            f"| {name} ({len(group)}) | {len(refused) / len(group):.1%} | "
+            f"{sum(row['rescued'] for row in refused)} of {len(refused)} "
+            f"| {np.mean([row['alert'] for row in group]):.1%} | "
+            f"{sum(row['wrong'] and not row['alert'] for row in group)} "
             f"| {np.mean(error <= 2 * sd):.1%} | {np.median(sd):.1f} mm | {spearmanr(error, sd)[0]:.2f} |"
         )
     for row in rows:

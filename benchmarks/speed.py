@@ -79,7 +79,8 @@ def main(folder):
     }
     baseline = reference()
     print(
-        f"nricp_amberg: {baseline:.1f} s. Peak memory of design: {peak:.0f} MB\n\n| Job | Seconds | Times faster |\n|---|---|---|"
+        f"nricp_amberg: {baseline:.1f} s. Peak memory of design: {peak:.0f} MB\n\n| Job | Seconds | "
+        "Times faster |\n|---|---|---|"
     )
     for name, time_s in times.items():
         print(f"| {name} | {time_s:.3f} | {baseline / time_s:,.0f} |")
@@ -99,7 +100,8 @@ def main(folder):
         smallest = smallest or work
         whole, peak = design_process(path, folder)
         print(
-            f"| {len(dense.faces):,} | {reading:.2f} | {work:.2f} | {work / smallest:.1f} | {whole:.1f} | {peak:.0f} |"
+            f"| {len(dense.faces):,} | {reading:.2f} | {work:.2f} | {work / smallest:.1f} | {whole:.1f} "
+            f"| {peak:.0f} |"
         )
 
 

@@ -40,8 +40,8 @@ TRANSTIBIAL = Level(
     datum="patellar_tendon",
     settling=("patellar_tendon", "fibular_head"),
     girth_mm=(
-        Figure(160, "assumed", "an infant's knee"),
-        Figure(700, "assumed", "a very obese adult's knee"),
+        Figure(185, "assumed", "a toddler's knee"),
+        Figure(620, "assumed", "a very obese adult's knee"),
     ),
     measures=measures.REFERENCES,
     measure=measures.measure,

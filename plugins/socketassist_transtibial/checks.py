@@ -37,7 +37,8 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
             "child",
             "warning",
             "limb",
-            f"The limb may be a child's: its knee is {limb.scale:.0%} of an adult's size. The published depths are for adults.",
+            f"The limb may be a child's: its knee is {limb.scale:.0%} of an adult's size. The published "
+            "depths are for adults.",
             "Depths shrink with a small knee, which is an assumption. Check each one, and allow for growth.",
             CHILD_SCALE.citation,
             limb.scale,

@@ -1,6 +1,7 @@
 """Synthetic shapes that might be handed in as a below-knee limb, from which the fit learns to refuse."""
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from socketassist.geometry.arrays import Array, bell, random_field, smoothstep, wrap
 from socketassist.geometry.frames import rotation
@@ -8,17 +9,17 @@ from socketassist.geometry.grid import close_pole, spoke_angles
 from socketassist.geometry.spine import Spine
 from socketassist.population import sculpt
 
-SPOKES, CAP = 40, 8
+SPOKES, CAP = 48, 10
 ANGLE = wrap(spoke_angles(SPOKES))
 
 
 def decoy(rng: np.random.Generator) -> Array:
-    return (_arm, _foot, _solid)[rng.choice(3, p=[0.62, 0.18, 0.2])](rng)
+    return (_arm, _foot, _solid)[rng.choice(3, p=[0.74, 0.12, 0.14])](rng)
 
 
-def _bent(z: Array, degrees: float, span: float) -> Spine:
+def _bent(z: Array, degrees: float, span: float, sideways_deg: float = 0) -> Spine:
     """A spine that bends towards +y at the origin."""
-    turn = rotation(-np.radians(degrees) * smoothstep(z, -span, span)[:, None] * [1, 0, 0])
+    turn = rotation(smoothstep(z, -span, span)[:, None] * np.radians([-degrees, sideways_deg, 0]))
     centres = np.cumsum(np.gradient(z)[:, None] * turn[:, 2], axis=0)
     return Spine(centres - centres[np.abs(z).argmin()], turn[:, 2], -turn[:, 1], CAP)
 
@@ -30,27 +31,32 @@ def _finished(spine: Spine, radii: Array, end_mm: float, rng: np.random.Generato
 
 
 def _arm(rng: np.random.Generator) -> Array:
-    """A below-elbow limb: widest just below the joint, with the point of the elbow outside the bend."""
-    radius, length = rng.uniform(28, 50), rng.uniform(35, 215)
-    z = np.linspace(-length, 300, 70)
-    spine = _bent(z, min(abs(rng.normal(10, 42)), 105), rng.uniform(35, 60))
-    heights = [-220, -130, -45, 0, 40, 130, 300]
-    profile = np.array([0.6, 0.82, 1, 0.95, 0.95, 1.1, 1.25]) * np.exp(rng.normal(0, 0.05, 7))
-    wide = np.array([1.05, 1, 1.06, 1.1, 1, 0.9, 0.95]) * np.exp(rng.normal(0, 0.06, 7))
-    size, flat = radius * np.interp(z, heights, profile), np.interp(z, heights, wide)
-    radii, level = sculpt.ellipse_radii(size * flat, size / flat, SPOKES), z[:, None]
-    radii += rng.uniform(1, 9) * bell(level, 0, 14) * bell(ANGLE, 0, 0.35)
-    radii += rng.uniform(0, 3) * (1 - smoothstep(level, -10, 10)) * bell(ANGLE, 0, 0.3)
-    radii += rng.uniform(0, 6) * bell(level, 8, 13) * bell(ANGLE, rng.choice([-1.2, 1.2]), 0.3)
-    radii -= rng.uniform(0, 6) * bell(level, 5, 16) * bell(np.abs(ANGLE), np.pi, 0.6)
-    return _finished(spine, radii, rng.uniform(0.6, 1.2) * size[0], rng)
+    """A below-elbow limb: muscle just below the joint, a narrow point outside the bend, a carrying angle."""
+    radius, length, hand = rng.uniform(28, 50), rng.uniform(30, 200), rng.choice([-1, 1])
+    z = np.linspace(-length, 300, 90)
+    flexion = rng.normal(4, 8) if rng.random() < 0.55 else rng.uniform(10, 105)
+    spine = _bent(z, flexion, rng.uniform(30, 60), hand * rng.normal(13, 6))
+    heights, upper = [-220, -130, -55, 0, 45, 120, 300], rng.uniform(0, 0.4)
+    profile = np.array([0.62, 0.86, 1, 0.98, 0.98 + 0.7 * upper, 1.08 + upper, 1.2 + upper])
+    wide = np.array([1.04, 1.02, 1.02, 1.02, 0.95, 0.9, 0.95]) * rng.lognormal(0, 0.05)
+    size, flat = (PchipInterpolator(heights, row * rng.lognormal(0, 0.035, 7))(z) for row in (profile, wide))
+    radii, level = sculpt.ellipse_radii(radius * size * flat, radius * size / flat, SPOKES), z[:, None]
+    point, width = wrap(ANGLE - hand * rng.normal(0, 0.25)), rng.uniform(0.25, 0.45)
+    along = bell(level / np.where(level < 0, rng.uniform(10, 20), rng.uniform(10, 45)), 0, 1)
+    radii += rng.uniform(2, 14) * along * bell(point, 0, width)
+    radii += rng.uniform(0, 3) * (1 - smoothstep(level, -10, 10)) * bell(point, 0, 0.3)
+    radii += rng.uniform(0, 6) * bell(level, 8, 15) * bell(point, -1.2 * hand, 0.35)
+    radii -= rng.uniform(0, 5) * bell(level, -5, 20) * bell(point, 0.75 * hand, 0.3)
+    radii += rng.uniform(0, 7) * bell(level, -45, 30) * np.cos(ANGLE - np.pi + hand * rng.uniform(0, 1))
+    radii -= rng.uniform(0, 6) * bell(level, 3, 18) * bell(np.abs(ANGLE), np.pi, 0.7)
+    return _finished(spine, radii, rng.uniform(0.55, 1.2) * radius * size[0], rng)
 
 
 def _foot(rng: np.random.Generator) -> Array:
     z = np.linspace(-rng.uniform(120, 190), 300, 70)
     spine, size = _bent(z, rng.uniform(50, 100), rng.uniform(25, 50)), rng.uniform(0.75, 1.15)
     heights = [-190, -110, 0, 70, 300]
-    width, depth = np.interp(z, heights, [40, 47, 35, 30, 55]), np.interp(z, heights, [12, 22, 48, 37, 58])
+    width, depth = PchipInterpolator(heights, [(40, 12), (47, 22), (35, 48), (30, 37), (55, 58)])(z).T
     radii = sculpt.ellipse_radii(size * width, size * depth, SPOKES)
     radii += rng.uniform(10, 35) * bell(z[:, None], 0, 22) * bell(ANGLE, 0, 0.6)  # the heel
     return _finished(spine, radii, 25, rng)

@@ -125,9 +125,10 @@ def _sculpted(
     radii = radii * (1 - p["medial_flat"] * (0.5 + 0.5 * at(-40, 400, 25)) * towards(-52, 24))
     bed = p["supine_turn_deg"]
     radii *= 1 + p["supine"] * (
-        0.095 * towards(bed - 132, 22) + 0.03 * towards(bed + 135, 20) - 0.03 * towards(bed + 175, 20)
+        0.095 * towards(bed - 132, 22) + 0.03 * towards(bed + 135, 20) - 0.045 * towards(bed + 175, 20)
     )
-    radii += p["peroneal_mm"] * at(-50, 70, 38) * towards(fibular_deg, 19)
+    radii += p["calf_swing_mm"] * at(-50, 200, 90) * (towards(-135, 28) - towards(140, 28))
+    radii += p["peroneal_mm"] * at(-50, 70, 38) * towards(fibular_deg + p["peroneal_turn_deg"], 19)
     radii += p["shin_ridge_mm"] * at(-50, 400, 22) * towards(26 + p["tibial_torsion_deg"], 16)
     radii += p["medial_condyle_mm"] * at(48, 32, 32) * towards(-98, 20)
     over_patella = 1.1 * p["patella_lateral_mm"]
@@ -175,7 +176,9 @@ def _skin_radii(
     radii -= p["tendon_hollow_mm"] * hollows
     # Thick tissue can take any shape; thin tissue follows the bone.
     freedom = 0.25 + 0.75 * smoothstep(blur(radii - core, 1.5, 1.5), 5, 35)
-    lumps = sum(size * random_field(at, scale, rng) for scale, size in ((60, 2.1), (28, 1.0), (13, 0.35)))
+    lumps: Array | float = sum(
+        size * random_field(at, scale, rng) for scale, size in ((60, 2.1), (28, 1.0), (13, 0.35))
+    )
     stretched = at * [1, 1, 0.3]  # muscles and tendons run along the limb
     lumps += sum(size * random_field(stretched, scale, rng) for scale, size in ((30, 2.4), (16, 1.2)))
     radii += p["irregularity"] * close_pole(freedom, sculpt.POLE_RINGS) * lumps

@@ -41,7 +41,7 @@ def measure(skin: Array, tendon_z: float) -> dict[str, float]:
 
 
 def tibia_length_mm(patient: Patient) -> float | None:
-    """The intact tibia's length, which the regression gives only for an adult of known height, age and sex."""
+    """The intact tibia's length, known only for an adult of known height, age and sex."""
     if patient.height_cm is None or patient.sex is None or (patient.age_years or 0) < ADULT_YEARS:
         return None
     offset, slope = TROTTER_GLESER[patient.sex]

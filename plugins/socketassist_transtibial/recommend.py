@@ -42,7 +42,8 @@ def recommend(limb: Limb) -> Recommendation:
         verdict = f"{more}, which favours PTB" if sds > 0 else f"{less}, which favours TSB"
         figure = f"{limb.measures[key]:.3g} {usual.unit}".strip()
         reasons.append(
-            f"{usual.label} is {figure} (usually {usual.mean:g}): {verdict if abs(sds) > NOTABLE_SDS else 'typical'}."
+            f"{usual.label} is {figure} (usually {usual.mean:g}): "
+            f"{verdict if abs(sds) > NOTABLE_SDS else 'typical'}."
         )
     reasons.append(
         f"By the same rule, {sum(odds >= 0 for odds in others)} of the {len(others)} most similar "

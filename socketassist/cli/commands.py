@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 
 ScanFile = Annotated[Path, typer.Argument(metavar="SCAN", help="STL, OBJ, PLY, GLB, glTF, 3MF or AOP.")]
-Level = Annotated[str, typer.Option(metavar="NAME", help="The level of amputation, such as transtibial.")]
+Level = Annotated[str, typer.Option(metavar="NAME", help="The level of amputation.")]
 Side = Annotated[str | None, typer.Option(metavar="left|right", help="Needed unless the file states it.")]
 Units = Annotated[
     str | None, typer.Option(metavar="mm|cm|m|in", help="Worked out from the limb if left out.")

@@ -28,7 +28,8 @@ def show(subject: sa.Limb | sa.Design, result: dict[str, Any], *, as_json: bool)
 def _heading(limb: sa.Limb) -> str:
     return (
         f"{limb.side.capitalize()} {limb.level.name} limb: {limb.measures['length_mm']:.0f} mm long, "
-        f"{limb.measures['volume_ml']:.0f} ml, scanned in {limb.scan.units}, flexed {limb.fit.flexion_deg:z.0f} degrees"
+        f"{limb.measures['volume_ml']:.0f} ml, scanned in {limb.scan.units}, flexed "
+        f"{limb.fit.flexion_deg:z.0f} degrees"
     )
 
 

@@ -14,7 +14,7 @@ from socketassist.level import spoken
 from socketassist.review.layout import Layout
 from socketassist.review.review import LIGHT_SMOOTHING_MM, peaks
 
-FULL_DEPTH_SCALE = Figure(0.78, "assumed", "below this size of knee or elbow, depths shrink in proportion")
+FULL_DEPTH_SCALE = Figure(0.78, "assumed", "below this size of joint, depths shrink in proportion")
 SHALLOWEST = Figure(0.5, "assumed", "an uncertain carve keeps at least this share of its depth")
 FADE_MM = 8.0  # of further uncertainty, over which it gets there
 GROSS_MM = (
@@ -23,7 +23,7 @@ GROSS_MM = (
 )
 KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 GROSS_SD_MM, GROSS_STEP_SD_MM = 1.5, 0.6
-# Each target is weighted by its spread. The volume decides whether the limb sits at the right depth, so counts most.
+# Each target is weighted by its spread. The volume sets how deep the limb sits, so it counts most.
 VOLUME_TOLERANCE, AREA_TOLERANCE = 0.03, 0.25
 
 
@@ -45,7 +45,8 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
                 "zone_reduced",
                 "warning",
                 name,
-                f"{zone.label} is {depth:.1f} mm instead of {zone.depth_mm:.1f} mm, because its place is uncertain by "
+                f"{zone.label} is {depth:.1f} mm instead of {zone.depth_mm:.1f} mm, because its place is "
+                "uncertain by "
                 f"{sd_mm:.0f} mm and it could land on bone.",
                 f"Check and mark the {spoken(zone.at.landmark)} to get the full depth.",
                 SHALLOWEST.citation,
@@ -71,7 +72,7 @@ def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Ar
 
 def solve_gross(layout: Layout, depths: Mapping[str, float]) -> Array:
     """The even tightening of the soft tissue that, with these zones, best meets the sizing targets."""
-    nothing = np.zeros(layout.base.shape[:2])
+    nothing = np.zeros(layout.base.radii.shape)
     if not (sizing := list(layout.template.sizing.values())):
         return nothing
     along = (layout.datum_z - layout.limb.chart.heights) / layout.length_mm

@@ -54,12 +54,12 @@ class Design(Value):
     @cached_property
     def socket(self) -> Mesh:
         """The socket's inner shape as a closed positive mould, over the scan."""
-        return self.limb.frame.place(grid_mesh(self.review.points))
+        return self.limb.frame.place(grid_mesh(self.review.socket.points))
 
     @property
     def trimline(self) -> Array:
         """(n, 3): the brim as a closed loop on the mould."""
-        return self.limb.frame.to_world(curve_at(self.review.points, self.review.trim))
+        return self.limb.frame.to_world(curve_at(self.review.socket.points, self.review.trim))
 
     @property
     def flags(self) -> tuple[Flag, ...]:
@@ -69,7 +69,7 @@ class Design(Value):
         return ranked([*self.limb.flags, *reduced, *self.brim_flags, *self.review.flags])
 
     def adjust(self, /, **depths_mm: float) -> "Design":
-        """A new design with these zones at these depths, measured and flagged again. The rest stays as it is."""
+        """A new design with these zones at these depths, measured and flagged again. The rest stays."""
         check_depths(self.template, depths_mm)
         edits = {**self.edits, **{name: float(depth) for name, depth in depths_mm.items()}}
         depths = {name: target.depth_mm for name, target in self.targets.items()} | edits

@@ -20,7 +20,7 @@ _DIRECTIONS = ("at the front", "laterally", "at the back", "medially")
 def trimline(layout: Layout) -> tuple[Array, list[Flag]]:
     """The fractional ring of the brim on each spoke, and a flag if it had to be lowered."""
     limb, curve = layout.limb, layout.template.trimline
-    chart, degrees = limb.chart, np.degrees(spoke_angles(layout.base.shape[1]))
+    chart, degrees = limb.chart, np.degrees(spoke_angles(layout.base.radii.shape[1]))
     width = CORNER_DEG / degrees[1]
     up = np.interp(degrees, [p.angle_deg for p in curve.points], [p.up_mm for p in curve.points], period=360)
     wanted = chart.place_of(limb.local(curve.landmark))[1] + limb.scale * ndimage.gaussian_filter1d(
@@ -42,7 +42,8 @@ def trimline(layout: Layout) -> tuple[Array, list[Flag]]:
                 "brim_lowered",
                 "warning",
                 "trimline",
-                f"The scan ends below the template's brim, which was lowered by up to {shortfall.max():.0f} mm {where}.",
+                "The scan ends below the template's brim, which was lowered by up to "
+                f"{shortfall.max():.0f} mm {where}.",
                 f"A lower brim gives less side-to-side support. Scan further above the {limb.level.joint}.",
                 curve.citation,
                 float(shortfall.max()),

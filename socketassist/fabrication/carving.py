@@ -19,7 +19,7 @@ UNDERCUT_MM = 1.5
 
 def mould_aop(design: Design) -> bytes:
     """The mould as an AOP file. Raises `OutputError` where one straight axis can't hold its shape."""
-    limb, points = design.limb, design.review.points
+    limb, points = design.limb, design.review.socket.points
     tip = points.reshape(-1, 3)[points[..., 2].argmin()]
     through = section(points, design.review.layout.datum_z).points.mean(0)
     upright = Frame.facing(tip, np.array([0, -1.0, 0]), through - tip)

@@ -38,13 +38,13 @@ def chart_skin(mesh: Mesh, guide: Array, cap: int) -> Charted:
     edge = np.where(scanned.any(0), len(scanned) - 1 - scanned[::-1].argmax(0), 0)
     rings = max(int(edge.max()) + 1, CAP_RINGS + 8)
     scanned, spine = scanned[:rings], spine.first(rings)
-    raw = Chart(spine, np.maximum(expected[:rings] + grid.fill_gaps(offsets[:rings]), 1), edge)
+    model = Chart(spine, expected[:rings], edge)
+    raw = model.with_radii(model.radii + grid.fill_gaps(offsets[:rings]))
 
     judged = scanned & (raw.heights < 0)
     judged[0, 0] = True
-    squareness = dot(grid.normals(spine.surface(expected[:rings])), spine.rays(SPOKES)[1])
     noise = 1.4826 * float(
-        np.median(np.abs((raw.radii - raw.smoothed(NOISE_SCALE_MM).radii) * squareness)[judged])
+        np.median(np.abs((raw.radii - raw.smoothed(NOISE_SCALE_MM).radii) * model.squareness)[judged])
     )
     smoothing = min(SMOOTHING_PER_NOISE * noise, MOST_SMOOTHING_MM) if noise > CLEAN_MM else 0.0
     chart = raw.smoothed(smoothing) if smoothing else raw
@@ -83,7 +83,7 @@ def _scanned_offsets(spine: Spine, mesh: Mesh, expected: Array) -> Array:
     node, distance, _ = spine.hits(mesh, SPOKES, reach=expected.max() + 40)
     offset = distance - expected.ravel()[node]
     order = np.argsort(-np.abs(offset))
-    offsets = np.full(expected.size, np.inf)
+    offsets: Array = np.full(expected.size, np.inf)
     offsets[node[order]] = offset[order]  # the last one written is the closest
     offsets = offsets.reshape(expected.shape)
     spread = [
@@ -102,6 +102,5 @@ def _rms_to(chart: Chart, mesh: Mesh) -> float:
     points = mesh.sample(4000)
     points = points[points[:, 2] < 0]
     ring, angle, _ = chart.spine.coordinates(points)
-    squareness = dot(grid.normals(chart.points), chart.spine.rays(SPOKES)[1])
-    gaps = chart.depth_of(points) * grid.look_up(squareness, ring, chart.spoke_of(angle))
+    gaps = chart.depth_of(points) * grid.look_up(chart.squareness, ring, chart.spoke_of(angle))
     return rms(np.append(gaps[np.abs(gaps) < SURELY_SKIN_MM], 0))

@@ -32,7 +32,10 @@ def fit_flags(limb: Limb, marks_misfit: float) -> Iterator[Flag]:
 def _doubts(limb: Limb, marks_misfit: float) -> Iterator[Flag]:
     fit, level = limb.fit, limb.level
     unmarked = [name for name in level.settling if limb.landmarks[name].source == "fitted"]
-    advice = f"Check the landmarks against the limb. Mark the {' and the '.join(map(spoken, unmarked))}, and run it again."
+    advice = (
+        f"Check the landmarks against the limb. Mark the {' and the '.join(map(spoken, unmarked))}, and "
+        "run it again."
+    )
     doubts = [
         (
             fit.confidence < LEAST_CONFIDENCE.value,
@@ -63,7 +66,10 @@ def _doubts(limb: Limb, marks_misfit: float) -> Iterator[Flag]:
             expected,
         )
     if marks_misfit > MARKS_MISFIT_SDS.value:
-        message = f"The marked landmarks are {marks_misfit:.0f} SD from where the shape puts them. The marks were used."
+        message = (
+            f"The marked landmarks are {marks_misfit:.0f} SD from where the shape puts them. The marks "
+            "were used."
+        )
         advice = "Check the marks, their names and the side."
         expected = (0.0, MARKS_MISFIT_SDS.value)
         yield Flag(
@@ -78,8 +84,14 @@ def _doubts(limb: Limb, marks_misfit: float) -> Iterator[Flag]:
         )
     if fit.other_side > OTHER_SIDE.value:
         other = "left" if limb.side == "right" else "right"
-        message = f"The limb was given as {limb.side}, but its shape looks like a {other} one ({fit.other_side:.0%} belief)."
-        advice = "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
+        message = (
+            f"The limb was given as {limb.side}, but its shape looks like a {other} one "
+            f"({fit.other_side:.0%} belief)."
+        )
+        advice = (
+            "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the "
+            "wrong bones."
+        )
         yield Flag(
             "wrong_side",
             "alert",
@@ -91,7 +103,10 @@ def _doubts(limb: Limb, marks_misfit: float) -> Iterator[Flag]:
             (0.0, OTHER_SIDE.value),
         )
     if fit.model_rms_mm > UNLIKE_MODEL_MM.value + limb.scan.noise_mm:
-        message = f"The limb is unlike the model's: the closest shape is {fit.model_rms_mm:.1f} mm RMS from the skin."
+        message = (
+            f"The limb is unlike the model's: the closest shape is {fit.model_rms_mm:.1f} mm RMS from "
+            "the skin."
+        )
         advice = "The estimated bones may be wrong. Palpate them, and check each relief."
         expected = (0.0, UNLIKE_MODEL_MM.value)
         yield Flag(
@@ -115,7 +130,8 @@ def _uncertain_landmarks(limb: Limb) -> Iterator[Flag]:
                 "landmark_uncertain",
                 "warning" if spec.near_joint else "info",  # skin never shows the others well
                 spec.name,
-                f"The {spoken(spec.name)} is placed only to within about {sd_mm:.0f} mm. The design allows for that.",
+                f"The {spoken(spec.name)} is placed only to within about {sd_mm:.0f} mm. The design "
+                "allows for that.",
                 "Palpate it and compare. Marking it gives a closer-fitting zone.",
                 limit.citation,
                 sd_mm,
@@ -125,8 +141,20 @@ def _uncertain_landmarks(limb: Limb) -> Iterator[Flag]:
 
 def _scan_quality(limb: Limb) -> Iterator[Flag]:
     scan = limb.scan
+    if (scan.units, scan.units_source) == ("in", "inferred"):
+        yield Flag(
+            "scan_units",
+            "warning",
+            "scan",
+            f"The scan was read in inches, which makes the limb {limb.measures['length_mm']:.0f} mm long.",
+            "Check that against the patient: an infant's limb in centimetres gives the same numbers.",
+            limb.level.girth_mm[0].citation,
+        )
     if scan.filled_percent > FILLED_PERCENT.value:
-        message = f"{scan.filled_percent:.0f} % of the skin ({scan.filled_area_mm2 / 100:.0f} cm2) wasn't scanned and was filled in."
+        message = (
+            f"{scan.filled_percent:.0f} % of the skin ({scan.filled_area_mm2 / 100:.0f} cm2) wasn't "
+            "scanned and was filled in."
+        )
         advice = "Scan again if the holes lie over bone or under a zone."
         expected = (0.0, FILLED_PERCENT.value)
         yield Flag(
@@ -140,7 +168,10 @@ def _scan_quality(limb: Limb) -> Iterator[Flag]:
             expected,
         )
     if scan.noise_mm > ROUGH_MM.value:
-        message = f"The surface is rough ({scan.noise_mm:.1f} mm), and was smoothed over {scan.smoothing_mm:.0f} mm."
+        message = (
+            f"The surface is rough ({scan.noise_mm:.1f} mm), and was smoothed over "
+            f"{scan.smoothing_mm:.0f} mm."
+        )
         advice = "If a sock or a bandage is in the scan, its thickness counts as limb."
         yield Flag(
             "scan_rough",
@@ -165,7 +196,8 @@ def _unusual_measures(limb: Limb) -> Iterator[Flag]:
                 key,
                 f"{usual.label} is {f'{value:.3g} {usual.unit}'.strip()}, {abs(sds):.1f} SD "
                 f"{'above' if sds > 0 else 'below'} the reference group's mean of {usual.mean:g}.",
-                "The published depths and sizing come from more typical limbs. Check that they suit this one.",
+                "The published depths and sizing come from more typical limbs. Check that they suit "
+                "this one.",
                 f"{usual.basis}: {usual.source}",
                 value,
                 (usual.mean - reach, usual.mean + reach),

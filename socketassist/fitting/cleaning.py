@@ -48,7 +48,7 @@ class Scene(Value):
         return alone + [self.mesh] * int(areas.max() < 0.9 * areas.sum())
 
     def wall_pieces(self, matrix: Array, spine: Spine, reach_mm: float) -> Array:
-        """(faces,): whether each face is in a piece that the limb's wall is made of, as seen from its spine."""
+        """(faces,): whether each face is in a piece of the limb's wall, as seen from its spine."""
         if self.piece.max() == 0:
             return np.ones(len(self.piece), bool)
         node, distance, face = spine.hits(Mesh(self.mesh.vertices @ matrix, self.mesh.faces), 32, reach_mm)

@@ -63,7 +63,12 @@ def fit_limb(
     refusals.check_sighting(sighting, spec, marks)
 
     joint = refine(
-        cloud.points, sighting.pose, population, [m.name for m in spec.landmarks if m.near_joint], marks
+        cloud.points,
+        sighting.pose,
+        sighting.tip,
+        population,
+        [m.name for m in spec.landmarks if m.near_joint],
+        marks,
     )
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):

@@ -52,7 +52,7 @@ def tube_image(points: Array, tube: Tube) -> tuple[Spine, Array]:
     near = radius < min(REACH_MM, 2.2 * tube.radii.max())
     radii = unwrap(ring[near], angle[near], radius[near], TUBE_SHAPE)
     bend = dot(spine.rays(TUBE_SHAPE[1])[1], np.gradient(spine.axes, axis=0)[:, None])
-    return spine, _channels(radii, np.tanh(bend * 15), (3.0, 1.0))
+    return spine, _channels(radii, (3.0, 1.0), np.tanh(bend * 15))
 
 
 def cell_places() -> tuple[Array, Array]:
@@ -74,19 +74,23 @@ def cell_pose(spine: Spine, row: int, column: int) -> Pose:
     return Pose(Frame.facing(spine.centres[ring], front, spine.axes[ring]))
 
 
-def window_image(points: Array, pose: Pose) -> Array:
-    """The scan unwrapped around the pose's long axis, with the front in the middle."""
+def window_image(points: Array, pose: Pose, tip: Array) -> Array:
+    """The scan unwrapped around the pose's long axis, with the front in the middle.
+
+    Two even channels tell the network what the window can't show: the limb's size and its length.
+    """
     x, y, z = pose.to_local(points).T
     row = (z - WINDOW_MM[0]) / (WINDOW_MM[1] - WINDOW_MM[0]) * (WINDOW_SHAPE[0] - 1)
     radius = np.sqrt(x * x + y * y)
     near = (radius < REACH_MM) & (row < WINDOW_SHAPE[0])
     radii = unwrap(row[near], np.arctan2(x[near], y[near]), radius[near], WINDOW_SHAPE)
-    return _channels(radii, np.full(WINDOW_SHAPE, 3 * np.log(pose.scale)), (3.5, 1.3))
+    size, length = 3 * np.log(pose.scale), np.tanh(-pose.to_local(tip)[2] / 100 - 1.6) * 2
+    return _channels(radii, (3.5, 1.3), size, length)
 
 
-def _channels(radii: Array, extra: Array, widths: tuple[float, float]) -> Array:
+def _channels(radii: Array, widths: tuple[float, float], *extra: Array | float) -> Array:
     """Size, broad relief and fine relief. Each is bounded, so that no odd patch can dominate."""
     broad, fine = (radii - local_mean(radii, width) for width in widths)
     seen = np.isfinite(radii)
-    channels = [seen, 2 * np.tanh((radii - 55) / 45), 2 * np.tanh(broad / 5), 2 * np.tanh(fine / 2), extra]
-    return np.where(seen, np.stack(channels), 0).astype(np.float32)
+    channels = [seen, 2 * np.tanh((radii - 55) / 45), 2 * np.tanh(broad / 5), 2 * np.tanh(fine / 2), *extra]
+    return np.where(seen, np.broadcast_arrays(*channels), 0).astype(np.float32)

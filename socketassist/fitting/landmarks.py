@@ -14,6 +14,7 @@ from socketassist.level import LandmarkSpec, Level
 from socketassist.limb import Landmark
 
 FURTHEST_CARRY_MM = 15.0
+MODEL_OVERCONFIDENCE = 1.25  # a model of synthetic limbs reads more from the skin than real skin shows
 TIP_BAND_MM = 1.5  # a blunt end has no one lowest point, so take the middle of all this close to it
 
 
@@ -33,7 +34,7 @@ def place_landmarks(
             at, sd_mm = joint.pose.frame.to_local(joint.landmarks[spec.name]), joint.sd_mm[spec.name]
         else:
             at = fitted.specimen.landmarks[spec.name]
-            sd_mm = float(np.hypot(fitted.sd_mm[spec.name], norm(at) * tilt_sd / 2))
+            sd_mm = float(np.hypot(MODEL_OVERCONFIDENCE * fitted.sd_mm[spec.name], norm(at) * tilt_sd / 2))
         crossings = surface.crossings(at, np.array(spec.outwards))
         if np.abs(crossings).min(initial=np.inf) < FURTHEST_CARRY_MM:
             return at + crossings[np.abs(crossings).argmin()] * np.array(spec.outwards), sd_mm

@@ -49,6 +49,7 @@ def check(marks: Mapping[str, Array], cloud: Cloud, level: Level, model: ShapeMo
         )
         if not PLAUSIBLE_SPAN[0] < span / usual < PLAUSIBLE_SPAN[1]:
             raise InputError(
-                f"the marked {spoken(a)} and {spoken(b)} are {span:.0f} mm apart, where about {usual:.0f} mm is usual. "
+                f"the marked {spoken(a)} and {spoken(b)} are {span:.0f} mm apart, where about "
+                f"{usual:.0f} mm is usual. "
                 "Check both."
             )

@@ -1,4 +1,4 @@
-"""The two small convolutional networks of the fit, written once for NumPy and for training.
+"""The small networks of the fit, written once for NumPy and for training.
 
 Images are (batch, channels, rings, spokes) and wrap around along the spokes.
 """
@@ -23,6 +23,9 @@ class Layers(Protocol):
     def double(self, x: Any) -> Any:
         """Each pixel repeated 2 x 2."""
 
+    def dropout(self, x: Any, share: float, patch: tuple[int, int] = (1, 1)) -> Any:
+        """While training, this share of the patches is blanked."""
+
 
 def search(layers: Layers, image: Any) -> tuple[Any, Any, Any]:
     """For each cell of a tube at half resolution: is the joint here, facing this way?
@@ -43,8 +46,23 @@ def search(layers: Layers, image: Any) -> tuple[Any, Any, Any]:
     return cells[:, :2], cells[:, 2:], layers.mix("absent", coarse, 2).mean((2, 3))
 
 
-def refine(layers: Layers, image: Any, outputs: int) -> tuple[Any, Any]:
-    """For a window around the joint: corrections to the pose and landmarks, and their log spreads."""
+def outline(layers: Layers, image: Any, outputs: int) -> Any:
+    """For a window around the joint: corrections to the pose and landmarks, from its broad shape.
+
+    One heavily regularised layer has to weigh many weak cues, and so carries over from synthetic limbs
+    to real ones better than `detail`, which finds the generator's sharpest cues and trusts them.
+    """
+    count, channels, rings, spokes = image.shape
+    coarse = image.reshape(count, channels, rings // 3, 3, spokes // 2, 2).mean((3, 5))
+    size, relief = coarse[:, :2], layers.dropout(coarse[:, 2:4], 0.35, (2, 4))
+    even = 12 * coarse[:, 4:].mean((2, 3))
+    parts = {"size": size, "relief": relief, "even": even}
+    hidden: Any = sum(layers.mix(name, x.reshape(count, -1, 1, 1), 192) for name, x in parts.items())
+    return layers.mix("outline", layers.dropout(hidden.clip(0), 0.2), outputs)[..., 0, 0]
+
+
+def detail(layers: Layers, image: Any, outputs: int) -> tuple[Any, Any]:
+    """The same corrections from local shape, and the logs of their mean absolute errors."""
     x = layers.conv("fine2", layers.conv("fine1", image, 24, 2), 24)
     x = layers.conv("middle1", x, 48, 2)
     x = x + layers.conv("middle3", layers.conv("middle2", x, 48), 48)
@@ -75,3 +93,6 @@ class Trained:
 
     def double(self, x: Array) -> Array:
         return x.repeat(2, axis=2).repeat(2, axis=3)
+
+    def dropout(self, x: Array, share: float, patch: tuple[int, int] = (1, 1)) -> Array:
+        return x

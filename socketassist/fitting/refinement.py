@@ -8,17 +8,19 @@ import numpy as np
 from socketassist.fitting import images, networks
 from socketassist.fitting.images import Pose
 from socketassist.fitting.networks import POSE_OUTPUTS
-from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.population.population import Population
 
 MARK_SD_MM = 2.0
 # How far, on each axis, a landmark strays from where the others and the pose would put it.
 ANATOMY_SD_MM = 3.0
-# The network's spreads are mean absolute errors on synthetic limbs; real ones err more (docs/accuracy.md).
-SPREAD_TO_SD = 1.25 * 1.35
+# These three were set on the public legs and casts (docs/accuracy.md).
+SPREAD_TO_SD = 1.35
+DISAGREEMENT_TO_SD = 0.6  # where the two networks differ, at least one is wrong
+DETAIL_WEIGHT = 0.18
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
-ROUNDS = (0 * _HALF[:1],) * 3 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
+ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,38 +33,53 @@ class Refined(Value):
 
 
 def refine(
-    points: Array, pose: Pose, population: Population, names: list[str], marks: Mapping[str, Array]
+    points: Array,
+    pose: Pose,
+    tip: Array,
+    population: Population,
+    names: list[str],
+    marks: Mapping[str, Array],
 ) -> Refined:
+    """Look through a window at the pose, correct the pose, and repeat until it has settled."""
     network = networks.Trained(population.refine)
     usual = population.model.mean[[population.model.landmark_index(name) for name in names]]
     height = pose.to_local(points)[:, 2]
-    points = points[(height > images.WINDOW_MM[0] - 90) & (height < images.WINDOW_MM[1] + 90)]
+    points = points[(height > images.WINDOW_MM[0] - 60) & (height < images.WINDOW_MM[1] + 70)]
+    marks = {name: at for name, at in marks.items() if name in names}
     for nudges in ROUNDS:
         poses = [pose.corrected(nudge) for nudge in nudges]
-        windows = np.stack([images.window_image(points, nudged) for nudged in poses])
-        answers, log_spreads = networks.refine(network, windows, POSE_OUTPUTS + usual.size)
-        changes = answers[:, :POSE_OUTPUTS] * images.POSE_UNITS
-        offsets = answers[:, POSE_OUTPUTS:].reshape(len(poses), -1, 3) * images.LANDMARK_UNIT_MM
-        landmarks = np.mean(
-            [p.to_world(usual + offset) for p, offset in zip(poses, offsets, strict=True)], axis=0
-        )
-        pose = pose.corrected(
-            np.mean([pose.change_to(p.corrected(c)) for p, c in zip(poses, changes, strict=True)], axis=0)
-        )
-        spread = SPREAD_TO_SD * np.exp(log_spreads).mean(0)
-        pose_sd = (spread[:6] * images.POSE_UNITS[:6]) * np.repeat([pose.scale, 1], 3)
-        sd_mm = (
-            np.linalg.norm(spread[POSE_OUTPUTS:].reshape(-1, 3), axis=1)
-            * images.LANDMARK_UNIT_MM
-            * pose.scale
-        )
+        windows = np.stack([images.window_image(points, nudged, tip) for nudged in poses])
+        changes, offsets, pose_sd, sd_mm = _answers(network, windows, len(names))
+        pairs = list(zip(poses, changes, offsets, strict=True))
+        landmarks = np.mean([nudged.to_world(usual + offset) for nudged, _, offset in pairs], axis=0)
+        change = np.mean([pose.change_to(nudged.corrected(own)) for nudged, own, _ in pairs], axis=0)
         found = Refined(
-            pose, pose_sd, dict(zip(names, landmarks, strict=True)), dict(zip(names, sd_mm, strict=True)), 0.0
+            pose.corrected(change),
+            pose_sd * np.repeat([pose.scale, 1], 3),
+            dict(zip(names, landmarks, strict=True)),
+            dict(zip(names, sd_mm * pose.scale, strict=True)),
+            marks_misfit=0.0,
         )
-        if marks.keys() & names:
-            found = _with_marks(found, {name: at for name, at in marks.items() if name in names})
+        found = _with_marks(found, marks) if marks else found
         pose = found.pose
     return found
+
+
+def _answers(network: networks.Trained, windows: Array, count: int) -> tuple[Array, Array, Array, Array]:
+    """Each window's pose change and landmark offsets, and the pose's and the landmarks' uncertainty."""
+    units = np.append(images.POSE_UNITS, np.full(3 * count, images.LANDMARK_UNIT_MM))
+    broad = networks.outline(network, windows, len(units))
+    fine, log_spreads = networks.detail(network, windows, len(units))
+    answers = (broad + DETAIL_WEIGHT * (fine - broad)) * units
+    sd = (
+        np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * (fine - broad).mean(0))
+        * units
+    )
+    offsets, landmark_sd = (
+        answers[:, POSE_OUTPUTS:].reshape(-1, count, 3),
+        sd[POSE_OUTPUTS:].reshape(count, 3),
+    )
+    return answers[:, :POSE_OUTPUTS], offsets, sd[:6], norm(landmark_sd)
 
 
 def _with_marks(found: Refined, marks: Mapping[str, Array]) -> Refined:

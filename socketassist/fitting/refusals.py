@@ -31,7 +31,8 @@ def check_sighting(sighting: Sighting, level: Level, marked: Collection[str]) ->
         raise _ask(
             level,
             marked,
-            f"no {level.joint} can be made out, so the joint's level and the front are unknown. Scan further up, or",
+            f"no {level.joint} can be made out, so the joint's level and the front are unknown. Scan "
+            "further up, or",
         )
     raise _ask(
         level,
@@ -54,7 +55,8 @@ def check_agreement(level_belief: float, facing_belief: float, level: Level, mar
 def check_shape(model_rms_mm: float, level: Level) -> None:
     if not model_rms_mm < WORST_MODEL_RMS_MM:
         raise FitError(
-            f"this doesn't look like a {level.name} limb: the nearest shape in the model is {model_rms_mm:.1f} mm off. "
+            f"this doesn't look like a {level.name} limb: the nearest shape in the model is "
+            f"{model_rms_mm:.1f} mm off. "
             "Check the file, the level and any marked landmarks."
         )
 

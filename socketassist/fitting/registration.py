@@ -42,7 +42,7 @@ class Registered(Value):
 def register(
     model: ShapeModel, cloud: Cloud, pose: Pose, pins: Mapping[str, Array], tip: tuple[str, Array]
 ) -> Registered:
-    """Fit with the model's landmarks drawn to `pins`. The rough `tip` only gives the first steps their length."""
+    """Fit with the model's landmarks drawn to `pins`. The rough `tip` guides only the first steps."""
     nodes = model.coarse_nodes
     mean = model.mean[nodes]
     fields = np.concatenate([model.modes[:, nodes.ravel()], _waves(mean)], dtype=np.float32)

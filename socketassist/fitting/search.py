@@ -27,6 +27,7 @@ MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the 
 MARK_OFF_SKIN_MM = 10.0
 NEAR_MM, NEAR_ANGLE = 22.0, np.radians(36)  # cells this close to a pose count as agreeing with it
 APART_MM = 90.0
+GIRTH_ROOM = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +86,17 @@ def search(
             matrix = mirror * MM_PER_UNIT[units]
             sized = [tube.mapped(matrix) for tube in tubes]
             if sized := [
-                tube for tube in sized if 0.65 * least < 2 * np.pi * np.median(tube.radii) < 1.3 * most
+                tube for tube in sized if 0.65 * least < 2 * np.pi * np.median(tube.radii) < 1.45 * most
             ]:
                 points = Cloud.of(Mesh(mesh.vertices @ matrix, mesh.faces)).points
                 ends = [end for tube in sized for end in (tube, tube.reversed())]
                 sightings += [_sight(points, end, units, matrix, population, marks) for end in ends]
-    sightings = sorted((s for s in sightings if least < s.girth_mm < most), key=lambda s: -s.score)
+    sightings = [
+        s for s in sightings if _plausible(s.girth_mm, level, wide=bool(scan.units) or s.units in ("mm", "m"))
+    ]
     if not sightings:
         raise _nothing_found(level, scan.units, girths)
-    return _chosen(sightings, scan, level, marks)
+    return _chosen(sorted(sightings, key=lambda s: -s.score), scan, level, marks)
 
 
 def _sight(
@@ -153,17 +156,17 @@ def _chosen(sightings: list[Sighting], scan: Scan, level: Level, marks: Mapping[
     if best.kinds[2] < 0.5 and not marks:
         return best
 
-    def distance(other: Sighting) -> float:
-        scaled = MM_PER_UNIT[best.units] / MM_PER_UNIT[other.units]
-        return float(norm(other.tube.path[:, None] * scaled - best.tube.path).min())
-
     for other in rivals:
-        if other.units != best.units and distance(other) < APART_MM / 3:
-            readings = " or ".join(f"{s.girth_mm:.0f} mm if it is in {s.units}" for s in (best, other))
+        ratio = MM_PER_UNIT[other.units] / MM_PER_UNIT[best.units]
+        apart = norm(other.tube.path[:, None] / ratio - best.tube.path).min()
+        if ratio != 1 and apart < APART_MM / 3 and _plausible(best.girth_mm * ratio, level, wide=False):
             raise InputError(
-                f"the scan's units are unclear: the {level.joint}'s girth is {readings}. Give --units."
+                f"the scan's units are unclear: the {level.joint}'s girth is {best.girth_mm:.0f} mm if "
+                "they are "
+                f"'{best.units}', or {best.girth_mm * ratio:.0f} mm if they are '{other.units}'. Give "
+                "--units."
             )
-        if other.units == best.units and other.kinds[2] > 0.9 and distance(other) > APART_MM and not marks:
+        if ratio == 1 and other.kinds[2] > 0.9 and apart > APART_MM and not marks:
             raise LandmarksNeededError(
                 f"two {level.name} limbs are in view. Crop one out, or mark the {spoken(level.settling[0])} "
                 f"({level.settling[0]}) of the one to fit with --landmarks.",
@@ -172,15 +175,24 @@ def _chosen(sightings: list[Sighting], scan: Scan, level: Level, marks: Mapping[
     return best
 
 
+def _plausible(girth_mm: float, level: Level, *, wide: bool) -> bool:
+    """Only centimetres and inches can be taken for each other, so other readings get more room."""
+    least, most = (figure.value for figure in level.girth_mm)
+    room = GIRTH_ROOM if wide else 1.0
+    return least / room < girth_mm < most * room
+
+
 def _nothing_found(level: Level, units: str | None, girths: list[float]) -> FitError | InputError:
     least, most = (figure.value for figure in level.girth_mm)
     likely = [name for name, mm in MM_PER_UNIT.items() if girths and least < girths[0] * mm < most]
     if units and likely and units not in likely:
         return InputError(
-            f"read in {units}, the limb's girth is {girths[0] * MM_PER_UNIT[units]:.4g} mm, which isn't plausible. "
+            f"read in {units}, the limb's girth is {girths[0] * MM_PER_UNIT[units]:.4g} mm, which isn't "
+            "plausible. "
             f"It fits {' or '.join(likely)}: correct --units, or leave it out."
         )
     return FitError(
         f"this doesn't look like a {level.name} limb: nothing in it is a closed-ended tube of {least:.0f} to "
-        f"{most:.0f} mm girth. Check the file and the level. If only one side was scanned, scan all the way round."
+        f"{most:.0f} mm girth. Check the file and the level. If only one side was scanned, scan all the "
+        "way round."
     )

@@ -66,7 +66,8 @@ def read_aop(data: bytes, units: str | None = None) -> Scan:
     lines = _Lines(data)
     if lines.text() != "AAOP1":
         raise lines.error("AAOP1")
-    comments = "\n".join(iter(lines.text, "END COMMENTS"))
+    while lines.text() != "END COMMENTS":
+        pass
     if lines.text().upper() != "CYLINDRICAL":
         raise lines.error("CYLINDRICAL")
     if (side := lines.text().upper()) not in ("LEFT", "RIGHT", "NONE"):

@@ -135,7 +135,8 @@ def _gltf_buffers(tree: dict[str, Any], path: Path) -> dict[str, bytes]:
         )
     check_face_count(max((accessor["count"] for accessor in tree.get("accessors", ())), default=0) // 3)
     check_size(sum(buffer["byteLength"] for buffer in tree.get("buffers", ())), LIMIT_MB, "its buffers claim")
-    buffers, folder = {}, path.resolve().parent
+    buffers: dict[str, bytes] = {}
+    folder = path.resolve().parent
     for uri in {buffer["uri"] for buffer in tree.get("buffers", ()) if "uri" in buffer}:
         if uri.startswith("data:"):
             continue

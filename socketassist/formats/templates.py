@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from socketassist import registry
 from socketassist.errors import InputError, unknown_name
@@ -16,7 +16,14 @@ from socketassist.template import Place, Sizing, Template, Trimline, TrimPoint, 
 LIMIT_MB = 1
 Table = dict[str, Any]
 _BLEND_PART = re.compile(r"\s*([\w-]+)\s*[=:]\s*(\d+(?:\.\d*)?|\.\d+)\s*")
-_KEYS = {"zones": Zone, "sizing": Sizing, "trimline": Trimline, "at": Place, "to": Place, "points": TrimPoint}
+_KEYS: dict[str, type[BaseModel]] = {
+    "zones": Zone,
+    "sizing": Sizing,
+    "trimline": Trimline,
+    "at": Place,
+    "to": Place,
+    "points": TrimPoint,
+}
 _CLAIMS = {"depth_mm", "usual_mm", "change_percent", "sd", "points"}
 
 
@@ -96,7 +103,10 @@ def _explained(errors: ValidationError, table: Table) -> str:
         owner = next((_KEYS[part] for part in reversed(parents) if part in _KEYS), None)
         valid = set(owner.model_fields) if owner else {*Template.model_fields, "extends"} - {"name"}
         return f"at {where}: " + unknown_name("key", key, valid)
-    if error["type"] == "missing" and len(parents) == 2 and key == "label" and len(table[parents[0]]) > 1:
+    unlabelled = any(
+        other["loc"] == (*parents, "label") and other["type"] == "missing" for other in errors.errors()
+    )
+    if unlabelled and len(parents) == 2 and len(table[parents[0]]) > 1:
         others = set(table[parents[0]]) - {parents[1]}
         return (
             unknown_name(f"entry in {parents[0]}", parents[1], others)

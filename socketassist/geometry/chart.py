@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, norm, read_only, smoothstep, wrap
+from socketassist.geometry.arrays import Array, Value, dot, norm, read_only, smoothstep, unit, wrap
 from socketassist.geometry.sections import ring_at
 from socketassist.geometry.spine import Spine
 
 # Over this height above the origin, heights change from plain z to following the bend.
 BEND_MM = 60.0
+FOLD_SHARE, LEAST_RADIUS_MM = 0.95, 1.0
+OFFSET_SMOOTHING_MM = 3.0
+POLE_SHARE = 0.1  # of the cap's rings
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +40,32 @@ class Chart(Value):
         around = 2 * np.pi * np.median(self.radii) / self.radii.shape[1]
         return float(dot(steps, self.spine.axes[1:]).mean()), float(around)
 
+    @cached_property
+    def squareness(self) -> Array:
+        """(rings, spokes): the cosine between each ray and the surface's normal."""
+        return read_only(dot(grid.normals(self.points), self.spine.rays(self.radii.shape[1])[1]))
+
+    def with_radii(self, radii: Array) -> "Chart":
+        """Another surface on these rays, which stop short of the spine and of crossing inside a bend."""
+        longest = FOLD_SHARE * self.spine.fold_limits(radii.shape[1])
+        return Chart(self.spine, np.minimum(np.maximum(radii, LEAST_RADIUS_MM), longest), self.edge)
+
+    def offset(self, mm: float) -> "Chart":
+        """The surface this far out along the normals. Where those cross in a hollow, the outermost counts."""
+        normals = unit(self.blur(grid.normals(self.points), OFFSET_SMOOTHING_MM))
+        grown = grid.grid_mesh(self.points + mm * normals, open_top=True)
+        gain = self.spine.radii(grown, self.radii.shape[1], outermost=True) - self.radii
+        gain = self.blur(grid.fill_gaps(np.where(gain > 0, gain, np.nan)), 1.0)
+        return self.with_radii(self.radii + grid.close_pole(gain, self.spine.cap * POLE_SHARE))
+
     def blur(self, field: Array, mm: float) -> Array:
         return grid.blur(field, mm / self.spacing[0], mm / self.spacing[1])
 
     def smoothed(self, mm: float) -> "Chart":
-        """Without the detail below this size. What one blur takes off the larger shapes, a second puts back."""
+        """Without the detail below this size. What one blur takes off large shapes, a second puts back."""
         once = self.blur(self.radii, mm)
         radii = once + self.blur(self.radii - once, mm)
-        return Chart(self.spine, grid.close_pole(radii, self.spine.cap * 0.1), self.edge)
+        return self.with_radii(grid.close_pole(radii, self.spine.cap * POLE_SHARE))
 
     def place_of(self, point: Array) -> tuple[float, float]:
         """The angle in radians and the height of a point on the surface."""
@@ -67,6 +88,10 @@ class Chart(Value):
 
     def moved_inside(self, points: Array, margin: float) -> Array:
         """The points, with those that are outside or too close drawn in along their rays."""
+        # What stands above the last ring is pressed into the few millimetres below it.
+        room, up = 3 * margin, self.spine.axes[-1]
+        over = np.maximum((points - self.spine.centres[-1]) @ up + room + margin, 0)
+        points = points - (over - over / (1 + over / room))[:, None] * up
         ring, angle, radius = self.spine.coordinates(points)
         spoke = self.spoke_of(angle)
         excess = np.maximum(radius + margin - grid.look_up(self.radii, ring, spoke), 0)

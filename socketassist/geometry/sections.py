@@ -55,7 +55,7 @@ def volume_below(points: Array, z: float) -> float:
     """The volume between the grid's closed end and the plane at `z`."""
     ring = ring_at(points[..., 2], z)
     rim = curve_at(points, ring)
-    rows = int(ring.max()) + 2
+    rows = min(int(ring.max()) + 2, len(points))
     inside = (np.arange(rows)[:, None] <= ring)[..., None]
     # Seen from a point in the plane, the lid has no volume, so only the wall counts.
     wall = np.where(inside, points[:rows], rim) - rim.mean(0)

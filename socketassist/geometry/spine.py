@@ -60,14 +60,23 @@ class Spine(Value):
         closing = dot(self.rays(spokes)[1][self.cap :], np.gradient(self.axes, axis=0)[:, None])
         return np.vstack([np.full((self.cap, spokes), np.inf), advance[:, None] / np.maximum(closing, 1e-6)])
 
+    @cached_property
+    def _rays(self) -> dict[int, tuple[Array, Array]]:
+        return {}
+
     def rays(self, spokes: int) -> tuple[Array, Array]:
         """Origins (rings, 1, 3) and unit directions (rings, spokes, 3)."""
+        if spokes not in self._rays:
+            self._rays[spokes] = self._cast(spokes)
+        return self._rays[spokes]
+
+    def _cast(self, spokes: int) -> tuple[Array, Array]:
         angle = spoke_angles(spokes)[:, None]
         wall = np.cos(angle) * self.fronts[:, None] + np.sin(angle) * self.sides[:, None]
         polar = ((np.arange(self.cap) + 0.5) / (self.cap + 0.5) * np.pi / 2)[:, None, None]
         cap = np.sin(polar) * wall[0] - np.cos(polar) * self.axes[0]
         origins = np.concatenate([np.repeat(self.centres[:1], self.cap, axis=0), self.centres])
-        return origins[:, None], np.concatenate([cap, wall])
+        return read_only(origins[:, None]), read_only(np.concatenate([cap, wall]))
 
     def surface(self, radii: Array) -> Array:
         origins, directions = self.rays(radii.shape[1])

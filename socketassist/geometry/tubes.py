@@ -33,7 +33,7 @@ class Tube(Value):
         return Tube(self.path @ matrix, self.radii * abs(np.linalg.det(matrix)) ** (1 / 3))
 
     def holds(self, points: Array, margin: float = 1.0) -> Array:
-        return (norm(points[:, None] - self.path) < margin * self.radii).any(1)
+        return (norm(points[:, None] - self.path) / self.radii).min(1) < margin
 
     def spine(self, points: Array, rings: int, spacing: float) -> Spine:
         """Evenly spaced rings that start just beyond the first end and run on straight past the other."""

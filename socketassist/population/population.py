@@ -18,7 +18,7 @@ _HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "siz
 class Population(Value):
     model: ShapeModel
     search: Mapping[str, Array]  # the weights of `fitting.networks.search`
-    refine: Mapping[str, Array]  # and of `fitting.networks.refine`
+    refine: Mapping[str, Array]  # and of its `outline` and `detail`
 
     @classmethod
     def load(cls, folder: Path) -> "Population":

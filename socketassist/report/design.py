@@ -53,7 +53,8 @@ def _summary(design: Design) -> Iterator[Flowable]:
         ("Patient", limb.patient.name.strip() or "not given"),
         (
             "Limb",
-            f"{limb.side.capitalize()} {limb.level.name}, {limb.measures['length_mm']:.0f} mm long, {limb.measures['volume_ml']:.0f} ml",
+            f"{limb.side.capitalize()} {limb.level.name}, {limb.measures['length_mm']:.0f} mm long, "
+            f"{limb.measures['volume_ml']:.0f} ml",
         ),
         (
             "Socket",
@@ -99,15 +100,18 @@ def _rectification(design: Design, labels: Mapping[str, str]) -> Iterator[Flowab
     yield figures.colour_scale(WIDTH)
     yield paragraph(
         "The socket unwrapped, with its distal end at the bottom. The line is the trimline "
-        f"({design.template.trimline.citation}). Numbers are the zones below; letters are the landmarks, listed under Limb.",
+        f"({design.template.trimline.citation}). Numbers are the zones below; letters are the landmarks, "
+        "listed under Limb.",
         SMALL,
     )
     yield paragraph("Zones and sizing", HEADING)
     yield tables.zones(design.review, labels, design.edits, WIDTH)
     yield Spacer(0, 3)
     yield paragraph(
-        "Measured on the socket's surface, from the limb plus its liner. A published range runs from the 10th to the "
-        "90th percentile, so one expert socket in five lies outside it; the sizing ranges are derived from the "
+        "Measured on the socket's surface, from the limb plus its liner. A published range runs from "
+        "the 10th to the "
+        "90th percentile, so one expert socket in five lies outside it; the sizing ranges are derived "
+        "from the "
         "published mean and SD. The place and size of every zone are assumed.",
         SMALL,
     )
@@ -121,7 +125,8 @@ def _limb(design: Design, labels: Mapping[str, str]) -> Iterator[Flowable]:
     yield figures.views(views, labels, WIDTH)
     kind = "synthetic limbs" if limb.synthetic_model else "scanned limbs"
     yield paragraph(
-        f"The bones are estimated from the skin by the model '{limb.model}', made of {kind}. They are not imaged.",
+        f"The bones are estimated from the skin by the model '{limb.model}', made of {kind}. They are "
+        "not imaged.",
         SMALL,
     )
     yield Spacer(0, 6)

@@ -1,6 +1,7 @@
 """The report's figures: pictures with vector labels, and values drawn against their ranges."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ def unwrapped(
         if picture.line is not None:
             line = (picture.line * [width, -height] + [0, CAPTION + height]).tolist()
             canvas.setStrokeColor(INK)
-            canvas.lines([(*a, *b) for a, b in zip(line, line[1:], strict=False)])
+            canvas.lines([(*a, *b) for a, b in pairwise(line)])
         for x, caption in zip(
             np.linspace(0, width, len(captions)).clip(16, width - 16), captions, strict=True
         ):

@@ -15,7 +15,7 @@ from socketassist.report.text import CELL, RULE, SEVERITY, SMALL, STRONG, paragr
 from socketassist.review.checks import usual_sizing
 from socketassist.review.review import Review
 
-RANGE_SHARES = (0.29, 0.1, 0.14, 0.16, 0.31)
+RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)
 
 
 def table(
@@ -142,7 +142,8 @@ def scan_quality(limb: Limb, width: float) -> Flowable:
         ("Units", f"{scan.units}, {how[scan.units_source]}"),
         (
             "Removed",
-            f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), {scan.removed_faces} duplicate or empty faces",
+            f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), "
+            f"{scan.removed_faces} duplicate or empty faces",
         ),
         ("Filled", f"{scan.filled_area_mm2 / 100:.1f} cm² ({scan.filled_percent:.1f} % of the skin)"),
         (
@@ -151,7 +152,8 @@ def scan_quality(limb: Limb, width: float) -> Flowable:
         ),
         (
             f"The {limb.level.joint}",
-            f"flexed about {fit.flexion_deg:z.0f}°; level known to {fit.height_sd_mm:.0f} mm and facing to {fit.rotation_sd_deg:.0f}° (SD)",
+            f"flexed about {fit.flexion_deg:z.0f}°; level known to {fit.height_sd_mm:.0f} mm and facing "
+            f"to {fit.rotation_sd_deg:.0f}° (SD)",
         ),
     ]
     return table((), rows, (0.14, 0.86), width)

@@ -50,7 +50,8 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
                 "zone_depth",
                 grade(USUAL_SDS + abs(depth - bound) / sd),
                 name,
-                f"{zone.label} is {depth:.1f} mm, {abs(depth - bound):.1f} mm {'tighter' if tighter else 'looser'} "
+                f"{zone.label} is {depth:.1f} mm, {abs(depth - bound):.1f} mm "
+                f"{'tighter' if tighter else 'looser'} "
                 f"than {whose} range of {low:.3g} to {high:.3g} mm.",
                 "Check that the tissue there tolerates it."
                 if tighter
@@ -69,7 +70,8 @@ def _sizing(review: Review) -> Iterator[Flag]:
                 "sizing",
                 grade(sds),
                 name,
-                f"{sizing.label} changes by {change:+.1f} %, {abs(sds):.1f} SD {'looser' if sds > 0 else 'tighter'} "
+                f"{sizing.label} changes by {change:+.1f} %, {abs(sds):.1f} SD "
+                f"{'looser' if sds > 0 else 'tighter'} "
                 f"than the usual {sizing.change_percent:+.1f} %.",
                 "The limb may sink or piston in the socket."
                 if sds > 0

@@ -7,20 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from socketassist.evidence import Figure
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit, wrap
+from socketassist.geometry.arrays import Array, Value, dot, smoothstep, wrap
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import section, volume_below
 from socketassist.geometry.spine import interpolate
 from socketassist.limb import Limb
 from socketassist.template import Place, Template, Zone
 
-SKIN_DETAIL_MM = 4.0  # a socket follows the limb, not the wrinkles of its skin
-NORMAL_SMOOTHING_MM = 7.0  # offsets along smoother normals don't cross in a hollow
+SKIN_DETAIL_MM = 6.0  # a socket follows the limb, not the wrinkles of its skin
+NORMAL_SMOOTHING_MM = 4.0
+LEAST_SQUARENESS = 0.5
 WIDENING = Figure(0.8, "assumed", "a relief over bone grows by this share of its landmark's uncertainty")
 SURE_MM = 3.0
 MOST_WIDENING_MM = 10.0
-# A zone is flat out to this share of its size. Over bone the flat is wider, to allow for the landmark's error.
+# A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
 
@@ -30,25 +30,20 @@ class Layout(Value):
     limb: Limb
     template: Template
     liner_mm: float
-    base: Array  # (rings, spokes, 3): the limb with its liner
-    directions: Array  # in which a socket stands off from it
+    base: Chart  # the limb with its liner
+    squareness: Array  # (rings, spokes): how much of a step along a ray is a step along the normal
     shares: Mapping[str, Array]  # (rings, spokes): how much say each zone has; together at most 1
 
     @classmethod
     def of(cls, limb: Limb, template: Template, liner_mm: float) -> "Layout":
         chart = limb.chart.smoothed(SKIN_DETAIL_MM)
-        normals = grid.normals(chart.smoothed(2 * NORMAL_SMOOTHING_MM).points)
-        # Above the joint a bend may crease the skin, where only the chart's own rays stay apart.
-        above = smoothstep(chart.heights, 0, 40)[..., None]
-        directions = unit(normals + above * (chart.spine.rays(chart.radii.shape[1])[1] - normals))
         shares: dict[str, Array] = {}
         for name, zone in template.zones.items():
             reach = _reach(limb, chart, zone)
             shares = {other: share * (1 - reach) for other, share in shares.items()} | {name: reach}
-        squareness = np.maximum(dot(directions, normals), 0.6)[..., None]
-        return cls(
-            limb, template, liner_mm, chart.points + liner_mm * directions / squareness, directions, shares
-        )
+        base = chart.offset(liner_mm) if liner_mm else chart
+        squareness = np.maximum(base.blur(base.squareness, NORMAL_SMOOTHING_MM), LEAST_SQUARENESS)
+        return cls(limb, template, liner_mm, base, squareness, shares)
 
     @cached_property
     def cores(self) -> dict[str, Array]:
@@ -61,11 +56,11 @@ class Layout(Value):
 
     @cached_property
     def length_mm(self) -> float:
-        return self.datum_z - float(self.base[..., 2].min())
+        return self.datum_z - float(self.base.points[..., 2].min())
 
     @cached_property
     def base_sizes(self) -> Array:
-        return self.sizes(self.base)
+        return self.sizes(self.base.points)
 
     def sizes(self, points: Array) -> Array:
         """The volumes and areas that the template's sizing is about, of any surface on this grid."""
@@ -79,11 +74,15 @@ class Layout(Value):
             ]
         )
 
-    def changes_percent(self, points: Array) -> Array:
-        return 100 * (self.sizes(points) / self.base_sizes - 1)
+    def changes_percent(self, socket: Chart) -> Array:
+        return 100 * (self.sizes(socket.points) / self.base_sizes - 1)
 
-    def surface(self, depth: Array) -> Array:
-        return self.base - depth[..., None] * self.directions
+    def surface(self, depth: Array) -> Chart:
+        """The socket of a depth field. It stays on the limb's rays, so it can't fold or cross itself."""
+        return self.base.with_radii(self.base.radii - depth / self.squareness)
+
+    def depth(self, socket: Chart) -> Array:
+        return (self.base.radii - socket.radii) * self.squareness
 
 
 def _place(limb: Limb, chart: Chart, place: Place) -> tuple[float, float]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from socketassist.flags import Flag
-from socketassist.geometry.arrays import Array, Value, dot
+from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.chart import Chart
 from socketassist.limb import Limb
 from socketassist.review.layout import Layout
 
@@ -16,7 +17,7 @@ LIGHT_SMOOTHING_MM = 1.5
 @dataclass(frozen=True, eq=False)
 class Review(Value):
     layout: Layout
-    points: Array  # (rings, spokes, 3): the socket on the limb's grid, in the limb's frame
+    socket: Chart  # on the limb's rays, in the limb's frame
     trim: Array  # (spokes,): the fractional ring of the trimline
     depth: Array  # (rings, spokes): positive for a carve
     zones: Mapping[str, float]  # each zone's peak depth
@@ -24,10 +25,10 @@ class Review(Value):
     flags: tuple[Flag, ...] = ()
 
     @classmethod
-    def of(cls, layout: Layout, points: Array, trim: Array) -> "Review":
-        depth = layout.limb.chart.blur(dot(layout.base - points, layout.directions), LIGHT_SMOOTHING_MM)
-        sizing = dict(zip(layout.template.sizing, layout.changes_percent(points).tolist(), strict=True))
-        return cls(layout, points, trim, depth, peaks(layout, depth), sizing)
+    def of(cls, layout: Layout, socket: Chart, trim: Array) -> "Review":
+        depth = layout.limb.chart.blur(layout.depth(socket), LIGHT_SMOOTHING_MM)
+        sizing = dict(zip(layout.template.sizing, layout.changes_percent(socket).tolist(), strict=True))
+        return cls(layout, socket, trim, depth, peaks(layout, depth), sizing)
 
     @property
     def limb(self) -> Limb:

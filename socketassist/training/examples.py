@@ -54,7 +54,9 @@ def windows(course: Curriculum, seed: int, limbs: int) -> tuple[Array, Array]:
         truth = np.array([scan.landmarks[spec.name] for spec in course.landmarks if spec.near_joint])
         for _ in range(WINDOWS_PER_SCAN):
             pose = scan.pose.corrected(rng.normal(0, WINDOW_ERROR))
-            pictures.append(images.window_image(scan.points, pose).astype(np.float16))
+            pictures.append(
+                images.window_image(scan.points, pose, scan.tip + rng.normal(0, 3, 3)).astype(np.float16)
+            )
             offsets = (pose.to_local(truth) - course.usual) / images.LANDMARK_UNIT_MM
             answers.append(np.append(pose.change_to(scan.pose) / images.POSE_UNITS, offsets))
     return np.array(pictures), np.array(answers, np.float32)
@@ -64,7 +66,7 @@ def tubes(course: Curriculum, seed: int, limbs: int) -> tuple[Array, ...]:
     """Tube images, with each one's kind, the joint's heat map and the poses of the cells near it."""
     rng, rows = np.random.default_rng([3, seed]), []
     for limb in islice(course.limbs(rng), limbs):
-        kind = rng.choice(3, p=[0.11, 0.06, 0.83])
+        kind = rng.choice(3, p=[0.14, 0.05, 0.81])
         scan = None
         if kind == NOT_A_LIMB:
             skin = course.decoy(rng)

@@ -1,6 +1,7 @@
 """Training the networks with PyTorch, and exporting their weights for NumPy."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from socketassist.fitting import networks
 from socketassist.geometry.arrays import Array
 from socketassist.training.examples import JOINT
 
-BATCH = 96
 # A mirrored limb's pose corrections: the shift along x and the turns about y and z change sign.
 MIRRORED_POSE = torch.tensor([-1, 1, 1, 1, -1, -1, 1])[:, None, None]
 
@@ -37,6 +37,11 @@ class Learner:
     def double(self, x: Any) -> Any:
         return functional.interpolate(x, scale_factor=2)
 
+    def dropout(self, x: Any, share: float, patch: tuple[int, int] = (1, 1)) -> Any:
+        channels = x.shape[1] if patch == (1, 1) else 1
+        kept = torch.ones(len(x), channels, x.shape[2] // patch[0], x.shape[3] // patch[1], dtype=x.dtype)
+        return x * functional.interpolate(functional.dropout(kept, share), scale_factor=patch)
+
     def export(self) -> dict[str, Array]:
         weights = {}
         for name, layer in self.layers.eval().items():
@@ -45,8 +50,12 @@ class Learner:
         return weights
 
 
-def refine_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
-    guess, log_spread = (part.float() for part in networks.refine(learner, pictures, answers.shape[1]))
+def outline_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
+    return (networks.outline(learner, pictures, answers.shape[1]).float() - answers).abs().mean()
+
+
+def detail_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
+    guess, log_spread = (part.float() for part in networks.detail(learner, pictures, answers.shape[1]))
     error = (guess - answers).abs()
     # The spread learns the size of the error without being allowed to excuse it.
     return error.mean() + 0.1 * (error.detach() * (-log_spread).exp() + log_spread).mean()
@@ -68,9 +77,22 @@ def search_loss(learner: Learner, pictures: Any, kinds: Any, heat: Any, poses: A
     return found + 0.3 * (heat.sqrt() * (guess - poses).abs()).sum((1, 2, 3)).mean() / 2
 
 
-def train(
-    loss: Callable[..., Any], data: Sequence[Array], epochs: int, progress: Callable[[str], None]
-) -> dict[str, Array]:
+@dataclass(frozen=True)
+class Recipe:
+    loss: Callable[..., Any]
+    epochs: int
+    batch: int = 96
+    rate: float = 4e-3
+    decay: float = 0.05
+
+
+SEARCH = Recipe(search_loss, 14)
+OUTLINE = Recipe(outline_loss, 8, batch=256, rate=1.5e-3, decay=1.0)
+DETAIL = Recipe(detail_loss, 4)
+
+
+def train(recipe: Recipe, data: Sequence[Array], progress: Callable[[str], None]) -> dict[str, Array]:
+    loss, epochs, batch = recipe.loss, recipe.epochs, recipe.batch
     torch.manual_seed(0)
     learner, columns = Learner(), [torch.from_numpy(column) for column in data]
 
@@ -79,14 +101,16 @@ def train(
         with torch.autocast("cpu", torch.bfloat16):
             return loss(learner, pictures, *(column[rows] for column in columns[1:]))
 
-    loss_of(torch.arange(BATCH))
+    loss_of(torch.arange(batch))
     learner.layers.to(memory_format=torch.channels_last)
-    steps = len(data[0]) // BATCH
-    optimiser = torch.optim.AdamW(learner.layers.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=epochs * steps, pct_start=0.1)
+    steps = len(data[0]) // batch
+    optimiser = torch.optim.AdamW(learner.layers.parameters(), weight_decay=recipe.decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, recipe.rate, total_steps=epochs * steps, pct_start=0.1
+    )
     for epoch in range(epochs):
         losses = []
-        for rows in torch.randperm(len(data[0]))[: steps * BATCH].reshape(steps, BATCH):
+        for rows in torch.randperm(len(data[0]))[: steps * batch].reshape(steps, batch):
             optimiser.zero_grad()
             value = loss_of(rows)
             value.backward()

@@ -40,14 +40,16 @@ def main(level: Level, generate: Generator, decoy: Callable[[Rng], Array], folde
     names = tuple(spec.name for spec in level.landmarks if spec.near_joint)
     usual = model.mean[[model.landmark_index(name) for name in names]]
     course = examples.Curriculum(generate, decoy, model.size_mm, level.landmarks, usual)
-    for part, make, loss, limbs, epochs in (
-        ("search", examples.tubes, learn.search_loss, 20_000, 12),
-        ("refine", examples.windows, learn.refine_loss, 40_000, 4),
+    for part, make, limbs, recipes in (
+        ("search", examples.tubes, 24_000, [learn.SEARCH]),
+        ("refine", examples.windows, 30_000, [learn.OUTLINE, learn.DETAIL]),
     ):
         if part in parts:
-            jobs = Parallel(n_jobs=-1)(
-                delayed(make)(course, seed, LIMBS_PER_JOB) for seed in range(limbs // LIMBS_PER_JOB)
-            )
+            seeds = range(limbs // LIMBS_PER_JOB)
+            jobs = Parallel(n_jobs=-1)(delayed(make)(course, seed, LIMBS_PER_JOB) for seed in seeds)
             data = [np.concatenate(column) for column in zip(*jobs, strict=True)]
             del jobs
-            save_arrays(folder / f"{part}.npz", learn.train(loss, data, epochs, print))
+            weights: dict[str, Array] = {}
+            for recipe in recipes:
+                weights |= learn.train(recipe, data, print)
+            save_arrays(folder / f"{part}.npz", weights)

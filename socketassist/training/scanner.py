@@ -24,6 +24,7 @@ class Simulated:
     points: Array
     pose: Pose
     landmarks: dict[str, Array]
+    tip: Array
     inside: Array  # the centres of the skin's rings
 
 
@@ -42,6 +43,7 @@ def simulate(limb: Specimen, usual_size_mm: float, top_mm: float, rng: Rng) -> S
         points=scanned(skin, top_mm * size * growth, rng),
         pose=Pose(Frame(anatomy[0], np.eye(3)), size * growth),
         landmarks=dict(zip(limb.landmarks, anatomy[1:], strict=True)),
+        tip=skin[0].mean(0),
         inside=skin[limb.cap :].mean(1),
     )
 
@@ -82,7 +84,11 @@ def scanned(skin: Array, top_mm: float, rng: Rng) -> Array:
     ring = int(np.clip(np.searchsorted(along, top_mm), 2, len(skin) - 1))
     axis = unit(centres[ring] - centres[ring - 2])
     rim = centres[ring] + (top_mm - along[ring]) * axis
-    up = unit(axis + [0, 0, rng.uniform(0, 2) * (top_mm < 110)] + rng.normal(0, rng.choice([0.02, 0.2]), 3))
+    up = unit(
+        axis
+        + np.array([0, 0, rng.uniform(0, 2) * (top_mm < 110)])
+        + rng.normal(0, rng.choice([0.02, 0.2]), 3)
+    )
     if rng.random() < 0.25:  # clothing, a rolled liner, or the flared edge of a cast
         edge = (skin - rim) @ up + rng.uniform(10, 55) + 12 * random_field(skin, 45, rng)
         swell = smoothstep(edge, 0, rng.uniform(5, 35)) * (

@@ -30,7 +30,7 @@ def socket_view(review: Review, angle_deg: float, size: tuple[int, int]) -> Pict
     """The socket's inner surface cut at the trimline, coloured by depth."""
     ring = np.append(np.linspace(0, 0.993, SOCKET_RINGS - 2), [0.995, 1])[:, None] * review.trim
     spoke = np.arange(len(review.trim), dtype=float)[None]
-    mesh = grid.grid_mesh(grid.look_up(review.points, ring, spoke), open_top=True)
+    mesh = grid.grid_mesh(grid.look_up(review.socket.points, ring, spoke), open_top=True)
     paint = colours.depth_colours(grid.look_up(review.depth, ring, spoke))
     paint[-2:] = colours.INK
     camera = Camera.around(mesh.vertices, angle_deg, size, mirrored=review.limb.side == "left", tilt_deg=8)

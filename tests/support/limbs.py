@@ -1,4 +1,4 @@
-"""Limbs with known anatomy, for tests and benchmarks: public ones where they are at hand, and synthetic ones."""
+"""Limbs with known anatomy, for tests and benchmarks: public ones and synthetic ones."""
 
 import json
 import os
@@ -128,3 +128,33 @@ def pressed_mm(design, limb, names):
 
 def fit_alerts(limb):
     return [flag for flag in limb.flags if flag.severity == "alert" and flag.code != "flexion"]
+
+
+def assert_same(limb, clean, back=lambda point: point):
+    """Landmarks within 2 mm, length within 1 mm and volume within 0.5 %, once `back` has undone any pose."""
+    for name, mark in clean.landmarks.items():
+        assert np.linalg.norm(back(limb.landmarks[name].position) - mark.position) < 2, name
+    assert abs(limb.measures["length_mm"] - clean.measures["length_mm"]) < 1
+    assert abs(limb.measures["volume_ml"] / clean.measures["volume_ml"] - 1) < 0.005
+
+
+def assert_right(known, limb):
+    assert abs(known.height_error(limb)) < 15
+    assert abs(known.rotation_error(limb)) < 20
+
+
+def codes(subject, *severities):
+    return {flag.code for flag in subject.flags if not severities or flag.severity in severities}
+
+
+def folded_faces(design):
+    """Faces of the mould that turn towards the limb's centreline. With none, it can't cross itself."""
+    rings, spokes = design.review.socket.points.shape[:2]
+    mould = trimesh.Trimesh(
+        design.limb.frame.to_local(design.socket.vertices),
+        grid_mesh(design.review.socket.points).faces,
+        process=False,
+    )
+    wall = slice(2 * (rings - 1) * spokes)
+    centres = design.limb.chart.spine.rays(spokes)[0][mould.faces[wall, 0] // spokes, 0]
+    return int((((mould.triangles_center[wall] - centres) * mould.face_normals[wall]).sum(1) <= 0).sum())

@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import settings
+
+import socketassist as sa
+from tests.support import limbs, spoil
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if limbs.DATA is None:
+        pytest.skip("set SOCKETASSIST_DATA to the folder of public scans")
+    return limbs.DATA
+
+
+@pytest.fixture(scope="session")
+def whole():
+    """A typical synthetic limb, upright, with a long thigh."""
+    return limbs.typical()
+
+
+@pytest.fixture(scope="session")
+def known(whole):
+    """The same limb as a clean scan would have it."""
+    return whole.with_mesh(spoil.cropped(whole, 150).mesh.process())
+
+
+@pytest.fixture(scope="session")
+def limb(known):
+    return known.fit()
+
+
+@pytest.fixture(scope="session")
+def design(limb):
+    return sa.propose_socket(limb, "ptb")
+
+
+@pytest.fixture(scope="session")
+def scan_file(known, tmp_path_factory):
+    path = tmp_path_factory.mktemp("scan") / "limb.stl"
+    known.mesh.export(path)
+    return path
