@@ -1,19 +1,23 @@
 """How a clinical number is known."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Basis = Literal["published", "derived", "assumed"]
 
 
+class Cited:
+    """A base for anything with a `basis` and a `source`."""
+
+    @property
+    def citation(self: Any) -> str:
+        return f"{self.basis}: {self.source}"
+
+
 @dataclass(frozen=True)
-class Figure:
+class Figure(Cited):
     """A clinical number, with its basis and its source, derivation or reason."""
 
     value: float
     basis: Basis
     source: str
-
-    @property
-    def citation(self) -> str:
-        return f"{self.basis}: {self.source}"

@@ -1,6 +1,6 @@
 """What the prosthetist should look at."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +24,14 @@ class Flag:
     source: str  # the evidence, marked published, derived or assumed
     value: float | None = None
     expected: tuple[float, float] | None = None
+
+
+def over_limit(
+    value: float, limit: Figure, code: str, severity: Severity, subject: str, message: str, advice: str
+) -> Iterator[Flag]:
+    """A flag, if the value is over its limit."""
+    if value > limit.value:
+        yield Flag(code, severity, subject, message, advice, limit.citation, value, (0.0, limit.value))
 
 
 def grade(sds: float) -> Severity:

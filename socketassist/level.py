@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from socketassist.errors import InputError, unknown_name
-from socketassist.evidence import Basis, Figure
+from socketassist.evidence import Basis, Cited, Figure
 
 if TYPE_CHECKING:
     from socketassist.geometry.arrays import Array
@@ -46,7 +46,7 @@ class LandmarkSpec:
 
 
 @dataclass(frozen=True)
-class Measure:
+class Measure(Cited):
     """A measure of the limb, and how it is spread in a reference group."""
 
     label: str
@@ -55,6 +55,9 @@ class Measure:
     sd: float
     basis: Basis
     source: str
+
+    def shown(self, value: float) -> str:
+        return f"{value:.0f} {self.unit}" if self.unit else f"{value:.2f}"
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,10 @@ class Level:
     synthetic: Callable[[int | None], Specimen]  # a member of the population by number, or the demo's limb
     segment_length_mm: Callable[[Patient], float | None]
     recommend: Callable[[Limb], Recommendation]
+
+    @property
+    def tip(self) -> str:
+        return next(spec.name for spec in self.landmarks if spec.outwards is None)
 
     def landmark_named(self, text: str) -> str | None:
         """The landmark that a user or a file means, whatever the case and the spacing."""

@@ -36,7 +36,6 @@ class ScanQuality:
     filled_percent: float
     noise_mm: float
     smoothing_mm: float
-    above_joint_mm: float  # how far the scan reaches all the way round, up to the chart's top
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class FitQuality:
     rotation_sd_deg: float  # about the long axis
     confidence: float  # the search's belief in this pose rather than any other
     other_side: float  # its belief that the shape is the other side's
+    against_marks: float  # its belief, from the shape alone, in a pose other than the marks'
 
 
 @dataclass(frozen=True, eq=False)

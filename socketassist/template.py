@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, Strict, model_validator
 
-from socketassist.evidence import Basis
+from socketassist.evidence import Basis, Cited
 
 MOST_DEPTH_MM = 30.0
 MOST_CARVE_MM = 20.0
@@ -20,13 +20,9 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class _Sourced(_Part):
+class _Sourced(_Part, Cited):
     basis: Basis
     source: Text
-
-    @property
-    def citation(self) -> str:
-        return f"{self.basis}: {self.source}"
 
 
 class Place(_Part):

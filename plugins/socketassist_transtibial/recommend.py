@@ -36,21 +36,17 @@ def _log_odds(measures: Mapping[str, float]) -> float:
 def recommend(limb: Limb) -> Recommendation:
     own, others = _log_odds(limb.measures), [_log_odds(other.measures) for other in limb.similar]
     share = 1 / (1 + math.exp(-own - NEIGHBOUR_WEIGHT.value * (sum(others) / len(others) - own)))
-    reasons = []
+    reasons = [
+        "Experts chose PTB for 55 of 67 limbs, so PTB is the starting point. They chose it more for longer, "
+        "larger and more bulbous limbs (published: Dickinson et al. 2021); the weight of each is assumed."
+    ]
     for key, (_, less, more) in PULLS.items():
         sds, usual = _sds(limb.measures, key), REFERENCES[key]
         verdict = f"{more}, which favours PTB" if sds > 0 else f"{less}, which favours TSB"
-        figure = f"{limb.measures[key]:.3g} {usual.unit}".strip()
-        reasons.append(
-            f"{usual.label} is {figure} (usually {usual.mean:g}): "
-            f"{verdict if abs(sds) > NOTABLE_SDS else 'typical'}."
-        )
+        figures = f"{usual.shown(limb.measures[key])} (usually {usual.shown(usual.mean)})"
+        reasons.append(f"{usual.label} is {figures}: {verdict if abs(sds) > NOTABLE_SDS else 'typical'}.")
     reasons.append(
         f"By the same rule, {sum(odds >= 0 for odds in others)} of the {len(others)} most similar "
         f"{limb.similar[0].source} limbs would get PTB."
-    )
-    reasons.append(
-        "Experts chose PTB for 55 of 67 limbs, and more so for longer, larger and more bulbous ones "
-        "(published: Dickinson et al. 2021). The weight of each is assumed."
     )
     return Recommendation("ptb" if share >= 0.5 else "tsb", {"ptb": share, "tsb": 1 - share}, tuple(reasons))

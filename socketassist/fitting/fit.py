@@ -16,21 +16,20 @@ from socketassist.fitting.cleaning import Scene
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.images import Pose
 from socketassist.fitting.landmarks import place_landmarks
+from socketassist.fitting.quality import fit_quality, scan_quality
 from socketassist.fitting.refinement import refine
 from socketassist.fitting.registration import register
 from socketassist.fitting.search import search
 from socketassist.fitting.similar import similar_limbs
 from socketassist.flags import ranked
-from socketassist.geometry import grid
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.sections import curve_at
 from socketassist.level import Patient
-from socketassist.limb import FitQuality, Limb, ScanQuality
-from socketassist.scan import MM_PER_UNIT, Scan, Side, parse_side
+from socketassist.limb import Limb
+from socketassist.scan import Scan, Side, parse_side
 
 BONE_COVER_MM = 1.5
-# A size from the patient's height is blended with the scan's, which is as good to within about this much.
+# The bones' size from the patient's height counts for this much, against the size that the scan suggests.
 STATED_SIZE_WEIGHT = 0.7
 
 
@@ -49,7 +48,7 @@ def fit_limb(
     """
     spec, known_side, patient = registry.get_level(level), _side(scan, side), patient or Patient()
     population, marked = spec.population(), marking.gather(spec, scan, landmarks or {})
-    model, tip = population.model, next(mark.name for mark in spec.landmarks if mark.outwards is None)
+    model = population.model
     # A left limb is mirrored here, and mirrored back by its frame.
     mirror = np.diag([-1.0 if known_side == "left" else 1.0, 1, 1])
 
@@ -59,30 +58,23 @@ def fit_limb(
     mesh = scene.mesh.keep(kept)
     mesh = Mesh(mesh.vertices @ sighting.matrix, mesh.faces)
     cloud, marks = Cloud.of(mesh), {name: at @ sighting.matrix for name, at in marked.items()}
-    marking.check(marks, cloud, spec, model)
+    marking.check(marks, cloud, sighting, spec, known_side)
     refusals.check_sighting(sighting, spec, marks)
 
-    joint = refine(
-        cloud.points,
-        sighting.pose,
-        sighting.tip,
-        population,
-        [m.name for m in spec.landmarks if m.near_joint],
-        marks,
-    )
+    near_joint = [mark.name for mark in spec.landmarks if mark.near_joint]
+    joint = refine(cloud.points, sighting.pose, sighting.tip, population, near_joint, marks)
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):
         pose = Pose(pose.frame, pose.scale * (size_mm / model.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
-    fitted = register(model, cloud, pose, {**joint.landmarks, **marks}, (tip, sighting.tip))
+    fitted = register(model, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, sighting.tip))
+    marking.check_fit(marks, joint, fitted)
     refusals.check_shape(fitted.rms_mm, spec)
     charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, model.cap)
     refusals.check_wall(charted)
-    agreement = sighting.agreement(pose)
-    refusals.check_agreement(*agreement, spec, marks)
+    refusals.check_agreement(*sighting.agreement(pose), spec, marks)
 
     chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
     found = place_landmarks(spec, chart, frame, joint, fitted, marks)
-    removed, filled = scene.mesh.areas[~kept].sum() * MM_PER_UNIT[sighting.units] ** 2, charted.filled.sum()
     limb = Limb(
         level=spec,
         side=known_side,
@@ -99,36 +91,10 @@ def fit_limb(
         landmarks=found,
         measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
         similar=similar_limbs(spec, model, fitted),
-        scan=ScanQuality(
-            units=sighting.units,
-            units_source="given"
-            if scan.units
-            else "file"
-            if scan.stated_units == sighting.units
-            else "inferred",
-            faces=len(scan.faces),
-            removed_pieces=len(np.unique(scene.piece[~kept])),
-            removed_area_mm2=float(removed),
-            removed_faces=scene.removed_faces,
-            filled_area_mm2=float(filled),
-            filled_percent=float(100 * filled / grid.node_areas(chart.points).sum()),
-            noise_mm=charted.noise_mm,
-            smoothing_mm=charted.smoothing_mm,
-            above_joint_mm=float(curve_at(chart.heights, chart.edge.astype(float)).min()),
-        ),
-        fit=FitQuality(
-            rms_mm=charted.rms_mm,
-            model_rms_mm=fitted.rms_mm,
-            flexion_deg=fitted.specimen.flexion_deg,
-            height_sd_mm=float(joint.pose_sd[2]),
-            rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
-            confidence=min(agreement) * (1.0 if marks.keys() & joint.landmarks else float(sighting.kinds[2])),
-            other_side=sighting.other_side,
-        ),
+        scan=scan_quality(scan, scene, kept, sighting.units, charted),
+        fit=fit_quality(spec, sighting, joint, fitted, charted, marks),
     )
-    return replace(
-        limb, flags=ranked([*fit_flags(limb, joint.marks_misfit), *registry.collect("check_limb", limb=limb)])
-    )
+    return replace(limb, flags=ranked([*fit_flags(limb), *registry.collect("check_limb", limb=limb)]))
 
 
 def _side(scan: Scan, given: str | None) -> Side:

@@ -31,7 +31,10 @@ def place_landmarks(
         if spec.outwards is None:
             return _tip(chart, tilt_sd)
         if spec.near_joint:
-            at, sd_mm = joint.pose.frame.to_local(joint.landmarks[spec.name]), joint.sd_mm[spec.name]
+            at, sd_mm = (
+                joint.pose.frame.to_local(joint.landmarks[spec.name]),
+                float(norm(joint.landmark_sd[spec.name])),
+            )
         else:
             at = fitted.specimen.landmarks[spec.name]
             sd_mm = float(np.hypot(MODEL_OVERCONFIDENCE * fitted.sd_mm[spec.name], norm(at) * tilt_sd / 2))

@@ -8,15 +8,18 @@ import numpy as np
 
 from socketassist.errors import InputError, unknown_name
 from socketassist.fitting.cloud import Cloud
-from socketassist.fitting.search import MARK_OFF_SKIN_MM
+from socketassist.fitting.refinement import Refined
+from socketassist.fitting.registration import Registered
+from socketassist.fitting.search import MARK_OFF_SKIN_MM, Sighting
 from socketassist.formats.landmarks import as_point
-from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.arrays import Array, norm, wrap
 from socketassist.level import Level, plain_name, spoken
-from socketassist.population.model import ShapeModel
 from socketassist.scan import Scan
 
 # Two marks near the joint must be between these multiples of their usual distance apart.
 PLAUSIBLE_SPAN = (0.3, 2.2)
+MOST_TURN = np.radians(60)
+MOST_RESIDUAL_MM = 18.0
 
 
 def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Array]:
@@ -33,14 +36,19 @@ def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Arra
     return {name: at for text, at in scan.landmarks.items() if (name := level.landmark_named(text))} | marks
 
 
-def check(marks: Mapping[str, Array], cloud: Cloud, level: Level, model: ShapeModel) -> None:
+def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: Level, side: str) -> None:
     """Refuse marks, in millimetres, that can't be on this limb."""
+    model = level.population().model
     for name, at in marks.items():
         if (distance := cloud.tree.query(at)[0]) > MARK_OFF_SKIN_MM:
             raise InputError(
                 f"the landmark {name!r} is {distance:.0f} mm from the skin. "
                 "Mark it on this scan's surface, in the scan's own units and position."
             )
+    if level.tip in marks and (distance := norm(marks[level.tip] - sighting.tip)) > sighting.tube.radii[0]:
+        raise InputError(
+            f"the landmark {level.tip!r} is marked {distance:.0f} mm from the limb's end. Check it."
+        )
     near_joint = [spec.name for spec in level.landmarks if spec.near_joint and spec.name in marks]
     for a, b in combinations(near_joint, 2):
         span, usual = (
@@ -53,3 +61,21 @@ def check(marks: Mapping[str, Array], cloud: Cloud, level: Level, model: ShapeMo
                 f"{usual:.0f} mm is usual. "
                 "Check both."
             )
+        first, second = sighting.spine.coordinates(np.array([marks[a], marks[b]]))[1]
+        if abs(wrap(second - first - model.bearing(b)[0] + model.bearing(a)[0])) > MOST_TURN:
+            raise InputError(
+                f"the marked {spoken(b)} isn't where a {side} limb has it, going round from the {spoken(a)}. "
+                "Check the side, and that their names aren't swapped."
+            )
+
+
+def check_fit(marks: Mapping[str, Array], joint: Refined, fitted: Registered) -> None:
+    """Refuse marks that no placing of the skeleton can meet."""
+    if joint.marks_residual_mm > MOST_RESIDUAL_MM:
+        raise InputError(
+            f"the marked landmarks disagree with each other by about {joint.marks_residual_mm:.0f} mm. "
+            "Check each one."
+        )
+    for name, at in marks.items():
+        if norm(joint.pose.frame.to_local(at) - fitted.specimen.landmarks[name]) > MOST_RESIDUAL_MM:
+            raise InputError(f"the landmark {name!r} is marked where no {spoken(name)} could be. Check it.")

@@ -28,8 +28,10 @@ class Refined(Value):
     pose: Pose
     pose_sd: Array  # shift in mm, turn in radians
     landmarks: Mapping[str, Array]
-    sd_mm: Mapping[str, float]
-    marks_misfit: float  # in SDs: how far the marks are from what the shape alone suggests
+    landmark_sd: Mapping[str, Array]  # on each axis
+    marks_residual_mm: float = (
+        0.0  # how far the worst mark is from the joint, once that has been moved to suit
+    )
 
 
 def refine(
@@ -49,7 +51,7 @@ def refine(
     for nudges in ROUNDS:
         poses = [pose.corrected(nudge) for nudge in nudges]
         windows = np.stack([images.window_image(points, nudged, tip) for nudged in poses])
-        changes, offsets, pose_sd, sd_mm = _answers(network, windows, len(names))
+        changes, offsets, pose_sd, landmark_sd = _answers(network, windows, len(names))
         pairs = list(zip(poses, changes, offsets, strict=True))
         landmarks = np.mean([nudged.to_world(usual + offset) for nudged, _, offset in pairs], axis=0)
         change = np.mean([pose.change_to(nudged.corrected(own)) for nudged, own, _ in pairs], axis=0)
@@ -57,8 +59,7 @@ def refine(
             pose.corrected(change),
             pose_sd * np.repeat([pose.scale, 1], 3),
             dict(zip(names, landmarks, strict=True)),
-            dict(zip(names, sd_mm * pose.scale, strict=True)),
-            marks_misfit=0.0,
+            dict(zip(names, landmark_sd * pose.scale, strict=True)),
         )
         found = _with_marks(found, marks) if marks else found
         pose = found.pose
@@ -79,7 +80,7 @@ def _answers(network: networks.Trained, windows: Array, count: int) -> tuple[Arr
         answers[:, POSE_OUTPUTS:].reshape(-1, count, 3),
         sd[POSE_OUTPUTS:].reshape(count, 3),
     )
-    return answers[:, :POSE_OUTPUTS], offsets, sd[:6], norm(landmark_sd)
+    return answers[:, :POSE_OUTPUTS], offsets, sd[:6], landmark_sd
 
 
 def _with_marks(found: Refined, marks: Mapping[str, Array]) -> Refined:
@@ -97,11 +98,12 @@ def _with_marks(found: Refined, marks: Mapping[str, Array]) -> Refined:
     change, covariance = gain @ gaps, prior - gain @ rows @ prior
     pose = found.pose.corrected(np.concatenate([change[:3] / found.pose.scale, change[3:], [0]]))
 
-    def sd_mm(name: str) -> float:
-        variance = np.trace(motion[name] @ covariance @ motion[name].T) + 2 * ANATOMY_SD_MM**2
-        return MARK_SD_MM if name in marks else float(np.sqrt(variance))
+    def sd(name: str) -> Array:
+        variance = np.diag(motion[name] @ covariance @ motion[name].T) + ANATOMY_SD_MM**2
+        return np.full(3, MARK_SD_MM / np.sqrt(3)) if name in marks else np.sqrt(variance)
 
-    landmarks = {name: marks.get(name, pose.frame.to_world(at)) for name, at in local.items()}
+    moved = {name: pose.frame.to_world(at) for name, at in local.items()}
+    residual = float(max(norm(moved[name] - at) for name, at in marks.items()))
     return Refined(
-        pose, np.sqrt(np.diag(covariance)), landmarks, {name: sd_mm(name) for name in local}, misfit
+        pose, np.sqrt(np.diag(covariance)), {**moved, **marks}, {name: sd(name) for name in local}, residual
     )

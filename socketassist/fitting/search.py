@@ -24,6 +24,7 @@ WRONG_SIDE_PRIOR = 0.02
 TEMPERATURE = 1.3  # the network is surer of real limbs than its record on them deserves
 FLOOR = 1e-7  # belief kept for every cell, so that marks can overrule the network
 MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the joint before any refinement
+WORST_TURN_SDS = 5.0  # or marks for the wrong side would be met by turning the limb upside down
 MARK_OFF_SKIN_MM = 10.0
 NEAR_MM, NEAR_ANGLE = 22.0, np.radians(36)  # cells this close to a pose count as agreeing with it
 APART_MM = 90.0
@@ -40,6 +41,7 @@ class Sighting(Value):
     spine: Spine
     missing: float  # the share of the traced wall that wasn't scanned
     belief: Array  # (rows, columns): where the joint is, given that there is one
+    shape_belief: Array  # the same without the marks
     changes: Array  # (7, rows, columns): from each cell's pose to the joint's
     kinds: Array  # the chances of: not a limb's end, no joint in view, a joint
     other_side: float
@@ -63,14 +65,14 @@ class Sighting(Value):
         at_joint = norm(self.tube.path - self.spine.centres[2 * self.peak[0]]).argmin()
         return float(2 * np.pi * self.tube.radii[at_joint])
 
-    def agreement(self, pose: Pose) -> tuple[float, float]:
+    def agreement(self, pose: Pose, *, shape_alone: bool = False) -> tuple[float, float]:
         """The belief that the joint is at this pose's level, and that it faces this pose's way."""
         ring, angle = images.place_on(self.spine, pose)
         rings, angles = images.cell_places()
         level = np.abs(rings - ring) * images.TUBE_SPACING_MM < NEAR_MM
-        return float(self.belief[level].sum()), float(
-            self.belief[:, np.abs(wrap(angles - angle)) < NEAR_ANGLE].sum()
-        )
+        facing = np.abs(wrap(angles - angle)) < NEAR_ANGLE
+        belief = self.shape_belief if shape_alone else self.belief
+        return float(belief[level].sum()), float(belief[:, facing].sum())
 
 
 def search(
@@ -110,7 +112,7 @@ def _sight(
     kinds = softmax(np.append(absent, logsumexp(by_side)) / TEMPERATURE)
     given_side = logsumexp(cells + np.log([1 - WRONG_SIDE_PRIOR, WRONG_SIDE_PRIOR])[:, None, None], axis=0)
     seen = kinds[2] * softmax(given_side / TEMPERATURE)
-    joint = np.log(seen + FLOOR) + _mark_evidence(
+    joint = np.log(seen + FLOOR * (kinds[1:].sum() + FLOOR)) + _mark_evidence(
         spine, population.model, {k: at @ matrix for k, at in marks.items()}
     )
     traced = slice(*np.clip(spine.coordinates(tube.path[[0, -1]])[0].astype(int) + np.array([0, 1]), 0, None))
@@ -121,6 +123,7 @@ def _sight(
         spine,
         missing=float(1 - image[0, traced].sum() / max(image[0, traced].size, 1)),
         belief=softmax(joint),
+        shape_belief=softmax(given_side / TEMPERATURE),
         changes=changes
         * images.POSE_UNITS[:, None, None]
         * seen
@@ -135,16 +138,15 @@ def _mark_evidence(spine: Spine, model: ShapeModel, marks: Mapping[str, Array]) 
     """For each cell, the log likelihood of the marks if the joint were there."""
     rings, angles = images.cell_places()
     evidence = np.zeros((len(rings), len(angles)))
-    centres = model.mean[model.coarse_nodes].mean(1)
     for name, position in marks.items():
         (ring,), (angle,), (radius,) = spine.coordinates(position[None])
         index = model.landmark_index(name)
         usual, spread = model.mean[index], np.sqrt((model.modes[:, index] ** 2).sum(0))
-        x, y, _ = usual - centres[np.abs(centres[:, 2] - usual[2]).argmin()]
+        bearing, reach = model.bearing(name)
         height = ((ring - rings) * images.TUBE_SPACING_MM - usual[2]) / np.hypot(MARK_HEIGHT_MM, spread[2])
-        turn = wrap(angle - angles - np.arctan2(-x, -y)) / np.hypot(MARK_ANGLE, spread[0] / np.hypot(x, y))
+        turn = np.abs(wrap(angle - angles - bearing)) / np.hypot(MARK_ANGLE, spread[0] / reach)
         elsewhere = max(radius - images.REACH_MM, 0) / MARK_OFF_SKIN_MM
-        evidence -= 0.5 * (height[:, None] ** 2 + turn**2 + elsewhere**2)
+        evidence -= 0.5 * (height[:, None] ** 2 + np.minimum(turn, WORST_TURN_SDS) ** 2 + elsewhere**2)
     return evidence
 
 

@@ -18,8 +18,9 @@ Point = tuple[float, float, float]
 Rows = Iterable[tuple[str, Any]]
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_FREE_NUMBER = re.compile(r"(?<![-/.:\d])-?\d+(?:\.\d+)?(?![-/:\d])")  # not a part of a date or a time
 _AXIS = re.compile(r"(?:(?:pos|position|coord|coordinate)[ _.]*)?([xyz])(?:[ _]*[(\[]?(?:mm|cm|m|in)[)\]]?)?")
-_NAME_HEADINGS = ("name", "landmark", "label")
+_NAME_HEADING = re.compile("name|landmark|label", re.IGNORECASE)
 
 
 def load_landmarks(path: StrPath) -> dict[str, Point]:
@@ -117,28 +118,30 @@ def _numeric(row: list[str]) -> list[int]:
 def _table_rows(rows: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
     header = next((line for line, row in enumerate(rows) if _columns(row)), -1)
     for line, row in enumerate(rows):
-        filled = [cell for cell in row if cell]
-        before_header = line < header and len(_numeric(row)) < 3
-        only_words = len(_NUMBER.findall(" ".join(filled))) < 2 if header < 0 else False
-        lone_cell = (
-            len(filled) == 1 and len(re.findall(r"(?<![-/.:\d])-?\d+(?:\.\d+)?(?![-/:\d])", filled[0])) < 3
-        )
-        if not filled or before_header or lone_cell or _columns(row) or filled[0].startswith("#"):
+        cells = [cell for cell in row if cell]
+        if _is_remark(cells) or _columns(row) or (line < header and len(_numeric(row)) < 3):
             continue
-        if only_words and not _numeric(row):
-            continue
-        cells = filled
         if header >= 0:
             if any(row[len(rows[header]) :]):
                 raise InputError(
                     f"line {line + 1} has more cells than the header. Are there decimal commas in it?"
                 )
             cells = [row[column] if column < len(row) else "" for column in _columns(rows[header])]
-        if len(cells) != 4 or _numeric(cells) != [1, 2, 3]:
+        if len(cells) != 4 or not cells[0] or _numeric(cells) != [1, 2, 3]:
             raise InputError(
-                f"line {line + 1} should be a name and three numbers, under a header 'name,x,y,z'."
+                f"line {line + 1} has {[cell[:30] for cell in cells[:8]]}, which isn't a name and three "
+                "plain "
+                "numbers. Correct it, under a header 'name,x,y,z'."
             )
         yield cells[0], [cell.replace(",", ".") for cell in cells[1:]]
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A title, a note, a row of units, or a name whose position was left blank."""
+    text = " ".join(cells)
+    if len(cells) == 1:
+        return len(_FREE_NUMBER.findall(text)) < 3 or text.startswith("#")
+    return not re.search(r"\d", text) or text.startswith("#")
 
 
 def _columns(row: list[str]) -> list[int]:
@@ -147,7 +150,6 @@ def _columns(row: list[str]) -> list[int]:
     if sorted(axis for axis, _ in axes) != ["x", "y", "z"]:
         return []
     coordinates = [column for _, column in sorted(axes)]
-    named = [
-        column for column, cell in enumerate(row) if any(word in cell.lower() for word in _NAME_HEADINGS)
-    ]
-    return [named[0] if named else max(min(coordinates) - 1, 0), *coordinates]
+    named = [column for column, cell in enumerate(row) if _NAME_HEADING.search(cell)]
+    titled = [column for column in range(min(coordinates)) if row[column]]
+    return [(named or titled[-1:] or [max(min(coordinates) - 1, 0)])[0], *coordinates]

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.template import Place, Sizing, Template, Trimline, TrimPoint, Zone
 
 LIMIT_MB = 1
+SLIP_LIKENESS = 0.88
 Table = dict[str, Any]
 _BLEND_PART = re.compile(r"\s*([\w-]+)\s*[=:]\s*(\d+(?:\.\d*)?|\.\d+)\s*")
 _KEYS: dict[str, type[BaseModel]] = {
@@ -45,6 +47,8 @@ def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template
         )
     with about(path):
         table = _table(path, known)
+        if path not in known.values():
+            _check_spelling(table, known)
         own_copy = path != known.get(path.stem.lower(), path)  # must not pass for the built-in of that name
         return _validated(level, table | {"name": path.name if own_copy else path.stem})
 
@@ -65,6 +69,15 @@ def _table(path: Path, known: Mapping[str, Path]) -> Table:
         raise InputError(unknown_name("template to extend", str(parent), others))
     inherited = _table(others[str(parent).lower()], others)
     return _merged(inherited | {"title": f"{path.stem}, based on {parent}"}, table)
+
+
+def _check_spelling(table: Table, known: Mapping[str, Path]) -> None:
+    """Plugins' checks look zones up by name, so one that is nearly a known name is taken for a slip."""
+    usual = {name for path in known.values() for name in _table(path, known).get("zones", ())}
+    for name in table["zones"] if isinstance(table.get("zones"), dict) else ():
+        variant = name in usual or name.startswith(tuple(f"{other}_" for other in usual))
+        if not variant and get_close_matches(name.lower(), usual, cutoff=SLIP_LIKENESS):
+            raise InputError(unknown_name("zone", name, usual))
 
 
 def _merged(base: Table, changes: Table) -> Table:

@@ -68,6 +68,12 @@ class ShapeModel(Value):
     def landmark_index(self, name: str) -> int:
         return len(self.mean) - len(self.landmark_names) + self.landmark_names.index(name)
 
+    def bearing(self, name: str) -> tuple[float, float]:
+        """A landmark's usual angle around the limb, and its distance from the limb's middle."""
+        usual, centres = self.mean[self.landmark_index(name)], self.mean[self.coarse_nodes].mean(1)
+        x, y, _ = usual - centres[np.abs(centres[:, 2] - usual[2]).argmin()]
+        return float(np.arctan2(-x, -y)), float(np.hypot(x, y))
+
     def instance(self, scores: Array, scale: float = 1.0) -> Specimen:
         points = scale * (self.mean + np.tensordot(scores.astype(self.modes.dtype), self.modes, 1))
         counts = [self.rings * self.spokes, *(faces.max() + 1 for faces in self.bone_faces.values())]

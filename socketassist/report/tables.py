@@ -6,7 +6,7 @@ from typing import Any
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Table
 
-from socketassist.fitting.checks import UNUSUAL_SDS
+from socketassist.fitting.checks import UNUSUAL_SDS, usual_span
 from socketassist.flags import Flag
 from socketassist.level import spoken
 from socketassist.limb import Limb
@@ -89,14 +89,10 @@ def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], widt
 
 
 def measures(limb: Limb, width: float) -> Flowable:
-    rows = []
-    for key, usual in limb.level.measures.items():
-        span = (usual.mean - UNUSUAL_SDS.value * usual.sd, usual.mean + UNUSUAL_SDS.value * usual.sd)
-        rows.append(
-            _ranged(
-                usual.label, limb.measures[key], usual.unit, span, f"{usual.basis}: {usual.source}", width
-            )
-        )
+    rows = [
+        _ranged(usual.label, limb.measures[key], usual.unit, usual_span(usual), usual.citation, width)
+        for key, usual in limb.level.measures.items()
+    ]
     return table(
         ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence"),
         rows,
@@ -126,7 +122,7 @@ def similar(limb: Limb, width: float) -> Flowable:
         [
             f"{other.id} ({other.source})",
             f"{other.distance:.1f} mm",
-            *(f"{other.measures[key]:.3g} {m.unit}" for key, m in shown),
+            *(m.shown(other.measures[key]) for key, m in shown),
         ]
         for other in limb.similar
     ]

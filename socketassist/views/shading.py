@@ -7,7 +7,7 @@ import numpy as np
 from socketassist.geometry.arrays import Array, Value, cells_in_boxes, unit
 from socketassist.geometry.mesh import Mesh
 
-_LIGHT = unit(np.array([-0.45, -0.55, 0.7]))  # from the upper left, in the picture's coordinates
+_LIGHT = unit(np.array([-0.42, -0.22, 0.88]))  # from the upper left, in the picture's coordinates
 INSIDE_SHADE = 0.62
 
 
@@ -47,7 +47,7 @@ def shade(mesh: Mesh, colours: Array, camera: Camera) -> Array:
     width, height = camera.size
     facing = mesh.vertex_normals @ camera.axes.T
     outside = facing[:, 2:] > -0.05
-    light = 0.42 + 0.62 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
+    light = 0.45 + 0.57 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
     lit = (np.clip(colours * light * np.where(outside, 1, INSIDE_SHADE), 0, 1)).astype(np.float32)
 
     x, y, near = (values[mesh.faces.T] for values in camera.project(mesh.vertices).T.astype(np.float32))

@@ -161,6 +161,25 @@ def test_a_bad_mark_is_refused(marks, cause, known):
         sa.fit_limb(known.scan(), "transtibial", "right", landmarks=marks)
 
 
+def test_marks_that_belong_to_the_other_side_are_refused(known):
+    with pytest.raises(sa.InputError, match="Check the side"):
+        sa.fit_limb(
+            known.scan(), "transtibial", "left", landmarks={name: known.landmarks[name] for name in SETTLING}
+        )
+
+
+@pytest.mark.parametrize("name", ["patellar_tendon", "fibular_head", "distal_tibia", "distal_end"])
+@pytest.mark.parametrize(("angle", "height"), [(3.4, -20), (0, 70), (-1.5, -90)])
+def test_a_mark_in_the_wrong_place_never_passes_in_silence(name, angle, height, known, limb):
+    wrong = limb.frame.to_world(limb.chart.point_at(np.array([angle]), np.array([height])))[0]
+    try:
+        found = sa.fit_limb(known.scan(), "transtibial", "right", landmarks={name: wrong})
+    except sa.SocketAssistError as error:
+        assert "mark" in str(error)
+    else:
+        assert limbs.fit_alerts(found)
+
+
 @pytest.mark.parametrize("name", limbs.CAST_TENDONS)
 def test_a_real_cast(name, data):
     for known in limbs.in_any_pose([limbs.public_cast(name)] * 2):

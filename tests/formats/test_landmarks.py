@@ -45,6 +45,8 @@ def slicer(system, flip):
         ("a.csv", PLAIN.replace(",", " , ").replace("-", "\N{MINUS SIGN}")),
         ("a.csv", GERMAN.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.csv", ("Müller, 2027-01-02;;;\n;;;\n" + GERMAN + ";;;\n").encode("cp1252")),
+        ("a.csv", PLAIN.replace("z\n", "z\n,mm,mm,mm\n")),
+        ("a.csv", PLAIN.replace("name", "Punkt").replace(",", ",,")),
         ("a.csv", "sep=;\n" + GERMAN),
         ("a.txt", GERMAN.replace(";", "\t")),
         (

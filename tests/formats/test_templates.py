@@ -58,6 +58,7 @@ def test_a_changed_figure_does_not_inherit_its_publication(tmp_path):
     ("text", "cause"),
     [
         (PTB.replace("depth_mm = 6.7", "dept_mm = 6.7"), "Did you mean 'depth_mm'"),
+        (PTB.replace("zones.distal_end", "zones.distal_ed"), "Did you mean 'distal_end'"),
         (PTB.replace("[trimline]", "[trim_line]"), "Did you mean 'trimline'"),
         (PTB.replace("around_mm = 35", "arround_mm = 35"), "Did you mean 'around_mm'"),
         (PTB.replace('landmark = "fibular_head"', 'landmark = "fibula"'), "Did you mean 'fibular_head'"),

@@ -1,0 +1,56 @@
+"""What was done to the scan, and how sure the fit is."""
+
+from collections.abc import Collection
+from typing import Literal
+
+import numpy as np
+
+from socketassist.fitting.charting import Charted
+from socketassist.fitting.cleaning import Scene
+from socketassist.fitting.refinement import Refined
+from socketassist.fitting.registration import Registered
+from socketassist.fitting.search import Sighting
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array
+from socketassist.level import Level
+from socketassist.limb import FitQuality, ScanQuality
+from socketassist.scan import MM_PER_UNIT, Scan
+
+
+def scan_quality(scan: Scan, scene: Scene, kept: Array, units: str, charted: Charted) -> ScanQuality:
+    source: Literal["file", "inferred"] = "file" if scan.stated_units == units else "inferred"
+    filled = float(charted.filled.sum())
+    return ScanQuality(
+        units=units,
+        units_source="given" if scan.units else source,
+        faces=len(scan.faces),
+        removed_pieces=len(np.unique(scene.piece[~kept])),
+        removed_area_mm2=float(scene.mesh.areas[~kept].sum()) * MM_PER_UNIT[units] ** 2,
+        removed_faces=scene.removed_faces,
+        filled_area_mm2=filled,
+        filled_percent=100 * filled / float(grid.node_areas(charted.chart.points).sum()),
+        noise_mm=charted.noise_mm,
+        smoothing_mm=charted.smoothing_mm,
+    )
+
+
+def fit_quality(
+    level: Level,
+    sighting: Sighting,
+    joint: Refined,
+    fitted: Registered,
+    charted: Charted,
+    marked: Collection[str],
+) -> FitQuality:
+    joint_in_view = 1.0 if any(name in marked for name in joint.landmarks) else float(sighting.kinds[2])
+    elsewhere = 1 - min(sighting.agreement(joint.pose, shape_alone=True))
+    return FitQuality(
+        rms_mm=charted.rms_mm,
+        model_rms_mm=fitted.rms_mm,
+        flexion_deg=fitted.specimen.flexion_deg,
+        height_sd_mm=float(joint.landmark_sd[level.settling[0]][2]),
+        rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
+        confidence=min(sighting.agreement(joint.pose)) * joint_in_view,
+        other_side=sighting.other_side,
+        against_marks=elsewhere * float(sighting.kinds[2]) if marked else 0.0,
+    )
