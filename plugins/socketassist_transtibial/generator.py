@@ -161,7 +161,7 @@ def _skin_radii(
     rng: np.random.Generator,
 ) -> Array:
     firm = join(grid_mesh(grid) for grid in [*skeleton.values(), *_ligaments(p, skeleton)])
-    core = np.nan_to_num(spine.radii(firm, SPOKES, outermost=True))
+    core = np.nan_to_num(spine.radii(firm, SPOKES)[1])
     angle, at = wrap(spoke_angles(SPOKES)), spine.surface(flesh)
     level = np.concatenate([at[:CAP, 0, 2], z])[:, None]
     fat = max(p["fat"], 0)

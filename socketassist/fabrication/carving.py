@@ -32,8 +32,7 @@ def mould_aop(design: Design) -> bytes:
     heights = np.concatenate([END_SLICES_MM, np.arange(END_SLICES_MM[-1] + SLICE_MM, top - bottom, SLICE_MM)])
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
     spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
-    mould = grid_mesh(local)
-    inner, outer = spine.radii(mould, SPOKES), spine.radii(mould, SPOKES, outermost=True)
+    inner, outer = spine.radii(grid_mesh(local), SPOKES)
     if top < brim - SLICE_MM or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."

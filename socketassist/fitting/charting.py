@@ -32,7 +32,7 @@ class Charted(Value):
 def chart_skin(mesh: Mesh, guide: Array, cap: int) -> Charted:
     """Chart a mesh along a fitted skin grid whose first `cap` rings close its end."""
     spine = _spine(guide, cap)
-    expected = grid.blur(grid.fill_gaps(spine.radii(grid.grid_mesh(guide, open_top=True), SPOKES)), 2, 2)
+    expected = grid.blur(grid.fill_gaps(spine.radii(grid.grid_mesh(guide, open_top=True), SPOKES)[0]), 2, 2)
     offsets = _scanned_offsets(spine, mesh, expected)
     scanned = np.isfinite(offsets)
     edge = np.where(scanned.any(0), len(scanned) - 1 - scanned[::-1].argmax(0), 0)

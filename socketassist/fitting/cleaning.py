@@ -12,7 +12,7 @@ from socketassist.scan import Scan
 
 # Beyond this, more faces add nothing that the chart can hold.
 WORKING_FACES = 160_000
-LARGE_PIECE = 0.04  # of the largest piece's area
+LARGE_PIECE = 0.025  # of the scene's area, or of its faces
 MOST_PIECES = 4
 LEAST_WALL_SHARE = 0.06
 
@@ -39,25 +39,26 @@ class Scene(Value):
 
     def candidates(self) -> list[Mesh]:
         """Each large piece alone, and all together unless one piece is nearly everything."""
-        areas = np.bincount(self.piece, self.mesh.areas)
-        largest = np.argsort(-areas)[:MOST_PIECES]
-        largest = largest[areas[largest] > LARGE_PIECE * areas.max()]
-        alone = [
-            self.mesh.keep(self.piece == piece) for piece in largest if areas[piece] > 0.02 * areas.sum()
-        ]
-        return alone + [self.mesh] * int(areas.max() < 0.9 * areas.sum())
+        areas, counts = np.bincount(self.piece, self.mesh.areas), np.bincount(self.piece)
+        shares = np.maximum(areas / areas.sum(), counts / counts.sum())
+        largest = [piece for piece in np.argsort(-shares)[:MOST_PIECES] if shares[piece] > LARGE_PIECE]
+        together = [self.mesh] if areas.max() < 0.9 * areas.sum() else []
+        return [self.mesh.keep(self.piece == piece) for piece in largest] + together
 
     def wall_pieces(self, matrix: Array, spine: Spine, reach_mm: float) -> Array:
         """(faces,): whether each face is in a piece of the limb's wall, as seen from its spine."""
         if self.piece.max() == 0:
             return np.ones(len(self.piece), bool)
         node, distance, face = spine.hits(Mesh(self.mesh.vertices @ matrix, self.mesh.faces), 32, reach_mm)
-        order = np.argsort(distance)[: np.count_nonzero(distance < reach_mm)]
-        seen_first = self.piece[face[order[np.unique(node[order], return_index=True)[1]]]]
-        shares = np.bincount(seen_first, minlength=self.piece.max() + 1) / max(len(seen_first), 1)
+        near = distance < reach_mm
+        pieces, rays = np.unique(np.stack([self.piece[face[near]], node[near]]), axis=1)
+        # Each ray goes to the piece that meets the most rays: the skin, rather than a hand or a bone.
+        order = np.argsort(-np.bincount(pieces)[pieces], kind="stable")
+        owners = pieces[order[np.unique(rays[order], return_index=True)[1]]]
+        shares = np.bincount(owners, minlength=self.piece.max() + 1) / max(len(owners), 1)
         main = shares > LEAST_WALL_SHARE
-        in_patches = shares[main].sum() < 0.8
-        return (shares > 0 if in_patches else main)[self.piece]
+        in_fragments = shares[main].sum() < 0.8
+        return main[self.piece] | in_fragments
 
 
 def _cell(mesh: Mesh) -> float:

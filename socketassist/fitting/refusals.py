@@ -12,6 +12,7 @@ from socketassist.level import Level
 
 LEAST_BELIEF = 0.5
 MOST_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
+MOST_MISSING_END = 0.5
 WORST_MODEL_RMS_MM = 3.5
 _SIDES = ("front", "outer (lateral) side", "back", "inner (medial) side")
 
@@ -62,10 +63,11 @@ def check_shape(model_rms_mm: float, level: Level) -> None:
 
 
 def check_wall(charted: Charted) -> None:
+    end, areas = slice(charted.chart.spine.cap), grid.node_areas(charted.chart.points)
     wall = charted.chart.heights < 0
     wall[: charted.chart.spine.cap // 2] = False
     missing = (charted.filled * wall).sum(0)
-    share = missing.sum() / (grid.node_areas(charted.chart.points) * wall).sum()
+    share = missing.sum() / (areas * wall).sum()
     if share > MOST_MISSING:
         quarter = np.rint(grid.spoke_angles(len(missing)) / (np.pi / 2)).astype(int) % 4
         by_side = np.bincount(quarter, missing)
@@ -73,6 +75,10 @@ def check_wall(charted: Charted) -> None:
             _SIDES[side] for side in np.argsort(-by_side) if by_side[side] > 0.6 * by_side.max()
         )
         raise FitError(f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.")
+    if charted.filled[end].sum() > MOST_MISSING_END * areas[end].sum():
+        raise FitError(
+            "most of the limb's end is missing, so its length is unknown. Scan the end again, from below."
+        )
 
 
 def _ask(level: Level, marked: Collection[str], lead: str, most: int = 2) -> LandmarksNeededError:

@@ -21,7 +21,6 @@ from socketassist.population.population import Population
 from socketassist.scan import MM_PER_UNIT, Scan
 
 WRONG_SIDE_PRIOR = 0.02
-TEMPERATURE = 1.3  # the network is surer of real limbs than its record on them deserves
 FLOOR = 1e-7  # belief kept for every cell, so that marks can overrule the network
 MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the joint before any refinement
 WORST_TURN_SDS = 5.0  # or marks for the wrong side would be met by turning the limb upside down
@@ -109,9 +108,9 @@ def _sight(
         part[0] for part in networks.search(networks.Trained(population.search), image[None])
     )
     by_side = logsumexp(cells, axis=(1, 2))
-    kinds = softmax(np.append(absent, logsumexp(by_side)) / TEMPERATURE)
+    kinds = softmax(np.append(absent, logsumexp(by_side)))
     given_side = logsumexp(cells + np.log([1 - WRONG_SIDE_PRIOR, WRONG_SIDE_PRIOR])[:, None, None], axis=0)
-    seen = kinds[2] * softmax(given_side / TEMPERATURE)
+    seen = kinds[2] * softmax(given_side)
     joint = np.log(seen + FLOOR * (kinds[1:].sum() + FLOOR)) + _mark_evidence(
         spine, population.model, {k: at @ matrix for k, at in marks.items()}
     )
@@ -123,13 +122,13 @@ def _sight(
         spine,
         missing=float(1 - image[0, traced].sum() / max(image[0, traced].size, 1)),
         belief=softmax(joint),
-        shape_belief=softmax(given_side / TEMPERATURE),
+        shape_belief=softmax(given_side),
         changes=changes
         * images.POSE_UNITS[:, None, None]
         * seen
         / (seen + 1e-4),  # only trained near a joint
         kinds=kinds,
-        other_side=float(softmax(by_side / TEMPERATURE)[1]),
+        other_side=float(softmax(by_side)[1]),
         score=float(logsumexp(joint)),
     )
 

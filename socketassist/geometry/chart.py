@@ -54,7 +54,7 @@ class Chart(Value):
         """The surface this far out along the normals. Where those cross in a hollow, the outermost counts."""
         normals = unit(self.blur(grid.normals(self.points), OFFSET_SMOOTHING_MM))
         grown = grid.grid_mesh(self.points + mm * normals, open_top=True)
-        gain = self.spine.radii(grown, self.radii.shape[1], outermost=True) - self.radii
+        gain = self.spine.radii(grown, self.radii.shape[1])[1] - self.radii
         gain = self.blur(grid.fill_gaps(np.where(gain > 0, gain, np.nan)), 1.0)
         return self.with_radii(self.radii + grid.close_pole(gain, self.spine.cap * POLE_SHARE))
 

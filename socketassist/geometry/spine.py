@@ -132,12 +132,13 @@ class Spine(Value):
         ahead = distance > 0
         return node[ahead], distance[ahead], face[ahead]
 
-    def radii(self, mesh: Mesh, spokes: int, *, outermost: bool = False) -> Array:
-        """(rings, spokes): how far each ray goes to its first or last crossing; NaN where it has none."""
+    def radii(self, mesh: Mesh, spokes: int) -> tuple[Array, Array]:
+        """(rings, spokes) twice: how far each ray goes to its first and to its last crossing, or NaN."""
         node, distance, _ = self.hits(mesh, spokes)
-        radii = np.full(self.rings * spokes, np.nan)
-        (np.fmax if outermost else np.fmin).at(radii, node, distance)
-        return radii.reshape(-1, spokes)
+        first, last = np.full((2, self.rings * spokes), np.nan)
+        np.fmin.at(first, node, distance)
+        np.fmax.at(last, node, distance)
+        return first.reshape(-1, spokes), last.reshape(-1, spokes)
 
 
 def arc_lengths(path: Array) -> Array:

@@ -70,6 +70,11 @@ def test_a_sphere_or_a_box_is_refused(solid):
         sa.fit_limb(sa.Scan(solid.vertices, solid.faces), "transtibial", "right")
 
 
+def test_a_missing_end_is_refused_rather_than_guessed(known):
+    with pytest.raises(sa.FitError, match="end is missing"):
+        spoil.keep(known, known.vertices[:, 2] > -110).fit()
+
+
 def test_a_foot_is_refused():
     along = np.linspace(0, 1, 40)
     centres = np.column_stack(

@@ -96,6 +96,15 @@ def test_other_things_in_view_are_removed_and_reported(others, known, limb):
     assert found.scan.removed_area_mm2 == pytest.approx(sum(mesh.area for mesh in extra), rel=0.01)
 
 
+def test_a_huge_floor_bones_inside_the_skin_or_hairline_cracks(known, limb):
+    floor = trimesh.creation.box([3000, 3000, 5]).apply_translation([0, 0, -500])
+    assert_same(spoil.beside(known, floor).fit(), limb)
+    assert_same(spoil.beside(known, trimesh.Trimesh(limb.bones.vertices, limb.bones.faces)).fit(), limb)
+    corners = known.mesh.triangles.reshape(-1, 3)
+    cracked = corners + rng().normal(0, 0.01, corners.shape)
+    assert_same(replace(known, vertices=cracked, faces=np.arange(len(corners)).reshape(-1, 3)).fit(), limb)
+
+
 def test_the_other_leg_joined_on_at_the_top(known, limb):
     both = spoil.beside(known, *spoil.other_leg(known))
     bridge = [known.vertices[:, 2].argmax(), len(both.vertices) - 1, len(both.vertices) - 2]

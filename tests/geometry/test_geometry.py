@@ -42,7 +42,7 @@ def test_every_ray_finds_a_coarse_box_at_its_exact_distance(seed):
     turn = Rotation.random(rng=seed).as_matrix()
     box = trimesh.creation.box([100, 100, 100]).subdivide().subdivide().subdivide()
     spine = upright_spine(0, 1, rings=2)
-    radii = spine.radii(Mesh(np.array(box.vertices) @ turn, np.array(box.faces)), 64)
+    radii, _ = spine.radii(Mesh(np.array(box.vertices) @ turn, np.array(box.faces)), 64)
     assert np.abs(spine.surface(radii) @ turn.T).max(-1) == pytest.approx(50)
 
 
