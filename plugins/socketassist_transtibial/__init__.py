@@ -40,7 +40,7 @@ TRANSTIBIAL = Level(
     datum="patellar_tendon",
     settling=("patellar_tendon", "fibular_head"),
     girth_mm=(
-        Figure(185, "assumed", "a toddler's knee"),
+        Figure(180, "assumed", "a toddler's knee"),
         Figure(620, "assumed", "a very obese adult's knee"),
     ),
     measures=measures.REFERENCES,

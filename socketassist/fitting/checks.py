@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from socketassist.evidence import Figure
 from socketassist.flags import Flag, Severity, grade, over_limit
+from socketassist.geometry.sections import section
 from socketassist.level import Measure, spoken
 from socketassist.limb import Limb
+from socketassist.scan import MM_PER_UNIT
 
 _TUNED = "set on spoiled public and synthetic limbs"
-OTHER_READING = Figure(0.2, "derived", _TUNED)
-DOUBTFUL_HEIGHT_MM = Figure(7.5, "derived", _TUNED)
-DOUBTFUL_ROTATION_DEG = Figure(6.0, "derived", _TUNED)
+OTHER_READING = Figure(0.28, "derived", _TUNED)
+DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _TUNED)
+DOUBTFUL_ROTATION_DEG = Figure(5.8, "derived", _TUNED)
 OTHER_SIDE = Figure(0.9, "derived", _TUNED)
 AGAINST_MARKS = Figure(0.98, "assumed", "a shape this clear and a mark that contradicts it aren't both right")
 UNLIKE_MODEL_MM = Figure(1.8, "derived", _TUNED)
@@ -18,6 +20,7 @@ UNCERTAIN_LANDMARK_MM = Figure(10.0, "assumed", "about half the width of a bony 
 FILLED_PERCENT = Figure(5.0, "assumed", "larger holes can hide a bony prominence")
 ROUGH_MM = Figure(0.5, "assumed", "about the error of a hand-held scanner")
 UNUSUAL_SDS = Figure(2.0, "assumed", "one limb in twenty lies further out")
+NEARLY = 0.92
 
 
 def fit_flags(limb: Limb) -> Iterator[Flag]:
@@ -99,7 +102,12 @@ def _scan_quality(limb: Limb) -> Iterator[Flag]:
             f"The scan was read in inches, which makes the limb {limb.measures['length_mm']:.0f} mm long."
         )
         advice = "Check that against the patient: an infant's limb in centimetres gives the same numbers."
-        yield Flag("scan_units", "warning", "scan", message, advice, limb.level.girth_mm[0].citation)
+        least, in_cm = (
+            limb.level.girth_mm[0],
+            section(limb.chart.points, 0).girth * MM_PER_UNIT["cm"] / MM_PER_UNIT["in"],
+        )
+        severity: Severity = "alert" if in_cm > NEARLY * least.value else "warning"
+        yield Flag("scan_units", severity, "scan", message, advice, least.citation)
     message = f"{scan.filled_percent:.0f} % of the skin wasn't scanned, and was filled in."
     advice = "Scan again if the holes lie over bone or under a zone."
     yield from over_limit(

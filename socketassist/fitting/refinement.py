@@ -14,10 +14,11 @@ from socketassist.population.population import Population
 MARK_SD_MM = 2.0
 # How far, on each axis, a landmark strays from where the others and the pose would put it.
 ANATOMY_SD_MM = 3.0
-# These three were set on the public legs and casts (docs/accuracy.md).
+# These were set on the public legs and casts (docs/accuracy.md).
 SPREAD_TO_SD = 1.35
-DISAGREEMENT_TO_SD = 0.6  # where the two networks differ, at least one is wrong
-DETAIL_WEIGHT = 0.18
+DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wrong
+# The outline leads. Where the detail puts the joint well apart from it, that has seen something sharp.
+APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.12, 0.55)
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
 ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
@@ -71,7 +72,8 @@ def _answers(network: networks.Trained, windows: Array, count: int) -> tuple[Arr
     units = np.append(images.POSE_UNITS, np.full(3 * count, images.LANDMARK_UNIT_MM))
     broad = networks.outline(network, windows, len(units))
     fine, log_spreads = networks.detail(network, windows, len(units))
-    answers = (broad + DETAIL_WEIGHT * (fine - broad)) * units
+    apart_mm = abs(float((fine - broad)[:, 2].mean())) * units[2]
+    answers = (broad + np.interp(apart_mm, APART_MM, DETAIL_WEIGHT) * (fine - broad)) * units
     sd = (
         np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * (fine - broad).mean(0))
         * units

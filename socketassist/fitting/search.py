@@ -26,6 +26,9 @@ MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the 
 WORST_TURN_SDS = 5.0  # or marks for the wrong side would be met by turning the limb upside down
 MARK_OFF_SKIN_MM = 10.0
 NEAR_MM, NEAR_ANGLE = 22.0, np.radians(36)  # cells this close to a pose count as agreeing with it
+# In log belief. They tell a limb from the gap beside it, and from a whole limb that leaves the scan.
+MISSING_PENALTY, OPEN_END_PENALTY = 3.0, 3.0
+GOOD_SCORE = -1.0
 APART_MM = 90.0
 GIRTH_ROOM = 1.25
 
@@ -79,8 +82,11 @@ def search(
 ) -> Sighting:
     """The best sighting. `marks` are in the scan's own coordinates."""
     least, most = (figure.value for figure in level.girth_mm)
-    sightings, girths = [], []
+    sightings: list[Sighting] = []
+    girths = []
     for mesh in scene.candidates():
+        if mesh is scene.mesh and any(sighting.score > GOOD_SCORE for sighting in sightings):
+            break  # one piece is a whole limb, and is seen more clearly without the rest
         tubes = find_tubes(mesh.sample(TRACED_POINTS))
         girths += [2 * np.pi * float(np.median(tube.radii)) for tube in tubes]
         for units in [scan.units] if scan.units else MM_PER_UNIT:
@@ -115,12 +121,13 @@ def _sight(
         spine, population.model, {k: at @ matrix for k, at in marks.items()}
     )
     traced = slice(*np.clip(spine.coordinates(tube.path[[0, -1]])[0].astype(int) + np.array([0, 1]), 0, None))
+    missing = float(1 - image[0, traced].sum() / max(image[0, traced].size, 1))
     return Sighting(
         units,
         matrix,
         tube,
         spine,
-        missing=float(1 - image[0, traced].sum() / max(image[0, traced].size, 1)),
+        missing=missing,
         belief=softmax(joint),
         shape_belief=softmax(given_side),
         changes=changes
@@ -129,7 +136,9 @@ def _sight(
         / (seen + 1e-4),  # only trained near a joint
         kinds=kinds,
         other_side=float(softmax(by_side)[1]),
-        score=float(logsumexp(joint)),
+        score=float(logsumexp(joint))
+        - MISSING_PENALTY * missing
+        - OPEN_END_PENALTY * (tube.closure(points) is None),
     )
 
 
@@ -185,12 +194,20 @@ def _plausible(girth_mm: float, level: Level, *, wide: bool) -> bool:
 
 def _nothing_found(level: Level, units: str | None, girths: list[float]) -> FitError | InputError:
     least, most = (figure.value for figure in level.girth_mm)
-    likely = [name for name, mm in MM_PER_UNIT.items() if girths and least < girths[0] * mm < most]
+    likely = [
+        name for name, mm in MM_PER_UNIT.items() if girths and _plausible(girths[0] * mm, level, wide=True)
+    ]
     if units and likely and units not in likely:
         return InputError(
             f"read in {units}, the limb's girth is {girths[0] * MM_PER_UNIT[units]:.4g} mm, which isn't "
             "plausible. "
             f"It fits {' or '.join(likely)}: correct --units, or leave it out."
+        )
+    if not units and {"cm", "in"} & set(likely):
+        return InputError(
+            f"this doesn't look like a {level.name} limb of a usual size in any units. If it is a very "
+            "small or "
+            "very large one, give --units."
         )
     return FitError(
         f"this doesn't look like a {level.name} limb: nothing in it is a closed-ended tube of {least:.0f} to "

@@ -18,6 +18,7 @@ LEAST_SECTORS = 7  # a ring with fewer has run off the open end
 STEP = 0.25
 SLAB = 0.17
 MOST_STEPS = 70
+CORNER, LEAST_STEPS_PAST_CORNER = 0.8, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +36,23 @@ class Tube(Value):
     def holds(self, points: Array, margin: float = 1.0) -> Array:
         return (norm(points[:, None] - self.path) / self.radii).min(1) < margin
 
-    def spine(self, points: Array, rings: int, spacing: float) -> Spine:
-        """Evenly spaced rings that start just beyond the first end and run on straight past the other."""
-        arc, radius = arc_lengths(self.path), self.radii[0]
-        span = min(len(arc) - 1, 3)
-        outwards, onwards = unit(self.path[0] - self.path[span]), unit(self.path[-1] - self.path[-1 - span])
-        offset = points[:TRACED_POINTS] - self.path[0]
-        ahead = offset @ outwards
+    def _heading(self) -> Array:
+        """The direction in which the path leaves its first end."""
+        return unit(self.path[0] - self.path[min(len(self.path) - 1, 3)])
+
+    def closure(self, points: Array) -> float | None:
+        """How far beyond the path's first end the tube closes, if it does."""
+        offset, radius = points[:TRACED_POINTS] - self.path[0], self.radii[0]
+        ahead = offset @ self._heading()
         end = ahead[
             (dot(offset, offset) - ahead**2 < (0.7 * radius) ** 2) & (ahead > 0) & (ahead < 2 * radius)
         ]
-        start = (np.median(end) if len(end) > 5 else 0.4 * radius) + LEAD_RINGS * spacing
+        return float(np.median(end)) if len(end) > 5 else None
+
+    def spine(self, points: Array, rings: int, spacing: float) -> Spine:
+        """Evenly spaced rings that start just beyond the first end and run on straight past the other."""
+        arc, outwards, onwards = arc_lengths(self.path), self._heading(), self.reversed()._heading()
+        start = (self.closure(points) or 0.4 * self.radii[0]) + LEAD_RINGS * spacing
         far = rings * spacing
         path = np.vstack([self.path[0] + start * outwards, self.path, self.path[-1] + far * onwards])
         known = np.concatenate([[0], start + arc, [start + arc[-1] + far]])
@@ -85,9 +92,9 @@ def trace(points: Array, centre: Array, axis: Array, radius: float) -> Tube | No
         centre, radius, _ = first
         rows = np.array(
             [
-                *_march(points, centre, -axis, radius)[::-1],
+                *_follow(points, centre, -axis, radius)[::-1],
                 [*centre, radius],
-                *_march(points, centre, axis, radius),
+                *_follow(points, centre, axis, radius),
             ]
         )
         if len(rows) < 2:
@@ -96,6 +103,21 @@ def trace(points: Array, centre: Array, axis: Array, radius: float) -> Tube | No
         centre, radius = rows[middle, :3], rows[middle, 3]
         axis = unit(rows[min(middle + 2, len(rows) - 1), :3] - rows[max(middle - 2, 0), :3])
     return Tube(rows[:, :3], rows[:, 3])
+
+
+def _follow(points: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
+    """A march that, where it stops, looks to each side in case the tube only turned a sharp corner."""
+    rows = _march(points, centre, axis, radius)
+    if len(rows) < 3:
+        return rows
+    *last, radius = rows[-2]
+    axis = unit(np.array(last) - rows[-3][:3])
+    front = perpendicular(axis)
+    sides = (front, -front, np.cross(axis, front), np.cross(front, axis))
+    onward = max(
+        (_march(points, np.array(last), unit(axis + CORNER * side), radius) for side in sides), key=len
+    )
+    return rows[:-1] + onward if len(onward) >= LEAST_STEPS_PAST_CORNER else rows
 
 
 def _march(points: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
