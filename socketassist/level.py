@@ -27,6 +27,7 @@ class Patient:
     sex: Sex | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "name", str(self.name))  # a record number will do
         if self.height_cm is not None and not 50 <= self.height_cm <= 250:
             raise InputError(
                 f"a height of {self.height_cm:g} cm isn't plausible. Give 50 to 250 centimetres."

@@ -69,11 +69,13 @@ def _design_keys(design: Design) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return _plain(value.item())
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
         return [_plain(item) for item in value]
-    return round(float(value), 5) + 0.0 if isinstance(value, float | np.floating) else value
+    return round(float(value), 5) + 0.0 if isinstance(value, float) else value
 
 
 def write_report(design: Design, path: StrPath) -> None:
@@ -87,13 +89,18 @@ def _report(design: Design) -> bytes:
     return report_bytes(design)
 
 
-def check_folder(folder: StrPath, *, force: bool) -> None:
-    """Refuse a folder that can't take a design, or that holds one already."""
+def check_folder(folder: StrPath, *, force: bool, scan: Path | None = None) -> None:
+    """Refuse a folder that can't take a design, holds one already, or where it would replace the scan."""
     folder = Path(folder)
     try:
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder}: this is a file, not a folder. Choose another --out.")
-        if not force and (earlier := [name for name in DESIGN_FILES if (folder / name).exists()]):
+        targets = [folder / name for name in DESIGN_FILES]
+        if scan and scan.exists() and any(target.exists() and target.samefile(scan) for target in targets):
+            raise OutputError(
+                f"{scan}: a result of the same name would replace this scan. Choose another --out."
+            )
+        if not force and (earlier := [target.name for target in targets if target.exists()]):
             raise OutputError(
                 f"{folder}: it holds earlier results ({earlier[0]}). Choose another folder, or add --force."
             )

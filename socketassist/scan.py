@@ -52,6 +52,7 @@ class Scan(Value):
             raise InputError("some coordinates are NaN, infinite or absurdly large. Export the scan again.")
         if self.units is not None and self.units not in MM_PER_UNIT:
             raise InputError(unknown_name("unit", str(self.units), MM_PER_UNIT))
+        object.__setattr__(self, "side", self.side and parse_side(self.side))
         object.__setattr__(self, "vertices", vertices)
         object.__setattr__(self, "faces", faces.astype(np.int64, copy=False))
         super().__post_init__()

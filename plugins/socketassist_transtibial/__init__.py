@@ -65,9 +65,9 @@ def register_templates(level: str) -> Iterable[Path]:
 
 @hookimpl
 def check_limb(limb: Limb) -> Iterable[Flag]:
-    return checks.limb_flags(limb) if limb.level is TRANSTIBIAL else ()
+    return checks.limb_flags(limb) if limb.level.name == TRANSTIBIAL.name else ()
 
 
 @hookimpl
 def check_socket(review: Review) -> Iterable[Flag]:
-    return checks.socket_flags(review) if review.limb.level is TRANSTIBIAL else ()
+    return checks.socket_flags(review) if review.limb.level.name == TRANSTIBIAL.name else ()

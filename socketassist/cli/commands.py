@@ -67,7 +67,7 @@ def design(
     as_json: Json = False,
 ) -> None:
     """Design a socket, and write its mould, report and figures."""
-    check_folder(out, force=force)
+    check_folder(out, force=force, scan=scan)
     style, depths = sa.load_template(level, template) if template else None, _depths(settings or [])
     limb = _fit(scan, level, side, units, landmarks, _patient(patient, height, age, sex), model)
     _finish(sa.propose_socket(limb, style, liner_mm=liner).adjust(**depths), out, force, as_json)

@@ -8,11 +8,11 @@ from scipy.optimize import lsq_linear
 
 from socketassist.evidence import Figure
 from socketassist.fitting.checks import UNCERTAIN_LANDMARK_MM
-from socketassist.flags import Flag
+from socketassist.flags import Flag, over_limit
 from socketassist.geometry.arrays import Array, bell, smoothstep
 from socketassist.level import spoken
 from socketassist.review.layout import Layout
-from socketassist.review.review import LIGHT_SMOOTHING_MM, peaks
+from socketassist.review.review import LIGHT_SMOOTHING_MM, Review, peaks
 
 FULL_DEPTH_SCALE = Figure(0.78, "assumed", "below this size of joint, depths shrink in proportion")
 SHALLOWEST = Figure(0.5, "assumed", "an uncertain carve keeps at least this share of its depth")
@@ -21,6 +21,7 @@ GROSS_MM = (
     Figure(-1.5, "assumed", "looser than this loses contact"),
     Figure(4.0, "assumed", "tighter is hard to don"),
 )
+MISSED_MM = Figure(0.5, "assumed", "about the error of making a socket")
 KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 GROSS_SD_MM, GROSS_STEP_SD_MM = 1.5, 0.6
 # Each target is weighted by its spread. The volume sets how deep the limb sits, so it counts most.
@@ -68,6 +69,16 @@ def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Ar
                 np.clip(amplitudes[name] + depths[name] - peak, depths[name] - room, depths[name] + room)
             )
     return field
+
+
+def missed(review: Review, depths: Mapping[str, float]) -> Iterator[Flag]:
+    """A flag for each zone that couldn't be given the depth asked for."""
+    for name, zone in review.layout.template.zones.items():
+        message = f"{zone.label} is {review.zones[name]:.1f} mm instead of {depths[name]:.1f} mm."
+        advice = "Other zones overlap it, or it lies off the limb. Check the map."
+        yield from over_limit(
+            abs(review.zones[name] - depths[name]), MISSED_MM, "zone_missed", "info", name, message, advice
+        )
 
 
 def solve_gross(layout: Layout, depths: Mapping[str, float]) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 
-from socketassist.design.depths import Target, depth_field, solve_gross, targets
+from socketassist.design.depths import Target, depth_field, missed, solve_gross, targets
 from socketassist.design.trimline import trimline
 from socketassist.errors import InputError, unknown_name
 from socketassist.flags import Flag, ranked
@@ -100,7 +100,8 @@ def propose_socket(
 
 
 def _reviewed(layout: Layout, depths: Mapping[str, float], gross: Array, trim: Array) -> Review:
-    return flagged(Review.of(layout, layout.surface(depth_field(layout, depths, gross)), trim))
+    review = flagged(Review.of(layout, layout.surface(depth_field(layout, depths, gross)), trim))
+    return replace(review, flags=ranked([*review.flags, *missed(review, depths)]))
 
 
 def check_liner(liner_mm: float) -> None:

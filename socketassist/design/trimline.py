@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from socketassist.errors import InputError
 from socketassist.evidence import Figure
 from socketassist.flags import Flag
 from socketassist.geometry.arrays import Array
@@ -26,6 +27,11 @@ def trimline(layout: Layout) -> tuple[Array, list[Flag]]:
     wanted = chart.place_of(limb.local(curve.landmark))[1] + limb.scale * ndimage.gaussian_filter1d(
         up, width, mode="wrap"
     )
+
+    if wanted.min() < chart.heights[chart.spine.cap // 3].max():
+        raise InputError(
+            "the template's trimline reaches the end of this limb, which leaves no socket. Raise it."
+        )
 
     # Taking the lowest edge nearby before blurring keeps the blurred curve under a ragged edge.
     edge = curve_at(chart.heights, chart.edge.astype(float)) - EDGE_MARGIN_MM.value

@@ -38,9 +38,9 @@ def mould_aop(design: Design) -> bytes:
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )
 
+    places = {name: limb.local(name) for name in limb.landmarks} | {limb.level.tip: tip}  # the mould's own
     marks = {
-        (spec.aliases or (spec.name,))[0]: cylinder.to_local(limb.local(spec.name))
-        - [0, 0, bottom + heights[0]]
+        (spec.aliases or (spec.name,))[0]: cylinder.to_local(places[spec.name]) - [0, 0, bottom + heights[0]]
         for spec in limb.level.landmarks
     }
     return aop_bytes(np.nan_to_num(outer), heights - heights[0], limb.side, marks, f"{limb.level.name} mould")

@@ -63,11 +63,11 @@ def fit_limb(
 
     near_joint = [mark.name for mark in spec.landmarks if mark.near_joint]
     joint = refine(cloud.points, sighting.pose, sighting.tip, population, near_joint, marks)
+    marking.check_fit(marks, joint, sighting.tip, spec)
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):
         pose = Pose(pose.frame, pose.scale * (size_mm / model.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
     fitted = register(model, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, sighting.tip))
-    marking.check_fit(marks, joint, fitted)
     refusals.check_shape(fitted.rms_mm, spec)
     charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, model.cap)
     refusals.check_wall(charted)

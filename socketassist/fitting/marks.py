@@ -9,7 +9,6 @@ import numpy as np
 from socketassist.errors import InputError, unknown_name
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.refinement import Refined
-from socketassist.fitting.registration import Registered
 from socketassist.fitting.search import MARK_OFF_SKIN_MM, Sighting
 from socketassist.formats.landmarks import as_point
 from socketassist.geometry.arrays import Array, norm, wrap
@@ -18,6 +17,7 @@ from socketassist.scan import Scan
 
 # Two marks near the joint must be between these multiples of their usual distance apart.
 PLAUSIBLE_SPAN = (0.3, 2.2)
+MOST_SDS = 6.0
 MOST_TURN = np.radians(60)
 MOST_RESIDUAL_MM = 18.0
 
@@ -69,13 +69,17 @@ def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: L
             )
 
 
-def check_fit(marks: Mapping[str, Array], joint: Refined, fitted: Registered) -> None:
+def check_fit(marks: Mapping[str, Array], joint: Refined, tip: Array, level: Level) -> None:
     """Refuse marks that no placing of the skeleton can meet."""
     if joint.marks_residual_mm > MOST_RESIDUAL_MM:
         raise InputError(
             f"the marked landmarks disagree with each other by about {joint.marks_residual_mm:.0f} mm. "
             "Check each one."
         )
-    for name, at in marks.items():
-        if norm(joint.pose.frame.to_local(at) - fitted.specimen.landmarks[name]) > MOST_RESIDUAL_MM:
+    model = level.population().model
+    for name in marks.keys() - joint.landmarks.keys() - {level.tip}:
+        mark, end = model.landmark_index(name), model.landmark_index(level.tip)
+        from_tip = joint.pose.to_local(marks[name]) - joint.pose.to_local(tip)
+        spread = norm((model.modes[:, mark] - model.modes[:, end]).T)
+        if (np.abs(from_tip - model.mean[mark] + model.mean[end]) > MOST_SDS * spread).any():
             raise InputError(f"the landmark {name!r} is marked where no {spoken(name)} could be. Check it.")

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from socketassist.errors import InputError
 from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.scan import MM_PER_UNIT
 
 LIMIT_MB = 1
 Point = tuple[float, float, float]
@@ -138,10 +139,11 @@ def _table_rows(rows: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
 
 def _is_remark(cells: list[str]) -> bool:
     """A title, a note, a row of units, or a name whose position was left blank."""
-    text = " ".join(cells)
+    if not cells or cells[0].startswith("#"):
+        return True
     if len(cells) == 1:
-        return len(_FREE_NUMBER.findall(text)) < 3 or text.startswith("#")
-    return not re.search(r"\d", text) or text.startswith("#")
+        return len(_FREE_NUMBER.findall(cells[0])) < 2
+    return {cell.strip("()[]").lower() for cell in cells[1:]} <= MM_PER_UNIT.keys()
 
 
 def _columns(row: list[str]) -> list[int]:

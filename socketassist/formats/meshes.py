@@ -23,6 +23,7 @@ LIMIT_MB = 500
 STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 STL_HEADER = 84
 TRUNCATED = "the file is truncated. Copy or export it again."
+MM_PER_RARE_UNIT = {"micron": 0.001, "foot": 304.8}
 UNIT_WORDS = {"millimeter": "mm", "centimeter": "cm", "meter": "m", "inch": "in"}
 
 
@@ -53,6 +54,8 @@ def load_scan(path: StrPath, units: str | None = None) -> Scan:
                 f"the file is truncated, damaged or not {kind.upper()}. Export it again."
             ) from None
         stated = UNIT_WORDS.get(scene.units) if kind == "3mf" else None
+        if kind == "3mf" and scene.units in MM_PER_RARE_UNIT:
+            mesh, stated = Mesh(mesh.vertices * MM_PER_RARE_UNIT[scene.units], mesh.faces), "mm"
         return Scan(mesh.vertices, mesh.faces, units, stated_units=stated)
 
 
@@ -97,7 +100,8 @@ def _stl(data: bytes, path: Path) -> Any:
         check_face_count(data.count(b"endfacet"))
         if b"endsolid" not in data[-1000:].lower():
             raise InputError(TRUNCATED)
-        return _parse(_plain_text(data), "stl")
+        # Normals aren't used, and some Windows programs write undefined ones as "-1.#IND".
+        return _parse(re.sub(rb"normal .*#.*", b"normal 0 0 0", _plain_text(data)), "stl")
     (count,) = struct.unpack_from("<I", data, STL_HEADER - 4)
     if b"\0" not in data[:1000] and data[:1000].isascii():
         raise ValueError("some other text")
@@ -109,7 +113,23 @@ def _stl(data: bytes, path: Path) -> Any:
 
 def _obj(data: bytes, path: Path) -> Any:
     check_face_count(data.count(b"\nf ") + data.count(b"\rf "))
-    return _parse(_plain_text(data).replace(b"\t", b" "), "obj")
+    text = _plain_text(data).replace(b"\t", b" ")
+    return _parse(_absolute_indices(text) if re.search(rb"\nf .*-", text) else text, "obj")
+
+
+def _absolute_indices(text: bytes) -> bytes:
+    """An OBJ's negative indices count back from the vertices so far; trimesh counts from the file's last."""
+    lines, vertices = [], 0
+    for line in text.splitlines():
+        if line.startswith(b"v "):
+            vertices += 1
+            lines.append(line)
+        elif line.startswith(b"f "):
+            indices = [int(corner.split(b"/")[0]) for corner in line.split()[1:]]
+            if min(indices) < -vertices:
+                raise IndexError
+            lines.append(b"f " + b" ".join(b"%d" % (i if i > 0 else vertices + 1 + i) for i in indices))
+    return b"\n".join(lines)
 
 
 def _ply(data: bytes, path: Path) -> Any:
@@ -124,7 +144,12 @@ def _ply(data: bytes, path: Path) -> Any:
         body = _plain_text(body)
         if body.strip().count(b"\n") + 1 < sum(counts.values()):
             raise InputError(TRUNCATED)
-    return _parse(header + body, "ply", fix_texture=False)
+    try:
+        return _parse(header + body, "ply", fix_texture=False)
+    except ValueError:
+        raise InputError(
+            "the file is truncated, or mixes triangles with quads. Export it again with triangles only."
+        ) from None
 
 
 def _gltf_buffers(tree: dict[str, Any], path: Path) -> dict[str, bytes]:

@@ -35,13 +35,14 @@ def template_files(level: str) -> dict[str, Path]:
 
 def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template:
     """A template by name, by path, or as a blend such as `ptb=0.7,tsb=0.3` or `{"ptb": 0.7, "tsb": 0.3}`."""
+    level = registry.get_level(level).name
     if isinstance(choice, Mapping):
         return _blend(level, choice)
     text, known = str(choice), template_files(level)
     if len(parts := [_BLEND_PART.fullmatch(part) for part in text.split(",")]) > 1 and all(parts):
         return _blend(level, {part[1]: float(part[2]) for part in parts if part})
     path = known.get(text.lower(), Path(text))
-    if not path.suffix and not path.is_file():
+    if not path.suffix:
         raise InputError(
             unknown_name("template", text, known) + " Or give a TOML file, or a blend as a=0.7,b=0.3."
         )

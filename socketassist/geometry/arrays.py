@@ -34,6 +34,11 @@ class Value:
         for field in fields(self):  # type: ignore[arg-type]
             object.__setattr__(self, field.name, _frozen(getattr(self, field.name)))
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """Read-only mappings can't be copied or sent to another process as they are."""
+        values = (getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
+        return type(self), tuple(dict(value) if isinstance(value, Mapping) else value for value in values)
+
 
 def dot(a: Array, b: Array) -> Array:
     """Dot products along the last axis."""

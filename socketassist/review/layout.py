@@ -22,6 +22,7 @@ SURE_MM = 3.0
 MOST_WIDENING_MM = 10.0
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
+COVERED = 0.05
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
 
 
@@ -33,22 +34,21 @@ class Layout(Value):
     base: Chart  # the limb with its liner
     squareness: Array  # (rings, spokes): how much of a step along a ray is a step along the normal
     shares: Mapping[str, Array]  # (rings, spokes): how much say each zone has; together at most 1
+    cores: Mapping[str, Array]  # the flat indices of the nodes at which each zone is measured
 
     @classmethod
     def of(cls, limb: Limb, template: Template, liner_mm: float) -> "Layout":
         chart = limb.chart.smoothed(SKIN_DETAIL_MM)
+        distances = {name: _distance(limb, chart, zone) for name, zone in template.zones.items()}
         shares: dict[str, Array] = {}
-        for name, zone in template.zones.items():
-            reach = _reach(limb, chart, zone)
+        # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
+        for name, zone in sorted(template.zones.items(), key=lambda item: item[1].over_bone):
+            reach = 1 - smoothstep(distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
             shares = {other: share * (1 - reach) for other, share in shares.items()} | {name: reach}
         base = chart.offset(liner_mm) if liner_mm else chart
         squareness = np.maximum(base.blur(base.squareness, NORMAL_SMOOTHING_MM), LEAST_SQUARENESS)
-        return cls(limb, template, liner_mm, base, squareness, shares)
-
-    @cached_property
-    def cores(self) -> dict[str, Array]:
-        """The flat indices of the nodes at which each zone is measured."""
-        return {name: np.flatnonzero(share >= CORE * share.max()) for name, share in self.shares.items()}
+        cores = {name: _core(shares[name], distance) for name, distance in distances.items()}
+        return cls(limb, template, liner_mm, base, squareness, shares, cores)
 
     @cached_property
     def datum_z(self) -> float:
@@ -96,8 +96,15 @@ def _place(limb: Limb, chart: Chart, place: Place) -> tuple[float, float]:
     return angle + place.around_mm * limb.scale / radius, height + place.up_mm * limb.scale
 
 
-def _reach(limb: Limb, chart: Chart, zone: Zone) -> Array:
-    """1 along the zone's middle, falling smoothly to 0 at its edge."""
+def _core(share: Array, distance: Array) -> Array:
+    """Where a zone has its say or, if other zones cover it entirely, its middle."""
+    return np.flatnonzero(
+        share >= CORE * share.max() if share.max() > COVERED else distance == distance.min()
+    )
+
+
+def _distance(limb: Limb, chart: Chart, zone: Zone) -> Array:
+    """0 along the zone's middle, and 1 at its edge."""
     top = _place(limb, chart, zone.at)
     bottom = _place(limb, chart, zone.to) if zone.to else top
     share = np.linspace(0, 1, 8)
@@ -115,5 +122,4 @@ def _reach(limb: Limb, chart: Chart, zone: Zone) -> Array:
         doubt = limb.landmarks[zone.at.landmark].sd_mm - SURE_MM
         grown = float(np.clip(WIDENING.value * doubt, 0, MOST_WIDENING_MM))
     width, height = zone.half_width_mm * limb.scale + grown, zone.half_height_mm * limb.scale + grown
-    distance = np.sqrt(across_squared / width**2 + (up / height) ** 2)
-    return 1 - smoothstep(distance, FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
+    return np.sqrt(across_squared / width**2 + (up / height) ** 2)

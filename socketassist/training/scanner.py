@@ -70,7 +70,7 @@ def _warped(points: Array, flexion_deg: float, rng: Rng) -> Array:
     """Other proportions, and sometimes a bend that is cruder than the generator's own."""
     slide = np.stack([random_field(points, 80, rng, 10) for _ in range(3)], axis=1)
     points = points * np.exp(rng.normal(0, [0.055, 0.055, 0.05])) + slide * rng.uniform(0, 2.5)
-    if abs(flexion_deg) < 20 and rng.random() < 0.25:
+    if abs(flexion_deg) < 20 and rng.random() < 0.3:
         pivot, span = rng.normal([0, 3, 15], [0, 8, 10]), rng.uniform(28, 60)
         turn = np.radians(rng.uniform(0, 55)) * smoothstep(points[:, 2], pivot[2] - span, pivot[2] + span)
         points = np.einsum("ni,nij->nj", points - pivot, rotation(turn[:, None] * [-1, 0, 0])) + pivot

@@ -79,6 +79,8 @@ def test_the_demo_is_called_synthetic_and_raises_no_warning(tmp_path):
         (("SCAN", *LIMB, "--set", "fibula_head=-2"), "Did you mean 'fibular_head'"),
         (("SCAN", *LIMB, "--set", "fibular_head"), "ZONE="),
         (("SCAN", *LIMB, "--template", "pbt"), "Did you mean 'ptb'"),
+        (("SCAN", *LIMB, "--template", "x" * 300), "unknown template"),
+        (("SCAN", "--level", "transtibal", "--template", "ptb"), "unknown level"),
         (("SCAN", *LIMB, "--liner", "nan"), "liner"),
         (("SCAN", *LIMB, "--height", "1.8"), "centimetres"),
         (("SCAN", *LIMB, "--units", "m"), "limb.stl: read in m"),
@@ -108,3 +110,10 @@ def test_a_broken_plugin_is_named_once_and_a_working_one_adds_its_check(scan_fil
     done = run("measure", scan_file, *LIMB, "--json", PYTHONPATH=str(tmp_path))
     assert done.stderr.count("'broken'") == 1
     assert "mine" in {flag["code"] for flag in json.loads(done.stdout)["flags"]}
+
+
+def test_the_scan_itself_is_never_replaced(scan_file, tmp_path):
+    (tmp_path / "limb.stl").write_bytes(scan_file.read_bytes())
+    done = run("design", "limb.stl", *LIMB, "--out", ".", "--force", cwd=tmp_path)
+    assert (done.returncode, "would replace this scan" in done.stderr) == (2, True)
+    assert (tmp_path / "limb.stl").read_bytes() == scan_file.read_bytes()

@@ -1,5 +1,6 @@
 """Sockets measured with trimesh, which shares nothing with the product's own measuring."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -144,6 +145,31 @@ def test_flags_are_graded(edit, code, severity, design):
     flags = [flag for flag in design.adjust(**edit).flags if flag.code == code]
     assert [flag.severity for flag in flags[:1]] == ([severity] if severity else [])
     assert all(flag.advice and flag.source.startswith(("published", "derived", "assumed")) for flag in flags)
+
+
+def test_a_template_s_own_carve_cannot_cover_a_bone(limb, tmp_path):
+    zone = 'basis = "assumed"\nsource = "a test"\n'
+    zone += 'label = "Mine"\ndepth_mm = 6\nusual_mm = [0, 8]\nhalf_width_mm = 50\nhalf_height_mm = 50\n'
+    text = f'extends = "ptb"\n[zones.mine]\n{zone}at = {{ landmark = "fibular_head" }}'
+    (tmp_path / "mine.toml").write_text(text)
+    design = sa.propose_socket(limb, tmp_path / "mine.toml")
+    assert depths(design, limb.local("fibular_head")) == pytest.approx(-1.6, abs=0.5)
+    (tmp_path / "mine.toml").write_text(text.replace("= 50", "= 5"))
+    covered = sa.propose_socket(limb, tmp_path / "mine.toml")
+    assert covered.zones["mine"] == pytest.approx(-1.6, abs=0.1)
+    assert "zone_missed" in codes(covered)
+
+
+def test_a_trimline_that_leaves_no_socket_is_refused(limb, tmp_path):
+    (tmp_path / "low.toml").write_text(
+        'extends = "ptb"\n[trimline]\npoints = [{angle_deg = 0, up_mm = -200}]'
+    )
+    with pytest.raises(sa.InputError, match="leaves no socket"):
+        sa.propose_socket(limb, tmp_path / "low.toml")
+
+
+def test_a_copied_design_can_still_be_edited_and_flagged(design):
+    assert "distal_gap" in codes(deepcopy(design).adjust(distal_end=-9))
 
 
 def test_a_prominent_fibular_head_without_relief_is_flagged():

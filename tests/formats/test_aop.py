@@ -114,3 +114,9 @@ def test_a_vendor_s_file_gives_its_side_and_landmarks(data):
     assert limb.landmarks["fibular_head"].position[0] < -40
     with pytest.raises(sa.InputError, match="file says that this is a right limb"):
         sa.fit_limb(scan, "transtibial", "left")
+
+
+def test_our_own_mould_is_read_back_whatever_its_liner_and_gap(limb):
+    design = sa.propose_socket(limb, liner_mm=9).adjust(distal_end=-14)
+    mould = sa.fit_limb(read_aop(mould_aop(design)), "transtibial")
+    assert mould.measures["length_mm"] == pytest.approx(limb.measures["length_mm"] + 9 + 14, abs=4)

@@ -71,6 +71,8 @@ def test_the_same_marks_however_they_were_saved(name, text, tmp_path):
         ("a.csv", GERMAN.replace("1200,5", "1.200,5"), "line 3"),
         ("a.csv", PLAIN.replace("-51", ""), "line 2"),
         ("a.csv", PLAIN + "distal_end 1 2 3\n", "line 4"),
+        ("a.csv", PLAIN + "distal_end -3 -51\n", "line 4"),
+        ("a.csv", PLAIN + "distal_end,#REF!,#REF!,#REF!\n", "line 4.*#REF!"),
         ("a.csv", PLAIN + "fibular_head,1,2,3\n", "twice"),
         ("a.csv", PLAIN.encode("utf-16"), "UTF-8"),
         ("a.csv", "name,x,y,z\n", "no landmarks"),

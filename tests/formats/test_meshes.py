@@ -1,6 +1,8 @@
 """Scan files as they are really saved, and the ones that must be refused."""
 
+import io
 import json
+import re
 import struct
 import tracemalloc
 import zipfile
@@ -196,3 +198,34 @@ def test_a_damaged_file_loads_or_is_refused_in_our_own_words(kind, changes, tmp_
         assert np.isfinite(load(tmp_path_factory.getbasetemp(), f"a.{kind}", data).vertices).all()
     except sa.InputError as error:
         assert f"a.{kind}: " in str(error)
+
+
+def test_negative_obj_indices_count_back_from_the_vertices_so_far(tmp_path):
+    blocks = [
+        "".join(f"v {x} {y} {z}\n" for x, y, z in corners) + "f -3 -2 -1\n" for corners in BALL.triangles
+    ]
+    scan = load(tmp_path, "a.obj", "".join(blocks).encode())
+    assert scan.vertices[scan.faces] == pytest.approx(np.array(BALL.triangles))
+
+
+def test_undefined_normals_in_a_text_stl_are_passed_over_in_silence(tmp_path, caplog):
+    text = re.sub(
+        rb"normal .*", b"normal -1.#IND00 -1.#IND00 -1.#IND00", exported(BALL, "stl_ascii"), count=1
+    )
+    assert len(load(tmp_path, "a.stl", text).faces) == len(BALL.faces)
+    assert not caplog.records
+
+
+def test_a_3mf_in_microns(tmp_path):
+    with (
+        zipfile.ZipFile(io.BytesIO(exported(BALL, "3mf"))) as old,
+        zipfile.ZipFile(tmp_path / "a.3mf", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"millimeter", b"micron"))
+    assert sa.load_scan(tmp_path / "a.3mf").vertices.max() == pytest.approx(0.04)
+
+
+@pytest.mark.parametrize("side", ["Left", "L", " left "])
+def test_a_scan_s_side_is_understood_however_it_is_written(side):
+    assert sa.Scan(BALL.vertices, BALL.faces, side=side).side == "left"
