@@ -12,7 +12,7 @@ from socketassist.scan import MM_PER_UNIT
 _TUNED = "set on spoiled public and synthetic limbs"
 OTHER_READING = Figure(0.28, "derived", _TUNED)
 DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _TUNED)
-DOUBTFUL_ROTATION_DEG = Figure(5.8, "derived", _TUNED)
+DOUBTFUL_ROTATION_DEG = Figure(5.4, "derived", _TUNED)
 OTHER_SIDE = Figure(0.9, "derived", _TUNED)
 AGAINST_MARKS = Figure(0.98, "assumed", "a shape this clear and a mark that contradicts it aren't both right")
 UNLIKE_MODEL_MM = Figure(1.8, "derived", _TUNED)

@@ -16,6 +16,9 @@ from socketassist.level import Level
 from socketassist.limb import FitQuality, ScanQuality
 from socketassist.scan import MM_PER_UNIT, Scan
 
+# The networks know only the generator's limbs. A skin that its model follows less closely gets more doubt.
+FAMILIAR_MM, DOUBT_PER_MM = 0.85, 0.5
+
 
 def scan_quality(scan: Scan, scene: Scene, kept: Array, units: str, charted: Charted) -> ScanQuality:
     source: Literal["file", "inferred"] = "file" if scan.stated_units == units else "inferred"
@@ -44,11 +47,12 @@ def fit_quality(
 ) -> FitQuality:
     joint_in_view = 1.0 if any(name in marked for name in joint.landmarks) else float(sighting.kinds[2])
     elsewhere = 1 - min(sighting.agreement(joint.pose, shape_alone=True))
+    unfamiliar = 1 + DOUBT_PER_MM * max(fitted.rms_mm - FAMILIAR_MM, 0)
     return FitQuality(
         rms_mm=charted.rms_mm,
         model_rms_mm=fitted.rms_mm,
         flexion_deg=fitted.specimen.flexion_deg,
-        height_sd_mm=float(joint.landmark_sd[level.settling[0]][2]),
+        height_sd_mm=unfamiliar * float(joint.landmark_sd[level.settling[0]][2]),
         rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
         confidence=min(sighting.agreement(joint.pose)) * joint_in_view,
         other_side=sighting.other_side,

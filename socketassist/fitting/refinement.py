@@ -15,10 +15,10 @@ MARK_SD_MM = 2.0
 # How far, on each axis, a landmark strays from where the others and the pose would put it.
 ANATOMY_SD_MM = 3.0
 # These were set on the public legs and casts (docs/accuracy.md).
-SPREAD_TO_SD = 1.35
+SPREAD_TO_SD = 1.25
 DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wrong
 # The outline leads. Where the detail puts the joint well apart from it, that has seen something sharp.
-APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.12, 0.55)
+APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.0, 0.55)
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
 ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))

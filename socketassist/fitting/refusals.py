@@ -11,6 +11,7 @@ from socketassist.geometry import grid
 from socketassist.level import Level
 
 LEAST_BELIEF = 0.5
+LEAST_LEVEL_BELIEF = 0.15  # the search is coarse in height, so a milder disagreement is only an alert
 MOST_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MOST_MISSING_END = 0.5
 WORST_MODEL_RMS_MM = 3.5
@@ -49,7 +50,7 @@ def check_agreement(level_belief: float, facing_belief: float, level: Level, mar
         raise _ask(
             level, marked, "the front of the limb can't be told from its back and sides. To settle it,"
         )
-    if level_belief < LEAST_BELIEF:
+    if level_belief < LEAST_LEVEL_BELIEF:
         raise _ask(level, marked, f"the level of the {level.joint} is unclear. To settle it,", most=1)
 
 

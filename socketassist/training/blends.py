@@ -32,7 +32,7 @@ def blend(limbs: Sequence[Specimen], specs: Sequence[LandmarkSpec], rng: Rng) ->
         mixed([limb.skin[..., 2] for limb in limbs], np.full(len(limbs), 1 / len(limbs))) + 25, 0
     )
     skin[..., 2] += usual - below
-    pivot, stretch = rng.normal(62, 16), np.clip(rng.normal(1, 0.21), 0.65, 1.55)
+    pivot, stretch = rng.normal(85, 18), np.clip(rng.normal(1, 0.21), 0.65, 1.55)
     skin[..., 2] += (stretch - 1) * np.minimum(skin[..., 2] - pivot, 0)
 
     surface, landmarks = grid_mesh(skin), {}
