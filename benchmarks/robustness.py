@@ -63,7 +63,7 @@ def trial(seed, index):
     }
 
 
-def main(seed=5):
+def main(seed=8):
     count = len(public()) + SYNTHETIC
     with ProcessPoolExecutor() as pool:
         rows = list(pool.map(trial, [seed] * count, range(count)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from socketassist.fitting.quality import fit_quality, scan_quality
 from socketassist.fitting.refinement import refine
 from socketassist.fitting.registration import register
 from socketassist.fitting.search import search
+from socketassist.fitting.settling import settle
 from socketassist.fitting.similar import similar_limbs
 from socketassist.flags import ranked
 from socketassist.geometry.frames import Frame
@@ -62,7 +64,10 @@ def fit_limb(
     refusals.check_sighting(sighting, spec, marks)
 
     near_joint = [mark.name for mark in spec.landmarks if mark.near_joint]
-    joint = refine(cloud.points, sighting.pose, sighting.tip, population, near_joint, marks)
+    refined = partial(
+        refine, cloud.points, tip=sighting.tip, population=population, names=near_joint, marks=marks
+    )
+    sighting, joint = settle(sighting, refined)
     marking.check_fit(marks, joint, sighting.tip, spec)
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):

@@ -20,7 +20,7 @@ from socketassist.population.model import ShapeModel
 from socketassist.population.population import Population
 from socketassist.scan import MM_PER_UNIT, Scan
 
-WRONG_SIDE_PRIOR = 0.02
+WRONG_SIDE_PRIOR = 0.002
 FLOOR = 1e-7  # belief kept for every cell, so that marks can overrule the network
 MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the joint before any refinement
 WORST_TURN_SDS = 5.0  # or marks for the wrong side would be met by turning the limb upside down
@@ -110,9 +110,10 @@ def _sight(
     points: Array, tube: Tube, units: str, matrix: Array, population: Population, marks: Mapping[str, Array]
 ) -> Sighting:
     spine, image = images.tube_image(points, tube)
-    cells, changes, absent = (
-        part[0] for part in networks.search(networks.Trained(population.search), image[None])
-    )
+    # The mirror image, read as the other side, is a second opinion on the same cells.
+    both = np.stack([image, _flipped(image)])
+    cells, changes, absent = networks.search(networks.Trained(population.search), both)
+    cells, changes, absent = (cells[0] + _flipped(cells[1, ::-1])) / 2, changes[0], absent.mean(0)
     by_side = logsumexp(cells, axis=(1, 2))
     kinds = softmax(np.append(absent, logsumexp(by_side)))
     given_side = logsumexp(cells + np.log([1 - WRONG_SIDE_PRIOR, WRONG_SIDE_PRIOR])[:, None, None], axis=0)
@@ -140,6 +141,10 @@ def _sight(
         - MISSING_PENALTY * missing
         - OPEN_END_PENALTY * (tube.closure(points) is None),
     )
+
+
+def _flipped(image: Array) -> Array:
+    return np.roll(image[..., ::-1], 1, axis=-1)
 
 
 def _mark_evidence(spine: Spine, model: ShapeModel, marks: Mapping[str, Array]) -> Array:

@@ -18,6 +18,7 @@ LEAST_SECTORS = 7  # a ring with fewer has run off the open end
 STEP = 0.25
 SLAB = 0.17
 MOST_STEPS = 70
+STUBBY_STEPS = 8
 CORNER, LEAST_STEPS_PAST_CORNER = 0.8, 7
 
 
@@ -45,7 +46,7 @@ class Tube(Value):
         offset, radius = points[:TRACED_POINTS] - self.path[0], self.radii[0]
         ahead = offset @ self._heading()
         end = ahead[
-            (dot(offset, offset) - ahead**2 < (0.7 * radius) ** 2) & (ahead > 0) & (ahead < 2 * radius)
+            (dot(offset, offset) - ahead**2 < (0.7 * radius) ** 2) & (ahead > 0) & (ahead < 3 * radius)
         ]
         return float(np.median(end)) if len(end) > 5 else None
 
@@ -80,6 +81,11 @@ def find_tubes(points: Array, most: int = 3) -> list[Tube]:
         untried &= ~tube.holds(centres, 1.1)
         if not any(other.holds(tube.path).mean() > 0.5 for other in tubes):
             tubes.append(tube)
+    if all(len(tube.path) < STUBBY_STEPS for tube in tubes):
+        # The normals of a tube that is no longer than it is wide don't show its axis, so try each main one.
+        centre = points.mean(0)
+        axes, radius = np.linalg.eigh(np.cov(points.T))[1].T, float(np.median(norm(points - centre)))
+        tubes += filter(None, (trace(points, centre, axis, 0.9 * radius) for axis in axes))
     return tubes
 
 

@@ -37,6 +37,13 @@ def test_limbs_far_from_the_mean(shape):
     assert_right(known, known.fit())
 
 
+def test_a_limb_that_is_wider_than_it_is_long():
+    squat = spoil.cropped(limbs.typical(fat=4.4, residual_fraction=0.16), 90)
+    for seed in range(3):
+        known = spoil.noisy(squat, 1, np.random.default_rng(seed)).posed(np.random.default_rng(seed))
+        assert_right(known, known.fit(SETTLING))
+
+
 def test_a_bandaged_limb_is_fitted_and_keeps_its_size(known, limb):
     rough = spoil.noisy(spoil.wrinkled(known, 2, np.random.default_rng(0)), 1, np.random.default_rng(1))
     found = rough.fit()
