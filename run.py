@@ -5,9 +5,9 @@ python run.py test [PYTEST ARGUMENTS]
 """
 
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -20,8 +20,9 @@ def set_up(extras: str) -> None:
     if stamp.exists() and stamp.read_bytes() == settings:
         return
     print(f"Installing socketassist into {HOME}", file=sys.stderr)
-    if not any(HOME.glob("installed*")):
-        venv.create(HOME, with_pip=True)
+    if not (HOME / "pyvenv.cfg").exists() and subprocess.call([sys.executable, "-m", "venv", HOME]):
+        shutil.rmtree(HOME, ignore_errors=True)
+        sys.exit("The environment can't be made: see the message above.")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
