@@ -4,7 +4,14 @@ It supports a prosthetist's judgement and is not a certified device.
 """
 
 from socketassist.design.proposal import Design, propose_socket
-from socketassist.errors import FitError, InputError, LandmarksNeededError, OutputError, SocketAssistError
+from socketassist.errors import (
+    Cancelled,
+    FitError,
+    InputError,
+    LandmarksNeededError,
+    OutputError,
+    SocketAssistError,
+)
 from socketassist.fitting.fit import fit_limb
 from socketassist.flags import Flag
 from socketassist.formats.landmarks import load_landmarks
@@ -22,6 +29,7 @@ from socketassist.synthetic import synthetic_scan
 from socketassist.template import Template
 
 __all__ = [
+    "Cancelled",
     "Design",
     "FitError",
     "Flag",

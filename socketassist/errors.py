@@ -28,6 +28,15 @@ class OutputError(SocketAssistError):
     """A result can't be written."""
 
 
+class Cancelled(SocketAssistError):
+    """Raise this from a `progress` callback to stop the work. Nothing is left half written."""
+
+
+def printable(text: str) -> str:
+    """Control characters in a name stay visible text, and never reach the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> str:
     """The message for a misspelt name, with the nearest valid one."""
     names = sorted(valid)

@@ -1,18 +1,15 @@
 """A limb or a design as plain data, and as the files that a design leaves behind."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from socketassist.design.proposal import Design
 from socketassist.errors import OutputError
 from socketassist.fabrication.carving import mould_aop
-from socketassist.formats.files import StrPath, write_all
+from socketassist.formats.files import StrPath, check_folder, write_all
 from socketassist.formats.meshes import stl_bytes
+from socketassist.formats.plain import json_bytes, plain
 from socketassist.limb import Limb
 
 FORMAT = 1
@@ -43,7 +40,7 @@ def result(subject: Limb | Design) -> dict[str, Any]:
     }
     if isinstance(subject, Design):
         data |= _design_keys(subject)
-    return _plain(data | {"flags": [asdict(flag) for flag in subject.flags]})
+    return plain(data | {"flags": [asdict(flag) for flag in subject.flags]})
 
 
 def _design_keys(design: Design) -> dict[str, Any]:
@@ -68,16 +65,6 @@ def _design_keys(design: Design) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        return _plain(value.item())
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [_plain(item) for item in value]
-    return round(float(value), 5) + 0.0 if isinstance(value, float) else value
-
-
 def write_report(design: Design, path: StrPath) -> None:
     """Write the PDF fit report."""
     write_all(Path(path).parent, {Path(path).name: _report(design)})
@@ -89,28 +76,9 @@ def _report(design: Design) -> bytes:
     return report_bytes(design)
 
 
-def check_folder(folder: StrPath, *, force: bool, scan: Path | None = None) -> None:
-    """Refuse a folder that can't take a design, holds one already, or where it would replace the scan."""
-    folder = Path(folder)
-    try:
-        if folder.exists() and not folder.is_dir():
-            raise OutputError(f"{folder}: this is a file, not a folder. Choose another --out.")
-        targets = [folder / name for name in DESIGN_FILES]
-        if scan and scan.exists() and any(target.exists() and target.samefile(scan) for target in targets):
-            raise OutputError(
-                f"{scan}: a result of the same name would replace this scan. Choose another --out."
-            )
-        if not force and (earlier := [target.name for target in targets if target.exists()]):
-            raise OutputError(
-                f"{folder}: it holds earlier results ({earlier[0]}). Choose another folder, or add --force."
-            )
-    except OSError as error:
-        raise OutputError(f"{folder}: it can't be used ({error.strerror}). Choose another folder.") from None
-
-
 def write_design(design: Design, folder: StrPath, *, force: bool = False) -> dict[str, Any]:
     """Write all of a design's files, or none, and return what `result.json` holds."""
-    check_folder(folder, force=force)
+    check_folder(folder, DESIGN_FILES, force=force)
     bones, left_out = design.limb.bones, {}
     try:
         aop = mould_aop(design)
@@ -123,7 +91,7 @@ def write_design(design: Design, folder: StrPath, *, force: bool = False) -> dic
         stl_bytes(bones) if bones else None,
         aop,
         _report(design),
-        json.dumps(data, indent=1, allow_nan=False).encode(),
+        json_bytes(data),
     )
     write_all(Path(folder), dict(zip(DESIGN_FILES, contents, strict=True)))
     return data

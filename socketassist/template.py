@@ -74,6 +74,17 @@ class Trimline(_Sourced):
         return self
 
 
+class Making(_Sourced):
+    """What this style is made with, unless the prosthetist says otherwise."""
+
+    wall_mm: Annotated[float, Strict(), Field(ge=1.5, le=15)]
+    fitting: str
+    flexion_deg: Annotated[float, Strict(), Field(ge=-20, le=45)] = 0
+    adduction_deg: Annotated[float, Strict(), Field(ge=-20, le=20)] = 0
+    # How much narrower than the limb below it the socket may be, across, for its suspension.
+    undercut_mm: Annotated[float, Strict(), Field(ge=0, le=60)]
+
+
 class Template(_Part):
     format: Literal[1]
     name: str
@@ -82,3 +93,4 @@ class Template(_Part):
     sizing: Annotated[dict[str, Sizing], Field(max_length=20)]
     zones: Annotated[dict[str, Zone], Field(max_length=40)]
     trimline: Trimline
+    making: Making

@@ -7,10 +7,24 @@ from typing import Annotated
 import typer
 
 import socketassist as sa
+from socketassist.cli.options import (
+    Age,
+    Force,
+    Height,
+    Json,
+    Landmarks,
+    Level,
+    Model,
+    Out,
+    ScanFile,
+    Sex,
+    Side,
+    Units,
+)
 from socketassist.cli.output import say, show
 from socketassist.errors import unknown_name
-from socketassist.formats.files import about
-from socketassist.results import check_folder
+from socketassist.formats.files import about, check_folder
+from socketassist.results import DESIGN_FILES
 
 app = typer.Typer(
     help="From a scan of a residual limb to an explained prosthetic socket. Not a certified device.",
@@ -20,30 +34,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold patient data
 )
 
-ScanFile = Annotated[Path, typer.Argument(metavar="SCAN", help="STL, OBJ, PLY, GLB, glTF, 3MF or AOP.")]
-Level = Annotated[str, typer.Option(metavar="NAME", help="The level of amputation.")]
-Side = Annotated[str | None, typer.Option(metavar="left|right", help="Needed unless the file states it.")]
-Units = Annotated[
-    str | None, typer.Option(metavar="mm|cm|m|in", help="Worked out from the limb if left out.")
-]
-Landmarks = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Marked points: JSON, CSV, .pp or .mrk.json.")
-]
-Height = Annotated[
-    float | None, typer.Option(metavar="CM", help="With --age and --sex, sizes an adult's bones.")
-]
-Age = Annotated[float | None, typer.Option(metavar="YEARS")]
-Sex = Annotated[str | None, typer.Option(metavar="male|female")]
-Model = Annotated[str, typer.Option(metavar="NAME", help="The shape model.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
 
 @app.command()
 def design(
     scan: ScanFile,
     level: Level,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    out: Out,
     side: Side = None,
     template: Annotated[
         str | None,
@@ -67,7 +63,7 @@ def design(
     as_json: Json = False,
 ) -> None:
     """Design a socket, and write its mould, report and figures."""
-    check_folder(out, force=force, scan=scan)
+    check_folder(out, DESIGN_FILES, force=force, inputs=[scan])
     style, depths = sa.load_template(level, template) if template else None, _depths(settings or [])
     limb = _fit(scan, level, side, units, landmarks, _patient(patient, height, age, sex), model)
     _finish(sa.propose_socket(limb, style, liner_mm=liner).adjust(**depths), out, force, as_json)
@@ -105,7 +101,7 @@ def demo(
     """Design a socket for a synthetic patient."""
     level = level or next(iter(sa.levels()), "")
     out = out or next(path for number in count(1) if not (path := Path("out", f"demo-{number}")).exists())
-    check_folder(out, force=force)
+    check_folder(out, DESIGN_FILES, force=force)
     say("Generating and fitting a synthetic limb", progress=True)
     limb = sa.fit_limb(sa.synthetic_scan(level), level, patient=sa.Patient("Synthetic demo patient"))
     _finish(sa.propose_socket(limb), out, force, as_json)

@@ -5,15 +5,42 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import socketassist as sa
+from socketassist.errors import printable
+from socketassist.progress import Progress
 
 
 def say(text: str, *, progress: bool = False) -> None:
-    """Print one line. Control characters in a name stay visible text, and never reach the terminal."""
-    shown = "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
-    print(shown, file=sys.stderr if progress else sys.stdout)
+    """Print one line."""
+    print(printable(text), file=sys.stderr if progress else sys.stdout)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Progress on standard error: a bar in a terminal, and a line for each tenth elsewhere."""
+    if not sys.stderr.isatty():
+        tenths: set[int] = set()
+
+        def line(step: str, share: float) -> None:
+            if int(10 * share) not in tenths:
+                tenths.add(int(10 * share))
+                say(f"{share:4.0%} {step}", progress=True)
+
+        yield line
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda step, share: bar.update(task, description=printable(step), completed=share)
 
 
 def show(subject: sa.Limb | sa.Design, result: dict[str, Any], *, as_json: bool) -> None:

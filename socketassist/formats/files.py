@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -45,6 +45,27 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     if not data or data.isspace():
         raise InputError("the file is empty. Save or export it again.")
     return data
+
+
+def check_folder(folder: StrPath, names: Iterable[str], *, force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a folder that can't take these files, holds one already, or where one would replace an input."""
+    folder = Path(folder)
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise OutputError(f"{folder}: this is a file, not a folder. Choose another --out.")
+        earlier = [folder / name for name in names if (folder / name).exists()]
+        for given in inputs:
+            if given.exists() and any(target.samefile(given) for target in earlier):
+                raise OutputError(
+                    f"{given}: a result of the same name would replace this scan. Choose another --out."
+                )
+        if earlier and not force:
+            raise OutputError(
+                f"{folder}: it holds earlier results ({earlier[0].name}). Choose another folder, or add "
+                "--force."
+            )
+    except OSError as error:
+        raise OutputError(f"{folder}: it can't be used ({error.strerror}). Choose another folder.") from None
 
 
 def write_all(folder: Path, files: Mapping[str, bytes | None]) -> None:

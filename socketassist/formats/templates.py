@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from socketassist import registry
 from socketassist.errors import InputError, unknown_name
 from socketassist.formats.files import StrPath, about, read_bytes
-from socketassist.template import Place, Sizing, Template, Trimline, TrimPoint, Zone
+from socketassist.template import Making, Place, Sizing, Template, Trimline, TrimPoint, Zone
 
 LIMIT_MB = 1
 SLIP_LIKENESS = 0.88
@@ -22,6 +22,7 @@ _KEYS: dict[str, type[BaseModel]] = {
     "zones": Zone,
     "sizing": Sizing,
     "trimline": Trimline,
+    "making": Making,
     "at": Place,
     "to": Place,
     "points": TrimPoint,

@@ -1,44 +1,26 @@
 """The fit report of a design."""
 
-import io
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import chain
 from string import ascii_uppercase
-from typing import Any
 
-from reportlab.lib.pagesizes import A4
-from reportlab.platypus import CondPageBreak, Flowable, SimpleDocTemplate, Spacer
+from reportlab.platypus import CondPageBreak, Flowable, Spacer
 
 from socketassist.design.proposal import Design
 from socketassist.report import figures, tables
-from socketassist.report.text import FAINT, FONT, HEADING, SMALL, TITLE, paragraph, register_fonts
+from socketassist.report.document import WIDTH, pdf_bytes
+from socketassist.report.text import HEADING, SMALL, TITLE, paragraph
 from socketassist.views import pictures
 
-MARGIN = 42
-WIDTH = A4[0] - 2 * MARGIN - 12  # less the frame's own padding
 VIEW_PIXELS = (330, 500)
-NOTICE = "Supports the prosthetist's judgement and doesn't replace it. Not a certified medical device."
 
 
 def report_bytes(design: Design) -> bytes:
-    register_fonts()
     labels = dict(zip(design.limb.landmarks, ascii_uppercase, strict=False))
     labels |= {f"zone:{name}": str(number) for number, name in enumerate(design.template.zones, 1)}
-    output = io.BytesIO()
-    document = SimpleDocTemplate(
-        output, pagesize=A4, title="Socket fit report", author="", creator="socketassist",
-        leftMargin=MARGIN, rightMargin=MARGIN, topMargin=MARGIN - 8, bottomMargin=MARGIN,
-    )  # fmt: skip
-    story = [*_summary(design), *_rectification(design, labels), *_limb(design, labels)]
-    document.build(story, onFirstPage=_footer, onLaterPages=_footer)
-    return output.getvalue()
-
-
-def _footer(canvas: Any, document: Any) -> None:
-    canvas.setFont(FONT, 7.5)
-    canvas.setFillColor(FAINT)
-    canvas.drawString(MARGIN + 6, 26, f"socketassist. {NOTICE}")
-    canvas.drawRightString(MARGIN + 6 + WIDTH, 26, f"Page {document.page}")
+    story = chain(_summary(design), _rectification(design, labels), _limb(design, labels))
+    return pdf_bytes("Socket fit report", story)
 
 
 def _summary(design: Design) -> Iterator[Flowable]:

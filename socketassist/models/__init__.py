@@ -1,0 +1,1 @@
+"""Building, validating, fetching and sampling shape models."""
