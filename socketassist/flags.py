@@ -24,6 +24,7 @@ class Flag:
     source: str  # the evidence, marked published, derived or assumed
     value: float | None = None
     expected: tuple[float, float] | None = None
+    position: tuple[float, float, float] | None = None  # over the scan, where the subject doesn't say
 
 
 def over_limit(
@@ -41,3 +42,7 @@ def grade(sds: float) -> Severity:
 
 def ranked(flags: Iterable[Flag]) -> tuple[Flag, ...]:
     return tuple(sorted(flags, key=lambda flag: WORST_FIRST.index(flag.severity)))
+
+
+def milder(severity: Severity) -> Severity:
+    return "warning" if severity == "alert" else "info"

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from typer import Typer
+
+    from socketassist.design.depths import Target
     from socketassist.flags import Flag
     from socketassist.level import Level
     from socketassist.limb import Limb
+    from socketassist.review.layout import Layout
     from socketassist.review.review import Review
 
 hookspec = pluggy.HookspecMarker("socketassist")
@@ -34,6 +38,17 @@ def register_templates(level: str) -> Iterable[Path]:
 def check_limb(limb: Limb) -> Iterable[Flag]:
     """Flags about a fitted limb, of any level."""
     return ()
+
+
+@hookspec
+def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
+    """Depths for some of a template's zones on this limb, of any level, instead of the template's own."""
+    return ()
+
+
+@hookspec
+def register_commands(app: Typer) -> None:
+    """Add commands to the command line."""
 
 
 @hookspec

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from socketassist.errors import InputError, unknown_name
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from socketassist.limb import Limb
     from socketassist.population.population import Population
     from socketassist.population.specimen import Specimen
+    from socketassist.statistics import Regression
 
 Sex = Literal["male", "female"]
 
@@ -62,6 +63,19 @@ class Measure(Cited):
 
 
 @dataclass(frozen=True)
+class Predictor(Cited):
+    """A regression of a socket's descriptor on its limb's."""
+
+    label: str
+    unit: str
+    line: Regression
+    predicted_r2: float
+    mape_percent: float
+    basis: Basis
+    source: str
+
+
+@dataclass(frozen=True)
 class Recommendation:
     template: str
     leaning: Mapping[str, float]  # each style's share; they add up to 1
@@ -82,6 +96,13 @@ class Level:
     synthetic: Callable[[int | None], Specimen]  # a member of the population by number, or the demo's limb
     segment_length_mm: Callable[[Patient], float | None]
     recommend: Callable[[Limb], Recommendation]
+    folds: bool = False  # the joint bends so far that a short limb may stick out sideways from it
+    # Further points on the skin, in the limb's frame, from which templates may place things.
+    places: Mapping[str, Callable[[Limb], Array]] = field(default_factory=dict)
+    classes: Callable[[Limb], Mapping[str, str]] = lambda limb: {}
+    # Descriptors of a skin or a socket grid below a height, and what each predicts of the socket.
+    describe: Callable[[Array, float], dict[str, float]] = lambda points, top: {}
+    predictors: Mapping[str, Predictor] = field(default_factory=dict)
 
     @property
     def tip(self) -> str:

@@ -47,8 +47,8 @@ def _design_keys(design: Design) -> dict[str, Any]:
     zones = {
         name: {
             "depth_mm": design.zones[name],
-            "target_mm": design.edits.get(name, design.targets[name].depth_mm),
-            "edited": name in design.edits,
+            "target_mm": design.target_mm(name),
+            "edited": name in design.edits.depths,
             "usual_mm": zone.usual_mm,
             "basis": zone.basis,
             "source": zone.source,

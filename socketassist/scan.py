@@ -28,6 +28,7 @@ class Scan(Value):
     side: Side | None = None
     landmarks: Mapping[str, Array] = field(default_factory=dict)
     stated_units: str | None = None
+    mould: bool = False  # its open top is where the file stops, and not a trimline
 
     def __post_init__(self) -> None:
         try:

@@ -2,7 +2,7 @@
 
 from socketassist import registry
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import norm
+from socketassist.population.specimen import along_limb
 from socketassist.scan import Scan
 
 ABOVE_JOINT_MM = 170.0
@@ -11,8 +11,5 @@ ABOVE_JOINT_MM = 170.0
 def synthetic_scan(level: str, member: int | None = None) -> Scan:
     """A synthetic right limb: the demo's, or the member of the built-in model that has this number."""
     skin = registry.get_level(level).synthetic(member).skin
-    centres = skin.mean(1)
-    mesh = grid.grid_mesh(
-        grid.refine(skin[(centres[:, 2] < 0) | (norm(centres) < ABOVE_JOINT_MM)], 2), open_top=True
-    )
+    mesh = grid.grid_mesh(grid.refine(skin[along_limb(skin) < ABOVE_JOINT_MM], 2), open_top=True)
     return Scan(mesh.vertices, mesh.faces, units="mm", side="right")

@@ -16,16 +16,16 @@ Angle = Annotated[float, Strict(), Field(ge=-360, le=360)]
 Text = Annotated[str, Field(min_length=1, max_length=400)]
 
 
-class _Part(BaseModel):
+class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class _Sourced(_Part, Cited):
+class _Sourced(Part, Cited):
     basis: Basis
     source: Text
 
 
-class Place(_Part):
+class Place(Part):
     landmark: str
     up_mm: Offset = 0
     around_mm: Offset = 0  # towards larger angles
@@ -42,6 +42,7 @@ class Zone(_Sourced):
     half_height_mm: HalfSize
     over_bone: bool = False
     shallower_if_uncertain: bool = False
+    thin_cover_mm: Annotated[float, Strict(), Field(ge=0, le=30)] = 0  # less tissue than this deepens it
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -58,9 +59,19 @@ class Sizing(_Sourced):
     at_fraction: Annotated[float, Strict(), Field(ge=0, le=0.9)] | None = None
 
 
-class TrimPoint(_Part):
-    angle_deg: Angle
+class TrimPoint(Part):
+    """A height above the trimline's landmark, or a step over the skin from a landmark of its own."""
+
+    landmark: str | None = None
+    angle_deg: Angle | None = None
+    around_mm: Offset = 0
     up_mm: Offset
+
+    @model_validator(mode="after")
+    def _placed(self) -> Self:
+        if self.landmark is None and self.angle_deg is None:
+            raise ValueError("a point needs an angle_deg or a landmark")
+        return self
 
 
 class Trimline(_Sourced):
@@ -69,7 +80,8 @@ class Trimline(_Sourced):
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
-        if len({point.angle_deg % 360 for point in self.points}) < len(self.points):
+        angles = [point.angle_deg % 360 for point in self.points if point.angle_deg is not None]
+        if len(set(angles)) < len(angles):
             raise ValueError("two points have the same angle")
         return self
 
@@ -85,7 +97,7 @@ class Making(_Sourced):
     undercut_mm: Annotated[float, Strict(), Field(ge=0, le=60)]
 
 
-class Template(_Part):
+class Template(Part):
     format: Literal[1]
     name: str
     level: str
@@ -94,3 +106,5 @@ class Template(_Part):
     zones: Annotated[dict[str, Zone], Field(max_length=40)]
     trimline: Trimline
     making: Making
+    # How far the level's regressions describe this style: 1 sizes it by them, and less only loosely.
+    regressions: Annotated[float, Strict(), Field(ge=0, le=1)] = 0

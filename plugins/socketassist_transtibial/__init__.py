@@ -59,8 +59,7 @@ def register_levels() -> Iterable[Level]:
 
 @hookimpl
 def register_templates(level: str) -> Iterable[Path]:
-    folder = Path(socketassist_templates.__file__).parent / TRANSTIBIAL.name
-    return sorted(folder.glob("*.toml")) if level == TRANSTIBIAL.name else ()
+    return socketassist_templates.of(level) if level == TRANSTIBIAL.name else ()
 
 
 @hookimpl

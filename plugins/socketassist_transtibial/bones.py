@@ -6,7 +6,7 @@ from scipy.interpolate import PchipInterpolator
 from socketassist.geometry.arrays import Array, bell, smoothstep, wrap
 from socketassist.geometry.frames import rotation
 from socketassist.geometry.grid import spoke_angles
-from socketassist.population.sculpt import ellipsoid, loft, round_off
+from socketassist.population.sculpt import ellipsoid, loft, most_along, round_off
 
 from .parameters import NOMINAL_TIBIA_MM
 
@@ -133,9 +133,3 @@ def lower_pole(patella_grid: Array) -> Array:
 
 def most_anterior(points: Array) -> Array:
     return most_along(points, np.array([0, -1.0, 0]))
-
-
-def most_along(points: Array, direction: Array) -> Array:
-    """The extreme point, blended with its near rivals so that it doesn't jump between vertices."""
-    reach = points @ direction
-    return np.average(points, axis=0, weights=np.exp((reach - reach.max()) / 0.6))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from socketassist.evidence import Figure
-from socketassist.flags import Flag, over_limit
+from socketassist.flags import Flag, Severity, over_limit
 from socketassist.limb import Limb
 from socketassist.review.review import Review
 
@@ -15,6 +15,9 @@ FLEXION_ALERT_DEG = Figure(45, "assumed", _FLEXION)
 DISTAL_GAP_MM = Figure(6, "assumed", "an empty gap makes the limb's end swell")
 THIN_COVER_MM = Figure(8, "assumed", "a fibular head this close to the skin is prominent")
 LEAST_RELIEF_MM = 0.5
+BAR_OFF_MM = Figure(12, "assumed", "further off, a bar reaches the tuberosity or the patella")
+BAR_ALERT_MM = Figure(18, "assumed", "this far off, a bar is on bone even if the landmark is 10 mm out")
+BAR_LEAST_MM, BAR_WINDOW_MM = 3.0, (-48, 42, 22)  # below, above and to either side of the tendon
 CHILD_SCALE = Figure(0.78, "derived", "three SDs below the mean adult tibia; Table 3 describes adults only")
 
 
@@ -43,8 +46,29 @@ def socket_flags(review: Review) -> Iterator[Flag]:
         "Fill it with a distal pad, or make it smaller.",
     )
     yield from over_limit(gap, DISTAL_GAP_MM, "distal_gap", "warning", "distal_end", message, advice)
+    yield from _misplaced_bar(review)
     cover = review.limb.cover_mm("fibular_head")
     if cover < THIN_COVER_MM.value and review.zones.get("fibular_head", 0.0) > -LEAST_RELIEF_MM:
         message = f"The fibular head has no relief, and an estimated {cover:.0f} mm of tissue over it."
         advice = "Palpate it. If it is prominent, give it a relief."
         yield Flag("no_relief", "warning", "fibular_head", message, advice, THIN_COVER_MM.citation, cover)
+
+
+def _misplaced_bar(review: Review) -> Iterator[Flag]:
+    """The bar is the deepest carve in the middle of the front, near the knee."""
+    below, above, aside = (review.limb.scale * mm for mm in BAR_WINDOW_MM)
+    for peak in review.peaks:
+        x, y, z = review.layout.skin.points[peak.node] - review.limb.local("patellar_tendon")
+        if peak.depth_mm > BAR_LEAST_MM and below < z < above and abs(x) < aside and y < 2 * aside:
+            message = (
+                f"The patellar bar is {abs(z):.0f} mm {'above' if z > 0 else 'below'} the patellar tendon."
+            )
+            advice = (
+                f"It may press on the {'patella' if z > 0 else 'tibial tuberosity'}. Palpate the tendon, "
+                "and compare."
+            )
+            severity: Severity = "alert" if abs(z) > BAR_ALERT_MM.value else "warning"
+            yield from over_limit(
+                float(abs(z)), BAR_OFF_MM, "bar_misplaced", severity, "patellar_tendon", message, advice
+            )
+            return

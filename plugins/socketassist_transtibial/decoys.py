@@ -3,31 +3,16 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, random_field, smoothstep, wrap
-from socketassist.geometry.frames import rotation
-from socketassist.geometry.grid import close_pole, spoke_angles
-from socketassist.geometry.spine import Spine
+from socketassist.geometry.arrays import Array, bell, smoothstep, wrap
+from socketassist.geometry.grid import spoke_angles
 from socketassist.population import sculpt
+from socketassist.population.decoys import SPOKES, bent, finished, solid
 
-SPOKES, CAP = 48, 10
 ANGLE = wrap(spoke_angles(SPOKES))
 
 
 def decoy(rng: np.random.Generator) -> Array:
-    return (_arm, _foot, _solid)[rng.choice(3, p=[0.74, 0.12, 0.14])](rng)
-
-
-def _bent(z: Array, degrees: float, span: float, sideways_deg: float = 0) -> Spine:
-    """A spine that bends towards +y at the origin."""
-    turn = rotation(smoothstep(z, -span, span)[:, None] * np.radians([-degrees, sideways_deg, 0]))
-    centres = np.cumsum(np.gradient(z)[:, None] * turn[:, 2], axis=0)
-    return Spine(centres - centres[np.abs(z).argmin()], turn[:, 2], -turn[:, 1], CAP)
-
-
-def _finished(spine: Spine, radii: Array, end_mm: float, rng: np.random.Generator) -> Array:
-    radii = sculpt.with_cap(radii, spine, end_mm, rng.uniform(1.8, 3))
-    lumps = random_field(spine.surface(radii) * [1, 1, 0.5], 25, rng) * rng.uniform(0.5, 2.2)
-    return spine.surface(radii + close_pole(lumps, sculpt.POLE_RINGS))
+    return (_arm, _foot, solid)[rng.choice(3, p=[0.74, 0.12, 0.14])](rng)
 
 
 def _arm(rng: np.random.Generator) -> Array:
@@ -35,7 +20,7 @@ def _arm(rng: np.random.Generator) -> Array:
     radius, length, hand = rng.uniform(28, 50), rng.uniform(30, 200), rng.choice([-1, 1])
     z = np.linspace(-length, 300, 90)
     flexion = rng.normal(4, 8) if rng.random() < 0.55 else rng.uniform(10, 105)
-    spine = _bent(z, flexion, rng.uniform(30, 60), hand * rng.normal(13, 6))
+    spine = bent(z, flexion, rng.uniform(30, 60), hand * rng.normal(13, 6))
     heights, upper = [-220, -130, -55, 0, 45, 120, 300], rng.uniform(0, 0.4)
     profile = np.array([0.62, 0.86, 1, 0.98, 0.98 + 0.7 * upper, 1.08 + upper, 1.2 + upper])
     wide = np.array([1.04, 1.02, 1.02, 1.02, 0.95, 0.9, 0.95]) * rng.lognormal(0, 0.05)
@@ -49,22 +34,14 @@ def _arm(rng: np.random.Generator) -> Array:
     radii -= rng.uniform(0, 5) * bell(level, -5, 20) * bell(point, 0.75 * hand, 0.3)
     radii += rng.uniform(0, 7) * bell(level, -45, 30) * np.cos(ANGLE - np.pi + hand * rng.uniform(0, 1))
     radii -= rng.uniform(0, 6) * bell(level, 3, 18) * bell(np.abs(ANGLE), np.pi, 0.7)
-    return _finished(spine, radii, rng.uniform(0.55, 1.2) * radius * size[0], rng)
+    return finished(spine, radii, rng.uniform(0.55, 1.2) * radius * size[0], rng)
 
 
 def _foot(rng: np.random.Generator) -> Array:
     z = np.linspace(-rng.uniform(120, 190), 300, 70)
-    spine, size = _bent(z, rng.uniform(50, 100), rng.uniform(25, 50)), rng.uniform(0.75, 1.15)
+    spine, size = bent(z, rng.uniform(50, 100), rng.uniform(25, 50)), rng.uniform(0.75, 1.15)
     heights = [-190, -110, 0, 70, 300]
     width, depth = PchipInterpolator(heights, [(40, 12), (47, 22), (35, 48), (30, 37), (55, 58)])(z).T
     radii = sculpt.ellipse_radii(size * width, size * depth, SPOKES)
     radii += rng.uniform(10, 35) * bell(z[:, None], 0, 22) * bell(ANGLE, 0, 0.6)  # the heel
-    return _finished(spine, radii, 25, rng)
-
-
-def _solid(rng: np.random.Generator) -> Array:
-    """Anything between a ball and a box."""
-    half = rng.uniform(35, 95) * np.exp(rng.normal(0, 0.2, 3)) * [1, 1, rng.uniform(1, 2.5)]
-    rays = sculpt.ellipsoid(half, 60, SPOKES)
-    power = rng.choice([2, 2, 4, 30])
-    return rays / ((np.abs(rays / half) ** power).sum(-1, keepdims=True)) ** (1 / power)
+    return finished(spine, radii, 25, rng)

@@ -8,11 +8,12 @@ from socketassist.geometry.grid import blur, close_pole, grid_mesh, spoke_angles
 from socketassist.geometry.mesh import join
 from socketassist.geometry.spine import Spine
 from socketassist.population import sculpt
+from socketassist.population.parameters import draw
 from socketassist.population.specimen import Specimen
 
 from . import bones
 from .landmarks import BACKWARDS_LATERAL, FORWARDS
-from .parameters import NOMINAL_TIBIA_MM, PARAMETERS, draw
+from .parameters import NOMINAL_TIBIA_MM, PARAMETERS
 
 SPOKES, CAP, SHANK = 48, 10, 20
 KNEE_Z = np.concatenate([np.arange(-20.0, 81, 5), [87, 95, 105, 117, 132, 150, 175, 205, 240, 290, 350]])
@@ -42,7 +43,7 @@ _FAT_MM = np.array([3.6, 9.0, 7.0, 10.5])  # one unit of fat, in the same order
 
 def generate(rng: np.random.Generator, **fixed: float) -> Specimen:
     """A random synthetic right limb. Keywords fix any of `parameters.PARAMETERS`."""
-    p = draw(rng, fixed)
+    p = draw(PARAMETERS, rng, fixed)
     skeleton = bones.skeleton(p)
     z, spine, flesh = _flesh(p, rng)
     skin = spine.surface(_skin_radii(p, z, spine, flesh, skeleton, rng))
@@ -203,5 +204,5 @@ def _landmarks(p: dict[str, float], skeleton: dict[str, Array], skin: Array) -> 
         "tibial_tuberosity": carried(tuberosity, FORWARDS),
         "fibular_head": carried(bones.fibular_head(p), BACKWARDS_LATERAL),
         "distal_tibia": carried(bones.most_anterior(cut_end) + np.array([0, 0, 1.5]), FORWARDS),
-        "distal_end": bones.most_along(skin[:CAP].reshape(-1, 3), np.array([0, 0, -1.0])),
+        "distal_end": sculpt.most_along(skin[:CAP].reshape(-1, 3), np.array([0, 0, -1.0])),
     }

@@ -1,5 +1,7 @@
 """The limb's measures, as Dickinson et al. 2021 take them, and its size from the patient's height."""
 
+import numpy as np
+
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
 from socketassist.level import Measure, Patient
@@ -35,9 +37,19 @@ def measure(skin: Array, tendon_z: float) -> dict[str, float]:
         "area_75_mm2": low.area,
         "width_tendon_mm": tendon.width,
         "depth_tendon_mm": tendon.depth,
+        "adduction_deg": _adduction_deg(skin, tendon_z, length),
         "profile_50": half.girth / tendon.girth,
         "profile_75": low.girth / tendon.girth,
     }
+
+
+def _adduction_deg(skin: Array, tendon_z: float, length: float) -> float:
+    """How far the principal axis of the sections' centres leans medially, going down, from the tibia's."""
+    centres = np.array(
+        [section(skin, tendon_z - share * length).points.mean(0) for share in (0, 0.2, 0.4, 0.6, 0.8)]
+    )
+    x, _, z = np.linalg.svd(centres - centres.mean(0))[2][0]
+    return float(np.degrees(np.arctan(-x / z)))
 
 
 def tibia_length_mm(patient: Patient) -> float | None:

@@ -3,34 +3,13 @@
 Lengths are for a tibia of `NOMINAL_TIBIA_MM`; the finished limb is scaled to its own tibia.
 """
 
-from dataclasses import dataclass
-
-import numpy as np
-
-from socketassist.evidence import Basis
+from socketassist.population.parameters import Parameter
 
 NOMINAL_TIBIA_MM = 378.5
 
 _IMAGED = "measured on the public OpenLimbTT shapes, with the spread widened"
 _CLINIC = "set so that the sample covers Table 3 of Dickinson et al. 2021 and the OpenLimbTT mean"
 _VARIETY = "a plausible range, so that the fit doesn't rely on this feature"
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """A normal distribution, cut off at `low` and `high`."""
-
-    mean: float
-    sd: float
-    low: float
-    high: float
-    basis: Basis
-    source: str
-
-    def draw(self, rng: np.random.Generator) -> float:
-        while not self.low <= (value := rng.normal(self.mean, self.sd)) <= self.high:
-            pass
-        return value
 
 
 PARAMETERS = {
@@ -90,10 +69,3 @@ PARAMETERS = {
     "drape_stretch": Parameter(1.05, 0.35, 0.6, 1.8, "assumed", "how much further along the limb"),
     "irregularity": Parameter(1, 0.4, 0.3, 2, "assumed", "scars, flaps and all else not named here"),
 }
-
-
-def draw(rng: np.random.Generator, fixed: dict[str, float]) -> dict[str, float]:
-    """A value for every parameter. Fixing some leaves the others as this seed gives them."""
-    if unknown := fixed.keys() - PARAMETERS.keys():
-        raise TypeError(f"unknown parameters: {sorted(unknown)}")
-    return {name: parameter.draw(rng) for name, parameter in PARAMETERS.items()} | fixed

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from socketassist.evidence import Figure
-from socketassist.flags import Flag, Severity, grade, over_limit
+from socketassist.flags import Flag, Severity, grade, milder, over_limit
 from socketassist.geometry.sections import section
 from socketassist.level import Measure, spoken
 from socketassist.limb import Limb
@@ -125,7 +125,7 @@ def _unusual_measures(limb: Limb) -> Iterator[Flag]:
         value = limb.measures[key]
         if abs(sds := (value - usual.mean) / usual.sd) > UNUSUAL_SDS.value:
             # An unusual limb is no fault, so it is graded one step lower than a socket would be.
-            severity: Severity = "warning" if grade(sds) == "alert" else "info"
+            severity = milder(grade(sds))
             message = (
                 f"{usual.label} is {usual.shown(value)}, {abs(sds):.1f} SD {'above' if sds > 0 else 'below'} "
                 f"the reference group's {usual.shown(usual.mean)}."

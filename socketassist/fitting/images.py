@@ -63,7 +63,7 @@ def cell_places() -> tuple[Array, Array]:
 def place_on(spine: Spine, pose: Pose) -> tuple[float, float]:
     """The ring of a pose's origin, and the angle of its front."""
     ring = float(np.clip(spine.coordinates(pose.frame.origin[None])[0][0], 0, spine.rings - 2))
-    front = pose.frame.anterior
+    front = np.cross(pose.frame.axes[0], spine.axes[round(ring)])  # the hinge is square to both segments
     return ring, float(np.arctan2(front @ spine.sides[round(ring)], front @ spine.fronts[round(ring)]))
 
 

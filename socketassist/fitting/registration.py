@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.spatial import cKDTree
 
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.images import Pose
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep, unit
+from socketassist.geometry.arrays import Array, Value, bell, dot, norm, smoothstep, unit
 from socketassist.population.model import ShapeModel
 from socketassist.population.specimen import Specimen
 
@@ -21,6 +22,9 @@ NOISE_MM = 2.0  # of one node, including the detail that neither modes nor waves
 OUTLIER_MM = 3.0
 PIN_MM = 2.0
 NEIGHBOURS = 5
+WIDE_FLEXION_DEG = (
+    90  # from the mean of a population that bends over more than this, the fit may not get there
+)
 # Factors on the noise, one for each step. They are large while the model is still far from the scan.
 SLACK = (100, 12, 6, 3, 2, 1, 1, 1, 1)
 # Smooth waves take up what the population can't describe, so that it doesn't drag the bones along.
@@ -53,7 +57,8 @@ def register(
     def landmark_rows(name: str) -> Array:
         return np.pad(model.modes[:, model.landmark_index(name)].T, ((0, 0), (0, len(fields) - modes)))
 
-    weights, skin = np.zeros(len(fields)), mean
+    weights = np.pad(_start(model, cloud, pose), (0, len(fields) - modes))
+    skin = mean + (basis @ weights.astype(np.float32)).reshape(mean.shape)
     for slack in SLACK:
         at, normal = skin.reshape(-1, 3), grid.normals(skin).reshape(-1, 3)
         offset = pose.to_local(cloud.nearest(pose.to_world(at), NEIGHBOURS)) - at
@@ -84,6 +89,19 @@ def register(
         rms_mm=pose.scale * float(np.sqrt(np.average(gap**2, weights=below_joint))),
         sd_mm={name: spread(landmark_rows(name)) for name in model.landmark_names},
     )
+
+
+def _start(model: ShapeModel, cloud: Cloud, pose: Pose) -> Array:
+    """The scores of the usual limb at whichever flexion best meets the scan above the joint."""
+    flexions = model.flexion_deg[0] + model.member_scores @ model.flexion_deg[1:]
+    if np.ptp(flexions) < WIDE_FLEXION_DEG:
+        return np.zeros(len(model.modes))
+    weights = bell(flexions, np.percentile(flexions, [5, 20, 40, 60, 80, 95])[:, None], 7.0)
+    starts = weights @ model.member_scores / weights.sum(1, keepdims=True)
+    points, nodes = pose.to_local(cloud.points[:3000]), model.coarse_nodes.ravel()
+    points = points[norm(points) < 130]
+    skins = model.mean[nodes] + np.tensordot(starts, model.modes[:, nodes], 1)
+    return starts[np.argmin([np.minimum(cKDTree(skin).query(points)[0], 30).sum() for skin in skins])]
 
 
 def _waves(skin: Array) -> Array:

@@ -97,6 +97,9 @@ def search(
             ]:
                 points = Cloud.of(Mesh(mesh.vertices @ matrix, mesh.faces)).points
                 ends = [end for tube in sized for end in (tube, tube.reversed())]
+                ends += filter(
+                    None, [end.hooked(points) for end in ends if level.folds and end.closure(points)]
+                )
                 sightings += [_sight(points, end, units, matrix, population, marks) for end in ends]
     sightings = [
         s for s in sightings if _plausible(s.girth_mm, level, wide=bool(scan.units) or s.units in ("mm", "m"))

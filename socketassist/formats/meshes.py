@@ -6,6 +6,7 @@ import re
 import struct
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -38,7 +39,7 @@ def load_scan(path: StrPath, units: str | None = None) -> Scan:
             )
         data = read_bytes(path, LIMIT_MB)
         if kind == "aop":
-            return read_aop(data, units)
+            return replace(read_aop(data, units), mould=True)
         try:
             with np.errstate(all="ignore"):
                 scene = _READERS[kind](data, path)

@@ -101,9 +101,11 @@ def _validated(level: str, table: Table) -> Template:
         raise InputError(_explained(errors, table)) from None
     if template.level != level:
         raise InputError(f"it is for the {template.level!r} level, not {level}. Choose another template.")
-    names = [spec.name for spec in registry.get_level(level).landmarks]
+    spec = registry.get_level(level)
+    names = [*(mark.name for mark in spec.landmarks), *spec.places]
     places = [place for zone in template.zones.values() for place in (zone.at, zone.to) if place]
-    for name in [template.trimline.landmark, *(place.landmark for place in places)]:
+    own = [point.landmark for point in template.trimline.points if point.landmark]
+    for name in [template.trimline.landmark, *own, *(place.landmark for place in places)]:
         if name not in names:
             raise InputError(unknown_name("landmark", name, names))
     return template

@@ -41,6 +41,12 @@ class Chart(Value):
         return float(dot(steps, self.spine.axes[1:]).mean()), float(around)
 
     @cached_property
+    def steps(self) -> tuple[Array, Array]:
+        """(rings, spokes) twice: the same at each node."""
+        around = (np.roll(self.points, -1, 1) - np.roll(self.points, 1, 1)) / 2
+        return norm(np.gradient(self.points, axis=0)), norm(around)
+
+    @cached_property
     def squareness(self) -> Array:
         """(rings, spokes): the cosine between each ray and the surface's normal."""
         return read_only(dot(grid.normals(self.points), self.spine.rays(self.radii.shape[1])[1]))

@@ -36,6 +36,15 @@ class Frame(Value):
     def to_world(self, points: Array) -> Array:
         return points @ self.axes + self.origin
 
+    @property
+    def matrix(self) -> Array:
+        """(4, 4): `to_local`, for column vectors."""
+        return np.vstack([np.column_stack([self.axes, -self.axes @ self.origin]), [0, 0, 0, 1]])
+
+    @property
+    def inverse(self) -> "Frame":
+        return Frame(-self.axes @ self.origin, self.axes.T)
+
     def place(self, mesh: Mesh) -> Mesh:
         """A local mesh in world coordinates, its faces still pointing outwards."""
         mirrored = np.linalg.det(self.axes) < 0

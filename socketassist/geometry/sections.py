@@ -7,6 +7,8 @@ import numpy as np
 from socketassist.geometry.arrays import Array, Value, dot, norm
 from socketassist.geometry.grid import look_up
 
+PAST_BEND = 0.7  # in radii of the limb
+
 
 @dataclass(frozen=True, eq=False)
 class Section(Value):
@@ -47,18 +49,45 @@ def curve_at(points: Array, ring: Array) -> Array:
     return look_up(points, ring, np.arange(points.shape[1], dtype=float))
 
 
+def _cut(points: Array, z: float) -> Array:
+    """(spokes,): the ring at which the plane at `z` cuts each spoke.
+
+    Past a sharp bend a limb runs along the plane instead of through it, so the cut stops a little after
+    the rings' centres have come as far as `z` along the limb.
+    """
+    some = points[:, :: max(points.shape[1] // 16, 1)]
+    centres = some.mean(1)
+    along = centres[0, 2] + np.cumsum(norm(np.diff(centres, axis=0, prepend=centres[:1])))
+    ring = min(int(np.searchsorted(along, z)), len(along) - 1)
+    last = int(np.searchsorted(along, z + PAST_BEND * norm(some[ring] - centres[ring]).mean()))
+    return ring_at(points[: max(last, 1) + 1, :, 2], z)
+
+
 def section(points: Array, z: float) -> Section:
-    return Section(curve_at(points, ring_at(points[..., 2], z)))
+    loop = curve_at(points, _cut(points, z))
+    loop[:, 2] = z
+    return Section(loop)
+
+
+def _wall_below(points: Array, z: float) -> tuple[Array, Array]:
+    """The grid from its apex to the plane at `z`, as seen from the middle of the cut, and its next spokes."""
+    ring = _cut(points, z)
+    rim = curve_at(points, ring)
+    rows = min(int(ring.max()) + 2, len(points))
+    inside = (np.arange(rows)[:, None] <= ring)[..., None]
+    wall = np.where(inside, points[:rows], rim) - rim.mean(0)
+    wall = np.concatenate([np.broadcast_to(wall[0].mean(0), wall[:1].shape), wall])
+    return wall, np.roll(wall, -1, axis=1)
 
 
 def volume_below(points: Array, z: float) -> float:
     """The volume between the grid's closed end and the plane at `z`."""
-    ring = ring_at(points[..., 2], z)
-    rim = curve_at(points, ring)
-    rows = min(int(ring.max()) + 2, len(points))
-    inside = (np.arange(rows)[:, None] <= ring)[..., None]
+    wall, beside = _wall_below(points, z)
     # Seen from a point in the plane, the lid has no volume, so only the wall counts.
-    wall = np.where(inside, points[:rows], rim) - rim.mean(0)
-    wall = np.concatenate([np.broadcast_to(wall[0].mean(0), wall[:1].shape), wall])
-    beside = np.roll(wall, -1, axis=1)
     return float(dot(np.cross(wall[:-1], beside[1:]), beside[:-1] - wall[1:]).sum() / 6)
+
+
+def area_below(points: Array, z: float) -> float:
+    """The area of the wall below the plane at `z`, without a lid."""
+    wall, beside = _wall_below(points, z)
+    return float(norm(np.cross(beside[1:] - wall[:-1], beside[:-1] - wall[1:])).sum() / 2)

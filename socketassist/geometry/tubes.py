@@ -19,6 +19,7 @@ STEP = 0.25
 SLAB = 0.17
 MOST_STEPS = 70
 STUBBY_STEPS = 8
+STUB_REACH, STUB_POINTS = (1.3, 4.0), 40
 CORNER, LEAST_STEPS_PAST_CORNER = 0.8, 7
 
 
@@ -37,22 +38,37 @@ class Tube(Value):
     def holds(self, points: Array, margin: float = 1.0) -> Array:
         return (norm(points[:, None] - self.path) / self.radii).min(1) < margin
 
-    def _heading(self) -> Array:
+    def heading(self) -> Array:
         """The direction in which the path leaves its first end."""
         return unit(self.path[0] - self.path[min(len(self.path) - 1, 3)])
 
     def closure(self, points: Array) -> float | None:
         """How far beyond the path's first end the tube closes, if it does."""
         offset, radius = points[:TRACED_POINTS] - self.path[0], self.radii[0]
-        ahead = offset @ self._heading()
+        ahead = offset @ self.heading()
         end = ahead[
             (dot(offset, offset) - ahead**2 < (0.7 * radius) ** 2) & (ahead > 0) & (ahead < 3 * radius)
         ]
         return float(np.median(end)) if len(end) > 5 else None
 
+    def hooked(self, points: Array) -> "Tube | None":
+        """The tube turned into a stub that sticks out sideways at its first end, too short to be traced."""
+        corner, radius = self.path[min(1, len(self.path) - 1)], float(np.percentile(self.radii[:8], 30))
+        near = points[:TRACED_POINTS][norm(points[:TRACED_POINTS] - corner) < STUB_REACH[1] * radius]
+        out = (norm(near[:, None] - self.path) / np.maximum(0.9 * self.radii, radius)).min(1)
+        if np.count_nonzero(out > STUB_REACH[0]) < STUB_POINTS:
+            return None
+        tip = near[np.argsort(-out)[:STUB_POINTS]].mean(0)
+        length = max(float(norm(tip - corner)) - 0.7 * radius, 0.6 * radius)
+        steps = np.linspace(length, 0, max(round(length / (STEP * radius)), 4), endpoint=False)
+        stub = corner + steps[:, None] * unit(tip - corner)
+        return Tube(
+            np.vstack([stub, self.path[1:]]), np.concatenate([np.full(len(stub), radius), self.radii[1:]])
+        )
+
     def spine(self, points: Array, rings: int, spacing: float) -> Spine:
         """Evenly spaced rings that start just beyond the first end and run on straight past the other."""
-        arc, outwards, onwards = arc_lengths(self.path), self._heading(), self.reversed()._heading()
+        arc, outwards, onwards = arc_lengths(self.path), self.heading(), self.reversed().heading()
         start = (self.closure(points) or 0.4 * self.radii[0]) + LEAD_RINGS * spacing
         far = rings * spacing
         path = np.vstack([self.path[0] + start * outwards, self.path, self.path[-1] + far * onwards])

@@ -60,3 +60,9 @@ def drape(flesh: Array, obstacles: Array, span: float, stretch: float) -> Array:
     for width in (1.5, 1.3, 1.1, 0.9, 0.7, 0.6):
         lift = np.maximum(close_pole(blur(lift, stretch * width * span, width * span), POLE_RINGS), proud)
     return flesh + close_pole(blur(lift, 0.6 * stretch * span, 0.7 * span), POLE_RINGS)
+
+
+def most_along(points: Array, direction: Array) -> Array:
+    """The extreme point, blended with its near rivals so that it doesn't jump between vertices."""
+    reach = points @ direction
+    return np.average(points, axis=0, weights=np.exp((reach - reach.max()) / 0.6))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.spine import arc_lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +31,10 @@ Generator = Callable[[np.random.Generator], Specimen]
 def member(generate: Generator, index: int) -> Specimen:
     """The synthetic limb that a generator's model calls by this number."""
     return generate(np.random.default_rng([1, index]))
+
+
+def along_limb(skin: Array) -> Array:
+    """(rings,): how far each ring's centre is above the joint, along the limb however it bends."""
+    centres = skin.mean(1)
+    along, joint = arc_lengths(centres), norm(centres).argmin()
+    return along - along[joint] + centres[joint, 2]

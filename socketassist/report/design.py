@@ -38,11 +38,7 @@ def _summary(design: Design) -> Iterator[Flowable]:
             f"{limb.side.capitalize()} {limb.level.name}, {limb.measures['length_mm']:.0f} mm long, "
             f"{limb.measures['volume_ml']:.0f} ml",
         ),
-        (
-            "Socket",
-            design.template.title
-            + (f", with {len(design.edits)} of its zones edited" if design.edits else ""),
-        ),
+        ("Socket", design.template.title + (", edited" if design.edits else "")),
         ("Liner or sock", liner),
         ("Date", date.today().isoformat()),
     ]
@@ -87,7 +83,7 @@ def _rectification(design: Design, labels: Mapping[str, str]) -> Iterator[Flowab
         SMALL,
     )
     yield paragraph("Zones and sizing", HEADING)
-    yield tables.zones(design.review, labels, design.edits, WIDTH)
+    yield tables.zones(design.review, labels, design.edits.depths, WIDTH)
     yield Spacer(0, 3)
     yield paragraph(
         "Measured on the socket's surface, from the limb plus its liner. A published range runs from "

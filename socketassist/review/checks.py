@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from socketassist import registry
 from socketassist.evidence import Figure
-from socketassist.flags import Flag, grade, ranked
+from socketassist.flags import Flag, grade, milder, ranked
+from socketassist.review.findings import findings
+from socketassist.review.peaks import find_peaks
 from socketassist.review.review import Review
 
 # The 10th and 90th percentiles lie this many SDs from the median.
@@ -18,22 +20,30 @@ ROUNDING_MM = 0.05
 
 
 def flagged(review: Review) -> Review:
-    own = [*_pressure_on_bone(review), *_zone_depths(review), *_sizing(review)]
+    own = [*_pressure_on_bone(review), *_zone_depths(review), *_sizing(review), *findings(review)]
     return replace(review, flags=ranked([*own, *registry.collect("check_socket", review=review)]))
 
 
 def _pressure_on_bone(review: Review) -> Iterator[Flag]:
-    for name, zone in review.layout.template.zones.items():
-        pressed = float(review.depth.ravel()[review.layout.cores[name]].max())
-        if zone.over_bone and pressed > BONE_WARNING_MM.value + ROUNDING_MM:
+    """A landmark is some millimetres off, so a carve that only reaches into a bone's zone merely warns."""
+    anatomy = review.layout.anatomy
+    peaks = review.peaks if anatomy is review.layout else find_peaks(anatomy, review.depth, review.trim)
+    for name, zone in anatomy.template.zones.items():
+        core = review.depth.ravel()[anatomy.cores[name][review.inside.ravel()[anatomy.cores[name]]]]
+        carves = [peak.depth_mm for peak in peaks if peak.zone == name]
+        if (
+            zone.over_bone
+            and len(core)
+            and (pressed := max([core.max(), *carves])) > BONE_WARNING_MM.value + ROUNDING_MM
+        ):
             yield Flag(
                 "pressure_on_bone",
-                "alert" if pressed > BONE_ALERT_MM.value else "warning",
+                "alert" if max([core.min(), *carves]) > BONE_ALERT_MM.value else "warning",
                 name,
                 f"{zone.label}: the socket presses in by {pressed:.1f} mm over bone.",
                 "Give it a relief (a negative depth), or move the carve beside it away.",
                 BONE_WARNING_MM.citation,
-                pressed,
+                float(pressed),
                 (zone.usual_mm[0], BONE_WARNING_MM.value),
             )
 
@@ -45,10 +55,11 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
         if abs(depth - bound) > ROUNDING_MM:
             # The ranges are skewed, so each side has its own spread.
             sd = max(abs(bound - min(max(zone.depth_mm, low), high)) / USUAL_SDS, LEAST_SD_MM.value)
+            sds = USUAL_SDS + abs(depth - bound) / sd
             tighter, whose = depth > high, "the assumed" if zone.basis == "assumed" else "the experts'"
             yield Flag(
                 "zone_depth",
-                grade(USUAL_SDS + abs(depth - bound) / sd),
+                milder(grade(sds)) if zone.basis == "assumed" else grade(sds),  # a guess counts for less
                 name,
                 f"{zone.label} is {depth:.1f} mm, {abs(depth - bound):.1f} mm "
                 f"{'tighter' if tighter else 'looser'} "

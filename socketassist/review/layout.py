@@ -1,29 +1,31 @@
 """A template laid out on one limb: the surface that depths start from, and where each zone lies on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
-from socketassist.evidence import Figure
-from socketassist.geometry.arrays import Array, Value, dot, smoothstep, wrap
+from socketassist.edits import ZoneMove
+from socketassist.errors import InputError
+from socketassist.geometry.arrays import Array, Value, bell, smoothstep
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import section, volume_below
-from socketassist.geometry.spine import interpolate
 from socketassist.limb import Limb
-from socketassist.template import Place, Template, Zone
+from socketassist.review.places import zone_distance
+from socketassist.review.tissue import tissue_mm
+from socketassist.template import Template
 
+MOST_LINER_MM = 15.0
 SKIN_DETAIL_MM = 6.0  # a socket follows the limb, not the wrinkles of its skin
 NORMAL_SMOOTHING_MM = 4.0
 LEAST_SQUARENESS = 0.5
-WIDENING = Figure(0.8, "assumed", "a relief over bone grows by this share of its landmark's uncertainty")
-SURE_MM = 3.0
-MOST_WIDENING_MM = 10.0
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
 COVERED = 0.05
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
+KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,24 +33,80 @@ class Layout(Value):
     limb: Limb
     template: Template
     liner_mm: float
-    base: Chart  # the limb with its liner
+    skin: Chart  # the limb, smoothed
+    base: Chart  # and with its liner
     squareness: Array  # (rings, spokes): how much of a step along a ray is a step along the normal
-    shares: Mapping[str, Array]  # (rings, spokes): how much say each zone has; together at most 1
-    cores: Mapping[str, Array]  # the flat indices of the nodes at which each zone is measured
+    tissue: Array  # (rings, spokes): the estimated thickness over the bones
+    distances: Mapping[str, Array]  # (rings, spokes): 0 in the middle of each zone, and 1 at its edge
+    unmoved: "Layout | None" = None
 
     @classmethod
     def of(cls, limb: Limb, template: Template, liner_mm: float) -> "Layout":
-        chart = limb.chart.smoothed(SKIN_DETAIL_MM)
-        distances = {name: _distance(limb, chart, zone) for name, zone in template.zones.items()}
-        shares: dict[str, Array] = {}
-        # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
-        for name, zone in sorted(template.zones.items(), key=lambda item: item[1].over_bone):
-            reach = 1 - smoothstep(distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
-            shares = {other: share * (1 - reach) for other, share in shares.items()} | {name: reach}
-        base = chart.offset(liner_mm) if liner_mm else chart
+        if not isinstance(liner_mm, Real) or not 0 <= liner_mm <= MOST_LINER_MM:
+            raise InputError(
+                f"a liner of {liner_mm!r} mm isn't plausible. Give its thickness, from 0 to "
+                f"{MOST_LINER_MM:g} mm."
+            )
+        if template.level != limb.level.name:
+            raise InputError(
+                f"the template is for the {template.level} level, not {limb.level.name}. Choose another."
+            )
+        skin = limb.chart.smoothed(SKIN_DETAIL_MM)
+        base = skin.offset(liner_mm) if liner_mm else skin
         squareness = np.maximum(base.blur(base.squareness, NORMAL_SMOOTHING_MM), LEAST_SQUARENESS)
-        cores = {name: _core(shares[name], distance) for name, distance in distances.items()}
-        return cls(limb, template, liner_mm, base, squareness, shares, cores)
+        distances = {name: zone_distance(limb, skin, zone) for name, zone in template.zones.items()}
+        return cls(limb, template, float(liner_mm), skin, base, squareness, tissue_mm(limb), distances)
+
+    def moved(self, moves: Mapping[str, ZoneMove]) -> "Layout":
+        home, zones = self.anatomy, self.template.zones
+        changed = {
+            name: zone_distance(self.limb, self.skin, zones[name], move) for name, move in moves.items()
+        }
+        return replace(home, distances={**home.distances, **changed}, unmoved=home) if moves else home
+
+    @property
+    def anatomy(self) -> "Layout":
+        """The zones where the landmarks put them. Moving a relief doesn't move the bone under it."""
+        return self.unmoved or self
+
+    @cached_property
+    def shares(self) -> dict[str, Array]:
+        """(rings, spokes): how much say each zone has; together at most 1."""
+        shares, left = {}, np.ones(self.squareness.shape)
+        # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
+        for name, zone in sorted(self.template.zones.items(), key=lambda item: item[1].over_bone)[::-1]:
+            shares[name] = left * (
+                1 - smoothstep(self.distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
+            )
+            left = left - shares[name]
+        return shares
+
+    @cached_property
+    def cores(self) -> dict[str, Array]:
+        """The flat indices of the nodes where each zone has its say or, if others cover it, of its middle."""
+        return {
+            name: np.flatnonzero(
+                share >= CORE * share.max() if share.max() > COVERED else distance == distance.min()
+            )
+            for name, distance in self.distances.items()
+            for share in [self.shares[name]]
+        }
+
+    @cached_property
+    def profile(self) -> Array:
+        """(knots, rings, spokes): smooth bands along the limb, which add up to 1."""
+        along = (self.datum_z - self.limb.chart.heights) / self.length_mm
+        bands = np.stack([bell(np.clip(along, -0.3, 1.3), knot, 0.17) for knot in KNOTS])
+        return bands / bands.sum(0)
+
+    @cached_property
+    def below_brim(self) -> Array:
+        return 1 - smoothstep(self.limb.chart.heights - self.datum_z, 5, 45 * self.limb.scale)
+
+    @cached_property
+    def soft(self) -> Array:
+        """(rings, spokes): the say of the gross sizing, which is whatever no zone claims."""
+        return self.below_brim * (1 - sum(self.shares.values()))
 
     @cached_property
     def datum_z(self) -> float:
@@ -59,23 +117,33 @@ class Layout(Value):
         return self.datum_z - float(self.base.points[..., 2].min())
 
     @cached_property
+    def fractions(self) -> dict[str, float | None]:
+        """Where each size is taken. The volume is always among them."""
+        return {"volume": None} | {name: sizing.at_fraction for name, sizing in self.template.sizing.items()}
+
+    @cached_property
     def base_sizes(self) -> Array:
         return self.sizes(self.base.points)
 
     def sizes(self, points: Array) -> Array:
         """The volumes and areas that the template's sizing is about, of any surface on this grid."""
-        fractions = (sizing.at_fraction for sizing in self.template.sizing.values())
         return np.array(
             [
                 volume_below(points, self.datum_z)
                 if at is None
                 else section(points, self.datum_z - at * self.length_mm).area
-                for at in fractions
+                for at in self.fractions.values()
             ]
         )
 
-    def changes_percent(self, socket: Chart) -> Array:
-        return 100 * (self.sizes(socket.points) / self.base_sizes - 1)
+    def changes_percent(self, socket: Chart) -> dict[str, float]:
+        return dict(
+            zip(
+                self.fractions,
+                (100 * (self.sizes(socket.points) / self.base_sizes - 1)).tolist(),
+                strict=True,
+            )
+        )
 
     def surface(self, depth: Array) -> Chart:
         """The socket of a depth field. It stays on the limb's rays, so it can't fold or cross itself."""
@@ -83,43 +151,3 @@ class Layout(Value):
 
     def depth(self, socket: Chart) -> Array:
         return (self.base.radii - socket.radii) * self.squareness
-
-
-def _place(limb: Limb, chart: Chart, place: Place) -> tuple[float, float]:
-    """The angle and the height that a template's place stands for on this limb."""
-    at = limb.local(place.landmark)
-    angle, height = chart.place_of(at)
-    if place.angle_deg is not None:
-        angle = np.radians(place.angle_deg)
-    ring = chart.spine.coordinates(at[None])[0][0]
-    radius = chart.radii[int(np.clip(ring, chart.spine.cap, len(chart.radii) - 1))].mean()
-    return angle + place.around_mm * limb.scale / radius, height + place.up_mm * limb.scale
-
-
-def _core(share: Array, distance: Array) -> Array:
-    """Where a zone has its say or, if other zones cover it entirely, its middle."""
-    return np.flatnonzero(
-        share >= CORE * share.max() if share.max() > COVERED else distance == distance.min()
-    )
-
-
-def _distance(limb: Limb, chart: Chart, zone: Zone) -> Array:
-    """0 along the zone's middle, and 1 at its edge."""
-    top = _place(limb, chart, zone.at)
-    bottom = _place(limb, chart, zone.to) if zone.to else top
-    share = np.linspace(0, 1, 8)
-    angles, heights = bottom[0] + share * wrap(top[0] - bottom[0]), bottom[1] + share * (top[1] - bottom[1])
-    if bottom[1] >= top[1]:  # a short limb has no room for a long zone
-        angles, heights = angles.mean(keepdims=True), heights.mean(keepdims=True)
-    middle = chart.point_at(angles, heights)
-    level = np.clip(chart.heights, heights[0], heights[-1])
-    up = chart.heights - level
-    offset = chart.points - interpolate(level, heights, middle)
-    across_squared = np.maximum(dot(offset, offset) - up**2, 0)
-
-    grown = 0.0
-    if zone.over_bone and not zone.to:
-        doubt = limb.landmarks[zone.at.landmark].sd_mm - SURE_MM
-        grown = float(np.clip(WIDENING.value * doubt, 0, MOST_WIDENING_MM))
-    width, height = zone.half_width_mm * limb.scale + grown, zone.half_height_mm * limb.scale + grown
-    return np.sqrt(across_squared / width**2 + (up / height) ** 2)

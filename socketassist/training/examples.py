@@ -11,22 +11,24 @@ from socketassist.fitting.networks import POSE_OUTPUTS
 from socketassist.geometry.arrays import Array, bell, norm, unit, wrap
 from socketassist.geometry.tubes import TRACED_POINTS, Tube, trace
 from socketassist.level import LandmarkSpec
+from socketassist.population.decoys import plain_tube
 from socketassist.population.specimen import Generator, Specimen
 from socketassist.training.blends import blend
-from socketassist.training.scanner import Rng, Simulated, scanned, simulate
+from socketassist.training.scanner import Habits, Rng, Simulated, scanned, simulate
 
 NOT_A_LIMB, NO_JOINT, JOINT = 0, 1, 2
 CELLS = (images.TUBE_SHAPE[0] // 2, images.TUBE_SHAPE[1] // 2)
 # How far off a window's pose is, as standard deviations: wider than the search's own errors.
 WINDOW_ERROR = np.array([5, 5, 12, 0.09, 0.09, 0.22, 0.09])
 WINDOWS_PER_SCAN = 4
-BLEND_SHARE, BLENDED_LIMBS, BLENDED_FLEXION_DEG = 0.4, 5, 30
+BLENDED_LIMBS, BLENDED_FLEXION_DEG = 5, 30
 
 
 @dataclass(frozen=True)
 class Curriculum:
     generate: Generator
     decoy: Callable[[Rng], Array]  # the skin grid of something that must be refused
+    habits: Habits
     usual_size_mm: float
     landmarks: tuple[LandmarkSpec, ...]
     usual: Array  # (n, 3): the mean positions of those near the joint
@@ -34,7 +36,7 @@ class Curriculum:
     def limbs(self, rng: Rng) -> Iterator[Specimen]:
         straight: list[Specimen] = []
         while True:
-            if len(straight) > BLENDED_LIMBS and rng.random() < BLEND_SHARE:
+            if len(straight) > BLENDED_LIMBS and rng.random() < self.habits.blend_share:
                 chosen = rng.choice(len(straight), BLENDED_LIMBS, replace=False)
                 yield blend([straight[index] for index in chosen], self.landmarks, rng)
             else:
@@ -50,7 +52,7 @@ def windows(course: Curriculum, seed: int, limbs: int) -> tuple[Array, Array]:
     """Window images, and the pose corrections and landmarks that go with them."""
     rng, pictures, answers = np.random.default_rng([2, seed]), [], []
     for limb in islice(course.limbs(rng), limbs):
-        scan = simulate(limb, course.usual_size_mm, min(_top_mm(rng), 130), rng)
+        scan = simulate(limb, course.usual_size_mm, min(_top_mm(rng), 130), course.habits, rng)
         truth = np.array([scan.landmarks[spec.name] for spec in course.landmarks if spec.near_joint])
         for _ in range(WINDOWS_PER_SCAN):
             pose = scan.pose.corrected(rng.normal(0, WINDOW_ERROR))
@@ -68,18 +70,26 @@ def tubes(course: Curriculum, seed: int, limbs: int) -> tuple[Array, ...]:
     for limb in islice(course.limbs(rng), limbs):
         kind = rng.choice(3, p=[0.14, 0.05, 0.81])
         scan = None
-        if kind == NOT_A_LIMB:
-            skin = course.decoy(rng)
+        plain = rng.random() < course.habits.plain_share
+        if plain or kind == NOT_A_LIMB:
+            radius = float(norm(limb.skin[limb.cap + 5] - limb.skin[limb.cap + 5].mean(0)).mean())
+            skin, kind = (plain_tube(radius, rng), NO_JOINT) if plain else (course.decoy(rng), kind)
             points, inside = scanned(skin, rng.uniform(60, 300), rng), skin.mean(1)
         else:
             top = _top_mm(rng) if kind == JOINT else rng.uniform(-70, -5)
-            scan = simulate(limb, course.usual_size_mm, top, rng)
+            scan = simulate(limb, course.usual_size_mm, top, course.habits, rng)
             points, inside = scan.points, scan.inside
         tube = _traced(points, inside, rng)
+        if tube is not None and scan and course.habits.sharp and (hooked := tube.hooked(points)):
+            # Of the two readings of this end, only the one that reaches the tip is the limb.
+            tube, other = sorted([tube, hooked], key=lambda t, tip=scan.tip: norm(t.path[0] - tip))  # type: ignore[misc]
+            if norm(other.path[0] - scan.tip) > norm(tube.path[0] - scan.tip) + 0.5 * tube.radii[0]:
+                rows.append(_labelled(points, other, NOT_A_LIMB, None))
         if tube is not None:
             rows.append(_labelled(points, tube, kind, scan))
             if rng.random() < 0.2:
-                rows.append(_labelled(points, tube.reversed(), NOT_A_LIMB, None))
+                wrong_end = (course.habits.sharp and tube.reversed().hooked(points)) or tube.reversed()
+                rows.append(_labelled(points, wrong_end, NOT_A_LIMB, None))
     return tuple(np.array(column) for column in zip(*rows, strict=True))
 
 

@@ -12,9 +12,9 @@ from socketassist.geometry.arrays import Array
 from socketassist.level import Level
 from socketassist.population.model import ShapeModel
 from socketassist.population.population import load_model, save_arrays, save_model
-from socketassist.population.specimen import Generator, member
+from socketassist.population.specimen import Generator, along_limb, member
 from socketassist.training import examples, learn
-from socketassist.training.scanner import Rng
+from socketassist.training.scanner import Habits, Rng
 
 MEMBERS, MODES = 1200, 110
 MODEL_TOP_MM = 125.0  # above the joint; no socket reaches higher
@@ -24,12 +24,14 @@ PARTS = ("model", "search", "refine")
 
 def build_model(generate: Generator) -> ShapeModel:
     members = [member(generate, index) for index in range(MEMBERS)]
-    heights = np.mean([limb.skin[..., 2].mean(1) for limb in members], axis=0)
+    heights = np.mean([along_limb(limb.skin) for limb in members], axis=0)
     members = [replace(limb, skin=limb.skin[heights < MODEL_TOP_MM]) for limb in members]
     return ShapeModel.build("builtin", members, MODES, synthetic=True)
 
 
-def main(level: Level, generate: Generator, decoy: Callable[[Rng], Array], folder: Path) -> None:
+def main(
+    level: Level, generate: Generator, decoy: Callable[[Rng], Array], habits: Habits, folder: Path
+) -> None:
     parser = argparse.ArgumentParser(description=f"Rebuild the synthetic {level.name} population.")
     parser.add_argument("--only", choices=PARTS, action="append")
     parts = parser.parse_args().only or PARTS
@@ -39,10 +41,10 @@ def main(level: Level, generate: Generator, decoy: Callable[[Rng], Array], folde
     model = load_model(folder / "model.npz")
     names = tuple(spec.name for spec in level.landmarks if spec.near_joint)
     usual = model.mean[[model.landmark_index(name) for name in names]]
-    course = examples.Curriculum(generate, decoy, model.size_mm, level.landmarks, usual)
+    course = examples.Curriculum(generate, decoy, habits, model.size_mm, level.landmarks, usual)
     for part, make, limbs, recipes in (
-        ("search", examples.tubes, 24_000, [learn.SEARCH]),
-        ("refine", examples.windows, 30_000, [learn.OUTLINE, learn.DETAIL]),
+        ("search", examples.tubes, habits.limbs[0], [learn.SEARCH]),
+        ("refine", examples.windows, habits.limbs[1], [learn.OUTLINE, learn.DETAIL]),
     ):
         if part in parts:
             seeds = range(limbs // LIMBS_PER_JOB)

@@ -12,11 +12,23 @@ from socketassist.fitting.images import Pose
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, bell, dot, norm, random_field, smoothstep, unit, wrap
 from socketassist.geometry.frames import Frame, rotation
-from socketassist.population.specimen import Specimen
+from socketassist.population.specimen import Specimen, along_limb
 
-CHILD_SHARE = 0.14
 CHILD_SCALE = (0.5, 0.88)
 Rng = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How the scans of one level vary, beyond what its generator gives."""
+
+    pivot: tuple[float, float, float]  # of a bend that is cruder than the generator's own
+    most_bend_deg: float  # of that bend; positive swings the segment above the joint backwards
+    sharp: bool = False  # as `Level.folds`
+    child_share: float = 0.0
+    blend_share: float = 0.0  # see `blends`
+    plain_share: float = 0.0  # of featureless tubes, in which no joint can be found
+    limbs: tuple[int, int] = (24_000, 30_000)  # for the search, and for the refinement
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +40,16 @@ class Simulated:
     inside: Array  # the centres of the skin's rings
 
 
-def simulate(limb: Specimen, usual_size_mm: float, top_mm: float, rng: Rng) -> Simulated:
+def simulate(limb: Specimen, usual_size_mm: float, top_mm: float, habits: Habits, rng: Rng) -> Simulated:
     """A scan of the limb that ends about `top_mm` above the joint, on an adult's scale."""
-    growth = rng.uniform(*CHILD_SCALE) if rng.random() < CHILD_SHARE else 1.0
+    growth = rng.uniform(*CHILD_SCALE) if rng.random() < habits.child_share else 1.0
     size = limb.size_mm / usual_size_mm
-    skin = limb.skin[
-        : np.count_nonzero(norm(limb.skin.mean(1)) * np.sign(limb.skin[:, 0, 2]) < top_mm * size + 70) + 1
-    ]
+    if top_mm > 0:  # a scan reaches past the crease of a bent joint
+        top_mm = max(top_mm, 0.9 * limb.flexion_deg)
+    skin = limb.skin[: np.count_nonzero(along_limb(limb.skin) < top_mm * size + 70) + 1]
     skin = _reshaped(skin, limb, rng)
     anatomy = np.vstack([np.zeros(3), *limb.landmarks.values()])
-    together = _warped(np.vstack([anatomy, skin.reshape(-1, 3)]), limb.flexion_deg, rng) * growth
+    together = _warped(np.vstack([anatomy, skin.reshape(-1, 3)]), limb.flexion_deg, habits, rng) * growth
     anatomy, skin = together[: len(anatomy)], together[len(anatomy) :].reshape(skin.shape)
     return Simulated(
         points=scanned(skin, top_mm * size * growth, rng),
@@ -66,13 +78,15 @@ def _reshaped(skin: Array, limb: Specimen, rng: Rng) -> Array:
     return skin + lift[..., None] * normals
 
 
-def _warped(points: Array, flexion_deg: float, rng: Rng) -> Array:
+def _warped(points: Array, flexion_deg: float, habits: Habits, rng: Rng) -> Array:
     """Other proportions, and sometimes a bend that is cruder than the generator's own."""
     slide = np.stack([random_field(points, 80, rng, 10) for _ in range(3)], axis=1)
     points = points * np.exp(rng.normal(0, [0.055, 0.055, 0.05])) + slide * rng.uniform(0, 2.5)
     if abs(flexion_deg) < 20 and rng.random() < 0.3:
-        pivot, span = rng.normal([0, 3, 15], [0, 8, 10]), rng.uniform(28, 60)
-        turn = np.radians(rng.uniform(0, 55)) * smoothstep(points[:, 2], pivot[2] - span, pivot[2] + span)
+        pivot, span = rng.normal(habits.pivot, [0, 8, 10]), rng.uniform(28, 60)
+        turn = np.radians(rng.random() * habits.most_bend_deg) * smoothstep(
+            points[:, 2], pivot[2] - span, pivot[2] + span
+        )
         points = np.einsum("ni,nij->nj", points - pivot, rotation(turn[:, None] * [-1, 0, 0])) + pivot
     return points
 
@@ -80,7 +94,7 @@ def _warped(points: Array, flexion_deg: float, rng: Rng) -> Array:
 def scanned(skin: Array, top_mm: float, rng: Rng) -> Array:
     """Points of a skin grid, cut off along its centreline, with noise, holes and sometimes a lid."""
     centres = skin.mean(1)
-    along = norm(centres) * np.sign(centres[:, 2])
+    along = along_limb(skin)
     ring = int(np.clip(np.searchsorted(along, top_mm), 2, len(skin) - 1))
     axis = unit(centres[ring] - centres[ring - 2])
     rim = centres[ring] + (top_mm - along[ring]) * axis

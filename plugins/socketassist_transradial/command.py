@@ -1,0 +1,51 @@
+"""The `align` command."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from socketassist import load_scan
+from socketassist.cli.options import Force, Json, Out, Units
+from socketassist.cli.output import say
+from socketassist.formats.files import about, check_folder, write_all
+from socketassist.formats.meshes import stl_bytes
+from socketassist.formats.plain import json_bytes, plain
+
+FILES = ("limb.stl", "socket.stl", "alignment.json")
+
+
+def align(
+    limb: Annotated[
+        Path, typer.Argument(metavar="LIMB", help="The bare arm, with a marker on the upper arm.")
+    ],
+    socket: Annotated[Path, typer.Argument(metavar="SOCKET", help="The socket's positive mould.")],
+    donned: Annotated[
+        Path, typer.Argument(metavar="DONNED", help="The arm wearing the socket and the marker.")
+    ],
+    out: Out,
+    units: Units = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Put a below-elbow limb in its socket, from three scans."""
+    from .three_scans import align_scans  # its signal processing is slow to import
+
+    check_folder(out, FILES, force=force, inputs=[limb, socket, donned])
+    scans = [load_scan(path, units) for path in (limb, socket, donned)]
+    with about(f"{limb}, {socket} and {donned}"):
+        found = align_scans(*scans)
+    data = plain(
+        {"format": 1} | {name: value for name, value in vars(found).items() if name not in ("limb", "socket")}
+    )
+    write_all(
+        out, dict(zip(FILES, (stl_bytes(found.limb), stl_bytes(found.socket), json_bytes(data)), strict=True))
+    )
+    if as_json:
+        print(json.dumps(data, indent=1))
+    else:
+        say(f"The elbow was turned by {found.elbow_change_deg:+.1f} degrees to match the donned scan.")
+    say(
+        f"Wrote the results to {out}. Review them with: socketassist check limb.stl socket.stl", progress=True
+    )

@@ -1,0 +1,90 @@
+"""The limb's measures from the olecranon, its classes, and the style that suits it."""
+
+from socketassist.evidence import Figure
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.sections import section, volume_below
+from socketassist.level import Measure, Patient, Recommendation
+from socketassist.limb import Limb
+
+from .descriptors import PAPER
+
+REFERENCES = {
+    "length_mm": Measure(
+        "Length from the olecranon", "mm", 107, 38, "derived", f"{PAPER}, Table 2, less 20 mm of brim"
+    ),
+    "girth_50_mm": Measure("Girth at half length", "mm", 224, 38, "derived", f"{PAPER}, Table 2"),
+}
+FOREARM_OF_HEIGHT = Figure(0.151, "assumed", "about 268 mm in men and 241 mm in women")
+_LIMITS = "the paper names the classes and prints no limits"
+CONICAL_BELOW, BULBOUS_ABOVE = Figure(0.9, "assumed", _LIMITS), Figure(1.03, "assumed", _LIMITS)
+VERY_SHORT_BELOW, LONG_ABOVE = Figure(0.35, "assumed", _LIMITS), Figure(0.55, "assumed", _LIMITS)
+_PRACTICE = "the usual choice by the share of the forearm that remains"
+MUENSTER_UP_TO, OTTO_BOCK_UP_TO = Figure(0.30, "assumed", _PRACTICE), Figure(0.55, "assumed", _PRACTICE)
+BORDERLINE = 0.04
+BELOW_ELBOW_MM = 35.0  # where the forearm is fullest
+
+
+def measure(skin: Array, olecranon_z: float) -> dict[str, float]:
+    tip = float(skin[..., 2].min())
+    length = olecranon_z - tip
+    half, low = (section(skin, olecranon_z - share * length) for share in (0.5, 0.75))
+    # The profile compares the fullest part with the wall just above the end's dome.
+    lower = tip + min(0.45 * half.width, 0.45 * length)
+    upper = max(olecranon_z - BELOW_ELBOW_MM, lower)
+    return {
+        "length_mm": length,
+        "volume_ml": volume_below(skin, olecranon_z) / 1000,
+        "girth_50_mm": half.girth,
+        "girth_75_mm": low.girth,
+        "width_elbow_mm": section(skin, 0).width,
+        "profile": section(skin, lower).girth / section(skin, upper).girth,
+    }
+
+
+def forearm_length_mm(patient: Patient) -> float | None:
+    return patient.height_cm and 10 * patient.height_cm * FOREARM_OF_HEIGHT.value
+
+
+def remaining(limb: Limb) -> float:
+    """The share of the intact forearm that is left, from the epicondyles."""
+    intact = forearm_length_mm(limb.patient) or limb.scale * limb.level.population().model.size_mm
+    return -float(limb.chart.points[..., 2].min()) / intact
+
+
+def classes(limb: Limb) -> dict[str, str]:
+    profile, share = limb.measures["profile"], remaining(limb)
+    return {
+        "shape": "conical"
+        if profile < CONICAL_BELOW.value
+        else "bulbous"
+        if profile > BULBOUS_ABOVE.value
+        else "cylindrical",
+        "length": "very short"
+        if share < VERY_SHORT_BELOW.value
+        else "long"
+        if share > LONG_ABOVE.value
+        else "short",
+    }
+
+
+def recommend(limb: Limb) -> Recommendation:
+    share, kind = remaining(limb), classes(limb)
+    past = [
+        min(max((share - limit.value) / (2 * BORDERLINE) + 0.5, 0), 1)
+        for limit in (MUENSTER_UP_TO, OTTO_BOCK_UP_TO)
+    ]
+    leaning = {"muenster": 1 - past[0], "otto_bock": past[0] - past[1], "northwestern": past[1]}
+    basis = (
+        "the patient's height"
+        if limb.patient.height_cm
+        else "the elbow's size; the height would give it better"
+    )
+    reasons = (
+        f"About {share:.0%} of the forearm remains. The intact length is estimated from {basis}.",
+        f"A Muenster socket suits up to {MUENSTER_UP_TO.value:.0%}, an Otto Bock one up to "
+        f"{OTTO_BOCK_UP_TO.value:.0%} "
+        "and a Northwestern one anything longer (assumed): a shorter limb needs a higher brim to hold it.",
+        f"The limb is {kind['length']} and {kind['shape']} (the limits of both classes are assumed).",
+    )
+    leaning = {name: part for name, part in leaning.items() if part}
+    return Recommendation(max(leaning, key=leaning.__getitem__), leaning, reasons)

@@ -1,0 +1,95 @@
+"""Rigid alignment of points to a surface that they are known to differ from.
+
+The usual differences are fitted along with the pose, and any others are treated as outliers, so neither
+is averaged away by moving the points.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from socketassist.geometry.arrays import Array, Value, dot, norm, unit
+from socketassist.geometry.frames import Frame, perpendicular, rotation
+
+# Residuals well over each step's scale have no say in it.
+COARSE_MM = (12, 7, 4, 3, 2)
+FINE_MM = (3, 3, 2, 2, 1.5, 1.2, 1, 0.8, 0.6, 0.5, 0.4, 0.4)
+INDEPENDENT = 150  # however many points there are, they hold about this many separate facts
+FREE = np.array([50, 50, 50, 1, 1, 1.0])  # no real limit on the shift in mm, or on the turn in radians
+COST_MM = 1.5
+TURNS, KEPT, COARSE_POINTS = 12, 3, 220
+NEAR_TIP_MM = 85.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surface(Value):
+    points: Array  # (n, 3), close together
+    normals: Array
+    weights: Array  # (n,): how much each place says about the pose; 0 past the surface's edge
+    fields: Array  # (n, k): the usual differences, each as one SD of movement along the normals
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned(Value):
+    frame: Frame  # `to_local` puts the points on the surface
+    mismatch_mm: float  # a robust SD of what the pose and the fields leave
+    cost: float  # from 0 for a perfect match to 1
+
+
+def align(
+    points: Array, surface: Surface, start: Frame, scales: Sequence[float] = FINE_MM, prior: Array = FREE
+) -> Aligned:
+    """`prior` is the SD of the move from `start`, about the surface's origin."""
+    frame, amounts, moved = start, np.zeros(surface.fields.shape[1]), np.zeros(6)
+    for scale in scales:
+        at = frame.to_local(points)
+        node = surface.tree.query(at, eps=0.15 if scale > 3 else 0)[1]
+        normal, fields, offset = surface.normals[node], surface.fields[node], at - surface.points[node]
+        gap = dot(offset, normal)
+        known = surface.weights[node] * (norm(offset - gap[:, None] * normal) < 4 + np.abs(gap))
+        rows = np.hstack([np.hstack([normal, np.cross(at, normal)]) * prior, -fields])
+        change = np.append(np.zeros(6), amounts)
+        for _ in range(2):
+            weight = (
+                known / (1 + ((gap + rows @ change) / scale) ** 2) ** 2 * INDEPENDENT / len(at) / scale**2
+            )
+            weighted = rows.T * weight
+            change = np.linalg.solve(
+                weighted @ rows + np.eye(len(change)), -weighted @ gap - np.pad(moved, (0, len(amounts)))
+            )
+        amounts, moved, step = change[6:], moved + change[:6], change[:6] * prior
+        turn = rotation(step[3:])
+        frame = frame.then(Frame(-step[:3] @ turn.T, turn.T))
+    left = np.abs(gap + rows @ change)
+    cost = np.where(known > 0, left**2 / (left**2 + COST_MM**2), 0.7).mean()
+    return Aligned(frame, 1.4826 * float(np.median(left[known > 0])) if known.any() else np.inf, float(cost))
+
+
+def tip_frame(points: Array, tip: Array) -> Frame:
+    """At a tube's closed end, looking into it."""
+    axis = unit(points[norm(points - tip) < max(NEAR_TIP_MM, 1.01 * norm(points - tip).min())].mean(0) - tip)
+    return Frame.facing(tip, perpendicular(axis), axis)
+
+
+def align_tips(points: Array, tips: Iterable[Array], surface: Surface, own: Frame) -> Aligned:
+    """The best match of a tube to another, from any pose. The points must be in random order."""
+    starts = [
+        tip_frame(points, tip).then(Frame(np.zeros(3), rotation(np.array([0, 0, angle])))).then(own.inverse)
+        for tip in tips
+        for angle in np.arange(TURNS) * 2 * np.pi / TURNS
+    ]
+    rough = sorted(
+        (align(points[:COARSE_POINTS], surface, start, COARSE_MM) for start in starts),
+        key=lambda fit: fit.cost,
+    )
+    return min(
+        (align(points[: 4 * COARSE_POINTS], surface, fit.frame) for fit in rough[:KEPT]),
+        key=lambda fit: fit.cost,
+    )

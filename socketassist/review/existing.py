@@ -1,0 +1,214 @@
+"""`check_socket`: a socket that was made elsewhere, put on the limb, measured and flagged."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from socketassist.errors import FitError
+from socketassist.evidence import Figure
+from socketassist.fitting.cleaning import Scene
+from socketassist.flags import Flag, Severity, over_limit, ranked
+from socketassist.geometry.alignment import Aligned, Surface, align, align_tips, tip_frame
+from socketassist.geometry.arrays import Array, norm, rms
+from socketassist.geometry.cavity import Cavity, cavities
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.sections import curve_at
+from socketassist.limb import Limb
+from socketassist.progress import Progress, silent
+from socketassist.review.checks import flagged
+from socketassist.review.layout import Layout
+from socketassist.review.review import Origin, Review
+from socketassist.review.seating import Seated, hc_smoothed, seat, surface_of
+from socketassist.review.styles import Style, lay_out
+from socketassist.review.trimline import on_scan, trimline
+from socketassist.scan import MM_PER_UNIT, Scan
+
+_TUNED = "set on public and synthetic limbs with each other's sockets"
+OTHER_LIMB_MM = Figure(1.1, "derived", _TUNED)
+OTHER_LIMB_ALERT_MM = Figure(1.9, "derived", _TUNED)
+MIRROR_BETTER = Figure(1.5, "derived", _TUNED)
+WORTH_MIRRORING_MM = 0.35
+SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than its limb
+LEAST_COVERED = 0.6  # of the lower wall
+# A pair overlays if the socket covers the limb this closely, and aligning it wouldn't move it far.
+OVERLAY_MEDIAN_MM, OVERLAY_COVERED, OVERLAY_MOVE_MM = 7.0, 0.85, 12.0
+FINE_POINTS, BRIM_MM, FLAT_TOP_MM = 3500, 10.0, 2.0
+_MIRROR = np.diag([-1.0, 1, 1])
+
+
+def check_socket(
+    limb: Limb,
+    socket: Scan,
+    template: Style = None,
+    *,
+    liner_mm: float = 0.0,
+    realign: bool = False,
+    progress: Progress = silent,
+) -> Review:
+    """Measure and flag a mould, an inner surface or a shell, in any pose, by a template's ranges.
+
+    A socket that already lies over the limb stays where it is, unless `realign` is set.
+    """
+    layout = lay_out(limb, template, liner_mm)
+    progress("Finding the socket's inner surface", 0.1)
+    mesh = Scene.of(socket).mesh
+    units, inner = _sized(cavities(mesh), socket, layout)
+    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), surface_of(layout, rectified=True)
+
+    def seated_at(frame: Frame) -> Seated:
+        return seat(layout.base, Mesh(frame.to_local(mesh.vertices), mesh.faces))
+
+    progress("Aligning the socket", 0.3)
+    frame, seated = limb.frame, seated_at(limb.frame)
+    overlays, here = _overlays(layout, seated), None
+    if overlays:
+        here = _refined(seated, surface, layout)
+    hand = np.sign(np.linalg.det(limb.frame.axes))
+    best = None if here and here.mismatch_mm < WORTH_MIRRORING_MM else _searched(inner, surface, layout, hand)
+    if here and best and best.cost < 0.7 * here.cost:
+        overlays = _moved_mm(inner[0].points, limb.frame, best.frame) < OVERLAY_MOVE_MM
+    elif here:
+        best = replace(here, frame=frame.then(here.frame))
+        overlays = (
+            _moved_mm(inner[0].points, limb.frame, best.frame) < OVERLAY_MOVE_MM
+            or here.mismatch_mm > WORTH_MIRRORING_MM
+        )
+    assert best is not None
+    if realign or not overlays:
+        here = _refined(seated_at(best.frame), surface, layout)
+        frame = best.frame.then(here.frame)
+        seated = seated_at(frame)
+    if here is None or _covered(layout, seated) < LEAST_COVERED:
+        raise FitError(
+            "this socket can't be put on the limb: most of its wall is far from the skin. Check both files."
+        )
+
+    progress("Measuring the socket", 0.8)
+    mirrored = _searched(inner, surface, layout, -hand) if here.mismatch_mm > WORTH_MIRRORING_MM else None
+    trim, found = _trimline(layout, seated, socket)
+    matrix = tuple(map(tuple, frame.then(limb.frame.inverse).matrix.tolist()))
+    review = Review.of(layout, hc_smoothed(seated.chart), trim)
+    review = flagged(
+        replace(review, origin=Origin(units, realign or not overlays, here.mismatch_mm, found, matrix))
+    )
+    return replace(review, flags=ranked([*_identity(limb, socket, here, best, mirrored), *review.flags]))
+
+
+def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list[Cavity]]:
+    """The unit in which the socket is about as wide as the limb, and its cavities in millimetres."""
+    if not found:
+        raise FitError(
+            "this doesn't look like a socket or a mould: nothing in it is a closed-ended tube. Check "
+            "the file."
+        )
+    radius = float(np.median(layout.base.radii[layout.base.heights < layout.datum_z]))
+    off = {
+        name: abs(np.log(found[0].radius * MM_PER_UNIT[name] / radius))
+        for name in ([socket.units] if socket.units else MM_PER_UNIT)
+    }
+    units = min(off, key=off.__getitem__)
+    if off[units] > np.log(SIZE_RATIO):
+        raise FitError(
+            f"read in {units}, the socket is about {2 * found[0].radius * MM_PER_UNIT[units]:.4g} mm "
+            "across and the limb "
+            f"{2 * radius:.0f} mm. Check that it is this limb's, and its units."
+        )
+    mm = MM_PER_UNIT[units]
+    return units, [Cavity(cavity.points * mm, cavity.tips * mm, cavity.radius * mm) for cavity in found]
+
+
+def _covered(layout: Layout, seated: Seated) -> float:
+    lower = layout.base.heights < layout.datum_z - 0.45 * layout.length_mm
+    lower[: layout.base.spine.cap // 2] = False  # a pin lock leaves a hole here
+    return (
+        float(seated.seen[lower].mean())
+        if lower.any()
+        else float(seated.seen[: layout.base.spine.cap].mean())
+    )
+
+
+def _overlays(layout: Layout, seated: Seated) -> bool:
+    return _covered(layout, seated) > OVERLAY_COVERED and bool(
+        np.median(np.abs(layout.depth(seated.chart)[seated.seen])) < OVERLAY_MEDIAN_MM
+    )
+
+
+def _moved_mm(points: Array, before: Frame, after: Frame) -> float:
+    return rms(norm(before.to_local(points) - after.to_local(points)))
+
+
+def _refined(seated: Seated, surface: Surface, layout: Layout) -> Aligned:
+    points, still = (
+        seated.points(FINE_POINTS, BRIM_MM / layout.base.spacing[0]),
+        Frame(np.zeros(3), np.eye(3)),
+    )
+    return align(points, surface, still) if len(points) else Aligned(still, np.inf, 1.0)
+
+
+def _searched(inner: list[Cavity], surface: Surface, layout: Layout, hand: float) -> Aligned:
+    """The best pose as a socket for the limb's own side or, with the other `hand`, for the other."""
+    flip = Frame(np.zeros(3), _MIRROR if hand < 0 else np.eye(3))
+    whole = Seated(layout.base, np.ones(layout.soft.shape, bool), lidded=False).points(FINE_POINTS, 0)
+    own = tip_frame(whole, layout.base.points[0].mean(0))
+    fits = [
+        align_tips(flip.to_local(cavity.points), flip.to_local(cavity.tips), surface, own) for cavity in inner
+    ]
+    best = min(fits, key=lambda fit: fit.cost)
+    return replace(best, frame=flip.then(best.frame))
+
+
+def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool]:
+    """The socket's own edge or, where it is a mould that shows none, the template's."""
+    edge = ndimage.gaussian_filter1d(seated.chart.edge + 0.5, 1.0, mode="wrap").clip(
+        1, len(seated.seen) - 1.001
+    )
+    loop = curve_at(seated.chart.points, edge)
+    flat = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop)) < FLAT_TOP_MM
+    usual = on_scan(layout, trimline(layout))[0]
+    runs_on = (
+        np.median(layout.base.edge - edge) * layout.base.spacing[0] < BRIM_MM and (edge > usual).mean() > 0.8
+    )
+    if socket.mould or runs_on or (seated.lidded and (flat or (edge > usual).all())):
+        return np.minimum(usual, edge), False
+    return edge, True
+
+
+def _identity(
+    limb: Limb, socket: Scan, fit: Aligned, best: Aligned, mirrored: Aligned | None
+) -> Iterator[Flag]:
+    other = "left" if limb.side == "right" else "right"
+    advice = (
+        "Check the files and the side, and that the export didn't mirror it. Its figures mean little "
+        "until then."
+    )
+    if socket.side == other:
+        yield Flag(
+            "other_side",
+            "alert",
+            "socket",
+            f"The socket's file says that it is for a {other} limb.",
+            advice,
+            "derived: the file's own header",
+        )
+    elif mirrored and (gain := best.cost / max(mirrored.cost, 1e-3)) > MIRROR_BETTER.value:
+        message = f"The socket fits better as a mirror image, so it seems to be for a {other} limb."
+        yield from over_limit(gain, MIRROR_BETTER, "other_side", "alert", "socket", message, advice)
+    else:
+        severity: Severity = "alert" if fit.mismatch_mm > OTHER_LIMB_ALERT_MM.value else "warning"
+        message = (
+            f"The socket differs from the limb by {fit.mismatch_mm:.1f} mm all over, beyond any usual "
+            "rectification. "
+            "It may be for another limb, or the limb may have changed."
+        )
+        yield from over_limit(
+            fit.mismatch_mm,
+            OTHER_LIMB_MM,
+            "other_limb",
+            severity,
+            "socket",
+            message,
+            "Check whose it is, and when it was made.",
+        )

@@ -1,0 +1,59 @@
+"""Which of several sockets looks soundest, and why."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.evidence import Figure
+from socketassist.flags import WORST_FIRST
+from socketassist.review.checks import LEAST_SD_MM, USUAL_SDS
+from socketassist.review.review import Review
+
+_ORDER = "orders sockets; it doesn't measure comfort"
+PENALTY = {
+    name: Figure(value, "assumed", _ORDER)
+    for name, value in (("alert", 0.7), ("warning", 0.12), ("info", 0.015))
+}
+DEVIATION_PENALTY = Figure(0.04, "assumed", _ORDER)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    name: str
+    review: Review
+    score: float  # 100 for a socket with no flag, in the middle of every range
+    reasons: tuple[str, ...]
+
+
+def rank_sockets(reviews: Mapping[str, Review]) -> tuple[Ranked, ...]:
+    """Best first. A socket with fewer alerts always comes before one with more."""
+    scored = [_scored(name, review) for name, review in reviews.items()]
+    return tuple(sorted(scored, key=lambda entry: -entry.score))
+
+
+def _scored(name: str, review: Review) -> Ranked:
+    template = review.layout.template
+    sds = [
+        (review.sizing[key] - sizing.change_percent) / sizing.sd for key, sizing in template.sizing.items()
+    ]
+    sds += [
+        (review.zones[key] - zone.depth_mm) / max(np.ptp(zone.usual_mm) / (2 * USUAL_SDS), LEAST_SD_MM.value)
+        for key, zone in template.zones.items()
+    ]
+    deviation = float(np.sqrt(np.mean(np.square(sds)))) if sds else 0.0
+    counts = {severity: sum(flag.severity == severity for flag in review.flags) for severity in WORST_FIRST}
+    minor = DEVIATION_PENALTY.value * deviation + sum(
+        PENALTY[s].value * counts[s] for s in ("warning", "info")
+    )
+    # All the lesser faults together cost less than one alert.
+    alert = PENALTY["alert"].value
+    score = 100 * np.exp(-alert * (counts["alert"] + minor / (minor + alert)))
+    summary = (
+        f"Alerts: {counts['alert']}. Warnings: {counts['warning']}. Its zones and sizing are "
+        f"{deviation:.1f} SD (RMS) "
+        f"from the template {template.name!r}."
+    )
+    return Ranked(
+        name, review, float(score), (summary, *[f.message for f in review.flags if f.severity != "info"][:3])
+    )

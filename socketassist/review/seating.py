@@ -1,0 +1,106 @@
+"""Putting another surface on a limb: a socket that was made elsewhere, or a later scan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from socketassist.geometry import grid
+from socketassist.geometry.alignment import Surface
+from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.mesh import Mesh
+from socketassist.review.layout import Layout
+
+# SDs in mm, or as a share, of the ways in which a socket or a later limb differs.
+GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD, FLESH_SD = 2.5, 4.0, 12.0, 0.04, 0.06
+# The paper aligns on the joint and on the bone in front. Flesh counts for this much beside them.
+FLESH_WEIGHT, BONY_MM = 0.35, (8.0, 22.0)
+FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0
+LEAST_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
+HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Seated(Value):
+    chart: Chart  # its `edge` is where the surface ends; above that it follows the limb
+    seen: Array  # (rings, spokes)
+    lidded: bool
+
+    def points(self, count: int, margin_rings: float) -> Array:
+        """Nodes that were seen, spread by area, away from the edge."""
+        usable = self.seen & (np.arange(len(self.seen))[:, None] < self.chart.edge - margin_rings)
+        areas = grid.node_areas(self.chart.points)[usable] + 1e-9
+        return self.chart.points[usable][
+            np.argsort(np.random.default_rng(0).exponential(size=len(areas)) / areas)[:count]
+        ]
+
+
+def surface_of(layout: Layout, *, rectified: bool) -> Surface:
+    """The limb, with the ways in which a socket for it, or else a later scan of it, may differ."""
+    chart = layout.base if layout.liner_mm else layout.limb.chart.smoothed(2.5)
+    points, normals = chart.points, grid.normals(chart.points)
+    outwards = points - points.mean(1, keepdims=True)
+    fields = [*(GROSS_SD_MM * layout.profile), *(SCALE_SD * layout.profile * dot(outwards, normals))]
+    fields.append(GROSS_SD_MM * (1 - layout.below_brim))
+    fields.append(SCALE_SD * (points[..., 2] - layout.datum_z) * normals[..., 2])
+    fields.append(DISTAL_SD_MM * np.minimum(normals[..., 2], 0) * layout.profile[-2:].sum(0))
+    if rectified:
+        fields += [
+            *(GROSS_SD_MM * layout.profile * layout.soft),
+            *(ZONE_SD_MM * share for share in layout.shares.values()),
+        ]
+    else:
+        fields += [*(FLESH_SD * layout.profile * layout.tissue)]
+    weights = 1 - (1 - FLESH_WEIGHT) * smoothstep(layout.tissue, *BONY_MM) * smoothstep(
+        layout.datum_z - chart.heights, 0, 30
+    )
+    weights *= np.arange(len(points))[:, None] < chart.edge - 1
+    flat = np.stack(fields, axis=-1).reshape(-1, len(fields))
+    return Surface(points.reshape(-1, 3), normals.reshape(-1, 3), weights.ravel(), flat)
+
+
+def seat(base: Chart, mesh: Mesh) -> Seated:
+    """The innermost surface of a mesh that is in the limb's frame, on the limb's rays."""
+    rings, spokes = base.radii.shape
+    node, distance, face = base.spine.hits(mesh, spokes)
+    order = np.argsort(-distance)  # the last one written is the first crossing
+    offsets, agreement = np.full(rings * spokes, np.nan), np.zeros(rings * spokes)
+    offsets[node[order]] = (distance - base.radii.ravel()[node])[order]
+    facing = dot(unit(mesh.area_vectors[face]), grid.normals(base.points).reshape(-1, 3)[node])
+    agreement[node[order]] = np.abs(facing)[order]
+    offsets, agreement = offsets.reshape(rings, spokes), agreement.reshape(rings, spokes)
+    index = np.arange(rings)[:, None]
+    near = np.abs(offsets * base.squareness) < np.where(
+        index < base.spine.cap, FURTHEST_AT_END_MM, FURTHEST_MM
+    )
+    wall = near & (agreement > LEAST_AGREEMENT)
+    wall = ndimage.binary_opening(np.pad(wall, ((2, 0), (0, 0)), mode="edge"), np.ones((3, 1)))[2:]
+    edge = ndimage.median_filter(np.where(wall.any(0), rings - 1 - wall[::-1].argmax(0), 0), 5, mode="wrap")
+    seen = near & (index <= edge)
+    last = min(int(edge.max()) + 2, rings)
+    # Above its edge the surface carries on at the distance that it had a little lower down.
+    lower = offsets[np.maximum(edge - round(8 / base.spacing[0]), 0), np.arange(spokes)]
+    above = ndimage.gaussian_filter1d(np.nan_to_num(lower), 3, mode="wrap")
+    offsets = np.where(seen, offsets, np.where(index > edge + 2, above, np.nan))
+    offsets[:last] = grid.fill_gaps(offsets[:last])
+    chart = base.with_radii(base.radii + np.where(np.isnan(offsets), above, offsets))
+    up = mesh.crossings(
+        base.spine.centres[np.clip(int(edge.min()) - base.spine.cap - 8, 0, None)],
+        base.spine.axes[min(max(int(edge.max()) - base.spine.cap, 0), len(base.spine.axes) - 1)],
+    )
+    return Seated(Chart(chart.spine, chart.radii, edge), seen, bool((up > 0).any()))
+
+
+def hc_smoothed(chart: Chart) -> Chart:
+    """Vollmer's HC Laplacian: each step is pushed back towards the original, which keeps the volume."""
+
+    def neighbours(field: Array) -> Array:
+        return ndimage.uniform_filter(field, 3, mode=("nearest", "wrap"))
+
+    radii = chart.radii
+    for _ in range(HC_STEPS):
+        smooth = neighbours(radii)
+        drift = smooth - (HC_ALPHA * chart.radii + (1 - HC_ALPHA) * radii)
+        radii = smooth - (HC_BETA * drift + (1 - HC_BETA) * neighbours(drift))
+    return chart.with_radii(radii)
