@@ -1,0 +1,36 @@
+"""Bench alignment: how the socket stands over its fitting."""
+
+import numpy as np
+
+from socketassist.evidence import Figure
+from socketassist.fabrication.plan import Plan
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, unit
+from socketassist.geometry.frames import Frame
+from socketassist.scan import Side
+
+END_GAIN = Figure(1.5, "assumed", "the socket's end is at least this many walls thick")
+END_MM = 10.0  # the fitting goes under the middle of this much of the socket's end
+
+
+def true_hand(side: Side) -> Frame:
+    """Undoes the mirror that makes every limb a right one."""
+    return Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
+
+
+def bench_frame(inner: Array, plan: Plan, side: Side) -> Frame:
+    """The printer's coordinates in the limb's: the fitting's face is centred on the origin, in z = 0.
+
+    The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.
+    """
+    flexion, adduction = np.radians([plan.flexion_deg + plan.contracture_deg, plan.adduction_deg])
+    # Flexion leans the socket's top forwards and adduction leans it laterally, so the vertical leans back.
+    up = unit(np.array([np.sin(adduction), np.cos(adduction) * np.sin(flexion), np.cos(adduction) * np.cos(flexion)]))
+    leaning = Frame.facing(np.zeros(3), np.array([0, -1.0, 0]), up)
+    points = leaning.to_local(inner)
+    lowest = points[..., 2].min()
+    weights = grid.node_areas(points) * np.maximum(lowest + END_MM - points[..., 2], 0)
+    x, y, _ = np.average(points.reshape(-1, 3), 0, weights.ravel())
+    floor = max(END_GAIN.value * plan.wall_mm, plan.fitting.height_mm + plan.wall_mm) + plan.extension_mm
+    origin = np.array([x - plan.lateral_mm, y - plan.anterior_mm, lowest - floor])
+    return leaning.then(Frame(origin, true_hand(side).axes))

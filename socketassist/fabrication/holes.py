@@ -1,0 +1,122 @@
+"""What is cut out of the shell: the fitting's holes, a valve port and vents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.errors import OutputError
+from socketassist.evidence import Figure
+from socketassist.fabrication.parts import Fitting, Valve
+from socketassist.fabrication.wall import Wall
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit, wrap
+from socketassist.geometry.frames import perpendicular
+from socketassist.geometry.spine import arc_lengths
+
+SIDES = 32
+PAST_MM = 1.0  # a cutter runs this far past the surfaces that it opens
+FAR_MM = 200.0
+SEAT_RAMP_MM = 7.0
+SEAT_SPARE_MM = 2.5  # about one face, so that the faces across the seat's rim are flat too
+VENT_PITCH = Figure(4.0, "assumed", "vents are this many diameters apart, and half that from other features")
+VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
+BUILT_UP_MM = 1.5
+UP = np.array([0, 0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Cut(Value):
+    """A convex prism."""
+
+    name: str
+    outline: Array  # (n, 3): one end
+    along: Array  # (3,): to the other
+
+    @property
+    def corners(self) -> Array:
+        return np.vstack([self.outline, self.outline + self.along])
+
+
+def bore(name: str, start: Array, end: Array, diameter_mm: float, sides: int = SIDES) -> Cut:
+    axis, angles = unit(end - start), grid.spoke_angles(sides)[:, None]
+    across = perpendicular(axis)
+    radius = diameter_mm / 2 / np.cos(np.pi / sides)  # the flats, not the corners, have the size asked for
+    return Cut(name, start + radius * (np.cos(angles) * across + np.sin(angles) * np.cross(axis, across)), end - start)
+
+
+def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
+    """The holes of a fitting, for a wall that stands in the bench's coordinates."""
+    for hole in fitting.holes:
+        at = np.array([hole.x_mm, hole.y_mm, 0])
+        depth = hole.depth_mm or _floor_over(wall, at, hole.diameter_mm / 2) + PAST_MM
+        yield bore("fitting" if hole.depth_mm else "opening", at - PAST_MM * UP, at + depth * UP, hole.diameter_mm)
+        if hole.nut and (nut := fitting.nut):
+            out = unit(at) if at.any() else np.array([0, 1.0, 0])
+            side, corner = np.cross(UP, out) * nut.across_flats_mm / 2, out * nut.across_flats_mm / np.sqrt(3)
+            far = FAR_MM * out
+            outline = np.array([-corner, side - corner / 2, side + far, far - side, -side - corner / 2])
+            yield Cut("nut", at + nut.seat_mm * UP + outline, nut.thickness_mm * UP)
+    for level in fitting.side_holes:
+        angle, start = np.radians(level.angle_deg), level.height_mm * UP
+        yield bore("fitting", start, start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0]), level.diameter_mm)
+
+
+def _floor_over(wall: Wall, at: Array, radius: float) -> float:
+    """The greatest height of the socket's floor over a circle."""
+    end = wall.inner[: wall.below_flare]
+    # The floor ends where the wall stops widening.
+    floor = end[: int(norm(end - end.mean(1, keepdims=True)).mean(1).argmax()) + 1]
+    over = norm((floor - at)[..., :2]) < radius + SEAT_SPARE_MM
+    if not over.any() or over[-1].any():
+        raise OutputError("the fitting's opening misses the socket's end. Reduce the offsets.")
+    return float(floor[over, 2].max())
+
+
+def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Array, Cut]:
+    """The outer sheet with a flat seat raised on it, and the bore, as low on this spoke as the seat fits."""
+    column = np.abs(wrap((wall.spokes - spoke) * 2 * np.pi / spokes)).argmin()
+    radius = valve.seat_diameter_mm / 2 + SEAT_SPARE_MM
+    inner, path = wall.inner[: wall.below_flare, column], arc_lengths(wall.inner[:, column])
+    room = (inner[:, 2] > wall.inner[..., 2].min() + radius) & (path[: len(inner)] > 2 * radius)
+    row = int(room.argmax())
+    if not room.any() or norm(wall.inner[wall.below_flare] - inner[row]).min() < radius:
+        raise OutputError(
+            "the socket is too short there for this valve's seat. Choose another valve_angle_deg, a smaller "
+            "valve or none."
+        )
+    start, offsets = inner[row], wall.outer - inner[row]
+    outside = wall.outer.reshape(-1, 3)[norm(offsets).argmin()]
+    areas = grid.area_vectors(wall.outer)
+    axis = unit(areas[norm(wall.outer - outside) < radius].sum(0))
+    axis *= np.sign(axis @ (outside - start))  # a left socket's grid turns the other way
+    height = offsets @ axis
+    aside = np.where(height > -radius, norm(offsets - height[..., None] * axis), np.inf)
+    seat = height[aside < radius].max()
+    raised = (1 - smoothstep(aside, radius, radius + SEAT_RAMP_MM)) * np.maximum(seat - height, 0)
+    raised *= 1 - smoothstep(np.arange(len(raised)), wall.below_flare, len(raised) - 1)[:, None]
+    port = bore("valve", start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm)
+    return wall.outer + raised[..., None] * axis, port
+
+
+def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Cut]) -> Iterator[Cut]:
+    """Staggered rows of holes, at those of the wall's nodes that are `free`.
+
+    They keep clear of the brim, of the other cuts, and of wherever the outer sheet has been built up from the `plain` one.
+    """
+    pitch, body = VENT_PITCH.value * diameter_mm, wall.inner[: wall.below_flare + 1]
+    heights, turn = body[..., 2], np.arange(len(wall.spokes))
+    if not free.any():
+        return
+    count = int(np.median(norm(body - np.roll(body, 1, axis=1)).sum(1)[free.any(1)]) / pitch)
+    placed = [body[-1], wall.inner[norm(wall.outer - plain) > BUILT_UP_MM]]
+    placed += [cut.outline + share * cut.along for cut in others for share in (0, 0.5, 1)]
+    for level, z in enumerate(np.arange(heights[free].min() + pitch / 2, heights[free].max(), pitch * 0.87)):
+        rows = np.abs(heights - z).argmin(0)
+        around = arc_lengths(body[rows, turn])
+        for column in np.searchsorted(around, (np.arange(count) + level % 2 / 2) / count * around[-1]):
+            start, end = body[rows[column], column], wall.outer[rows[column], column]
+            if free[rows[column], column] and norm(np.vstack(placed) - start).min() > pitch / 2:
+                placed.append(start[None])
+                past = (diameter_mm / 2 + PAST_MM) * unit(end - start)
+                yield bore("vent", start - past, end + past, diameter_mm, SIDES // 2)
