@@ -25,7 +25,11 @@ def bench_frame(inner: Array, plan: Plan, side: Side) -> Frame:
     """
     flexion, adduction = np.radians([plan.flexion_deg + plan.contracture_deg, plan.adduction_deg])
     # Flexion leans the socket's top forwards and adduction leans it laterally, so the vertical leans back.
-    up = unit(np.array([np.sin(adduction), np.cos(adduction) * np.sin(flexion), np.cos(adduction) * np.cos(flexion)]))
+    up = unit(
+        np.array(
+            [np.sin(adduction), np.cos(adduction) * np.sin(flexion), np.cos(adduction) * np.cos(flexion)]
+        )
+    )
     leaning = Frame.facing(np.zeros(3), np.array([0, -1.0, 0]), up)
     points = leaning.to_local(inner)
     lowest = points[..., 2].min()

@@ -44,7 +44,9 @@ def undercut(limb: Chart, socket: Chart, top: Array) -> tuple[float, float]:
     widths = np.maximum.accumulate(norm(limb.points - np.roll(limb.points, half, axis=1)))
     lower = np.minimum(rings, np.roll(rings, half, axis=1))
     # On the way into the closed end the limb only gets narrower, and is meant to be squeezed.
-    short = np.where(lower >= min(socket.spine.cap, top.min()), grid.look_up(widths, lower, spoke) - gates, -np.inf)
+    short = np.where(
+        lower >= min(socket.spine.cap, top.min()), grid.look_up(widths, lower, spoke) - gates, -np.inf
+    )
     worst = np.unravel_index(short.argmax(), short.shape)
     return max(float(short[worst]), 0.0), float(worst[1] * 360 / len(top) % 180)
 
@@ -81,7 +83,8 @@ def _entry(shell: "Shell", making: Making) -> Iterator[Flag]:
             "shell",
             f"The limb must pass a place {shell.undercut_mm:.1f} mm narrower than itself, "
             f"{across[round(shell.undercut_angle_deg / 45) % 4]}. This style allows {allowed:g} mm.",
-            "It may not get in. Ease the carves or lower the trimline there, or plan a soft insert or a window.",
+            "It may not get in. Ease the carves or lower the trimline there, or plan a soft insert or a "
+            "window.",
             making.citation,
             shell.undercut_mm,
             (0.0, allowed),
@@ -95,7 +98,8 @@ def _printing(shell: "Shell") -> Iterator[Flag]:
         "overhang",
         "info",
         "shell",
-        f"{shell.overhang_mm2 / 100:.0f} cm² of the shell overhangs by more than {OVERHANG_DEG.value:g} degrees.",
+        f"{shell.overhang_mm2 / 100:.0f} cm² of the shell overhangs by more than {OVERHANG_DEG.value:g} "
+        "degrees.",
         "Print it with supports, and smooth any marks that they leave inside.",
     )
     (*across, height), (*bed, headroom) = shell.size_mm, shell.plan.printer_mm
@@ -130,7 +134,8 @@ def _openings(shell: "Shell") -> Iterator[Flag]:
             "valve_leaks",
             "warning",
             "valve",
-            f"The socket has a valve, but {'its vents let' if shell.vents else 'the opening in its end lets'} air in.",
+            "The socket has a valve, but "
+            f"{'its vents let' if shell.vents else 'the opening in its end lets'} air in.",
             "It can't hold suction unless they are sealed." if shell.vents else "Use a lock that seals.",
             "derived: suction needs an airtight socket",
         )

@@ -42,7 +42,11 @@ def bore(name: str, start: Array, end: Array, diameter_mm: float, sides: int = S
     axis, angles = unit(end - start), grid.spoke_angles(sides)[:, None]
     across = perpendicular(axis)
     radius = diameter_mm / 2 / np.cos(np.pi / sides)  # the flats, not the corners, have the size asked for
-    return Cut(name, start + radius * (np.cos(angles) * across + np.sin(angles) * np.cross(axis, across)), end - start)
+    return Cut(
+        name,
+        start + radius * (np.cos(angles) * across + np.sin(angles) * np.cross(axis, across)),
+        end - start,
+    )
 
 
 def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
@@ -50,7 +54,9 @@ def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
     for hole in fitting.holes:
         at = np.array([hole.x_mm, hole.y_mm, 0])
         depth = hole.depth_mm or _floor_over(wall, at, hole.diameter_mm / 2) + PAST_MM
-        yield bore("fitting" if hole.depth_mm else "opening", at - PAST_MM * UP, at + depth * UP, hole.diameter_mm)
+        yield bore(
+            "fitting" if hole.depth_mm else "opening", at - PAST_MM * UP, at + depth * UP, hole.diameter_mm
+        )
         if hole.nut and (nut := fitting.nut):
             out = unit(at) if at.any() else np.array([0, 1.0, 0])
             side, corner = np.cross(UP, out) * nut.across_flats_mm / 2, out * nut.across_flats_mm / np.sqrt(3)
@@ -59,7 +65,9 @@ def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
             yield Cut("nut", at + nut.seat_mm * UP + outline, nut.thickness_mm * UP)
     for level in fitting.side_holes:
         angle, start = np.radians(level.angle_deg), level.height_mm * UP
-        yield bore("fitting", start, start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0]), level.diameter_mm)
+        yield bore(
+            "fitting", start, start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0]), level.diameter_mm
+        )
 
 
 def _floor_over(wall: Wall, at: Array, radius: float) -> float:
@@ -95,7 +103,9 @@ def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Arr
     seat = height[aside < radius].max()
     raised = (1 - smoothstep(aside, radius, radius + SEAT_RAMP_MM)) * np.maximum(seat - height, 0)
     raised *= 1 - smoothstep(np.arange(len(raised)), wall.below_flare, len(raised) - 1)[:, None]
-    port = bore("valve", start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm)
+    port = bore(
+        "valve", start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm
+    )
     return wall.outer + raised[..., None] * axis, port
 
 

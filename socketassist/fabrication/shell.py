@@ -20,7 +20,7 @@ from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
-PEDESTAL_CAPS = 1.4  # the pedestal takes in this many times the rings that close the chart's end
+PEDESTAL_CAPS = 1.7  # the pedestal takes in this many times the rings that close the chart's end
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,10 @@ def _fitted_out(design: Design, wall: Wall, plan: Plan) -> tuple[Wall, list[hole
     socket, body = design.review.socket, wall.rings[: wall.below_flare + 1]
     rows = int((body.mean(1) < PEDESTAL_CAPS * socket.spine.cap).sum())
     plain = wall.outer
-    wall = replace(wall, outer=with_pedestal(plain, rows, plan.fitting.face_diameter_mm))
+    # A fitting's face keeps its size. Without one, the socket must stand by itself.
+    weights = grid.node_areas(plain).ravel()
+    balance = None if plan.fitting.holes else np.average(plain.reshape(-1, 3), 0, weights)
+    wall = replace(wall, outer=with_pedestal(plain, rows, plan.fitting.face_diameter_mm, balance))
     cuts = list(holes.fitting_cuts(plan.fitting, wall))
     if plan.valve:
         spoke = float(socket.spoke_of(np.radians(plan.valve_angle_deg)))
@@ -94,6 +97,8 @@ def _fitted_out(design: Design, wall: Wall, plan: Plan) -> tuple[Wall, list[hole
         wall, cuts = replace(wall, outer=outer), [*cuts, port]
     if plan.vents:
         shaped = sum(design.review.layout.shares.values(), np.zeros_like(socket.radii))
-        free = (grid.look_up(shaped, body, wall.spokes[None]) < holes.VENT_ZONE_SHARE) & (body > socket.spine.cap)
+        free = (grid.look_up(shaped, body, wall.spokes[None]) < holes.VENT_ZONE_SHARE) & (
+            body > socket.spine.cap
+        )
         cuts += holes.vents(wall, plan.vent_diameter_mm, free, plain, cuts)
     return wall, cuts

@@ -9,11 +9,12 @@ from socketassist.fabrication.holes import Cut
 from socketassist.geometry.arrays import dot, norm
 from socketassist.geometry.crossings import self_crossings
 from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.slivers import without_slivers
 
 GRAIN_MM = 2.0**-13  # every vertex is a multiple of this, which 32-bit floats hold exactly up to 2 m
-# A cut that grazes a vertex leaves a sliver, which rounding can turn over. Moved by a hair, it misses.
-NUDGES_MM = ((0, 0, 0), (7, 3, 5), (-4, 9, -6), (11, -8, 2), (-10, -5, 9), (2, 13, -11))
-NUDGE_MM = 1e-3
+# A cut that grazes a vertex can leave a knot of slivers too tight to mend. Moved by a hair, it misses.
+NUDGES_MM = ((0, 0, 0), (0.013, 0.007, 0.011), (-0.009, 0.017, -0.013), (0.019, -0.015, 0.005))
+SLIVERS_MM = (0.01, 0.02, 0.005, 0.015)
 LEAST_AREA_MM2 = 1e-8
 
 
@@ -21,14 +22,19 @@ def cut_solid(blank: Mesh, cuts: Sequence[Cut]) -> Mesh:
     """What is left of the blank above z = 0, without the cuts. Raises `OutputError` unless it is sound."""
     import manifold3d  # only a shell needs it
 
-    whole = manifold3d.Manifold(manifold3d.Mesh64(np.array(blank.vertices, order="C"), blank.faces.astype(np.uint64)))
+    whole = manifold3d.Manifold(
+        manifold3d.Mesh64(np.array(blank.vertices, order="C"), blank.faces.astype(np.uint64))
+    )
     tools = [manifold3d.Manifold.hull_points(cut.corners) for cut in cuts]
     size = 4 * np.abs(blank.vertices).max()
     tools.append(manifold3d.Manifold.cube((size, size, size)).translate((-size / 2, -size / 2, -size)))
-    for nudge in NUDGE_MM * np.array(NUDGES_MM):
+    for nudge, width in zip(NUDGES_MM, SLIVERS_MM, strict=True):
         left = manifold3d.Manifold.batch_boolean([whole.translate(nudge), *tools], manifold3d.OpType.Subtract)
         made = left.to_mesh64()
-        mesh = Mesh(np.round(made.vert_properties / GRAIN_MM) * GRAIN_MM + 0.0, made.tri_verts.astype(np.int64))
+        mesh = Mesh(
+            np.round(made.vert_properties / GRAIN_MM) * GRAIN_MM + 0.0, made.tri_verts.astype(np.int64)
+        )
+        mesh = without_slivers(mesh, width)
         if (problem := fault(mesh)) is None:
             return mesh
     raise OutputError(
@@ -49,6 +55,9 @@ def fault(mesh: Mesh) -> str | None:
         return "it is in several pieces, or has a closed hollow"
     if dot(mesh.area_vectors, mesh.vertices[mesh.faces[:, 0]]).sum() <= 0:
         return "it is inside out"
-    if mesh.areas.min() < LEAST_AREA_MM2 or not norm(np.diff(mesh.vertices[np.lexsort(mesh.vertices.T)], axis=0)).all():
+    if (
+        mesh.areas.min() < LEAST_AREA_MM2
+        or not norm(np.diff(mesh.vertices[np.lexsort(mesh.vertices.T)], axis=0)).all()
+    ):
         return "it has faces or edges of no size"
     return "its surface passes through itself" if len(self_crossings(mesh)) else None

@@ -71,7 +71,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
     rings, drop, flare_length, round_mm = _rows(socket, top, spokes, wall_mm, flare_mm)
     surface = grid.look_up(socket.points, rings, spokes[None])
     faces = _faces(surface)
-    flare = flare_mm * (1 - drop / flare_length) ** 2
+    flare = min(flare_mm, flare_length / FLARE_LENGTH.value) * (1 - drop / flare_length) ** 2
     wanted = wall_mm * (1 + (BRIM_GAIN.value - 1) * (1 - smoothstep(drop, round_mm, flare_length))) + SPARE_MM
     for smoothing in SMOOTHINGS_MM:
         outwards = unit(grid.look_up(_directions(socket, trim, smoothing), rings, spokes[None]))
@@ -86,6 +86,8 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
             f"the socket has a hollow too sharp for a wall of {wall_mm:g} mm. Smooth it, lower the trimline "
             "there or choose a thinner wall."
         )
+    # Round the edge, the outside stops following the flare, which would leave it a thin lip.
+    thickness[-ROUND_ROWS:] = (flare + thickness)[-ROUND_ROWS - 1] - flare[-ROUND_ROWS:]
     rounded = thickness * (1 - np.sqrt(1 - (1 - np.minimum(drop / round_mm, 1)) ** 2)) / 2
     return Wall(
         inner + rounded[..., None] * outwards,
@@ -93,7 +95,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
         rings,
         spokes,
         faces,
-        float(gaps.min()),
+        float(gaps[:-ROUND_ROWS].min()),
         float(flare_length),
     )
 
@@ -127,14 +129,18 @@ def _rows(
     drops = np.append(edge, np.linspace(round_mm, flare_length, FLARE_ROWS + 1)[1:])
 
     probes = top * (1 - np.linspace(0, 1, 32)[:, None] ** 3)
-    away = tree.query(grid.look_up(socket.points, probes, spokes[None]), distance_upper_bound=3 * flare_length)
+    away = tree.query(
+        grid.look_up(socket.points, probes, spokes[None]), distance_upper_bound=3 * flare_length
+    )
     distance = np.minimum(away[0], 3 * flare_length)
     near_brim = np.array([curve_at(probes, ring_at(distance, drop)) for drop in drops[::-1]])
 
     along = np.append(0, np.cumsum(norm(np.diff(socket.points, axis=0)).mean(1)))
     lengths = np.interp(near_brim[0], np.arange(len(along)), along)
     count = int(lengths.max() / (ROW_SHARE * np.median(socket.radii[: int(top.min()) + 1]))) + 2
-    body = np.interp((np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along)))
+    body = np.interp(
+        (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
+    )
     drop = np.append(np.full(count, flare_length), drops[::-1])[:, None]
     return np.vstack([body, near_brim]), drop, flare_length, round_mm
 
@@ -176,7 +182,11 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()
     thickness = wanted / np.maximum(dot(normals, directions), LEAST_COSINE)
-    tree, gaps, thin = cKDTree(points, 32, False, balanced_tree=False), np.zeros(len(points)), np.arange(len(points))
+    tree, gaps, thin = (
+        cKDTree(points, 32, False, balanced_tree=False),
+        np.zeros(len(points)),
+        np.arange(len(points)),
+    )
     for _ in range(MOST_PASSES):
         outer = points[thin] + thickness[thin, None] * directions[thin]
         nearest = tree.query(outer)[1]
@@ -186,4 +196,4 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
         thickness[thin] += np.maximum(push, 0)
         if not len(thin := thin[short > CLOSE_ENOUGH_MM]):
             break
-    return thickness.reshape(inner.shape[:2]), gaps
+    return thickness.reshape(inner.shape[:2]), gaps.reshape(inner.shape[:2])

@@ -18,7 +18,9 @@ def self_crossings(mesh: Mesh) -> Array:
     for _ in range(2):  # each must have corners on both sides of the other's plane
         normal, level = normals.take(a, axis=0), levels.take(a)
         p, q, r = (dot(normal, corner.take(b, axis=0)) - level for corner in by_corner)
-        both = (np.maximum(np.maximum(p, q), r) > TOUCHING_MM) & (np.minimum(np.minimum(p, q), r) < -TOUCHING_MM)
+        both = (np.maximum(np.maximum(p, q), r) > TOUCHING_MM) & (
+            np.minimum(np.minimum(p, q), r) < -TOUCHING_MM
+        )
         a, b = b[both], a[both]
     line = unit(np.cross(normals[a], normals[b]))
     first, second = (

@@ -1,0 +1,10 @@
+"""Writing a closed curve as an OBJ polyline, which mesh and CAD programs import."""
+
+from socketassist.geometry.arrays import Array
+
+
+def loop_obj_bytes(points: Array, name: str) -> bytes:
+    lines = ["# socketassist, millimetres", f"o {'_'.join(name.split())}"]
+    lines += [f"v {x:.4f} {y:.4f} {z:.4f}" for x, y, z in points.tolist()]
+    lines.append("l " + " ".join(str(index + 1) for index in [*range(len(points)), 0]))
+    return "".join(line + "\n" for line in lines).encode()

@@ -1,0 +1,156 @@
+"""Measuring a shell from its STL file, with none of the code that made or checked it."""
+
+import io
+from dataclasses import dataclass
+
+import manifold3d
+import numpy as np
+import rtree
+import trimesh
+from scipy.spatial import ConvexHull, cKDTree
+
+from socketassist.fabrication.exports import shell_stl
+from socketassist.formats.aop import read_aop
+
+THROUGH_WALL = ("opening", "valve", "vent")
+
+
+@dataclass(frozen=True)
+class Measured:
+    solid: bool  # watertight, outward and in one piece
+    crossings: int
+    under_mm: float  # how far the thinnest place is under the chosen wall
+    rms_mm: float  # of the inner surface from the design, below the flare
+    worst_mm: float
+
+    @property
+    def sound(self):
+        return self.solid and not self.crossings and self.under_mm <= 0.2 and self.rms_mm <= 0.1
+
+
+def reloaded(shell):
+    """The shell as another program sees it: in 32 bits, with its vertices merged by position."""
+    return trimesh.load_mesh(io.BytesIO(shell_stl(shell)), file_type="stl")
+
+
+def as_manifold(mesh):
+    return manifold3d.Manifold(
+        manifold3d.Mesh64(np.array(mesh.vertices, order="C"), np.array(mesh.faces, np.uint64, order="C"))
+    )
+
+
+def hits(solid, start, direction, length):
+    """The distances at which a ray meets a solid."""
+    found = solid.ray_cast(tuple(start), tuple(np.add(start, np.multiply(length, direction))))
+    return [float(np.dot(np.subtract(hit.position, start), direction)) for hit in found]
+
+
+def crossings(mesh):
+    """How many times an edge passes through a face that it doesn't touch at a corner."""
+    corners, ends = mesh.triangles, mesh.vertices.view(np.ndarray)[mesh.edges_unique]
+    boxes = (np.arange(len(corners)), corners.min(1), corners.max(1))
+    tree = rtree.index.Index(
+        boxes,
+        properties=rtree.index.Property(
+            dimension=3, leaf_capacity=32, index_capacity=32, near_minimum_overlap_factor=8
+        ),
+    )
+    face, counts = tree.intersection_v(ends.min(1), ends.max(1))
+    edge = np.repeat(np.arange(len(ends)), counts.astype(int))
+    apart = ~(mesh.edges_unique[edge][:, :, None] == mesh.faces[face][:, None]).any((1, 2))
+    (p, q), (a, b, c) = ends[edge[apart]].swapaxes(0, 1), corners[face[apart]].swapaxes(0, 1)
+
+    def side(origin, *others):
+        x, y, z = (other - origin for other in others)
+        volume = (np.cross(x, y) * z).sum(1)
+        return np.sign(volume) * (np.abs(volume) > 1e-13)
+
+    through = side(a, b, c, p) * side(a, b, c, q) < 0
+    p, q, a, b, c = (points[through] for points in (p, q, a, b, c))
+    return int((np.abs(side(p, q, a, b) + side(p, q, b, c) + side(p, q, c, a)) == 3).sum())
+
+
+def distances(points, triangles, neighbours=8):
+    near = cKDTree(triangles.mean(1)).query(points, neighbours)[1]
+    repeated = np.repeat(points, neighbours, axis=0)
+    closest = trimesh.triangles.closest_point(triangles[near.ravel()], repeated)
+    return np.linalg.norm(closest - repeated, axis=1).reshape(-1, neighbours).min(1)
+
+
+def in_holes(shell, points, margin_mm):
+    inside = np.zeros(len(points), bool)
+    for cut in shell.cuts:
+        if cut.name in THROUGH_WALL:
+            low, high = cut.corners.min(0) - margin_mm, cut.corners.max(0) + margin_mm
+            near = np.flatnonzero(((points > low) & (points < high)).all(1))
+            planes = ConvexHull(cut.corners).equations
+            inside[near] |= (points[near] @ planes[:, :3].T + planes[:, 3]).max(1) < margin_mm
+    return inside
+
+
+def measure(design, shell, rays=3000):
+    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.plan.wall_mm
+    solid = as_manifold(mesh)
+    mould = trimesh.Trimesh(shell.frame.to_local(design.socket.vertices), design.socket.faces, process=False)
+    line = shell.frame.to_local(design.trimline)
+    brim = cKDTree(np.linspace(line, np.roll(line, 1, axis=0), 12).reshape(-1, 3))
+
+    # From the design to the shell, so that a missing piece of wall would show too.
+    rings, spokes = design.review.socket.radii.shape
+    ring, spoke = np.divmod(np.arange(rings * spokes), spokes)
+    below = np.append(ring < design.review.trim[spoke], [True, False])[mould.faces].all(1)
+    centres, normals = mould.triangles_center, mould.face_normals
+    judged = below & (brim.query(centres, distance_upper_bound=40)[0] > shell.flare_length_mm)
+    judged &= ~in_holes(shell, centres, 1.0)
+    chosen = rng.choice(len(judged), rays, p=judged * mould.area_faces / mould.area_faces[judged].sum())
+    errors = np.array([[*hits(solid, centres[i] - normals[i], normals[i], 3), 3][0] - 1 for i in chosen])
+
+    # Every corner and face centre that isn't on the inside must be a whole wall away from the design.
+    points = np.vstack([mesh.vertices, mesh.triangles_center])
+    gap, nearest = cKDTree(centres).query(points, distance_upper_bound=wall + 3)
+    nearest = np.minimum(nearest, len(centres) - 1)
+    gap = np.where(np.isfinite(gap), ((points - centres[nearest]) * normals[nearest]).sum(1), np.inf)
+    holed = in_holes(shell, points, 0.1)
+    outside = np.flatnonzero(judged[nearest] & (gap > 0.7) & (gap < wall + 0.3) & ~holed)
+    thinnest = distances(points[outside[np.argsort(gap[outside])[:rays]]], mould.triangles[below]).min(
+        initial=np.inf
+    )
+
+    # In the flare the inside leaves the design, so there the wall is measured straight through.
+    faces = slice(len(mesh.vertices), None)
+    drop = brim.query(centres[nearest[faces]], distance_upper_bound=40)[0]
+    flared = np.flatnonzero(
+        (drop > min(0.6 * wall, shell.flare_length_mm / 2) + 1)
+        & (drop < shell.flare_length_mm + 2)
+        & ((mesh.face_normals * normals[nearest[faces]]).sum(1) < 0)
+        & (gap[faces] < shell.plan.flare_mm + 0.5)
+        & ~in_holes(shell, points[faces], wall)
+    )
+    starts, inwards = mesh.triangles_center, -mesh.face_normals
+    for i in flared:
+        thinnest = min(
+            thinnest, 0.1 + [*hits(solid, starts[i] + 0.1 * inwards[i], inwards[i], wall), wall][0]
+        )
+    return Measured(
+        bool(mesh.is_volume and mesh.body_count == 1 and len(mesh.faces) == len(shell.mesh.faces)),
+        crossings(mesh),
+        float(wall - thinnest),
+        float(np.sqrt(np.mean(errors**2))),
+        float(np.abs(errors).max()),
+    )
+
+
+def aop_error_mm(design, data, frame, rays=600):
+    """The mean radial distance from an AOP file's surface to the mould. `frame` places its cylinder."""
+    scan = read_aop(data)
+    read = trimesh.Trimesh(scan.vertices, scan.faces, process=False)
+    mould = as_manifold(
+        trimesh.Trimesh(frame.to_local(design.socket.vertices), design.socket.faces, process=False)
+    )
+    points = trimesh.sample.sample_surface(read, rays, seed=0)[0]
+    errors = []
+    for point in points[points[:, 2] > 0.01]:
+        radius = np.hypot(*point[:2])
+        found = hits(mould, point * [0, 0, 1], point * [1, 1, 0] / radius, 400)
+        errors.append(min((abs(distance - radius) for distance in found), default=radius))
+    return float(np.mean(errors))
