@@ -1,12 +1,18 @@
 """A mould on one straight axis, as a carver holds it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from socketassist.design.proposal import Design
 from socketassist.errors import OutputError
+from socketassist.evidence import Figure
+from socketassist.fabrication.bench import true_hand
+from socketassist.fabrication.settings import Fabrication
 from socketassist.formats.aop import aop_bytes
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import grid_mesh
 from socketassist.geometry.sections import curve_at, section
 from socketassist.geometry.spine import Spine
 
@@ -14,33 +20,65 @@ SPOKES, SLICE_MM = 120, 2.0
 END_SLICES_MM = (0.05, 0.2, 0.5, 1, 1.6, 2.4, 3.4, 4.6, 6)  # closer together where the end curves in
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
 ABOVE_BRIM_MM = 4.0
+SHORT_MM = 2.0  # the slices may stop this far under the brim, where the scan does
 UNDERCUT_MM = 1.5
+MOST_ERROR_MM = Figure(0.25, "assumed", "a mean radial error over this changes a socket's fit")
 
 
-def mould_aop(design: Design) -> bytes:
+@dataclass(frozen=True, eq=False)
+class Carving(Value):
+    frame: Frame  # the cylinder in the limb's frame: z is its axis, and 0 at its first slice
+    heights: Array  # (slices,)
+    radii: Array  # (slices, spokes)
+
+
+def mould_aop(design: Design, settings: Fabrication | None = None) -> bytes:
     """The mould as an AOP file. Raises `OutputError` where one straight axis can't hold its shape."""
-    limb, points = design.limb, design.review.socket.points
+    limb, carved = design.limb, carve(design, settings)
+    places = {name: carved.frame.to_local(limb.local(name)) for name in limb.landmarks}
+    places[limb.level.tip] = np.zeros(3)  # the mould's own
+    marks = {(spec.aliases or (spec.name,))[0]: places[spec.name] for spec in limb.level.landmarks}
+    return aop_bytes(carved.radii, carved.heights, limb.side, marks, f"{limb.level.name} mould")
+
+
+def carve(design: Design, settings: Fabrication | None = None) -> Carving:
+    settings = settings or Fabrication()
+    spokes, step = settings.aop_spokes or SPOKES, settings.aop_slice_mm or SLICE_MM
+    points = design.review.socket.points
     tip = points.reshape(-1, 3)[points[..., 2].argmin()]
     through = section(points, design.review.layout.datum_z).points.mean(0)
-    upright = Frame.facing(tip, np.array([0, -1.0, 0]), through - tip)
-    true_hand = Frame(np.zeros(3), np.diag([-1.0 if limb.side == "left" else 1.0, 1, 1]))
-    cylinder = upright.then(true_hand)
+    cylinder = Frame.facing(tip, np.array([0, -1.0, 0]), through - tip).then(true_hand(design.limb.side))
 
     local = cylinder.to_local(points)
     bottom, brim = local[..., 2].min(), curve_at(local, design.review.trim)[:, 2].max()
     top = min(brim + ABOVE_BRIM_MM, local[-1, :, 2].mean() - 0.5)
-    heights = np.concatenate([END_SLICES_MM, np.arange(END_SLICES_MM[-1] + SLICE_MM, top - bottom, SLICE_MM)])
+    count = int(np.ceil((brim + ABOVE_BRIM_MM - bottom - END_SLICES_MM[-1]) / step))
+    heights = np.append(END_SLICES_MM, END_SLICES_MM[-1] + step * np.arange(1, count + 1))
+    heights = np.append(heights[heights < top - bottom - 0.1], top - bottom)
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
     spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
-    inner, outer = spine.radii(grid_mesh(local), SPOKES)
-    if top < brim - SLICE_MM or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
+    inner, outer = spine.radii(grid.grid_mesh(local), spokes)
+    if top < brim - SHORT_MM or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )
+    first = Frame(np.array([0, 0, bottom + heights[0]]), np.eye(3))
+    carved = Carving(cylinder.then(first), heights - heights[0], np.nan_to_num(outer))
+    if (error := _mean_error_mm(carved, points)) > MOST_ERROR_MM.value:
+        raise OutputError(
+            f"{spokes} spokes and slices {step:g} mm apart would miss the mould by {error:.2f} mm on "
+            "average, "
+            f"over the limit of {MOST_ERROR_MM.value:g} mm. Choose more spokes or closer slices."
+        )
+    return carved
 
-    places = {name: limb.local(name) for name in limb.landmarks} | {limb.level.tip: tip}  # the mould's own
-    marks = {
-        (spec.aliases or (spec.name,))[0]: cylinder.to_local(places[spec.name]) - [0, 0, bottom + heights[0]]
-        for spec in limb.level.landmarks
-    }
-    return aop_bytes(np.nan_to_num(outer), heights - heights[0], limb.side, marks, f"{limb.level.name} mould")
+
+def _mean_error_mm(carved: Carving, mould: Array) -> float:
+    """From the mould to the flat faces between the file's points, along the cylinder's radii."""
+    x, y, z = np.moveaxis(carved.frame.to_local(mould), -1, 0)
+    step = 2 * np.pi / carved.radii.shape[1]
+    spoke = np.arctan2(-x, -y) / step
+    radii = grid.look_up(carved.radii, np.interp(z, carved.heights, np.arange(len(carved.heights))), spoke)
+    flats = radii * np.cos(step / 2) / np.cos((spoke % 1 - 0.5) * step)
+    weights = grid.node_areas(mould) * ((z > 0) & (z < carved.heights[-1]))
+    return float(np.average(np.abs(flats - np.hypot(x, y)), weights=weights))

@@ -112,7 +112,7 @@ def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Arr
 def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Cut]) -> Iterator[Cut]:
     """Staggered rows of holes, at those of the wall's nodes that are `free`.
 
-    They keep clear of the brim, of the other cuts, and of wherever the outer sheet has been built up from the `plain` one.
+    They keep clear of the brim, of the other cuts, and of what has been built onto the `plain` outer sheet.
     """
     pitch, body = VENT_PITCH.value * diameter_mm, wall.inner[: wall.below_flare + 1]
     heights, turn = body[..., 2], np.arange(len(wall.spokes))

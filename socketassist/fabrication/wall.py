@@ -26,12 +26,13 @@ LEAST_FLARE_LENGTH_MM = 5.0
 FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline to the end
 ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim, and the flare below it
 ROW_SHARE = 0.05  # of the radius: rows this far apart stay within a few hundredths of a mm of the design
+MOST_ROWS = 110
 STEEPEST_STEP = 2.0  # where the trimline climbs more than this many spoke gaps in one, columns are added
 MOST_SPLITS = 8
 SMOOTHINGS_MM = (4.0, 8.0, 16.0, 32.0)
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 LEAST_COSINE = 0.3
-SPARE_MM = 0.05  # for flat faces cutting the corners of a curved wall
+SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
 CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
 
 
@@ -95,7 +96,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
         rings,
         spokes,
         faces,
-        float(gaps[:-ROUND_ROWS].min()),
+        float(gaps[:-ROUND_ROWS].min() - SPARE_MM),
         float(flare_length),
     )
 
@@ -138,6 +139,7 @@ def _rows(
     along = np.append(0, np.cumsum(norm(np.diff(socket.points, axis=0)).mean(1)))
     lengths = np.interp(near_brim[0], np.arange(len(along)), along)
     count = int(lengths.max() / (ROW_SHARE * np.median(socket.radii[: int(top.min()) + 1]))) + 2
+    count = min(count, MOST_ROWS)
     body = np.interp(
         (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
     )
@@ -169,7 +171,7 @@ def _directions(socket: Chart, trim: Array, smoothing_mm: float) -> Array:
 
 
 def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) -> bool:
-    """Whether each face, seen along its own direction, keeps its side and enough of its area out to `reach`."""
+    """Whether each face, seen along its direction, keeps its side and enough of its area out to `reach`."""
     along = _closed(outwards)[faces[:, 0]]
     before = dot(Mesh(_closed(surface), faces).area_vectors, along)
     after = dot(Mesh(_closed(surface + reach[..., None] * outwards), faces).area_vectors, along)
@@ -177,7 +179,7 @@ def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) ->
 
 
 def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tuple[Array, Array]:
-    """How far along its direction each node must go to be `wanted` from the whole inner sheet, and its gap."""
+    """How far out each node must go to be `wanted` from the whole inner sheet, and the gap that it gets."""
     points, directions = inner.reshape(-1, 3), outwards.reshape(-1, 3)
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()

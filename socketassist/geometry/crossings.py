@@ -42,7 +42,7 @@ def _span(corners: Array, normals: Array, levels: Array, line: Array) -> tuple[A
 
 
 def _overlapping(low: Array, high: Array) -> tuple[Array, Array]:
-    """Each pair of boxes that overlap, found by descending a binary tree of them one whole level at a time."""
+    """Each pair of boxes that overlap, found by descending a binary tree of them a level at a time."""
     order = _near_together((low + high) / 2)
     boxes = np.full((6, 1 << (len(order) - 1).bit_length()), np.inf, np.float32)
     boxes[:, : len(order)] = np.hstack([low, -high])[order].T  # negated, so that a minimum joins both ends
