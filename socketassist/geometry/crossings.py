@@ -65,13 +65,13 @@ def _overlapping(low: Array, high: Array) -> tuple[Array, Array]:
 
 
 def _overlap(one: Array, other: Array) -> Array:
-    return ((one[:3] <= -other[3:]) & (other[:3] <= -one[3:])).all(0)
+    return np.logical_and.reduce((one[:3] <= -other[3:]) & (other[:3] <= -one[3:]))
 
 
 def _near_together(points: Array) -> Array:
     """An order in which each half, quarter and so on of the points is compact."""
     count = 1 << (len(points) - 1).bit_length()
-    order = np.arange(count)
+    order: Array = np.arange(count)
     padded = np.vstack([points, np.full((count - len(points), 3), np.nan)]).astype(np.float32).T
     groups = 1
     while groups * 2 < count:
