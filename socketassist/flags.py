@@ -26,6 +26,10 @@ class Flag:
     expected: tuple[float, float] | None = None
     position: tuple[float, float, float] | None = None  # over the scan, where the subject doesn't say
 
+    @property
+    def key(self) -> str:
+        return f"{self.code}:{self.subject}:{self.severity}"
+
 
 def over_limit(
     value: float, limit: Figure, code: str, severity: Severity, subject: str, message: str, advice: str

@@ -5,7 +5,6 @@ import sys
 import warnings
 
 from socketassist import SocketAssistError
-from socketassist.cli.commands import app
 from socketassist.cli.output import say
 
 
@@ -17,7 +16,9 @@ def main() -> None:
             )  # a console that can't show a name mustn't fail the job
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", progress=True)
     try:
-        app(prog_name="socketassist")
+        from socketassist.cli.commands import application
+
+        application()(prog_name="socketassist")
     except SocketAssistError as error:
         say(f"Error: {error}", progress=True)
         sys.exit(2)

@@ -43,13 +43,36 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda step, share: bar.update(task, description=printable(step), completed=share)
 
 
-def show(subject: sa.Limb | sa.Design, result: dict[str, Any], *, as_json: bool) -> None:
+def show(subject: object, result: dict[str, Any], *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result, indent=1))
         return
-    lines = _design_lines(subject) if isinstance(subject, sa.Design) else _limb_lines(subject)
-    for line in (*lines, "", *_flag_lines(subject.flags)):
+    if isinstance(subject, sa.Design):
+        lines = _design_lines(subject)
+    elif isinstance(subject, sa.Limb):
+        lines = _limb_lines(subject, result["descriptors"])
+    else:
+        lines = _check_lines(result) if "sockets" in result else _change_lines(result)
+    for line in (*lines, "", *_flag_lines(result["flags"], "sockets" not in result)):
         say(line)
+
+
+def _check_lines(result: dict[str, Any]) -> Iterator[str]:
+    for place, socket in enumerate(result["sockets"], 1):
+        yield (
+            f"{place}. {socket['file']}: score {socket['score']:.0f}, volume "
+            f"{socket['socket']['volume_change_percent']:+z.1f} %"
+        )
+        yield from (f"  {name:<24}{zone['depth_mm']:z6.1f} mm" for name, zone in socket["zones"].items())
+        yield from (*_flag_lines(socket["flags"]), "")
+
+
+def _change_lines(result: dict[str, Any]) -> Iterator[str]:
+    yield "Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm. Grade: {grade}".format(
+        **result
+    )
+    for share, girth in result["girths_mm"].items():
+        yield f"  girth {share:>2} % down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
 
 
 def _heading(limb: sa.Limb) -> str:
@@ -60,13 +83,15 @@ def _heading(limb: sa.Limb) -> str:
     )
 
 
-def _limb_lines(limb: sa.Limb) -> Iterator[str]:
+def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
     yield from (_heading(limb), "")
-    yield from (f"  {name:<20}{value:>10.{2 if value < 10 else 0}f}" for name, value in limb.measures.items())
+    yield from (f"  {name:<24}{value:>10.{2 if value < 10 else 0}f}" for name, value in limb.measures.items())
+    yield from (f"  {name:<24}{found['limb']:>10.0f}" for name, found in descriptors.items())
+    yield from (f"  {name + ' class':<24}{kind:>10}" for name, kind in limb.level.classes(limb).items())
     yield ""
     for name, mark in limb.landmarks.items():
         position = "".join(f"{value:z9.1f}" for value in mark.position)
-        yield f"  {name:<20}{position}   +/- {mark.sd_mm:.0f} mm, {mark.source}"
+        yield f"  {name:<24}{position}   +/- {mark.sd_mm:.0f} mm, {mark.source}"
 
 
 def _design_lines(design: sa.Design) -> Iterator[str]:
@@ -75,16 +100,16 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
     yield ""
     for name, zone in design.template.zones.items():
         low, high = zone.usual_mm
-        yield f"  {name:<20}{design.zones[name]:z6.1f} mm   usually {low:.3g} to {high:.3g} ({zone.basis})"
+        yield f"  {name:<24}{design.zones[name]:z6.1f} mm   usually {low:.3g} to {high:.3g} ({zone.basis})"
     for name, sizing in design.template.sizing.items():
         usual = f"{sizing.change_percent:.3g}, SD {sizing.sd:.3g} ({sizing.basis})"
-        yield f"  {name:<20}{design.review.sizing[name]:z6.1f} %    usually {usual}"
+        yield f"  {name:<24}{design.review.sizing[name]:z6.1f} %    usually {usual}"
 
 
-def _flag_lines(flags: tuple[sa.Flag, ...]) -> Iterator[str]:
+def _flag_lines(flags: list[dict[str, Any]], say_none: bool = True) -> Iterator[str]:
     width = max(min(shutil.get_terminal_size().columns, 110), 40)
     for flag in flags:
-        text = f"{flag.severity.upper():<9}{flag.message} {flag.advice}"
+        text = f"{flag['severity'].upper():<9}{flag['message']} {flag['advice']}"
         yield from textwrap.wrap(text, width - 1, subsequent_indent=" " * 9)
-    if not flags:
+    if say_none and not flags:
         yield "No flags."

@@ -72,6 +72,14 @@ class Mesh(Value):
         """The mesh with coinciding vertices merged, as STL files and texture seams need."""
         return self.clustered(TINY)
 
+    def slice(self, axis: int, at: float) -> Array:
+        """(n, 2, 3): the segments in which the plane where this coordinate is `at` cuts the faces."""
+        above = self.vertices[:, axis] > at
+        start = self.faces[above[self.faces].sum(1) % 3 > 0]
+        end = np.roll(start, 1, axis=1)
+        a, b = (self.vertices[corner[above[start] != above[end]]] for corner in (start, end))
+        return (a + (b - a) * ((at - a[:, axis]) / (b - a)[:, axis])[:, None]).reshape(-1, 2, 3)
+
     def crossings(self, origin: Array, direction: Array) -> Array:
         """The signed distances, in order, at which a line crosses the surface."""
         across = np.linalg.svd(direction[None])[2][1:]

@@ -1,118 +1,141 @@
 """The fit report of a design."""
 
-from collections.abc import Iterator, Mapping
-from datetime import date
-from itertools import chain
-from string import ascii_uppercase
+from collections.abc import Iterator
 
-from reportlab.platypus import CondPageBreak, Flowable, Spacer
+from reportlab.platypus import Flowable, Spacer
 
+from socketassist.case import Case
 from socketassist.design.proposal import Design
-from socketassist.report import figures, tables
+from socketassist.letterhead import Letterhead
+from socketassist.level import spoken
+from socketassist.made import Made
+from socketassist.report import figures, front, parts, tables
 from socketassist.report.document import WIDTH, pdf_bytes
-from socketassist.report.text import HEADING, SMALL, TITLE, paragraph
-from socketassist.views import pictures
+from socketassist.report.text import CELL, HEADING, SMALL, paragraph
+from socketassist.views import pictures, sections
 
-VIEW_PIXELS = (330, 500)
-
-
-def report_bytes(design: Design) -> bytes:
-    labels = dict(zip(design.limb.landmarks, ascii_uppercase, strict=False))
-    labels |= {f"zone:{name}": str(number) for number, name in enumerate(design.template.zones, 1)}
-    story = chain(_summary(design), _rectification(design, labels), _limb(design, labels))
-    return pdf_bytes("Socket fit report", story)
+TITLE = "Socket fit report"
 
 
-def _summary(design: Design) -> Iterator[Flowable]:
-    limb, advice = design.limb, design.recommendation
-    yield paragraph("Socket fit report", TITLE)
-    liner = (
-        f"{design.liner_mm:g} mm allowed, over the scanned surface"
-        if design.liner_mm
-        else "0 mm: none allowed beyond what is in the scan"
+def report_bytes(case: Case, made: Made, letterhead: Letterhead) -> bytes:
+    return pdf_bytes(TITLE, _story(case, made, letterhead), letterhead)
+
+
+def _story(case: Case, made: Made, letterhead: Letterhead) -> Iterator[Flowable]:
+    design, review = case.design, case.design.review
+    yield from front.first_page(TITLE, list(_summary(case)), made.flags, letterhead, case.acknowledged)
+    yield from parts.rectification(review, design.edits.depths)
+    yield from parts.cuts(design.limb, sections.bodies(review))
+    yield from parts.tissue(review)
+    yield from parts.anatomy(design.limb)
+    yield from _similar(design)
+    yield from parts.heading("The prosthetist's edits", 60)
+    yield from (
+        paragraph(line, CELL)
+        for line in list(design.edits.described()) or ["None: this is the first proposal."]
     )
-    facts = [
-        ("Patient", limb.patient.name.strip() or "not given"),
-        (
-            "Limb",
-            f"{limb.side.capitalize()} {limb.level.name}, {limb.measures['length_mm']:.0f} mm long, "
-            f"{limb.measures['volume_ml']:.0f} ml",
-        ),
-        ("Socket", design.template.title + (", edited" if design.edits else "")),
-        ("Liner or sock", liner),
-        ("Date", date.today().isoformat()),
-    ]
-    yield tables.table((), facts, (0.14, 0.86), WIDTH)
-    yield Spacer(0, 6)
-    views = {
-        name: pictures.socket_view(design.review, angle, VIEW_PIXELS)
-        for name, angle in pictures.VIEWS.items()
+    yield from _fabrication(made)
+    notes = {"Note on the case": case.note} if case.note.strip() else {}
+    notes |= {
+        f"On the flag: {flag.message}": note
+        for flag in made.flags
+        if not tables.is_short(note := case.acknowledged.get(flag.key, ""))
     }
-    yield figures.views(views, {}, WIDTH)
-    yield figures.colour_scale(WIDTH)
-    yield paragraph("Flags", HEADING)
-    yield (
-        tables.flags(design.flags, WIDTH)
-        if design.flags
-        else paragraph("None: nothing that was checked is out of range.")
-    )
-    yield paragraph(f"Recommended style: {advice.template.upper()}", HEADING)
-    leaning = " and ".join(f"{share:.0%} {name.upper()}" for name, share in advice.leaning.items())
-    used = (
-        ""
-        if advice.template == design.template.name
-        else " This design uses the template that was asked for instead."
-    )
-    yield paragraph(f"Styles form a continuum, on which this limb leans {leaning}.{used}")
-    yield Spacer(0, 3)
-    yield from map(paragraph, advice.reasons)
+    yield from front.long_texts(design.limb, notes)
+    yield from parts.sources(review, made.flags)
 
 
-def _rectification(design: Design, labels: Mapping[str, str]) -> Iterator[Flowable]:
-    yield CondPageBreak(620)
-    yield paragraph("Rectification map", HEADING)
-    sides = ["Lateral", "Anterior", "Medial"][:: -1 if design.limb.side == "left" else 1]
-    yield figures.unwrapped(
-        pictures.depth_map(design.review), labels, ["Posterior", *sides, "Posterior"], WIDTH, 290
+def _summary(case: Case) -> Iterator[Flowable]:
+    design, advice, precedent = case.design, case.design.recommendation, case.design.plan.precedent
+    style = design.template.title + (
+        ", as learned from the clinic's library" if precedent and precedent.used else ""
     )
-    yield figures.colour_scale(WIDTH)
+    rows = [("Socket", style + (", edited" if design.edits else "")), front.liner(design.liner_mm)]
+    yield front.facts(design.limb, *rows, *[("Note", tables.shortened(case.note))] * bool(case.note.strip()))
+    yield from parts.socket_views(design.review)
+    yield paragraph(f"Recommended style: {_named(advice.template)}", HEADING)
+    leaning = " and ".join(f"{share:.0%} {_named(name)}" for name, share in advice.leaning.items())
+    lines = [f"This limb leans {leaning}."] * (len(advice.leaning) > 1)
+    lines += ["This design uses the template that was asked for instead."] * (
+        advice.template != design.template.name
+    )
+    yield from (
+        paragraph(line, CELL)
+        for line in (*lines, *advice.reasons, *([precedent.reason] if precedent else ()))
+    )
+
+
+def _named(style: str) -> str:
+    return style.upper() if len(style) <= 3 else spoken(style).title()
+
+
+def _similar(design: Design) -> Iterator[Flowable]:
+    limb, precedent = design.limb, design.plan.precedent
+    if not precedent or not precedent.similar:
+        yield from (*parts.heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
+        return
+    yield from parts.heading(
+        f"Most similar limbs in the {'synthetic ' * precedent.synthetic}clinic's library", 260
+    )
+    views = {
+        str(number): pictures.painted_view(
+            pictures.painted_cup(past.socket, past.depth, past.trim, 40), 20, (200, 240), limb.side
+        )
+        for number, past in enumerate(precedent.similar, 1)
+    }
+    yield figures.views(views, {}, WIDTH * min(len(views) / 5, 1))
+    rows = [
+        (
+            f"{number}. {tables.shortened(past.id)}",
+            f"{past.distance:.1f} mm",
+            f"{past.measures['length_mm']:.0f} mm",
+            tables.shortened(past.style),
+            "" if past.comfort is None else f"{past.comfort:g} of 10",
+        )
+        for number, past in enumerate(precedent.similar, 1)
+    ]
+    yield tables.table(
+        ("Case", "Skin distance (RMS)", "Length", "Style", "Comfort"),
+        rows,
+        (0.3, 0.2, 0.15, 0.2, 0.15),
+        WIDTH,
+    )
+
+
+def _fabrication(made: Made) -> Iterator[Flowable]:
+    yield from parts.heading("Fabrication", 170)
+    rows = [(f"No {name}", reason) for name, reason in made.left_out.items()]
+    if shell := made.shell:
+        plan = shell.plan
+        openings = [f"a valve port at {plan.valve_angle_deg:g}°"] * bool(plan.valve) + [
+            f"{shell.vents} vents"
+        ] * bool(shell.vents)
+        rows[:0] = [
+            (
+                "Wall",
+                f"{plan.wall_mm:g} mm, and {shell.least_wall_mm:.1f} mm at its thinnest; the brim flares "
+                f"by {plan.flare_mm:g} mm",
+            ),
+            ("Fitting", " and ".join([plan.fitting.title, *openings])),
+            (
+                "Bench alignment",
+                f"{plan.flexion_deg:g}° of flexion and {plan.contracture_deg:g}° for contracture, "
+                f"{plan.adduction_deg:g}° of "
+                f"adduction; the fitting {plan.anterior_mm:g} mm forward and {plan.lateral_mm:g} mm lateral",
+            ),
+            (
+                "Size",
+                "{:.0f} by {:.0f} by {:.0f} mm".format(*shell.size_mm)
+                + f", {shell.mass_g:.0f} g if solid at {plan.density_g_ml:g} g/ml",
+            ),
+            (
+                "Build height",
+                f"{shell.build_height_mm:.0f} mm from the fitting's face to the inside of the socket",
+            ),
+            ("Overhang", f"{shell.overhang_mm2 / 100:.0f} cm² may need support in printing"),
+            ("Undercut", f"{shell.undercut_mm:.0f} mm narrower than the limb that has to pass it"),
+        ]
+    yield from (tables.table((), rows, (0.17, 0.83), WIDTH), Spacer(0, 3))
     yield paragraph(
-        "The socket unwrapped, with its distal end at the bottom. The line is the trimline "
-        f"({design.template.trimline.citation}). Numbers are the zones below; letters are the landmarks, "
-        "listed under Limb.",
-        SMALL,
+        "No claim of strength is made: there is no standard for sockets alone. Test what you print.", SMALL
     )
-    yield paragraph("Zones and sizing", HEADING)
-    yield tables.zones(design.review, labels, design.edits.depths, WIDTH)
-    yield Spacer(0, 3)
-    yield paragraph(
-        "Measured on the socket's surface, from the limb plus its liner. A published range runs from "
-        "the 10th to the "
-        "90th percentile, so one expert socket in five lies outside it; the sizing ranges are derived "
-        "from the "
-        "published mean and SD. The place and size of every zone are assumed.",
-        SMALL,
-    )
-
-
-def _limb(design: Design, labels: Mapping[str, str]) -> Iterator[Flowable]:
-    limb = design.limb
-    yield CondPageBreak(420)
-    yield paragraph("Limb", HEADING)
-    views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
-    yield figures.views(views, labels, WIDTH)
-    kind = "synthetic limbs" if limb.synthetic_model else "scanned limbs"
-    yield paragraph(
-        f"The bones are estimated from the skin by the model '{limb.model}', made of {kind}. They are "
-        "not imaged.",
-        SMALL,
-    )
-    yield Spacer(0, 6)
-    yield tables.landmarks(limb, labels, WIDTH)
-    for heading, make in (
-        ("Measures", tables.measures),
-        ("Most similar limbs", tables.similar),
-        ("Scan and fit", tables.scan_quality),
-    ):
-        yield paragraph(heading, HEADING)
-        yield make(limb, WIDTH)

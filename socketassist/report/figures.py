@@ -1,12 +1,12 @@
 """The report's figures: pictures with vector labels, and values drawn against their ranges."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from reportlab.lib.colors import white
+from reportlab.lib.colors import HexColor, white
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Flowable
 
@@ -14,8 +14,17 @@ from socketassist.geometry.arrays import Array
 from socketassist.report.text import BAND, BOLD, FAINT, FONT, INK, RULE, SEVERITY
 from socketassist.views import colours
 from socketassist.views.pictures import Picture
+from socketassist.views.sections import Cut
 
 CAPTION = 12
+# Lines differ in weight as well as in colour, for readers with colour blindness and for grey printers.
+LINES = {
+    "bones": (HexColor("#b9a97f"), 0.7, "Estimated bones"),
+    "limb": (INK, 0.5, "Limb"),
+    "socket": (HexColor("#1f6fc4"), 1.2, "Socket"),
+    "earlier": (INK, 0.5, "Earlier scan"),
+    "later": (HexColor("#1f6fc4"), 1.2, "Later scan"),
+}
 
 
 class Drawn(Flowable):
@@ -91,25 +100,77 @@ def unwrapped(
     return Drawn(width, height + CAPTION, draw)
 
 
-def colour_scale(width: float) -> Flowable:
-    bar, limit = 190, colours.SCALE_MM
+def colour_scale(
+    width: float,
+    ends: tuple[str, str] = ("Relief: away from the limb, mm", "Carve: into the limb, mm"),
+    palette: Callable[[Array], Array] = colours.depth_colours,
+    span: tuple[float, float] = (-colours.SCALE_MM, colours.SCALE_MM),
+) -> Flowable:
+    bar = 190
     left = (width - bar) / 2
 
     def draw(canvas: Any) -> None:
         _image(
             canvas,
-            (255 * colours.depth_colours(np.linspace(-limit, limit, 128)[None])).astype(np.uint8),
+            (255 * palette(np.linspace(span[0], span[1], 128)[None])).astype(np.uint8),
             left,
             11,
             bar,
             6,
         )
         for share in np.linspace(0, 1, 5):
-            _caption(canvas, left + share * bar, 2, f"{(2 * share - 1) * limit:g}")
-        _caption(canvas, left - 58, 11.5, "Relief: away from the limb, mm")
-        _caption(canvas, left + bar + 48, 11.5, "Carve: into the limb, mm")
+            _caption(canvas, left + share * bar, 2, f"{span[0] + share * (span[1] - span[0]):g}")
+        canvas.drawRightString(left - 6, 11.5, ends[0])
+        canvas.drawString(left + bar + 6, 11.5, ends[1])
 
     return Drawn(width, 22, draw)
+
+
+def sections(cuts: Sequence[Cut], width: float, height: float) -> Flowable:
+    """Sections side by side, at one scale, with a 50 mm bar and a key."""
+    each, key = width / len(cuts), 14
+    ends = [
+        np.vstack([np.zeros((1, 2)), *(lines.reshape(-1, 2) for name, lines in cut.lines.items())])[1:]
+        for cut in cuts
+    ]
+    ends = [points if len(points) else np.zeros((1, 2)) for points in ends]
+    size = np.max([np.ptp(points, axis=0) for points in ends], axis=0) + 1
+    scale = min((each - 12) / size[0], (height - 2 * CAPTION - 4) / size[1])
+    height = key + 2 * CAPTION + 4 + scale * size[1]
+
+    def stroke(canvas: Any, name: str, lines: list[Any]) -> None:
+        colour, weight, _ = LINES[name]
+        canvas.setStrokeColor(colour)
+        canvas.setLineWidth(weight)
+        canvas.lines(lines)
+
+    def draw(canvas: Any) -> None:
+        canvas.setLineCap(1)
+        for index, (cut, points) in enumerate(zip(cuts, ends, strict=True)):
+            centre = np.array([(index + 0.5) * each, (height + key + CAPTION) / 2 - CAPTION / 2])
+            middle = (points.min(0) + points.max(0)) / 2
+            for name, lines in cut.lines.items():
+                stroke(canvas, name, ((lines - middle) * scale + centre).reshape(-1, 4).round(2).tolist())
+            _caption(canvas, centre[0], height - 8, cut.title)
+            _caption(canvas, centre[0], key + 2, f"{cut.sides[0]}  -  {cut.sides[1]}")
+        for index, name in enumerate(cuts[0].lines):
+            stroke(canvas, name, [(index * 95, 5, index * 95 + 14, 5)])
+            canvas.drawString(index * 95 + 18, 2.5, LINES[name][2])
+        stroke(canvas, "limb", [(width - 50 * scale, 5, width, 5)])
+        canvas.drawRightString(width - 50 * scale - 4, 2.5, "50 mm")
+
+    return Drawn(width, height, draw)
+
+
+def signature(width: float) -> Flowable:
+    def draw(canvas: Any) -> None:
+        canvas.setStrokeColor(FAINT)
+        canvas.setLineWidth(0.5)
+        for start, stop, label in ((0, 0.38, "Prosthetist"), (0.41, 0.79, "Signature"), (0.82, 1, "Date")):
+            canvas.line(start * width, 11, stop * width, 11)
+            _caption(canvas, (start + stop) / 2 * width, 2, label)
+
+    return Drawn(width, 40, draw)
 
 
 def against_range(value: float, usual: tuple[float, float], width: float) -> Flowable:

@@ -13,13 +13,20 @@ from socketassist.limb import Limb
 from socketassist.report.figures import against_range
 from socketassist.report.text import CELL, RULE, SEVERITY, SMALL, STRONG, paragraph
 from socketassist.review.checks import usual_sizing
+from socketassist.review.descriptors import Descriptor
 from socketassist.review.review import Review
 
+SHORT_TEXT = 160
 RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)
 
 
 def table(
-    header: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequence[float], width: float
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    shares: Sequence[float],
+    width: float,
+    *,
+    whole_rows: bool = False,
 ) -> Flowable:
     cells = [[paragraph(cell, CELL) if isinstance(cell, str) else cell for cell in row] for row in rows]
     style = [
@@ -35,7 +42,7 @@ def table(
         [share * width for share in shares],
         style=style,
         repeatRows=len(head),
-        splitInRow=not head,
+        splitInRow=not (head or whole_rows),
     )
 
 
@@ -48,18 +55,62 @@ def _ranged(
     return [label, f"{shown} {unit}", f"{low} to {high}", bar, paragraph(source, SMALL)]
 
 
-def flags(found: Iterable[Flag], width: float) -> Flowable:
-    rows = [
-        [
-            paragraph(
-                flag.severity.capitalize(),
-                ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity]),
-            ),
-            [paragraph(f"{flag.message} {flag.advice}", CELL), paragraph(f"Evidence, {flag.source}", SMALL)],
+def flags(
+    found: Iterable[Flag], width: float, notes: Mapping[str, str] | None = None, *, brief: bool = False
+) -> Flowable:
+    """`brief` leaves out the advice and the evidence."""
+
+    def row(flag: Flag) -> list[Any]:
+        note = (notes or {}).get(flag.key)
+        said = (
+            ""
+            if note is None
+            else "Acknowledged."
+            if brief or not note.strip()
+            else f"Acknowledged: {shortened(note)}"
+        )
+        severity = paragraph(
+            flag.severity.capitalize(), ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
+        )
+        if brief:
+            return [severity, f"{flag.message} {said}"]
+        lines = [
+            paragraph(f"{flag.message} {flag.advice}", CELL),
+            paragraph(f"Evidence, {flag.source}", SMALL),
         ]
-        for flag in found
-    ]
-    return table((), rows, (0.09, 0.91), width)
+        return [severity, lines + [paragraph(said, STRONG)] * bool(said)]
+
+    return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
+
+
+def shortened(text: str) -> str:
+    """For a place with no room for a long text, which is then given whole under Notes."""
+    return text if is_short(text) else " ".join(text.split())[:SHORT_TEXT] + "... (see Notes)"
+
+
+def is_short(text: str) -> bool:
+    return len(text) <= SHORT_TEXT and text.count("\n") < 3
+
+
+def descriptors(review: Review, width: float) -> Flowable:
+    def row(name: str, found: Descriptor) -> list[Any]:
+        predictor = review.limb.level.predictors[name]
+        values = (f"{value:,.0f}" for value in (found.limb, found.socket, found.expected))
+        return [
+            f"{predictor.label}, {predictor.unit}{' *' * found.extrapolated}",
+            *values,
+            "{:,.0f} to {:,.0f}".format(*found.interval),
+            against_range(found.socket, found.interval, 0.13 * width - 12),
+            f"{predictor.predicted_r2:.2f}",
+        ]
+
+    header = ("Descriptor", "Limb", "Socket", "Expected", "95 % interval", "", "Predicted R²")
+    return table(
+        header,
+        [row(*item) for item in review.descriptors.items()],
+        (0.27, 0.1, 0.1, 0.1, 0.18, 0.13, 0.12),
+        width,
+    )
 
 
 def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:

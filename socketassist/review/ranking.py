@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from socketassist.errors import InputError
 from socketassist.evidence import Figure
 from socketassist.flags import WORST_FIRST
 from socketassist.review.checks import LEAST_SD_MM, USUAL_SDS
@@ -28,6 +29,8 @@ class Ranked:
 
 def rank_sockets(reviews: Mapping[str, Review]) -> tuple[Ranked, ...]:
     """Best first. A socket with fewer alerts always comes before one with more."""
+    if not reviews:
+        raise InputError("there is no socket to rank. Give at least one.")
     scored = [_scored(name, review) for name, review in reviews.items()]
     return tuple(sorted(scored, key=lambda entry: -entry.score))
 

@@ -5,7 +5,7 @@ import numpy as np
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.spine import interpolate
 
-SCALE_MM = 8.0
+SCALE_MM, THICK_MM = 8.0, 40.0
 SKIN = np.array([0.87, 0.80, 0.74])
 BONE = np.array([0.97, 0.95, 0.86])
 INK = np.array([0.13, 0.16, 0.2])
@@ -16,3 +16,11 @@ _STOPS = np.array(
 
 def depth_colours(depth_mm: Array) -> Array:
     return interpolate(depth_mm, SCALE_MM * np.array([-1, -0.4, 0, 0.4, 1]), _STOPS)
+
+
+def tissue_colours(thickness_mm: Array) -> Array:
+    """Dark where the cover is thin."""
+    stops = np.array(
+        [(0.25, 0.05, 0.35), (0.6, 0.25, 0.5), (0.93, 0.6, 0.4), (0.99, 0.9, 0.65), (1, 0.99, 0.94)]
+    )
+    return interpolate(thickness_mm, THICK_MM * np.array([0, 0.15, 0.35, 0.65, 1]), stops)

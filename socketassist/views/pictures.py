@@ -1,13 +1,13 @@
 """The pictures of a design: its socket, its limb with the bones, and its unwrapped map."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, norm, wrap
-from socketassist.geometry.mesh import join
+from socketassist.geometry.mesh import Mesh, join
 from socketassist.limb import Limb
 from socketassist.review.review import Review
 from socketassist.views import colours
@@ -26,15 +26,28 @@ class Picture(Value):
     line: Array | None = None
 
 
-def socket_view(review: Review, angle_deg: float, size: tuple[int, int]) -> Picture:
-    """The socket's inner surface cut at the trimline, coloured by depth."""
-    ring = np.append(np.linspace(0, 0.993, SOCKET_RINGS - 2), [0.995, 1])[:, None] * review.trim
-    spoke = np.arange(len(review.trim), dtype=float)[None]
-    mesh = grid.grid_mesh(grid.look_up(review.socket.points, ring, spoke), open_top=True)
-    paint = colours.depth_colours(grid.look_up(review.depth, ring, spoke))
+def trimmed_socket(review: Review, rings: int = SOCKET_RINGS, stride: int = 1) -> tuple[Mesh, Array]:
+    """The socket's inner surface cut at the trimline, and its vertices' colours by depth."""
+    return painted_cup(review.socket.points, review.depth, review.trim, rings, stride)
+
+
+def painted_cup(points: Array, depth: Array, trim: Array, rings: int, stride: int = 1) -> tuple[Mesh, Array]:
+    ring = np.append(np.linspace(0, 0.993, rings - 2), [0.995, 1])[:, None] * trim[::stride]
+    spoke = np.arange(0, len(trim), stride, dtype=float)[None]
+    paint = colours.depth_colours(grid.look_up(depth, ring, spoke))
     paint[-2:] = colours.INK
-    camera = Camera.around(mesh.vertices, angle_deg, size, mirrored=review.limb.side == "left", tilt_deg=8)
-    return Picture(on_white((shade(mesh, np.vstack([paint.reshape(-1, 3), paint[0, 0]]), camera), 1)), {})
+    return grid.grid_mesh(grid.look_up(points, ring, spoke), open_top=True), np.vstack(
+        [paint.reshape(-1, 3), paint[0, 0]]
+    )
+
+
+def painted_view(body: tuple[Mesh, Array], angle_deg: float, size: tuple[int, int], side: str) -> Picture:
+    camera = Camera.around(body[0].vertices, angle_deg, size, mirrored=side == "left", tilt_deg=8)
+    return Picture(on_white((shade(*body, camera), 1)), {})
+
+
+def socket_view(review: Review, angle_deg: float, size: tuple[int, int]) -> Picture:
+    return painted_view(trimmed_socket(review), angle_deg, size, review.limb.side)
 
 
 def limb_view(limb: Limb, angle_deg: float, size: tuple[int, int]) -> Picture:
@@ -60,15 +73,23 @@ def depth_map(review: Review) -> Picture:
 
     Its marks are the landmarks and, under the prefix `zone:`, the middles of the zones.
     """
-    limb, (rings, spokes) = review.limb, review.depth.shape
-    rings = min(rings, int(review.trim.max()) + 5)
+    nodes = review.limb.chart.points.reshape(-1, 3)
+    zones = {f"zone:{name}": nodes[core].mean(0) for name, core in review.layout.cores.items()}
+    return field_map(review.limb, review.depth, colours.depth_colours, review.trim, zones)
+
+
+def field_map(
+    limb: Limb, field: Array, palette: Callable[[Array], Array], trim: Array, places: Mapping[str, Array]
+) -> Picture:
+    """Any field on the chart, greyed above `trim`, with the landmarks and other local places."""
+    rings, spokes = min(len(field), int(trim.max()) + 5), len(trim)
     hand = 1 if limb.side == "left" else -1
     columns = (hand * (np.arange(spokes + 1) - spokes // 2)) % spokes
     # Rows are even in distance over the skin, so the cap takes as much room as it has on the limb.
     along = np.concatenate([[0], np.cumsum(norm(np.diff(limb.chart.points[:rings], axis=0)).mean(1))])
     rows = np.interp(np.linspace(along[-1], 0, 2 * rings), along, np.arange(rings))[:, None]
-    paint = colours.depth_colours(grid.look_up(review.depth, rows, columns[None].astype(float)))
-    paint += np.clip(rows - review.trim[columns], 0, 1)[..., None] * (0.88 - paint)
+    paint = palette(grid.look_up(field, rows, columns[None].astype(float)))
+    paint += np.clip(rows - trim[columns], 0, 1)[..., None] * (0.88 - paint)
 
     def down(ring: Array) -> Array:
         return 1 - np.interp(ring, np.arange(rings), along) / along[-1]
@@ -78,11 +99,16 @@ def depth_map(review: Review) -> Picture:
         at_pole = ring[0] < limb.chart.spine.cap / 3  # where every angle is the same place
         return np.array([0.5 if at_pole else 0.5 + hand * wrap(angle[0]) / (2 * np.pi), down(ring[0])])
 
-    nodes = limb.chart.points.reshape(-1, 3)
-    zones = {f"zone:{name}": place(nodes[core].mean(0)) for name, core in review.layout.cores.items()}
-    line = np.column_stack([np.linspace(0, 1, spokes + 1), down(review.trim[columns])])
+    line = np.column_stack([np.linspace(0, 1, spokes + 1), down(trim[columns])])
     return Picture(
         (255 * paint).astype(np.uint8),
-        {name: place(limb.local(name)) for name in limb.landmarks} | zones,
+        {
+            name: place(at)
+            for name, at in ({name: limb.local(name) for name in limb.landmarks} | dict(places)).items()
+        },
         line,
     )
+
+
+def map_captions(limb: Limb) -> list[str]:
+    return ["Posterior", *["Lateral", "Anterior", "Medial"][:: -1 if limb.side == "left" else 1], "Posterior"]

@@ -1,0 +1,1 @@
+"""A clinic's own cases, and what can be learned from them."""

@@ -1,0 +1,76 @@
+"""Nested values with arrays in them, as one zip of JSON and NumPy files. It never holds a pickle."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from socketassist.errors import InputError
+from socketassist.formats.files import check_size
+from socketassist.geometry.arrays import Array
+
+INDEX, ARRAY = "index.json", "$array"
+LARGEST = 1e7  # no number in an array is a thousandth of this
+
+
+def archive_bytes(kind: str, version: int, tree: Mapping[str, Any]) -> bytes:
+    """Dataclasses and pydantic models become their fields. The same values always give the same bytes."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+
+        def stored(value: Any) -> Any:
+            if isinstance(value, np.ndarray):
+                name = f"{len(archive.namelist())}.npy"
+                with archive.open(zipfile.ZipInfo(name), "w") as file:
+                    np.lib.format.write_array(file, value, allow_pickle=False)
+                return {ARRAY: name}
+            if isinstance(value, BaseModel):
+                return value.model_dump(mode="json")
+            if is_dataclass(value):
+                return {field.name: getattr(value, field.name) for field in fields(value)}
+            return value.item() if isinstance(value, np.generic) else dict(value)
+
+        index = json.dumps({"kind": kind, "format": version, **tree}, default=stored, allow_nan=False)
+        archive.writestr(zipfile.ZipInfo(INDEX), index)
+    return output.getvalue()
+
+
+def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(entry.file_size for entry in archive.infolist()), limit_mb, "unzipped, it is")
+            arrays = {name: _array(archive.read(name)) for name in archive.namelist() if name != INDEX}
+            tree = json.loads(
+                archive.read(INDEX),
+                object_hook=lambda item: arrays[item[ARRAY]] if isinstance(item.get(ARRAY), str) else item,
+                parse_constant=int,  # NaN and Infinity aren't numbers here
+            )
+            found = tree.pop("kind"), tree.pop("format")
+    except InputError:
+        raise
+    except Exception:  # a damaged zip raises whatever its decompressor or NumPy's header parser happens to
+        raise InputError(f"it is damaged, or isn't a {kind} file. Use a backup, or make it again.") from None
+    if found[0] != kind:
+        raise InputError(f"it isn't a {kind} file. Check the path.")
+    if found[1] != version:
+        raise InputError(
+            f"it is a {kind} file of format {found[1]!r:.20}, and this version reads {version}. Update "
+            "socketassist."
+        )
+    return tree
+
+
+def _array(data: bytes) -> Array:
+    file = io.BytesIO(data)
+    np.lib.format.read_magic(file)
+    shape, fortran, kind = np.lib.format.read_array_header_1_0(file)
+    # Reading from the bytes at hand means that a false header can't ask for memory.
+    values = np.frombuffer(data, kind, offset=file.tell()).reshape(shape, order="F" if fortran else "C")
+    if kind.kind not in "fiub" or not (np.abs(values.astype(float)) < LARGEST).all():
+        raise ValueError("not an array of plain numbers")
+    return values
