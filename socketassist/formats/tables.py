@@ -1,0 +1,115 @@
+"""Tables with a header, as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from socketassist.errors import InputError
+from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.scan import Side, parse_side
+
+LIMIT_MB = 5
+DELIMITERS = ",;\t|"
+MOST_TITLE_ROWS = 50
+NOT_KNOWN = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line's cells by column. A column that the table lacks reads as empty."""
+
+    line: int
+    cells: Mapping[str, str]
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def known(self, column: str) -> str | None:
+        """The cell, unless it is empty or says that the value isn't known."""
+        return None if self.text(column).lower() in NOT_KNOWN else self.text(column)
+
+    def number(self, column: str) -> float | None:
+        """With a decimal point or a decimal comma."""
+        if (cell := self.known(column)) is None:
+            return None
+        cell = cell.replace("\N{MINUS SIGN}", "-")
+        if _MAYBE_THOUSANDS.fullmatch(cell):
+            raise self.error(
+                column, "could be thousands or a decimal. Write it with a point, or without the comma."
+            )
+        if not _NUMBER.fullmatch(cell):
+            raise self.error(column, "isn't a plain number. Correct it, or leave it empty.")
+        return float(cell.replace(",", "."))
+
+    def side(self, column: str = "side") -> Side:
+        try:
+            return parse_side(self.text(column))
+        except InputError:
+            raise self.error(column, "isn't a side. Write left or right.") from None
+
+    def error(self, column: str, cause: str) -> InputError:
+        return InputError(f"line {self.line}: {self.text(column)[:60]!r} under {column!r} {cause}")
+
+
+def read_table(path: StrPath, required: Collection[str]) -> list[Row]:
+    """The rows under the first line that names every required column.
+
+    Headings are known in lower case with underscores, so `Height (cm)` is `height_cm`. Titles, empty
+    rows, repeated headers and lines that start with # are passed over.
+    """
+    with about(path):
+        try:
+            text = read_bytes(Path(path), LIMIT_MB).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = "\0"
+        if "\0" in text:
+            raise InputError("it isn't UTF-8 text. Save it as 'CSV UTF-8'.")
+        header, lines = _under_header(text, required)
+        if twice := [name for name in header if name and header.count(name) > 1]:
+            raise InputError(f"the column {twice[0][:60]!r} is there twice. Keep one.")
+        rows = [_row(line, header, cells) for line, cells in lines if _is_data(cells, header)]
+        if not rows:
+            raise InputError("it has no rows under its header. Add one for each entry.")
+        return rows
+
+
+def column_name(heading: str) -> str:
+    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+
+
+def _under_header(text: str, required: Collection[str]) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    missing = list(required)
+    for delimiter in DELIMITERS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+        try:
+            lines = [(reader.line_num, [cell.strip().removeprefix("'") for cell in row]) for row in reader]
+        except csv.Error as error:
+            raise InputError(f"it isn't a readable table ({error}). Save it as 'CSV UTF-8'.") from None
+        lines = [(line, cells) for line, cells in lines if any(cells)]
+        for index, (_, cells) in enumerate(lines[:MOST_TITLE_ROWS]):
+            header = [column_name(cell) for cell in cells]
+            missing = min(missing, [name for name in required if name not in header], key=len)
+            if not missing:
+                return header, lines[index + 1 :]
+    raise InputError(
+        f"no header has the column {missing[0]!r}. Start the table with a line that names "
+        f"{', '.join(required)}."
+    )
+
+
+def _is_data(cells: Sequence[str], header: Sequence[str]) -> bool:
+    remark = cells[0].startswith("#") and not any(cells[1:])
+    return not remark and [column_name(cell) for cell in cells] != header
+
+
+def _row(line: int, header: Sequence[str], cells: Sequence[str]) -> Row:
+    if any(cells[max(index for index, name in enumerate(header) if name) + 1 :]):
+        raise InputError(
+            f"line {line} has more cells than the header. Put quotes round any cell with a comma in it."
+        )
+    return Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
