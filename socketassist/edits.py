@@ -1,6 +1,6 @@
 """The prosthetist's changes to a proposal, as data. Places are anatomical, so they suit a later scan too."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
@@ -61,6 +61,13 @@ class Edits(Part):
             error = errors.errors()[0]
             name = next(str(part) for part in reversed(error["loc"]) if not isinstance(part, int))
             raise InputError(f"{name} can't be {error['input']!r:.40}: {error['msg'].lower()}.") from None
+
+    def for_zones(self, zones: Container[str]) -> "Edits":
+        """Without the edits to any other zone."""
+        depths = {name: depth for name, depth in self.depths.items() if name in zones}
+        return self.but(
+            depths=depths, moves={name: move for name, move in self.moves.items() if name in zones}
+        )
 
     def described(self) -> Iterator[str]:
         """Each edit in words."""

@@ -3,6 +3,7 @@
 import io
 import sys
 import warnings
+from pathlib import Path
 
 from socketassist import SocketAssistError
 from socketassist.cli.output import say
@@ -14,6 +15,12 @@ def main() -> None:
             stream.reconfigure(
                 errors="backslashreplace"
             )  # a console that can't show a name mustn't fail the job
+    if _wants_ui(arguments := sys.argv[1:]):
+        from socketassist.tui.app import SocketApp
+
+        app = SocketApp(Path(arguments[0]) if arguments else None)
+        app.run()
+        sys.exit(app.return_code)
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", progress=True)
     try:
         from socketassist.cli.commands import application
@@ -22,3 +29,16 @@ def main() -> None:
     except SocketAssistError as error:
         say(f"Error: {error}", progress=True)
         sys.exit(2)
+
+
+def _wants_ui(arguments: list[str]) -> bool:
+    """With nothing, or with one file. A command's name has no suffix."""
+    if len(arguments) > 1 or not all(Path(text).suffix and not text.startswith("-") for text in arguments):
+        return False
+    if arguments and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        say(
+            "Error: the terminal UI needs a terminal. In a script, use: socketassist design SCAN ...",
+            progress=True,
+        )
+        sys.exit(2)
+    return sys.stdin.isatty() and sys.stdout.isatty()

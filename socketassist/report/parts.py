@@ -1,7 +1,6 @@
 """The sections that the reports of a design and of an existing socket share."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from string import ascii_uppercase
 
 from reportlab.platypus import CondPageBreak, Flowable, Spacer
 
@@ -14,15 +13,10 @@ from socketassist.report.document import WIDTH
 from socketassist.report.text import HEADING, SMALL, paragraph
 from socketassist.review.review import Review
 from socketassist.views import colours, pictures, sections
+from socketassist.views.pictures import labels
 
 VIEW_PIXELS = (300, 420)
 SECTION_SHARES = (0, 0.25, 0.5, 0.75)
-
-
-def labels(limb: Limb, zones: Iterable[str] = ()) -> dict[str, str]:
-    return dict(zip(limb.landmarks, ascii_uppercase, strict=False)) | {
-        f"zone:{name}": str(n) for n, name in enumerate(zones, 1)
-    }
 
 
 def letters(limb: Limb) -> str:

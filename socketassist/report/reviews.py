@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 from reportlab.platypus import Flowable, PageBreak, Spacer
 
 from socketassist.flags import ranked
-from socketassist.geometry.sections import ring_at
 from socketassist.letterhead import Letterhead
 from socketassist.level import spoken
 from socketassist.report import figures, front, parts, tables
 from socketassist.report.document import WIDTH, pdf_bytes
 from socketassist.report.text import HEADING, SMALL, TITLE, paragraph
-from socketassist.review.followup import ABOVE_DATUM_MM, Comparison
+from socketassist.review.followup import Comparison
 from socketassist.review.ranking import Ranked
 from socketassist.review.review import Review
 from socketassist.views import colours, pictures, sections
@@ -95,8 +93,7 @@ def _details(review: Review) -> Iterator[Flowable]:
 
 def _comparison(change: Comparison, letterhead: Letterhead) -> Iterator[Flowable]:
     limb, later = change.earlier, change.later
-    top = ring_at(limb.chart.heights, change.layout.datum_z + 0.6 * ABOVE_DATUM_MM * limb.scale)
-    top = np.minimum(top, np.minimum(limb.chart.edge, later.chart.edge).min())
+    top = change.trim
     cup = pictures.painted_cup(later.chart.points, change.shrinkage, top, 80)
     views = {
         name: pictures.painted_view(cup, angle, parts.VIEW_PIXELS, limb.side)

@@ -17,7 +17,7 @@ from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.sections import section, volume_below
+from socketassist.geometry.sections import ring_at, section, volume_below
 from socketassist.limb import Limb
 from socketassist.review.layout import Layout
 from socketassist.review.peaks import LIGHT_SMOOTHING_MM
@@ -31,6 +31,7 @@ REPEAT_ML = Figure(130, "assumed", "repeat scans of one limb differ by 70 to 130
 OTHER_LIMB_MM = Figure(1.6, "derived", "set on public and synthetic limbs compared with each other")
 GIRTH_SHARES = (0.0, 0.25, 0.5, 0.75)
 POINTS, ABOVE_DATUM_MM = 4000, 70.0  # higher up, two scans differ by their flexion
+SHOWN_ABOVE_MM = 42.0
 Grade = Literal["good", "acceptable", "new socket"]
 
 
@@ -53,6 +54,13 @@ class Comparison(Value):
     @property
     def earlier(self) -> Limb:
         return self.layout.limb
+
+    @property
+    def trim(self) -> Array:
+        """(spokes,): the ring up to which the two are shown."""
+        chart = self.earlier.chart
+        top = ring_at(chart.heights, self.layout.datum_z + SHOWN_ABOVE_MM * self.earlier.scale)
+        return np.minimum(top, np.minimum(chart.edge, self.later.chart.edge).min())
 
 
 def compare_limbs(earlier: Limb, later: Limb) -> Comparison:

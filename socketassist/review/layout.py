@@ -42,11 +42,7 @@ class Layout(Value):
 
     @classmethod
     def of(cls, limb: Limb, template: Template, liner_mm: float) -> "Layout":
-        if not isinstance(liner_mm, Real) or not 0 <= liner_mm <= MOST_LINER_MM:
-            raise InputError(
-                f"a liner of {liner_mm!r} mm isn't plausible. Give its thickness, from 0 to "
-                f"{MOST_LINER_MM:g} mm."
-            )
+        check_liner(liner_mm)
         if template.level != limb.level.name:
             raise InputError(
                 f"the template is for the {template.level} level, not {limb.level.name}. Choose another."
@@ -151,3 +147,10 @@ class Layout(Value):
 
     def depth(self, socket: Chart) -> Array:
         return (self.base.radii - socket.radii) * self.squareness
+
+
+def check_liner(liner_mm: float) -> None:
+    if not isinstance(liner_mm, Real) or not 0 <= liner_mm <= MOST_LINER_MM:
+        raise InputError(
+            f"a liner of {liner_mm!r} mm isn't plausible. Give its thickness, from 0 to {MOST_LINER_MM:g} mm."
+        )

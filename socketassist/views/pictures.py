@@ -1,7 +1,8 @@
 """The pictures of a design: its socket, its limb with the bones, and its unwrapped map."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Picture(Value):
     pixels: Array
     marks: Mapping[str, Array]
     line: Array | None = None
+    nodes: tuple[Array, Array] | None = None  # of a map: the ring of each row, and the spoke of each column
 
 
 def trimmed_socket(review: Review, rings: int = SOCKET_RINGS, stride: int = 1) -> tuple[Mesh, Array]:
@@ -68,14 +70,16 @@ def limb_view(limb: Limb, angle_deg: float, size: tuple[int, int]) -> Picture:
     return Picture(on_white(*layers), marks)
 
 
-def depth_map(review: Review) -> Picture:
+def depth_map(review: Review, places: Mapping[str, Array] | None = None) -> Picture:
     """The rectification unwrapped with the front in the middle, as seen from outside, with the trimline.
 
     Its marks are the landmarks and, under the prefix `zone:`, the middles of the zones.
     """
     nodes = review.limb.chart.points.reshape(-1, 3)
     zones = {f"zone:{name}": nodes[core].mean(0) for name, core in review.layout.cores.items()}
-    return field_map(review.limb, review.depth, colours.depth_colours, review.trim, zones)
+    return field_map(
+        review.limb, review.depth, colours.depth_colours, review.trim, {**zones, **(places or {})}
+    )
 
 
 def field_map(
@@ -107,8 +111,15 @@ def field_map(
             for name, at in ({name: limb.local(name) for name in limb.landmarks} | dict(places)).items()
         },
         line,
+        (rows[:, 0], columns),
     )
 
 
 def map_captions(limb: Limb) -> list[str]:
     return ["Posterior", *["Lateral", "Anterior", "Medial"][:: -1 if limb.side == "left" else 1], "Posterior"]
+
+
+def labels(limb: Limb, zones: Iterable[str] = ()) -> dict[str, str]:
+    return dict(zip(limb.landmarks, ascii_uppercase, strict=False)) | {
+        f"zone:{name}": str(n) for n, name in enumerate(zones, 1)
+    }

@@ -30,7 +30,11 @@ class Camera(Value):
         axes = np.stack([-right if mirrored else right, np.cross(right, towards), towards])
         low, high = points.min(0), points.max(0)
         width = (high - low)[:2].max()
-        height = (high - low)[2] * np.cos(tilt) + 0.6 * width * np.sin(tilt)
+        height = (
+            (high - low)[2] * np.cos(tilt)
+            + width * np.sin(tilt) ** 2
+            + 0.4 * width * abs(np.sin(2 * tilt)) / 2
+        )
         return cls((low + high) / 2, axes, 0.95 * min(size[0] / width, size[1] / height), size)
 
     def project(self, points: Array) -> Array:
@@ -42,13 +46,16 @@ class Camera(Value):
         ]
 
 
-def shade(mesh: Mesh, colours: Array, camera: Camera) -> Array:
-    """(height, width, 4) from 0 to 1: the mesh in one colour, or in one for each vertex."""
+def shade(mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False) -> Array:
+    """(height, width, 4) from 0 to 1: the mesh in one colour, or in one for each vertex.
+
+    Its inside is darker, unless it is `two_sided`, as a raw scan whose faces may point either way is.
+    """
     width, height = camera.size
     facing = mesh.vertex_normals @ camera.axes.T
     outside = facing[:, 2:] > -0.05
     light = 0.45 + 0.57 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
-    lit = (np.clip(colours * light * np.where(outside, 1, INSIDE_SHADE), 0, 1)).astype(np.float32)
+    lit = (np.clip(colours * light * np.where(outside | two_sided, 1, INSIDE_SHADE), 0, 1)).astype(np.float32)
 
     x, y, near = (values[mesh.faces.T] for values in camera.project(mesh.vertices).T.astype(np.float32))
     low = np.maximum(np.stack([y.min(0), x.min(0)], 1), 0)

@@ -32,6 +32,7 @@ class Known:
     side: str = "right"
     mm_per_unit: float = 1.0  # of the vertices; the truth stays in millimetres
     flexion_deg: float | None = None
+    level: str = "transtibial"
 
     @property
     def mesh(self):
@@ -45,7 +46,7 @@ class Known:
 
     def fit(self, marked=(), units=None):
         marks = {name: self.landmarks[name] / self.mm_per_unit for name in marked}
-        return sa.fit_limb(self.scan(units), "transtibial", self.side, landmarks=marks)
+        return sa.fit_limb(self.scan(units), self.level, self.side, landmarks=marks)
 
     def mapped(self, matrix, shift=(0, 0, 0)):
         turn = matrix / abs(np.linalg.det(matrix)) ** (1 / 3)

@@ -1,0 +1,1 @@
+"""The prosthetist's terminal UI: a thin layer over the public API."""

@@ -1,0 +1,53 @@
+"""A case being worked on: its undo and redo, and whether it is saved."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+import socketassist as sa
+from socketassist.tui import store
+
+MOST_STEPS = 200
+
+
+@dataclass
+class History:
+    case: sa.Case
+    scan: sa.Scan | None = None  # as it was read; a reopened case has only its chart
+    path: Path | None = None
+    library: Path | None = None
+    saved: sa.Case | None = None
+    spare: Path = field(default_factory=lambda: store.unsaved_folder() / f"{uuid4().hex}{store.SUFFIX}")
+    past: list[sa.Case] = field(default_factory=list)
+    future: list[sa.Case] = field(default_factory=list)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.case is not self.saved
+
+    def change(self, case: sa.Case) -> None:
+        self.past, self.future, self.case = [*self.past, self.case][-MOST_STEPS:], [], case
+
+    def step(self, *, back: bool) -> bool:
+        source, target = (self.past, self.future) if back else (self.future, self.past)
+        if not source:
+            return False
+        target.append(self.case)
+        self.case = source.pop()
+        return True
+
+    def keep_spare(self) -> None:
+        if not self.unsaved:
+            return self.drop_spare()
+        with suppress(sa.OutputError):
+            sa.save_case(self.case, self.spare)
+
+    def drop_spare(self) -> None:
+        with suppress(OSError):
+            self.spare.unlink()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self.saved = path, self.case
+        store.remember(path)
+        self.drop_spare()
