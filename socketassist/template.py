@@ -41,6 +41,7 @@ class Zone(_Sourced):
     half_width_mm: HalfSize
     half_height_mm: HalfSize
     over_bone: bool = False
+    lengthens: bool = False  # it draws the whole end out along the limb, whatever its own size
     shallower_if_uncertain: bool = False
     thin_cover_mm: Annotated[float, Strict(), Field(ge=0, le=30)] = 0  # less tissue than this deepens it
 

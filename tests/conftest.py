@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 import socketassist as sa
-from tests.support import limbs, spoil
+from tests.support import arms, limbs, spoil
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -42,3 +42,20 @@ def scan_file(known, tmp_path_factory):
     path = tmp_path_factory.mktemp("scan") / "limb.stl"
     known.mesh.export(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def known_arm():
+    return arms.typical()
+
+
+@pytest.fixture(scope="session")
+def arm(known_arm):
+    return known_arm.fit()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own folder."""
+    monkeypatch.setenv("SOCKETASSIST_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder

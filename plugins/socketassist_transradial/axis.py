@@ -17,7 +17,7 @@ from socketassist.geometry.tubes import TRACED_POINTS, Tube, find_tubes
 SLICE_MM, SPOKES = 2.0, 48
 WINDOW_MM, ORDER = 62.0, 3  # of the Savitzky-Golay filter
 BEND_MM = 28.0  # each segment's line is fitted beyond this distance from the elbow
-RIGID_MM = (25.0, 70.0)  # above the elbow: the turn fades between these, outside the socket's contact
+RIGID_MM = (40.0, 80.0)  # above the elbow: the turn fades between these, outside the socket's contact
 LEAST_BEND_DEG = 5.0
 
 

@@ -17,6 +17,7 @@ HABITS = Habits(
     sharp=True,
     child_share=0.04,
     plain_share=0.07,
+    detail_say=0.7,
     limbs=(18_000, 24_000),
 )
 

@@ -16,6 +16,9 @@ from .descriptors import PREDICTORS, describe
 
 GRIP_MM = Figure(4.0, "assumed", "the brim is at least this much narrower than an adult's epicondyles")
 DEEPEST_GRIP_MM = Figure(13.0, "assumed", "on each side; more would be hard to don")
+MOST_CLEARANCE = Figure(
+    0.085, "derived", "of the length; with more, a short socket misses the area regression"
+)
 GRIPS = ("medial_supracondylar", "lateral_supracondylar")
 
 
@@ -50,6 +53,7 @@ def _clearance(layout: Layout) -> float:
         describe(layout.base.points, top_of(layout, on_scan(layout, trimline(layout))[0])),
     )
     asked = float(np.clip(own["length"] - PREDICTORS["length"].line.predict(own["length"]), *zone.usual_mm))
+    asked = min(max(asked, -MOST_CLEARANCE.value * own["length"]), zone.usual_mm[1])
     return zone.depth_mm + layout.template.regressions * trust(layout.limb.level, own) * (
         asked - zone.depth_mm
     )

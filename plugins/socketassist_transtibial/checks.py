@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from socketassist.evidence import Figure
 from socketassist.flags import Flag, Severity, over_limit
 from socketassist.limb import Limb
@@ -17,7 +19,8 @@ THIN_COVER_MM = Figure(8, "assumed", "a fibular head this close to the skin is p
 LEAST_RELIEF_MM = 0.5
 BAR_OFF_MM = Figure(12, "assumed", "further off, a bar reaches the tuberosity or the patella")
 BAR_ALERT_MM = Figure(18, "assumed", "this far off, a bar is on bone even if the landmark is 10 mm out")
-BAR_LEAST_MM, BAR_WINDOW_MM = 3.0, (-48, 42, 22)  # below, above and to either side of the tendon
+BAR_LEAST_MM, BAR_INSET_MM = 3.0, 3.5
+BAR_WINDOW_MM = (-48, 42, 22)  # below, above and to either side of the tendon
 CHILD_SCALE = Figure(0.78, "derived", "three SDs below the mean adult tibia; Table 3 describes adults only")
 
 
@@ -57,18 +60,16 @@ def socket_flags(review: Review) -> Iterator[Flag]:
 def _misplaced_bar(review: Review) -> Iterator[Flag]:
     """The bar is the deepest carve in the middle of the front, near the knee."""
     below, above, aside = (review.limb.scale * mm for mm in BAR_WINDOW_MM)
-    for peak in review.peaks:
-        x, y, z = review.layout.skin.points[peak.node] - review.limb.local("patellar_tendon")
-        if peak.depth_mm > BAR_LEAST_MM and below < z < above and abs(x) < aside and y < 2 * aside:
-            message = (
-                f"The patellar bar is {abs(z):.0f} mm {'above' if z > 0 else 'below'} the patellar tendon."
-            )
-            advice = (
-                f"It may press on the {'patella' if z > 0 else 'tibial tuberosity'}. Palpate the tendon, "
-                "and compare."
-            )
-            severity: Severity = "alert" if abs(z) > BAR_ALERT_MM.value else "warning"
-            yield from over_limit(
-                float(abs(z)), BAR_OFF_MM, "bar_misplaced", severity, "patellar_tendon", message, advice
-            )
-            return
+    x, y, z = np.moveaxis(review.layout.skin.points - review.limb.local("patellar_tendon"), -1, 0)
+    inset = np.minimum.reduce([z - below, above - z, aside - np.abs(x), 2 * aside - y])
+    node = np.where(inset > 0, review.depth, -np.inf).argmax()
+    if review.depth.flat[node] < BAR_LEAST_MM or inset.flat[node] < BAR_INSET_MM:
+        return  # no bar, or the flank of some other carve
+    off = float(z.flat[node])
+    message = f"The patellar bar is {abs(off):.0f} mm {'above' if off > 0 else 'below'} the patellar tendon."
+    advice = (
+        f"It may press on the {'patella' if off > 0 else 'tibial tuberosity'}. Palpate the tendon, and "
+        "compare."
+    )
+    severity: Severity = "alert" if abs(off) > BAR_ALERT_MM.value else "warning"
+    yield from over_limit(abs(off), BAR_OFF_MM, "bar_misplaced", severity, "patellar_tendon", message, advice)

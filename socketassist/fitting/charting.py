@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, norm, rms, unit
-from socketassist.geometry.chart import Chart
+from socketassist.geometry.chart import BEND_MM, Chart
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine, interpolate
 
@@ -102,5 +102,6 @@ def _rms_to(chart: Chart, mesh: Mesh) -> float:
     points = mesh.sample(4000)
     points = points[points[:, 2] < 0]
     ring, angle, _ = chart.spine.coordinates(points)
+    charted = ring < np.minimum(chart.edge.min() - 1, np.searchsorted(chart.spine.heights(), BEND_MM / 2))
     gaps = chart.depth_of(points) * grid.look_up(chart.squareness, ring, chart.spoke_of(angle))
-    return rms(np.append(gaps[np.abs(gaps) < SURELY_SKIN_MM], 0))
+    return rms(np.append(gaps[charted & (np.abs(gaps) < SURELY_SKIN_MM)], 0))

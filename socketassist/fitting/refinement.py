@@ -19,6 +19,7 @@ SPREAD_TO_SD = 1.25
 DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wrong
 # The outline leads. Where the detail puts the joint well apart from it, that has seen something sharp.
 APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.0, 0.55)
+DETAIL_SAY = "detail_say"  # among a level's weights: the least say that the detail has
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
 ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
@@ -73,7 +74,8 @@ def _answers(network: networks.Trained, windows: Array, count: int) -> tuple[Arr
     broad = networks.outline(network, windows, len(units))
     fine, log_spreads = networks.detail(network, windows, len(units))
     apart_mm = abs(float((fine - broad)[:, 2].mean())) * units[2]
-    answers = (broad + np.interp(apart_mm, APART_MM, DETAIL_WEIGHT) * (fine - broad)) * units
+    say = max(np.interp(apart_mm, APART_MM, DETAIL_WEIGHT), network.weights.get(DETAIL_SAY, 0))
+    answers = (broad + say * (fine - broad)) * units
     sd = (
         np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * (fine - broad).mean(0))
         * units

@@ -21,14 +21,14 @@ from socketassist.progress import Progress, silent
 from socketassist.review.checks import flagged
 from socketassist.review.layout import Layout
 from socketassist.review.review import Origin, Review
-from socketassist.review.seating import Seated, hc_smoothed, seat, surface_of
+from socketassist.review.seating import Seated, hc_smoothed, seat, under_socket
 from socketassist.review.styles import Style, lay_out
 from socketassist.review.trimline import on_scan, trimline
 from socketassist.scan import MM_PER_UNIT, Scan
 
 _TUNED = "set on public and synthetic limbs with each other's sockets"
-OTHER_LIMB_MM = Figure(1.1, "derived", _TUNED)
-OTHER_LIMB_ALERT_MM = Figure(1.9, "derived", _TUNED)
+OTHER_LIMB_MM = Figure(1.3, "derived", _TUNED)
+OTHER_LIMB_ALERT_MM = Figure(2.1, "derived", _TUNED)
 MIRROR_BETTER = Figure(1.5, "derived", _TUNED)
 WORTH_MIRRORING_MM = 0.35
 SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than its limb
@@ -56,7 +56,7 @@ def check_socket(
     progress("Finding the socket's inner surface", 0.1)
     mesh = Scene.of(socket).mesh
     units, inner = _sized(cavities(mesh), socket, layout)
-    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), surface_of(layout, rectified=True)
+    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), under_socket(layout)
 
     def seated_at(frame: Frame) -> Seated:
         return seat(layout.base, Mesh(frame.to_local(mesh.vertices), mesh.faces))

@@ -21,14 +21,14 @@ from socketassist.geometry.sections import ring_at, section, volume_below
 from socketassist.limb import Limb
 from socketassist.review.layout import Layout
 from socketassist.review.peaks import LIGHT_SMOOTHING_MM
-from socketassist.review.seating import Seated, seat, surface_of
+from socketassist.review.seating import Seated, before_change, seat
 from socketassist.review.socks import THICKNESS_MM, ply_for, thickness_mm
 from socketassist.review.styles import lay_out
 
 _FERNIE = "Fernie and Holliday's limits, as the transradial paper quotes them"
 GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _FERNIE), Figure(10, "published", _FERNIE)
 REPEAT_ML = Figure(130, "assumed", "repeat scans of one limb differ by 70 to 130 ml on some scanners")
-OTHER_LIMB_MM = Figure(1.6, "derived", "set on public and synthetic limbs compared with each other")
+OTHER_LIMB_MM = Figure(1.4, "derived", "set on public and synthetic limbs compared with each other")
 GIRTH_SHARES = (0.0, 0.25, 0.5, 0.75)
 POINTS, ABOVE_DATUM_MM = 4000, 70.0  # higher up, two scans differ by their flexion
 SHOWN_ABOVE_MM = 42.0
@@ -71,7 +71,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
             f"{later.level.name} one."
         )
     layout = lay_out(earlier, None, 0)
-    surface, z = surface_of(layout, rectified=False), layout.datum_z
+    surface, z = before_change(layout), layout.datum_z
     points = Seated(later.chart, later.chart.heights < z + ABOVE_DATUM_MM * later.scale, lidded=False).points(
         POINTS, 2
     )

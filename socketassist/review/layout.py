@@ -9,8 +9,10 @@ import numpy as np
 
 from socketassist.edits import ZoneMove
 from socketassist.errors import InputError
+from socketassist.evidence import Figure
 from socketassist.geometry.arrays import Array, Value, bell, smoothstep
 from socketassist.geometry.chart import Chart
+from socketassist.geometry.grid import close_pole
 from socketassist.geometry.sections import section, volume_below
 from socketassist.limb import Limb
 from socketassist.review.places import zone_distance
@@ -19,12 +21,15 @@ from socketassist.template import Template
 
 MOST_LINER_MM = 15.0
 SKIN_DETAIL_MM = 6.0  # a socket follows the limb, not the wrinkles of its skin
+USUAL_RADIUS_MM = 52.0  # a thinner limb has finer features
 NORMAL_SMOOTHING_MM = 4.0
 LEAST_SQUARENESS = 0.5
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
 COVERED = 0.05
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
+THIN_COVER_MM = (4.0, 12.0)
+THIN_SHARE = Figure(0.7, "assumed", "thin cover takes this much less of the gross sizing")
 KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 
 
@@ -47,11 +52,12 @@ class Layout(Value):
             raise InputError(
                 f"the template is for the {template.level} level, not {limb.level.name}. Choose another."
             )
-        skin = limb.chart.smoothed(SKIN_DETAIL_MM)
+        tissue = tissue_mm(limb)
+        skin = _without_wrinkles(limb.chart, tissue)
         base = skin.offset(liner_mm) if liner_mm else skin
         squareness = np.maximum(base.blur(base.squareness, NORMAL_SMOOTHING_MM), LEAST_SQUARENESS)
         distances = {name: zone_distance(limb, skin, zone) for name, zone in template.zones.items()}
-        return cls(limb, template, float(liner_mm), skin, base, squareness, tissue_mm(limb), distances)
+        return cls(limb, template, float(liner_mm), skin, base, squareness, tissue, distances)
 
     def moved(self, moves: Mapping[str, ZoneMove]) -> "Layout":
         home, zones = self.anatomy, self.template.zones
@@ -101,8 +107,9 @@ class Layout(Value):
 
     @cached_property
     def soft(self) -> Array:
-        """(rings, spokes): the say of the gross sizing, which is whatever no zone claims."""
-        return self.below_brim * (1 - sum(self.shares.values()))
+        """(rings, spokes): the gross sizing's say: whatever no zone claims, and less over thin cover."""
+        flesh = self.skin.blur(smoothstep(self.tissue, *THIN_COVER_MM), 2 * NORMAL_SMOOTHING_MM)
+        return self.below_brim * (1 - sum(self.shares.values())) * (1 - THIN_SHARE.value * (1 - flesh))
 
     @cached_property
     def datum_z(self) -> float:
@@ -147,6 +154,15 @@ class Layout(Value):
 
     def depth(self, socket: Chart) -> Array:
         return (self.base.radii - socket.radii) * self.squareness
+
+
+def _without_wrinkles(chart: Chart, tissue: Array) -> Chart:
+    """Smoothing would also shave the bony points, and their reliefs with them, so those are put back."""
+    smooth = chart.smoothed(SKIN_DETAIL_MM * min(float(np.median(chart.radii)) / USUAL_RADIUS_MM, 1))
+    shaved = np.maximum(chart.blur(chart.radii - smooth.radii, 1.5), 0) * (
+        1 - smoothstep(tissue, *THIN_COVER_MM) ** 2
+    )
+    return smooth.with_radii(smooth.radii + close_pole(chart.blur(shaved, 1.0), 4))
 
 
 def check_liner(liner_mm: float) -> None:

@@ -10,7 +10,7 @@ from socketassist.review.layout import Layout
 
 LIGHT_SMOOTHING_MM = 1.5
 PEAK_REACH_MM = 7.0  # a peak is the extreme within this distance
-LEAST_PEAK_MM = 0.6  # above its surroundings
+LEAST_PEAK_MM = 1.0  # above its surroundings
 SURROUNDINGS_MM = 12.0
 # Landmarks are some millimetres off, so a peak belongs to a zone nearly out to its edge.
 DELIBERATE_MM, WIDER_REACH = 3.2, 1.45

@@ -13,6 +13,7 @@ from socketassist.template import Place, Zone
 WIDENING = Figure(0.8, "assumed", "a relief over bone grows by this share of its landmark's uncertainty")
 SURE_MM = 3.0
 MOST_WIDENING_MM = 10.0
+END_FROM = 0.28  # its very tip is still flat
 UNMOVED = ZoneMove()
 DIRECTIONS = ("at the front", "laterally", "at the back", "medially")
 
@@ -47,6 +48,8 @@ def _place(limb: Limb, chart: Chart, place: Place, move: ZoneMove) -> tuple[floa
 
 def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED) -> Array:
     """(rings, spokes): 0 along the zone's middle, and 1 at its edge."""
+    if zone.lengthens:
+        return _over_end(chart, spot(limb, zone.at.landmark), move.width)
     grown = 0.0
     if zone.over_bone and not zone.to:
         grown = float(
@@ -76,6 +79,13 @@ def patch_distance(
     level = np.clip(chart.heights, heights[0], heights[-1])
     middle = interpolate(level, heights, chart.point_at(angles, heights))
     return _around(chart, middle, chart.heights - level, width, height)
+
+
+def _over_end(chart: Chart, tip: Array, width: float) -> Array:
+    """Grows with the angle from the tip, so that the zone has faded where the wall runs straight."""
+    offset = chart.points - tip - [0, 0, min(float(chart.radii[chart.spine.cap].mean()), -0.6 * tip[2])]
+    angle = np.arctan2(np.hypot(offset[..., 0], offset[..., 1]), -offset[..., 2])
+    return END_FROM + (1 - END_FROM) * angle / (np.pi / 2) / width
 
 
 def _around(chart: Chart, middle: Array, up: Array, width: float, height: float) -> Array:

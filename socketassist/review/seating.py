@@ -7,15 +7,16 @@ from scipy import ndimage
 
 from socketassist.geometry import grid
 from socketassist.geometry.alignment import Surface
-from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
+from socketassist.geometry.arrays import Array, Value, bell, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
 from socketassist.review.layout import Layout
 
-# SDs in mm, or as a share, of the ways in which a socket or a later limb differs.
-GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD, FLESH_SD = 2.5, 4.0, 12.0, 0.04, 0.06
+# SDs, in mm or as a share, of the ways in which a socket differs from its limb, and a limb from its past.
+GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD = 2.5, 4.0, 12.0, 0.04
+FLESH_SD_MM, EVEN_SD_MM, GROWTH_SD = 2.5, 0.8, 0.014
 # The paper aligns on the joint and on the bone in front. Flesh counts for this much beside them.
-FLESH_WEIGHT, BONY_MM = 0.35, (8.0, 22.0)
+FLESH_WEIGHT, CHANGED_FLESH_WEIGHT, BONY_MM = 0.35, 0.05, (8.0, 22.0)
 FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0
 LEAST_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
 HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6
@@ -36,28 +37,51 @@ class Seated(Value):
         ]
 
 
-def surface_of(layout: Layout, *, rectified: bool) -> Surface:
-    """The limb, with the ways in which a socket for it, or else a later scan of it, may differ."""
+def under_socket(layout: Layout) -> Surface:
+    """The limb, with the ways in which a socket for it may differ."""
     chart = layout.base if layout.liner_mm else layout.limb.chart.smoothed(2.5)
-    points, normals = chart.points, grid.normals(chart.points)
-    outwards = points - points.mean(1, keepdims=True)
-    fields = [*(GROSS_SD_MM * layout.profile), *(SCALE_SD * layout.profile * dot(outwards, normals))]
-    fields.append(GROSS_SD_MM * (1 - layout.below_brim))
-    fields.append(SCALE_SD * (points[..., 2] - layout.datum_z) * normals[..., 2])
-    fields.append(DISTAL_SD_MM * np.minimum(normals[..., 2], 0) * layout.profile[-2:].sum(0))
-    if rectified:
-        fields += [
-            *(GROSS_SD_MM * layout.profile * layout.soft),
-            *(ZONE_SD_MM * share for share in layout.shares.values()),
-        ]
-    else:
-        fields += [*(FLESH_SD * layout.profile * layout.tissue)]
-    weights = 1 - (1 - FLESH_WEIGHT) * smoothstep(layout.tissue, *BONY_MM) * smoothstep(
-        layout.datum_z - chart.heights, 0, 30
+    outwards, stretch, end = _motions(layout, chart)
+    fields = [
+        *(GROSS_SD_MM * layout.profile),
+        *(SCALE_SD * layout.profile * outwards),
+        *(GROSS_SD_MM * layout.profile * layout.soft),
+    ]
+    fields += [GROSS_SD_MM * (1 - layout.below_brim), SCALE_SD * stretch, DISTAL_SD_MM * end]
+    return _surface(
+        layout, chart, [*fields, *(ZONE_SD_MM * share for share in layout.shares.values())], FLESH_WEIGHT
     )
-    weights *= np.arange(len(points))[:, None] < chart.edge - 1
+
+
+def before_change(layout: Layout) -> Surface:
+    """The limb, with the ways in which it may shrink or swell: mostly in its flesh, so its bones hold it."""
+    chart = layout.limb.chart.smoothed(1.5)
+    (outwards, stretch, end), angle = _motions(layout, chart), grid.spoke_angles(chart.radii.shape[1])
+    flesh = smoothstep(layout.tissue, 3, 25) * (1 - smoothstep(chart.heights - layout.datum_z, -25, 25))
+    around = [np.ones_like(angle), *(wave(order * angle) for order in (1, 2) for wave in (np.cos, np.sin))]
+    fields = [FLESH_SD_MM * flesh * band * wave for band in layout.profile for wave in around]
+    fields += [*(EVEN_SD_MM * layout.profile * layout.below_brim), EVEN_SD_MM * (1 - layout.below_brim)]
+    fields += [EVEN_SD_MM / 2 * bell(chart.heights, layout.datum_z + up, 12) for up in (-35, -15, 5, 25)]
+    fields += [GROWTH_SD * outwards, GROWTH_SD * stretch, DISTAL_SD_MM / 2 * end]
+    return _surface(layout, chart, fields, CHANGED_FLESH_WEIGHT)
+
+
+def _motions(layout: Layout, chart: Chart) -> tuple[Array, Array, Array]:
+    """Along the normals: widening by a share, lengthening from the datum by a share, and 1 mm at the end."""
+    points, normals = chart.points, grid.normals(chart.points)
+    return (
+        dot(points - points.mean(1, keepdims=True), normals),
+        (points[..., 2] - layout.datum_z) * normals[..., 2],
+        np.minimum(normals[..., 2], 0) * layout.profile[-2:].sum(0),
+    )
+
+
+def _surface(layout: Layout, chart: Chart, fields: list[Array], flesh_weight: float) -> Surface:
+    flesh = smoothstep(layout.tissue, *BONY_MM) * smoothstep(layout.datum_z - chart.heights, -15, 25)
+    weights = (1 - (1 - flesh_weight) * flesh) * (np.arange(len(flesh))[:, None] < chart.edge - 1)
     flat = np.stack(fields, axis=-1).reshape(-1, len(fields))
-    return Surface(points.reshape(-1, 3), normals.reshape(-1, 3), weights.ravel(), flat)
+    return Surface(
+        chart.points.reshape(-1, 3), grid.normals(chart.points).reshape(-1, 3), weights.ravel(), flat
+    )
 
 
 def seat(base: Chart, mesh: Mesh) -> Seated:

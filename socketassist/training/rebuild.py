@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
+from socketassist.fitting.refinement import DETAIL_SAY
 from socketassist.geometry.arrays import Array
 from socketassist.level import Level
 from socketassist.population.model import ShapeModel
@@ -51,7 +52,7 @@ def main(
             jobs = Parallel(n_jobs=-1)(delayed(make)(course, seed, LIMBS_PER_JOB) for seed in seeds)
             data = [np.concatenate(column) for column in zip(*jobs, strict=True)]
             del jobs
-            weights: dict[str, Array] = {}
+            weights: dict[str, Array] = {DETAIL_SAY: np.array(habits.detail_say)} if part == "refine" else {}
             for recipe in recipes:
                 weights |= learn.train(recipe, data, print)
             save_arrays(folder / f"{part}.npz", weights)

@@ -28,6 +28,7 @@ class Habits:
     child_share: float = 0.0
     blend_share: float = 0.0  # see `blends`
     plain_share: float = 0.0  # of featureless tubes, in which no joint can be found
+    detail_say: float = 0.0  # more where the joint is bony enough for its detail to carry over to real limbs
     limbs: tuple[int, int] = (24_000, 30_000)  # for the search, and for the refinement
 
 

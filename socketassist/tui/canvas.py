@@ -78,7 +78,7 @@ class Canvas(Widget, can_focus=True):
             return []
         image, labels = self.paint((2 * width, 4 * height))
         image = (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
-        # Rounding to fewer colours joins neighbouring cells into one run, which is what a terminal is slow at.
+        # Rounding to fewer colours joins neighbouring cells into one run, and a terminal pays by the run.
         values = self._on_ground(image).astype(int)
         values = np.where(image[..., 3:] > 0, values & 0xF8 | 4, values) @ [1 << 16, 1 << 8, 1]
         cells = [

@@ -64,7 +64,9 @@ def kitty(pixels: Array, number: int, columns: int, rows: int) -> str:
     text = base64.b64encode(png.getvalue()).decode()
     keys = f"a=T,f=100,i={number},p=1,c={columns},r={rows},C=1,q=2,"
     return "".join(
-        f"\x1b_G{keys if start == 0 else 'q=2,'}m={int(start + CHUNK < len(text))};{text[start : start + CHUNK]}\x1b\\"
+        f"\x1b_G{keys if start == 0 else 'q=2,'}m={int(start + CHUNK < len(text))};"
+        f"{text[start : start + CHUNK]}\x1b\\"
+        ""
         ""
         for start in range(0, len(text), CHUNK)
     )

@@ -1,0 +1,90 @@
+"""Arm sockets, measured with trimesh."""
+
+import numpy as np
+import pytest
+import trimesh
+
+import socketassist as sa
+from tests.support import arms, limbs
+from tests.support.limbs import codes
+
+
+def upright(limb, mesh):
+    return trimesh.Trimesh(limb.frame.to_local(mesh.vertices), mesh.faces, process=False)
+
+
+@pytest.mark.parametrize(
+    ("length", "flexion", "age"), [(60, 45, 30), (80, 70, 7), (130, 90, 30), (190, 20, 30), (260, 45, 30)]
+)
+def test_each_style_suspends_relieves_clears_and_bends(length, flexion, age):
+    forearm = 251 * (0.68 if age == 7 else 1)
+    limb = arms.typical(residual_fraction=length / forearm, flexion_deg=flexion, age_years=age).fit()
+    skin, up = (
+        upright(limb, limb.mesh),
+        np.array([0, -np.sin(np.radians(flexion)), np.cos(np.radians(flexion))]),
+    )
+    medial, lateral = limb.local("medial_epicondyle"), limb.local("lateral_epicondyle")
+    for style in arms.STYLES:
+        design = sa.propose_socket(limb, style)
+        mould, brim = upright(limb, design.socket), limb.frame.to_local(design.trimline)
+        gaps = trimesh.proximity.signed_distance(mould, [limb.local(name) for name in arms.BONY])
+        assert -gaps == pytest.approx([design.target_mm(name) for name in arms.BONY], abs=0.5)
+        assert skin.bounds[0, 2] - mould.bounds[0, 2] > 3
+        for side, bone in ((1, medial), (-1, lateral)):  # a pin pushed in above each epicondyle goes deeper
+            above = bone + 24 * limb.scale * up + [30 * side, 0, 0]
+            grip = mould.ray.intersects_location([above], [[-side, 0, 0]])[0][:, 0]
+            assert (side * grip).max() < side * bone[0]
+            assert ((brim - bone) @ up)[side * brim[:, 0] > 12].max() > 20 * limb.scale
+        # At a right angle the upper arm lies along -y, and the front of the brim must stay under it.
+        assert brim[0, 2] < -0.35 * (medial - lateral)[0]
+        assert not codes(design) & {"no_suspension", "no_clearance", "flexion_limited", "pressure_on_bone"}
+        assert limbs.folded_faces(design) == 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_within_the_cohort_every_descriptor_is_inside_its_interval(seed):
+    fixed = {
+        "fat": 0.5 * (seed % 3),
+        "bulk": 0.9,
+        "upper_bulk": 1,
+        "flexion_deg": 10 + 12 * seed,
+        "residual_fraction": 0.27 + 0.06 * seed,
+    }
+    design = sa.propose_socket(arms.synthetic(seed, **fixed).fit(), "northwestern")
+    assert len(design.review.descriptors) == 15
+    assert all(
+        found.interval[0] <= found.socket <= found.interval[1] for found in design.review.descriptors.values()
+    )
+
+
+def test_the_three_quarter_socket_leaves_the_olecranon_out(arm):
+    for style, covered in (("northwestern", True), ("three_quarter", False)):
+        brim = arm.frame.to_local(sa.propose_socket(arm, style).trimline)
+        assert (brim[len(brim) // 2, 2] > arm.local("olecranon")[2]) == covered
+
+
+def test_a_full_upper_arm_gets_a_deeper_grip(data):
+    design = sa.propose_socket(next(arms.public_arms()).fit(), "northwestern")
+    assert design.zones["medial_supracondylar"] > 6
+    assert "no_suspension" not in codes(design)
+
+
+def test_flags(arm):
+    design = sa.propose_socket(arm, "northwestern")
+    assert not codes(design, "warning", "alert")
+    assert "no_clearance" in codes(design.adjust(distal_end=0))
+    assert "no_suspension" in codes(design.adjust(medial_supracondylar=-6, lateral_supracondylar=-6))
+    assert "flexion_limited" in codes(design.move_trimline(0, 45, 90))
+    assert "other_style" in codes(sa.propose_socket(arm, "muenster"))
+    loose = {
+        flag.subject: flag.severity for flag in design.resize(sock_ply=15).flags if flag.code == "descriptor"
+    }
+    assert loose["circumference_50"] == "alert"  # the best predictor, against the worst
+    assert loose.get("ap_length_75", "info") == "info"
+
+
+def test_outside_the_cohort_it_is_flagged_and_sized_by_the_template():
+    design = sa.propose_socket(arms.typical(residual_fraction=1.0).fit(), "northwestern")
+    assert "extrapolation" in codes(design)
+    assert design.zones["distal_end"] == pytest.approx(-7, abs=0.5)
+    assert design.review.sizing["area_50"] == pytest.approx(-4, abs=1.5)
