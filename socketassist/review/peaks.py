@@ -13,6 +13,7 @@ PEAK_REACH_MM = 7.0  # a peak is the extreme within this distance
 LEAST_PEAK_MM = 1.0  # above its surroundings
 SURROUNDINGS_MM = 12.0
 # Landmarks are some millimetres off, so a peak belongs to a zone nearly out to its edge.
+SAY = 0.7
 DELIBERATE_MM, WIDER_REACH = 3.2, 1.45
 ZONE_REACH, OTHER_SIGN_PENALTY = 0.85, 1.15
 
@@ -55,6 +56,9 @@ def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
         }
         if depth[node] > DELIBERATE_MM:  # too deep to be the gross sizing between two zones
             reach = {name: far / (1 if zones[name].over_bone else WIDER_REACH) for name, far in reach.items()}
+        for name, share in layout.shares.items():  # where zones overlap, the one that has the say
+            if share[node] > SAY and (depth[node] > 0) == (zones[name].depth_mm > 0):
+                reach[name] = -1.0
         nearest = min(reach, key=reach.__getitem__, default=None)
         peaks.append(
             Peak(node, float(depth[node]), nearest if nearest and reach[nearest] < ZONE_REACH else None)
