@@ -18,7 +18,7 @@ def true_hand(side: Side) -> Frame:
     return Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
 
 
-def bench_frame(inner: Array, plan: Plan, side: Side) -> Frame:
+def bench_frame(inner: Array, plan: Plan, side: Side, lift_mm: float) -> Frame:
     """The printer's coordinates in the limb's: the fitting's face is centred on the origin, in z = 0.
 
     The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.
@@ -31,10 +31,9 @@ def bench_frame(inner: Array, plan: Plan, side: Side) -> Frame:
         )
     )
     leaning = Frame.facing(np.zeros(3), np.array([0, -1.0, 0]), up)
-    points = leaning.to_local(inner)
-    lowest = points[..., 2].min()
-    weights = grid.node_areas(points) * np.maximum(lowest + END_MM - points[..., 2], 0)
-    x, y, _ = np.average(points.reshape(-1, 3), 0, weights.ravel())
+    weights = grid.node_areas(inner) * np.maximum(inner[..., 2].min() + END_MM - inner[..., 2], 0)
+    x, y, _ = leaning.to_local(np.average(inner.reshape(-1, 3), 0, weights.ravel()))
+    lowest = leaning.to_local(inner)[..., 2].min()
     floor = max(END_GAIN.value * plan.wall_mm, plan.fitting.height_mm + plan.wall_mm) + plan.extension_mm
-    origin = np.array([x - plan.lateral_mm, y - plan.anterior_mm, lowest - floor])
+    origin = np.array([x - plan.lateral_mm, y - plan.anterior_mm, lowest - floor - lift_mm])
     return leaning.then(Frame(origin, true_hand(side).axes))

@@ -102,6 +102,15 @@ def _printing(shell: "Shell") -> Iterator[Flag]:
         "degrees.",
         "Print it with supports, and smooth any marks that they leave inside.",
     )
+    if shell.topples:
+        yield Flag(
+            "topples",
+            "info",
+            "shell",
+            "At this alignment the shell's weight falls outside its base.",
+            "Hold it to the bed with a brim or supports while it prints.",
+            "derived: the centre of its volume against its flat face",
+        )
     (*across, height), (*bed, headroom) = shell.size_mm, shell.plan.printer_mm
     if height > headroom or (np.sort(across) > np.sort(bed)).any():
         size, room = (" x ".join(f"{mm:.0f}" for mm in box) for box in (shell.size_mm, shell.plan.printer_mm))

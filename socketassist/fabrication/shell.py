@@ -20,7 +20,7 @@ from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
-PEDESTAL_CAPS = 1.7  # the pedestal takes in this many times the rings that close the chart's end
+LIFTS_MM = range(0, 61, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,14 @@ class Shell(Value):
         return self.volume_ml * self.plan.density_g_ml
 
     @property
+    def topples(self) -> bool:
+        """Whether the centre of its volume lies further out than its base reaches on that side."""
+        vertices, faces = self.mesh.vertices, self.mesh.faces
+        volumes = dot(self.mesh.area_vectors, vertices[faces[:, 0]])
+        centre = (volumes @ vertices[faces, :2].sum(1)) / (4 * volumes.sum())
+        return bool((vertices[vertices[:, 2] == 0, :2] @ centre).max() < centre @ centre)
+
+    @property
     def vents(self) -> int:
         return sum(cut.name == "vent" for cut in self.cuts)
 
@@ -63,8 +71,8 @@ def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
         raise OutputError(
             f"the wall can't be made thicker than {wall.least_mm:.1f} mm everywhere. Smooth the socket."
         )
-    bench = bench_frame(wall.inner, plan, limb.side)
-    wall, cuts = _fitted_out(design, wall.seen_from(bench), plan)
+    bench, standing = _stood_up(design, wall, plan)
+    wall, cuts = _opened(design, standing, bench.to_local(wall.outer), plan)
     blank = wall.mesh()
     gate = np.interp(np.arange(len(review.trim)), wall.spokes, wall.rings[wall.below_flare + 2])
     shell = Shell(
@@ -81,15 +89,25 @@ def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     return replace(shell, flags=ranked(checks.shell_flags(shell, design.template.making)))
 
 
-def _fitted_out(design: Design, wall: Wall, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
-    """The wall with its pedestal and any valve seat, and what is to be cut from it."""
+def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
+    """The bench's frame, and the wall in it on the lowest pedestal that takes the fitting."""
+    spine = design.review.socket.spine
+    for lift in LIFTS_MM:
+        bench = bench_frame(wall.inner, plan, design.limb.side, lift)
+        standing = wall.seen_from(bench)
+        if (
+            outer := with_pedestal(standing, spine.cap, bench.to_local(spine.centres[0]), plan.fitting)
+        ) is not None:
+            return bench, replace(standing, outer=outer)
+    raise OutputError(
+        "the socket is too short to carry this fitting at this alignment. Reduce the angles and offsets, "
+        "raise the trimline or choose a smaller fitting."
+    )
+
+
+def _opened(design: Design, wall: Wall, plain: Array, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
+    """The wall with any valve seat, and what is to be cut from it. `plain` is its outside as first built."""
     socket, body = design.review.socket, wall.rings[: wall.below_flare + 1]
-    rows = int((body.mean(1) < PEDESTAL_CAPS * socket.spine.cap).sum())
-    plain = wall.outer
-    # A fitting's face keeps its size. Without one, the socket must stand by itself.
-    weights = grid.node_areas(plain).ravel()
-    balance = None if plan.fitting.holes else np.average(plain.reshape(-1, 3), 0, weights)
-    wall = replace(wall, outer=with_pedestal(plain, rows, plan.fitting.face_diameter_mm, balance))
     cuts = list(holes.fitting_cuts(plan.fitting, wall))
     if plan.valve:
         spoke = float(socket.spoke_of(np.radians(plan.valve_angle_deg)))

@@ -25,8 +25,9 @@ FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many t
 LEAST_FLARE_LENGTH_MM = 5.0
 FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline to the end
 ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim, and the flare below it
-ROW_SHARE = 0.05  # of the radius: rows this far apart stay within a few hundredths of a mm of the design
-MOST_ROWS = 110
+ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
+SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
+LEAST_ROWS, MOST_ROWS = 40, 160
 STEEPEST_STEP = 2.0  # where the trimline climbs more than this many spoke gaps in one, columns are added
 MOST_SPLITS = 8
 SMOOTHINGS_MM = (4.0, 8.0, 16.0, 32.0)
@@ -51,7 +52,19 @@ class Wall(Value):
     @property
     def below_flare(self) -> int:
         """The last row that follows the design."""
-        return len(self.rings) - 1 - ROUND_ROWS - FLARE_ROWS
+        return self.below_edge - FLARE_ROWS
+
+    @property
+    def below_edge(self) -> int:
+        """The last row that has the wall's whole thickness."""
+        return len(self.rings) - 1 - ROUND_ROWS
+
+    def first_hidden_ring(self, eye: Array) -> float:
+        """The lowest ring below the flare at which the outer sheet turns its back on a point inside."""
+        sheet = Mesh(_closed(self.outer) - eye, self.faces)
+        hidden = self.faces[dot(sheet.area_vectors, sheet.vertices[self.faces[:, 0]]) <= 0]
+        hidden = hidden[hidden.max(1) // len(self.spokes) <= self.below_flare]
+        return float(self.rings.ravel()[hidden].min(initial=np.inf))
 
     def seen_from(self, frame: Frame) -> "Wall":
         faces = self.faces[:, ::-1] if np.linalg.det(frame.axes) < 0 else self.faces
@@ -68,8 +81,7 @@ class Wall(Value):
 
 def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> Wall:
     spokes = _columns(socket, trim)
-    top = np.interp(spokes, np.arange(len(trim)), trim, period=len(trim))
-    rings, drop, flare_length, round_mm = _rows(socket, top, spokes, wall_mm, flare_mm)
+    rings, drop, flare_length, round_mm = _rows(socket, trim, spokes, wall_mm, flare_mm)
     surface = grid.look_up(socket.points, rings, spokes[None])
     faces = _faces(surface)
     flare = min(flare_mm, flare_length / FLARE_LENGTH.value) * (1 - drop / flare_length) ** 2
@@ -115,9 +127,10 @@ def _columns(socket: Chart, trim: Array) -> Array:
 
 
 def _rows(
-    socket: Chart, top: Array, spokes: Array, wall_mm: float, flare_mm: float
+    socket: Chart, trim: Array, spokes: Array, wall_mm: float, flare_mm: float
 ) -> tuple[Array, Array, float, float]:
     """Each node's ring, each row's distance from the trimline, and the lengths of the flare and the edge."""
+    top = np.interp(spokes, np.arange(len(trim)), trim, period=len(trim))
     brim = grid.look_up(socket.points, top, spokes)
     fine = np.linspace(0, len(brim), 24 * len(brim), endpoint=False)
     tree = cKDTree(interpolate(fine, np.arange(len(brim) + 1), np.vstack([brim, brim[:1]])))
@@ -136,15 +149,23 @@ def _rows(
     distance = np.minimum(away[0], 3 * flare_length)
     near_brim = np.array([curve_at(probes, ring_at(distance, drop)) for drop in drops[::-1]])
 
-    along = np.append(0, np.cumsum(norm(np.diff(socket.points, axis=0)).mean(1)))
+    along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
     lengths = np.interp(near_brim[0], np.arange(len(along)), along)
-    count = int(lengths.max() / (ROW_SHARE * np.median(socket.radii[: int(top.min()) + 1]))) + 2
-    count = min(count, MOST_ROWS)
+    count = min(max(int(lengths.max()) + 1, LEAST_ROWS), MOST_ROWS)
     body = np.interp(
         (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
     )
     drop = np.append(np.full(count, flare_length), drops[::-1])[:, None]
     return np.vstack([body, near_brim]), drop, flare_length, round_mm
+
+
+def _rows_per_ring(socket: Chart, trim: Array) -> Array:
+    """(rings - 1,): more where the socket curves tightly from one ring to the next."""
+    steps = np.diff(socket.points, axis=0)
+    bends = np.abs(dot(np.diff(steps, axis=0, append=steps[-1:]), grid.normals(socket.points)[1:]))
+    bends = (bends * (np.arange(len(bends))[:, None] < trim)).max(1)
+    even = norm(steps).mean(1) / (ROW_SHARE * np.median(socket.radii[: int(trim.min()) + 1]))
+    return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
 
 
 def _faces(surface: Array) -> Array:
