@@ -21,6 +21,7 @@ SEAT_RAMP_MM = 7.0
 SEAT_SPARE_MM = 2.5  # about one face, so that the faces across the seat's rim are flat too
 VENT_PITCH = Figure(4.0, "assumed", "vents are this many diameters apart, and half that from other features")
 VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
+LEAST_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
 BUILT_UP_MM = 1.5
 UP = np.array([0, 0, 1.0])
 
@@ -73,12 +74,12 @@ def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
 def _floor_over(wall: Wall, at: Array, radius: float) -> float:
     """The greatest height of the socket's floor over a circle."""
     end = wall.inner[: wall.below_flare]
-    # The floor ends where the wall stops widening.
-    floor = end[: int(norm(end - end.mean(1, keepdims=True)).mean(1).argmax()) + 1]
-    over = norm((floor - at)[..., :2]) < radius + SEAT_SPARE_MM
-    if not over.any() or over[-1].any():
-        raise OutputError("the fitting's opening misses the socket's end. Reduce the offsets.")
-    return float(floor[over, 2].max())
+    over = norm((end - at)[..., :2]) < radius + SEAT_SPARE_MM
+    # Further up, a leaning socket's wall may pass over the circle again.
+    over &= end[..., 2] < end[over, 2].min(initial=np.inf) + 4 * (radius + SEAT_SPARE_MM)
+    if not over.any() or np.abs(grid.normals(end)[over, 2]).min() < LEAST_LEVEL or over[-1].any():
+        raise OutputError("the fitting's opening misses the socket's end. Reduce the offsets and the angles.")
+    return float(end[over, 2].max())
 
 
 def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Array, Cut]:

@@ -1,0 +1,105 @@
+"""Where a shell's wall has its nodes: columns along the chart's spokes, and rows that follow the trimline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, Value, dot, norm
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.sections import curve_at, ring_at
+
+FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline to the end
+ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim's edge, and the flare below it
+ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
+SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
+LEAST_ROWS, MOST_ROWS = 40, 160
+STEEPEST_STEP = 2.0  # where the brim climbs more than this many spoke gaps in one, columns are added
+MOST_SPLITS = 8
+PROBES = 32  # down each column, closest at the top, to find its distances from the trimline
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice(Value):
+    rings: Array  # (rows, columns): where each node lies on the chart
+    spokes: Array  # (columns,)
+    drops: Array  # (rows, 1): each row's distance from the trimline, up to the flare's length
+    surface: Array  # (rows, columns, 3)
+    faces: Array  # facing out of the socket; the node after the last closes its end
+
+    @property
+    def flare_length_mm(self) -> float:
+        return float(self.drops[0, 0])
+
+    @property
+    def edge_mm(self) -> float:
+        return float(self.drops[-1 - ROUND_ROWS, 0])
+
+
+def lay_lattice(socket: Chart, trim: Array, flare_length_mm: float, edge_mm: float) -> Lattice:
+    """Rows fill the flare and the rounded edge, which are shortened where the socket has no room for them."""
+    whole = np.arange(len(trim), dtype=float)
+    fine = np.linspace(0, len(trim), 32 * len(trim), endpoint=False)
+    brim = cKDTree(grid.look_up(socket.points, np.interp(fine, whole, trim, period=len(trim)), fine))
+    flare = min(flare_length_mm, FLARE_ROOM * brim.query(socket.points[0].mean(0))[0])
+    edge = min(edge_mm, flare / 2)
+    drops = np.append(
+        np.linspace(flare, edge, FLARE_ROWS, endpoint=False),
+        edge * (1 - np.cos(np.linspace(np.pi / 2, 0, ROUND_ROWS + 1))),
+    )
+
+    def near_brim(spokes: Array) -> Array:
+        probes = np.interp(spokes, whole, trim, period=len(trim)) * (
+            1 - np.linspace(0, 1, PROBES)[:, None] ** 3
+        )
+        away = brim.query(grid.look_up(socket.points, probes, spokes[None]), distance_upper_bound=3 * flare)[
+            0
+        ]
+        return np.array(
+            [curve_at(probes, ring_at(np.minimum(away, 3 * flare), drop)) for drop in drops[:-1]]
+            + [probes[0]]
+        )
+
+    spokes = _columns(socket, near_brim(whole))
+    top = near_brim(spokes)
+    along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
+    lengths = np.interp(top[0], np.arange(len(along)), along)
+    count = min(max(int(lengths.max()) + 1, LEAST_ROWS), MOST_ROWS)
+    body = np.interp(
+        (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
+    )
+    rings = np.vstack([body, top])
+    surface = grid.look_up(socket.points, rings, spokes[None])
+    return Lattice(rings, spokes, np.append(np.full(count, flare), drops)[:, None], surface, _faces(surface))
+
+
+def _columns(socket: Chart, rings: Array) -> Array:
+    """The chart's spokes, and fractional ones between them where any of these rows is steep."""
+    spokes = rings.shape[1]
+    rows = grid.look_up(socket.points, rings, np.arange(spokes, dtype=float)[None])
+    gap = 2 * np.pi * curve_at(socket.radii, rings[-1]).mean() / spokes
+    steps = norm(np.roll(rows, -1, axis=1) - rows).max(0)
+    splits = np.clip(np.ceil(steps / (STEEPEST_STEP * gap)), 1, MOST_SPLITS).astype(int)
+    return np.concatenate([spoke + np.arange(count) / count for spoke, count in enumerate(splits)])
+
+
+def _rows_per_ring(socket: Chart, trim: Array) -> Array:
+    """(rings - 1,): more where the socket curves tightly from one ring to the next."""
+    steps = np.diff(socket.points, axis=0)
+    bends = np.abs(dot(np.diff(steps, axis=0, append=steps[-1:]), grid.normals(socket.points)[1:]))
+    bends = (bends * (np.arange(len(bends))[:, None] < trim)).max(1)
+    even = norm(steps).mean(1) / (ROW_SHARE * np.median(socket.radii[: int(trim.min()) + 1]))
+    return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
+
+
+def _faces(surface: Array) -> Array:
+    """Each cell split along its shorter diagonal, since rows slant under a steep trimline."""
+    rows, columns = surface.shape[:2]
+    node = np.arange(rows * columns).reshape(rows, columns)
+    beside, points = np.roll(node, -1, axis=1), surface.reshape(-1, 3)
+    a, b, c, d = node[:-1], node[1:], beside[1:], beside[:-1]
+    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]
+    cells = np.where(rising, np.stack([a, b, c, a, c, d], -1), np.stack([a, b, d, b, c, d], -1))
+    return np.vstack([cells.reshape(-1, 3), np.stack([np.full(columns, node.size), node[0], beside[0]], 1)])
