@@ -27,6 +27,8 @@ LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out
 LEAST_COSINE = 0.3
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
 CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
+# A face's corners, the middles of its edges and its centre, each as the mean of six corners.
+_FACE_PLACES = [[0] * 6, [1] * 6, [2] * 6, [0, 1] * 3, [1, 2] * 3, [2, 0] * 3, [0, 1, 2] * 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,39 +136,35 @@ def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) ->
 
 
 def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tuple[Array, Array]:
-    """How far out each node must go to be `wanted` from the whole inner sheet, and the gap that it gets.
-
-    The gap is also judged halfway along each edge that spans a tight curve.
-    """
+    """How far out each node must go to be `wanted` from the whole inner sheet, and the gap that it gets."""
     points, directions = inner.reshape(-1, 3), outwards.reshape(-1, 3)
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()
     thickness = wanted / np.maximum(dot(normals, directions), LEAST_COSINE)
-    tree = cKDTree(points, 32, compact_nodes=False, balanced_tree=False)
 
-    def pushed_clear(a: Array, b: Array) -> tuple[Array, Array]:
-        """Push each pair of nodes out until their middle is clear. Returns its gap and the inner normal."""
-        gaps, facing, thin = np.zeros(len(a)), np.zeros((len(a), 3)), np.arange(len(a))
+    def pushed_clear(probes: Array, planes: bool) -> tuple[Array, Array]:
+        """Push each (n, k) group of nodes out until its mean is clear. Returns its gap, and the way out."""
+        samples = points[probes].mean(1)
+        tree = cKDTree(samples, 32, compact_nodes=False, balanced_tree=False)
+        gaps, ways, thin = np.zeros(len(probes)), np.zeros((len(probes), 3)), np.arange(len(probes))
         for _ in range(MOST_PASSES):
-            i, j = a[thin], b[thin]
-            outer = points + thickness[:, None] * directions
-            middle = (outer[i] + outer[j]) / 2
-            nearest = tree.query(middle)[1]
-            facing[thin] = normals[nearest]
-            gaps[thin] = dot(middle - points[nearest], facing[thin])
-            short = np.minimum(wanted[i], wanted[j]) - gaps[thin]
-            push = short / np.maximum(dot(facing[thin], directions[i]), LEAST_COSINE)
-            np.maximum.at(thickness, np.append(i, j), np.append(thickness[i] + push, thickness[j] + push))
+            nodes = probes[thin]
+            outer = (points + thickness[:, None] * directions)[nodes].mean(1)
+            nearest = tree.query(outer)[1]
+            ways[thin] = normals[nearest] if planes else unit(outer - samples[nearest])
+            gaps[thin] = dot(outer - samples[nearest], ways[thin])
+            short = wanted[nodes].min(1) - gaps[thin]
+            push = short / np.maximum(dot(ways[thin], directions[nodes[:, 0]]), LEAST_COSINE)
+            np.maximum.at(thickness, nodes.ravel(), (thickness[nodes] + push[:, None]).ravel())
             if not len(thin := thin[short > CLOSE_ENOUGH_MM]):
                 break
-        return gaps, facing
+        return gaps, ways
 
-    nodes = np.arange(len(points))
-    gaps, facing = pushed_clear(nodes, nodes)
-    a, b = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
-    once = (a < b) & (b < len(points))
-    a, b = a[once], b[once]
-    outer = points + thickness[:, None] * directions
-    curved = np.abs(dot(outer[a] - outer[b], facing[a] - facing[b])) / 8 > SPARE_MM / 2
-    np.minimum.at(gaps, a[curved], pushed_clear(a[curved], b[curved])[0])
+    # Mostly the sheet is as good as flat around each node. Where it isn't, whole faces are judged.
+    gaps, ways = pushed_clear(np.arange(len(points))[:, None], planes=True)
+    cells, outer = faces[faces.max(1) < len(points)], points + thickness[:, None] * directions
+    others = np.roll(cells, 1, axis=1)
+    sag = np.abs(dot(outer[cells] - outer[others], ways[cells] - ways[others])).max(1) / 8
+    probes = cells[sag > SPARE_MM / 2][:, _FACE_PLACES].reshape(-1, 6)
+    np.minimum.at(gaps, probes[:, 0], pushed_clear(probes, planes=False)[0])
     return thickness.reshape(inner.shape[:2]), gaps.reshape(inner.shape[:2])
