@@ -5,8 +5,8 @@ import numpy as np
 from socketassist.evidence import Figure
 from socketassist.fabrication.plan import Plan
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, unit
-from socketassist.geometry.frames import Frame
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.frames import Frame, rotation
 from socketassist.scan import Side
 
 END_GAIN = Figure(1.5, "assumed", "the socket's end is at least this many walls thick")
@@ -24,13 +24,10 @@ def bench_frame(inner: Array, plan: Plan, side: Side, lift_mm: float) -> Frame:
     The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.
     """
     flexion, adduction = np.radians([plan.flexion_deg + plan.contracture_deg, plan.adduction_deg])
-    # Flexion leans the socket's top forwards and adduction leans it laterally, so the vertical leans back.
-    up = unit(
-        np.array(
-            [np.sin(adduction), np.cos(adduction) * np.sin(flexion), np.cos(adduction) * np.cos(flexion)]
-        )
+    # Adduction leans the socket's top laterally, and flexion then leans it forwards.
+    leaning = Frame(
+        np.zeros(3), (rotation(np.array([0, -adduction, 0])) @ rotation(np.array([flexion, 0, 0]))).T
     )
-    leaning = Frame.facing(np.zeros(3), np.array([0, -1.0, 0]), up)
     weights = grid.node_areas(inner) * np.maximum(inner[..., 2].min() + END_MM - inner[..., 2], 0)
     x, y, _ = leaning.to_local(np.average(inner.reshape(-1, 3), 0, weights.ravel()))
     lowest = leaning.to_local(inner)[..., 2].min()

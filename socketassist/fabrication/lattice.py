@@ -27,7 +27,6 @@ class Lattice(Value):
     spokes: Array  # (columns,)
     drops: Array  # (rows, 1): each row's distance from the trimline, up to the flare's length
     surface: Array  # (rows, columns, 3)
-    faces: Array  # facing out of the socket; the node after the last closes its end
 
     @property
     def flare_length_mm(self) -> float:
@@ -72,7 +71,7 @@ def lay_lattice(socket: Chart, trim: Array, flare_length_mm: float, edge_mm: flo
     )
     rings = np.vstack([body, top])
     surface = grid.look_up(socket.points, rings, spokes[None])
-    return Lattice(rings, spokes, np.append(np.full(count, flare), drops)[:, None], surface, _faces(surface))
+    return Lattice(rings, spokes, np.append(np.full(count, flare), drops)[:, None], surface)
 
 
 def _columns(socket: Chart, rings: Array) -> Array:
@@ -94,8 +93,8 @@ def _rows_per_ring(socket: Chart, trim: Array) -> Array:
     return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
 
 
-def _faces(surface: Array) -> Array:
-    """Each cell split along its shorter diagonal, since rows slant under a steep trimline."""
+def triangles(surface: Array) -> Array:
+    """Outward faces, with each cell split along its shorter diagonal. One more node closes the end."""
     rows, columns = surface.shape[:2]
     node = np.arange(rows * columns).reshape(rows, columns)
     beside, points = np.roll(node, -1, axis=1), surface.reshape(-1, 3)

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.errors import OutputError
 from socketassist.evidence import Figure
-from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, lay_lattice
+from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, lay_lattice, triangles
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
@@ -25,6 +25,7 @@ LEAST_FLARE_LENGTH_MM = 5.0
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 LEAST_COSINE = 0.3
+MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
 CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
 # A face's corners, the middles of its edges and its centre, each as the mean of six corners.
@@ -76,39 +77,52 @@ class Wall(Value):
 def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> Wall:
     length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, LEAST_FLARE_LENGTH_MM)
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2)
-    surface, faces, drops, length = lattice.surface, lattice.faces, lattice.drops, lattice.flare_length_mm
+    drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
-    wanted = (
-        wall_mm * (BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length))
-        + SPARE_MM
+    gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
+    # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
+    body = slice(-ROUND_ROWS)
+    surface, faces, wanted = (
+        lattice.surface[body],
+        triangles(lattice.surface[body]),
+        wall_mm * gain[body] + SPARE_MM,
     )
     for smoothing, share in DIRECTIONS:
-        outwards = unit(
-            grid.look_up(_directions(socket, trim, smoothing, share), lattice.rings, lattice.spokes[None])
-        )
-        inner = surface + flare[..., None] * outwards
-        if not _stays_apart(surface, outwards, flare + wanted, faces):
+        field = _directions(socket, trim, smoothing, share)
+        outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
+        if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
             continue
-        thickness, gaps = _thickness(inner, outwards, wanted, faces)
-        if _stays_apart(surface, outwards, flare + thickness, faces):
+        inner = (lattice.surface + flare[..., None] * outwards)[body]
+        thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
+        modest = (thickness < MOST_STRETCH * wanted).all()
+        if modest and _stays_apart(surface, outwards[body], flare[body] + thickness, faces):
             break
     else:
         raise OutputError(
             f"the socket has a hollow too sharp for a wall of {wall_mm:g} mm. Smooth it, lower the trimline "
             "there or choose a thinner wall."
         )
-    # Round the edge, the outside stops following the flare, which would leave it a thin lip.
-    thickness[-ROUND_ROWS:] = (flare + thickness)[-ROUND_ROWS - 1] - flare[-ROUND_ROWS:]
-    rounded = thickness * (1 - np.sqrt(1 - (1 - np.minimum(drops / lattice.edge_mm, 1)) ** 2)) / 2
+    low, high = _rounded(flare, flare[body] + thickness, drops)
     return Wall(
-        inner + rounded[..., None] * outwards,
-        inner + (thickness - rounded)[..., None] * outwards,
+        lattice.surface + low[..., None] * outwards,
+        lattice.surface + high[..., None] * outwards,
         lattice.rings,
         lattice.spokes,
-        faces,
-        float(gaps[:-ROUND_ROWS].min() - SPARE_MM),
+        triangles(lattice.surface),
+        float(gaps.min() - SPARE_MM),
         length,
     )
+
+
+def _rounded(low: Array, high: Array, drops: Array) -> tuple[Array, Array]:
+    """How far out the two sheets lie, with the edge's rows added to `high` to close them in a half round."""
+    start = len(high) - 1
+    share = np.maximum(1 - drops / drops[start], 0)
+    # The outside eases off from following the flare, which would leave it a thin lip.
+    slope = np.clip((high[start] - high[start - 1]) / (drops[start - 1] - drops[start]), 0, 1)
+    high = np.vstack([high, high[start] + slope * (drops * share)[start + 1 :]])
+    taken = (high - low) * (1 - np.sqrt(1 - share**2)) / 2
+    return low + taken, high - taken
 
 
 def _closed(sheet: Array) -> Array:

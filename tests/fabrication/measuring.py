@@ -1,6 +1,8 @@
 """Measuring a shell from its STL file, with none of the code that made or checked it."""
 
 import io
+import re
+import subprocess
 from dataclasses import dataclass
 
 import manifold3d
@@ -13,6 +15,14 @@ from socketassist.fabrication.exports import shell_stl
 from socketassist.formats.aop import read_aop
 
 THROUGH_WALL = ("opening", "valve", "vent")
+REPAIRS = (
+    "open_edges",
+    "degenerate_facets",
+    "edges_fixed",
+    "facets_removed",
+    "facets_reversed",
+    "backwards_edges",
+)
 
 
 @dataclass(frozen=True)
@@ -154,3 +164,30 @@ def aop_error_mm(design, data, frame, rays=600):
         found = hits(mould, point * [0, 0, 1], point * [1, 1, 0] / radius, 400)
         errors.append(min((abs(distance - radius) for distance in found), default=radius))
     return float(np.mean(errors))
+
+
+def sliced(path, only_inspect=False):
+    """What PrusaSlicer repairs in a file or finds wrong with it, and any failure to slice it to its top."""
+    said = subprocess.run(["prusa-slicer", "--info", path], capture_output=True, text=True, check=True).stdout
+    info = dict(re.findall(r"^(\w+) =\s+(\S+)", said, re.MULTILINE))
+    faults = [f"{key} = {info[key]}" for key in REPAIRS if info.get(key, "0") != "0"]
+    if (info["manifold"], info["number_of_parts"]) != ("yes", "1"):
+        faults.append("not one manifold part")
+    if not only_inspect:
+        gcode = path.with_suffix(".gcode")
+        printer = (
+            "--nozzle-diameter 2 --layer-height 1.5 --perimeters 1 --fill-density 0 "
+            "--first-layer-height 0.6 --max-print-height 600"
+        )
+        printer += " --bed-shape 0x0,400x0,400x400,0x400 --center 200,200"
+        done = subprocess.run(
+            ["prusa-slicer", "-g", *printer.split(), "-o", gcode, path], capture_output=True, text=True
+        )
+        heights = (
+            [float(z) for z in re.findall(r"^;Z:(\S+)", gcode.read_text(), re.MULTILINE)]
+            if gcode.exists()
+            else [0]
+        )
+        if done.returncode or max(heights) < float(info["size_z"]) - 2:
+            faults.append(f"not sliced: {done.stderr}")
+    return faults

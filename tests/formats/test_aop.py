@@ -3,8 +3,10 @@ import pytest
 import trimesh
 
 import socketassist as sa
-from socketassist.fabrication.carving import mould_aop
+from socketassist.fabrication.carving import carve, mould_aop
+from socketassist.fabrication.settings import Fabrication
 from socketassist.formats.aop import aop_bytes, read_aop
+from tests.fabrication.measuring import aop_error_mm
 from tests.support import limbs
 
 SMALL = [
@@ -93,6 +95,22 @@ def test_side_landmarks_handedness_and_shape_survive_a_round_trip(side, known):
         1
     ]
     assert trimesh.proximity.closest_point(mould, placed)[1].mean() < 0.25
+
+
+@pytest.mark.parametrize(("spokes", "step"), [(48, 5.0), (180, 1.0)])
+def test_the_chosen_resolution_is_written_and_keeps_the_shape(spokes, step, design):
+    settings = Fabrication(aop_spokes=spokes, aop_slice_mm=step)
+    data = mould_aop(design, settings)
+    heights, counts = np.unique(read_aop(data).vertices[:-1, 2], return_counts=True)
+    assert set(counts) == {spokes}
+    assert np.median(np.diff(heights)) == pytest.approx(step)
+    assert aop_error_mm(design, data, design.limb.frame.then(carve(design, settings).frame)) < 0.25
+
+
+def test_a_resolution_too_coarse_for_the_shape_is_refused(design):
+    # A 24-sided polygon lies 0.29 mm inside a circle of 50 mm radius, on average.
+    with pytest.raises(sa.OutputError, match="more spokes"):
+        mould_aop(design, Fabrication(aop_spokes=24))
 
 
 def test_a_mould_that_one_axis_cannot_hold_is_left_out_with_the_reason(tmp_path):

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+import socketassist as sa
+from socketassist.fabrication.parts import Fitting, Valve, built_in, load_part
+from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.shell import make_shell
+from tests.fabrication.measuring import as_manifold, hits, reloaded
+
+OWN = """
+title = "One stud"
+face_diameter_mm = 50
+basis = "assumed"
+source = "a test"
+holes = [{ x_mm = 12, y_mm = -5, diameter_mm = 8, depth_mm = 10 }]
+"""
+
+
+def test_the_built_in_parts_load():
+    assert set(built_in(Fitting)) == {"none", "four_hole", "pin_lock", "wrist_unit"}
+    assert all(load_part(kind, name).citation for kind in (Fitting, Valve) for name in built_in(kind))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"wall_mm": 0.5}, "wall_mm can't be 0.5. It should be greater than or equal to 1.5"),
+        ({"wall_mm": float("nan")}, "wall_mm can't be nan"),
+        ({"wall_mm": "thick"}, "wall_mm can't be 'thick'"),
+        ({"wall_mm": True}, "wall_mm can't be True"),
+        ({"wal_mm": 5}, "Did you mean 'wall_mm'"),
+        ({"aop_spokes": 3}, "aop_spokes can't be 3"),
+        ({"fitting": 4}, "fitting can't be 4"),
+        ({"fitting": {"title": "x"}}, "is missing"),
+        ({"printer_mm": (200, 200)}, "printer_mm"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, cause):
+    with pytest.raises(sa.InputError, match=cause):
+        Fabrication(**settings)
+    with pytest.raises(sa.InputError, match=cause):
+        Fabrication().changed(**settings)
+
+
+def test_a_misspelt_fitting_gets_the_nearest_name(design):
+    with pytest.raises(sa.InputError, match="Did you mean 'four_hole'"):
+        make_shell(design, Fabrication(fitting="fourhole"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("depth_mm", "dept_mm", "Did you mean 'depth_mm'"),
+        ("x_mm = 12", "x_mm = 22", "face_diameter_mm at least 57"),
+        ("depth_mm = 10", "nut = true", r"\[nut\] table"),
+        ('"a test"', "a test", "isn't valid TOML"),
+    ],
+)
+def test_a_bad_fitting_file_is_named_with_its_fault(old, new, cause, tmp_path):
+    (tmp_path / "own.toml").write_text(OWN.replace(old, new))
+    with pytest.raises(sa.InputError, match=f"own.toml: .*{cause}"):
+        load_part(Fitting, str(tmp_path / "own.toml"))
+
+
+def test_a_user_s_fitting_outlives_its_file_and_is_not_mirrored_on_a_left_limb(left_design, tmp_path):
+    (path := tmp_path / "own.toml").write_text(OWN)
+    settings = Fabrication(fitting=path, valve=False, wall_mm=5, printer_mm=(250, 210, 400)).self_contained()
+    path.unlink()
+    reopened = Fabrication.model_validate_json(settings.model_dump_json())
+    assert reopened == settings == Fabrication.model_validate(settings.model_dump(mode="json"))
+    solid = as_manifold(reloaded(make_shell(left_design, reopened)))
+    depths = [hits(solid, (x, -5.1, -1), np.array([0, 0, 1]), 12)[0] - 1 for x in (12, -12)]
+    assert depths == pytest.approx([10, 0], abs=0.02)

@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial import cKDTree
+
+import socketassist as sa
+from socketassist.fabrication.parts import Valve
+from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.shell import make_shell
+from tests.fabrication.measuring import as_manifold, hits, measure, reloaded
+from tests.support import limbs
+
+UP = (0, 0, 1)
+
+
+def made(design, **settings):
+    return make_shell(design, Fabrication(**settings))
+
+
+def severities(shell):
+    return {flag.code: flag.severity for flag in shell.flags}
+
+
+def outlines(shell, z):
+    """The centre, area and whether it is a hole, of each outline in a level section."""
+    for outline in as_manifold(reloaded(shell)).slice(z).to_polygons():
+        cross = outline[:, 0] * np.roll(outline[:, 1], -1) - outline[:, 1] * np.roll(outline[:, 0], -1)
+        yield cross @ (outline + np.roll(outline, -1, axis=0)) / (3 * cross.sum()), cross.sum() / 2
+
+
+def leaning_deg(design, shell):
+    """How far the limb's axis leans forwards and towards -x."""
+    x, y, z = shell.frame.axes @ design.limb.frame.proximal
+    return np.degrees([np.arctan2(-y, z), np.arcsin(-x)])
+
+
+def test_a_leg_s_shell_is_sound_and_reports_its_own_measures(design, shell):
+    measured, mesh = measure(design, shell), reloaded(shell)
+    assert measured.sound, measured
+    assert shell.plan.wall_mm == 6
+    assert shell.least_wall_mm == pytest.approx(6 - measured.under_mm, abs=0.15)
+    assert shell.mass_g == pytest.approx(1.25 * mesh.volume / 1000)
+    assert shell.size_mm == pytest.approx(mesh.extents)
+    assert not limbs.codes(shell, "warning", "alert")
+
+
+def test_it_stands_on_a_flat_base_with_a_thick_end(design):
+    shell = made(design, fitting="none")
+    mesh = reloaded(shell)
+    base = mesh.triangles[:, :, 2].max(1) == 0
+    assert mesh.bounds[0, 2] == 0 and mesh.area_faces[base].sum() > np.pi * 15**2
+    assert mesh.euler_number == 2  # no holes
+    solid = as_manifold(mesh)
+    assert hits(solid, (*mesh.center_mass[:2], -1), UP, 3) == pytest.approx([1])
+    assert not shell.topples
+    assert hits(solid, (0.1, 0.1, -1), UP, 30)[1] - 1 >= 9
+
+
+def test_four_m6_holes_lie_on_a_36_mm_square_and_each_has_a_slot_for_its_nut(shell):
+    holes = [(centre, area) for centre, area in outlines(shell, 3) if area < 0]
+    assert sorted(np.round(centre, 1).tolist() for centre, _ in holes) == [
+        [-18, -18],
+        [-18, 18],
+        [18, -18],
+        [18, 18],
+    ]
+    assert all(6.3 < 2 * np.sqrt(-area / np.pi) < 7 for _, area in holes)
+    solid = as_manifold(reloaded(shell))
+    for centre, _ in holes:
+        out = np.append(centre, 0) / np.linalg.norm(centre)
+        at, across = np.append(centre, 10), np.cross(out, UP)
+        assert not hits(solid, at, out, 100)
+        # An M6 nut is 10 mm across its flats, 11.5 across its corners and 5.2 thick.
+        assert 10 < hits(solid, at, across, 20)[0] + hits(solid, at, -across, 20)[0] < 11
+        beside = at + 4.5 * across
+        assert 5.2 < hits(solid, beside, UP, 20)[0] + hits(solid, beside, (0, 0, -1), 20)[0] < 6
+        roof, floor = hits(solid, at, UP, 60)[:2]
+        assert floor - roof >= 6  # the socket stays closed over the bolt
+
+
+def test_a_pin_passes_into_the_socket_under_the_limb_s_end(design):
+    shell = made(design, fitting="pin_lock")
+    assert not hits(as_manifold(reloaded(shell)), (0, 0, -1), UP, 80)
+    assert np.hypot(*shell.frame.to_local(design.limb.landmarks["distal_end"].position)[:2]) < 6
+    assert "opening_off_centre" in severities(made(design, fitting="pin_lock", lateral_mm=10))
+
+
+def test_a_valve_has_a_flat_seat_medial_and_behind(design):
+    shell = made(design, fitting="none", valve=True)
+    mesh = reloaded(shell)
+    assert measure(design, shell).sound and mesh.euler_number == 0
+    (port,) = shell.cuts
+    start, axis, solid = port.outline.mean(0), trimesh.unitize(port.along), as_manifold(mesh)
+    assert start[0] > 0 and start[1] > 0
+    assert not hits(solid, start, axis, 100)
+    rim = start + 10.5 * trimesh.unitize(port.outline - start)
+    assert np.ptp([hits(solid, point, axis, 100)[-1] for point in rim]) < 0.05
+
+
+def test_vents_go_right_through_and_keep_off_the_bony_reliefs(design):
+    shell = made(design, fitting="none", vents=True, valve=True, vent_diameter_mm=7)
+    assert measure(design, shell).sound
+    assert shell.vents > 15 and reloaded(shell).euler_number == 2 - 2 * (shell.vents + 1)
+    vents = cKDTree([cut.outline.mean(0) for cut in shell.cuts if cut.name == "vent"])
+    for name in ("fibular_head", "patellar_tendon", "distal_tibia"):
+        assert vents.query(shell.frame.to_local(design.limb.landmarks[name].position))[0] > 10
+    assert severities(shell)["valve_leaks"] == "warning"
+
+
+def test_bench_flexion_is_the_template_s_plus_the_contracture_and_never_the_scan_s(design, shell):
+    bent = sa.propose_socket(limbs.typical(flexion_deg=45).fit(), "ptb")
+    assert bent.limb.fit.flexion_deg > design.limb.fit.flexion_deg + 25
+    assert leaning_deg(design, shell) == pytest.approx([5, 0], abs=0.01)
+    assert leaning_deg(bent, make_shell(bent)) == pytest.approx([5, 0], abs=0.01)
+    contracted = made(design, contracture_deg=25)
+    assert leaning_deg(design, contracted) == pytest.approx([30, 0], abs=0.01)
+    assert "topples" in severities(contracted)
+
+
+def test_adduction_and_offsets_are_anatomical_on_either_side(design, left_design):
+    for one, lateral in ((design, -1), (left_design, 1)):
+        plain = made(one, adduction_deg=6)
+        moved = made(one, adduction_deg=6, anterior_mm=8, lateral_mm=5, extension_mm=20)
+        assert leaning_deg(one, moved) == pytest.approx([5, -6 * lateral], abs=0.01)
+        assert plain.frame.to_local(moved.frame.origin) == pytest.approx([5 * lateral, -8, -20])
+
+
+def test_a_left_limb_s_shell_is_the_mirror_image_and_is_placed_without_a_mirror(shell, left_design):
+    left = make_shell(left_design)
+    assert np.linalg.det(left.frame.axes) == pytest.approx(1)
+    assert measure(left_design, left).sound
+    assert left.frame.to_local(left_design.limb.landmarks["fibular_head"].position)[0] > 20
+    assert cKDTree(shell.mesh.vertices).query(left.mesh.vertices[::20] * [-1, 1, 1])[0].mean() < 1.5
+
+
+def test_a_thin_wall_and_a_small_printer_are_flagged(design):
+    shell = made(design, wall_mm=3, printer_mm=(180, 180, 180))
+    assert measure(design, shell).sound
+    assert severities(shell).items() >= {"thin_wall": "alert", "too_large": "warning"}.items()
+
+
+def test_a_brim_that_the_limb_cannot_pass_raises_an_alert(design):
+    for angle in (80, -80):
+        design = design.add_patch(f"clamp {angle}", 14, angle_deg=angle, up_mm=30, half_width_mm=40)
+    shell = make_shell(design)
+    assert shell.undercut_mm > 24
+    assert severities(shell)["entry"] == "alert"
+    assert "side to side" in shell.flags[0].message
+
+
+def test_a_valve_with_no_room_is_refused_with_what_to_do(design):
+    short = design.move_trimline(-135, -80, 90).move_trimline(-130, -35, 90)
+    with pytest.raises(sa.OutputError, match="another valve_angle_deg"):
+        made(
+            short,
+            valve=Valve(title="Wide", diameter_mm=30, seat_diameter_mm=50, basis="assumed", source="a test"),
+        )
