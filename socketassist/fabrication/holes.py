@@ -13,6 +13,7 @@ from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit, wrap
 from socketassist.geometry.frames import perpendicular
 from socketassist.geometry.spine import arc_lengths
+from socketassist.review.review import Review
 
 SIDES = 32
 PAST_MM = 1.0  # a cutter runs this far past the surfaces that it opens
@@ -21,8 +22,9 @@ SEAT_RAMP_MM = 7.0
 SEAT_SPARE_MM = 2.5  # about one face, so that the faces across the seat's rim are flat too
 VENT_PITCH = Figure(4.0, "assumed", "vents are this many diameters apart, and half that from other features")
 VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
+PATCH_SIZE_MM, PATCH_DEPTH_MM = 15.0, 1.5  # nor where the depth stands out this much from that around it
 LEAST_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
-BUILT_UP_MM = 1.5
+BUILT_UP_MM = 1.5  # a wall that has gained this much belongs to the pedestal or the valve's seat
 UP = np.array([0, 0, 1.0])
 
 
@@ -110,6 +112,14 @@ def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Arr
     return wall.outer + raised[..., None] * axis, port
 
 
+def unshaped(review: Review) -> Array:
+    """(rings, spokes): 1 above the socket's end, away from the zones and from any added carve or relief."""
+    zoned = sum(review.layout.shares.values(), np.zeros_like(review.depth)) > VENT_ZONE_SHARE
+    patched = np.abs(review.depth - review.socket.blur(review.depth, PATCH_SIZE_MM)) > PATCH_DEPTH_MM
+    above = np.arange(len(review.depth))[:, None] > review.socket.spine.cap
+    return (above & ~zoned & ~patched).astype(float)
+
+
 def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Cut]) -> Iterator[Cut]:
     """Staggered rows of holes, at those of the wall's nodes that are `free`.
 
@@ -122,7 +132,9 @@ def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Seq
     count = int(np.median(norm(body - np.roll(body, 1, axis=1)).sum(1)[free.any(1)]) / pitch)
     placed = [body[-1], wall.inner[norm(wall.outer - plain) > BUILT_UP_MM]]
     placed += [cut.outline + share * cut.along for cut in others for share in (0, 0.5, 1)]
-    for level, z in enumerate(np.arange(heights[free].min() + pitch / 2, heights[free].max(), pitch * 0.87)):
+    for level, z in enumerate(
+        np.arange(heights[free].min() + pitch / 2, heights[free].max(), pitch * 3**0.5 / 2)
+    ):
         rows = np.abs(heights - z).argmin(0)
         around = arc_lengths(body[rows, turn])
         for column in np.searchsorted(around, (np.arange(count) + level % 2 / 2) / count * around[-1]):

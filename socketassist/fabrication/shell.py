@@ -20,7 +20,7 @@ from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
-LIFTS_MM = range(0, 61, 3)
+LIFTS_MM = range(0, 61, 3)  # added to the pedestal, in turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,10 @@ def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     bench, standing = _stood_up(design, wall, plan)
     wall, cuts = _opened(design, standing, bench.to_local(wall.outer), plan)
     blank = wall.mesh()
-    gate = np.interp(np.arange(len(review.trim)), wall.spokes, wall.rings[wall.below_flare + 2])
+    mid_flare = wall.rings[
+        (wall.below_flare + wall.below_edge) // 2
+    ]  # above this, the flare lets the limb in
+    gate = np.interp(np.arange(len(review.trim)), wall.spokes, mid_flare)
     shell = Shell(
         cut_solid(blank, cuts),
         limb.frame.then(bench),
@@ -95,9 +98,8 @@ def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
     for lift in LIFTS_MM:
         bench = bench_frame(wall.inner, plan, design.limb.side, lift)
         standing = wall.seen_from(bench)
-        if (
-            outer := with_pedestal(standing, spine.cap, bench.to_local(spine.centres[0]), plan.fitting)
-        ) is not None:
+        outer = with_pedestal(standing, spine.cap, bench.to_local(spine.centres[0]), plan.fitting)
+        if outer is not None:
             return bench, replace(standing, outer=outer)
     raise OutputError(
         "the socket is too short to carry this fitting at this alignment. Reduce the angles and offsets, "
@@ -107,16 +109,13 @@ def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
 
 def _opened(design: Design, wall: Wall, plain: Array, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
     """The wall with any valve seat, and what is to be cut from it. `plain` is its outside as first built."""
-    socket, body = design.review.socket, wall.rings[: wall.below_flare + 1]
     cuts = list(holes.fitting_cuts(plan.fitting, wall))
     if plan.valve:
-        spoke = float(socket.spoke_of(np.radians(plan.valve_angle_deg)))
+        spoke = float(design.review.socket.spoke_of(np.radians(plan.valve_angle_deg)))
         outer, port = holes.valve_port(wall, plan.valve, spoke, len(design.review.trim))
         wall, cuts = replace(wall, outer=outer), [*cuts, port]
     if plan.vents:
-        shaped = sum(design.review.layout.shares.values(), np.zeros_like(socket.radii))
-        free = (grid.look_up(shaped, body, wall.spokes[None]) < holes.VENT_ZONE_SHARE) & (
-            body > socket.spine.cap
-        )
+        body = wall.rings[: wall.below_flare + 1]
+        free = grid.look_up(holes.unshaped(design.review), body, wall.spokes[None]) > 0.5
         cuts += holes.vents(wall, plan.vent_diameter_mm, free, plain, cuts)
     return wall, cuts

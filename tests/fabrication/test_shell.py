@@ -120,9 +120,10 @@ def test_bench_flexion_is_the_template_s_plus_the_contracture_and_never_the_scan
 def test_adduction_and_offsets_are_anatomical_on_either_side(design, left_design):
     for one, lateral in ((design, -1), (left_design, 1)):
         plain = made(one, adduction_deg=6)
-        moved = made(one, adduction_deg=6, anterior_mm=8, lateral_mm=5, extension_mm=20)
+        moved = made(one, adduction_deg=6, anterior_mm=8, lateral_mm=5, extension_mm=20, valve=True)
         assert leaning_deg(one, moved) == pytest.approx([5, -6 * lateral], abs=0.01)
         assert plain.frame.to_local(moved.frame.origin) == pytest.approx([5 * lateral, -8, -20])
+        assert moved.cuts[-1].along[0] * lateral < 0  # the valve faces medially
 
 
 def test_a_left_limb_s_shell_is_the_mirror_image_and_is_placed_without_a_mirror(shell, left_design):
