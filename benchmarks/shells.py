@@ -19,31 +19,23 @@ from socketassist.fabrication.exports import shell_3mf, shell_stl
 from socketassist.fabrication.shell import make_shell
 from socketassist.formats.templates import template_files
 from tests.fabrication import measuring
-from tests.support import limbs
+from tests.support import arms, limbs
 
 SYNTHETIC, SLICE_EVERY = 100, 49
 
 
-def legs():
+def scanned(level):
+    if level == "transradial":
+        return [*arms.public_arms(), *map(arms.synthetic, range(SYNTHETIC))]
     casts = map(limbs.public_cast, limbs.CAST_TENDONS)
-    for known in limbs.in_any_pose([*limbs.public_legs(), *casts, *map(limbs.synthetic, range(SYNTHETIC))]):
-        yield known.name, known.scan("mm"), known.side
-
-
-def arms():
-    scans = {path.parent.name: sa.load_scan(path) for path in sorted(limbs.DATA.glob("arms/*/skin.ply"))}
-    scans |= {f"synthetic-{member}": sa.synthetic_scan("transradial", member) for member in range(SYNTHETIC)}
-    for index, (name, scan) in enumerate(scans.items()):
-        if index % 2:
-            yield name, sa.Scan(scan.vertices * [-1, 1, 1], scan.faces[:, ::-1], "mm"), "left"
-        else:
-            yield name, sa.Scan(scan.vertices, scan.faces, "mm"), "right"
+    return [*limbs.public_legs(), *casts, *map(limbs.synthetic, range(SYNTHETIC))]
 
 
 def designs(level):
-    for name, scan, side in {"transtibial": legs, "transradial": arms}[level]():
+    for known in limbs.in_any_pose(scanned(level)):
+        name = known.name
         try:
-            limb = sa.fit_limb(scan, level, side)
+            limb = known.fit(units="mm")
         except sa.FitError as error:
             print(f"{name}: not fitted: {error}", flush=True)
             continue
