@@ -93,12 +93,28 @@ def _rows_per_ring(socket: Chart, trim: Array) -> Array:
     return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
 
 
-def triangles(surface: Array) -> Array:
-    """Outward faces, with each cell split along its shorter diagonal. One more node closes the end."""
-    rows, columns = surface.shape[:2]
-    node = np.arange(rows * columns).reshape(rows, columns)
-    beside, points = np.roll(node, -1, axis=1), surface.reshape(-1, 3)
+def zipped(rings: Array) -> Array:
+    """Outward faces that join each column to the next at like rings. One more node closes the end.
+
+    Rows slant under a steep trimline, and faces that followed them would be thin enough to turn over.
+    """
+    rows, columns = rings.shape
+    middles = (rings[1:] + rings[:-1]) / 2
+    # Each face takes one step up its left or its right column, whichever step is lower.
+    left = np.argsort(np.vstack([middles, np.roll(middles, -1, axis=1)]), axis=0, kind="stable") < rows - 1
+    here, beside = np.arange(columns), np.roll(np.arange(columns), -1)
+    a, b = (np.cumsum(left, 0) - left) * columns + here, (np.cumsum(~left, 0) - ~left) * columns + beside
+    faces = np.stack([a, np.where(left, a, b) + columns, b], axis=-1).reshape(-1, 3)
+    return np.vstack([faces, np.stack([np.full(columns, rings.size), here, beside], axis=1)])
+
+
+def with_edge(lattice: Lattice, faces: Array) -> Array:
+    """The faces below the edge, and those of the edge itself. These follow its rows, which keeps it round."""
+    body, columns = lattice.rings[:-ROUND_ROWS], len(lattice.spokes)
+    faces = np.where(faces == body.size, lattice.rings.size, faces)
+    node = np.arange(lattice.rings.size).reshape(-1, columns)[-1 - ROUND_ROWS :]
+    beside, points = np.roll(node, -1, axis=1), lattice.surface.reshape(-1, 3)
     a, b, c, d = node[:-1], node[1:], beside[1:], beside[:-1]
-    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]
+    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]  # the shorter diagonal
     cells = np.where(rising, np.stack([a, b, c, a, c, d], -1), np.stack([a, b, d, b, c, d], -1))
-    return np.vstack([cells.reshape(-1, 3), np.stack([np.full(columns, node.size), node[0], beside[0]], 1)])
+    return np.vstack([faces, cells.reshape(-1, 3)])

@@ -11,12 +11,13 @@ from scipy.spatial import cKDTree
 
 from socketassist.errors import OutputError
 from socketassist.evidence import Figure
-from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, lay_lattice, triangles
+from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, lay_lattice, with_edge, zipped
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.slivers import untangled
 
 BRIM_GAIN = Figure(7 / 6, "assumed", "a printed wall of 6 mm is made about 7 mm thick at the brim")
 FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many times as far as it turns out")
@@ -24,6 +25,7 @@ LEAST_FLARE_LENGTH_MM = 5.0
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
+THIN_MM = 0.02  # where the chart's spokes kink, faces that cut the corner come this close to turning over
 LEAST_COSINE = 0.3
 MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
@@ -82,14 +84,12 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
     gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
     # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
     body = slice(-ROUND_ROWS)
-    surface, faces, wanted = (
-        lattice.surface[body],
-        triangles(lattice.surface[body]),
-        wall_mm * gain[body] + SPARE_MM,
-    )
+    surface, wanted = lattice.surface[body], wall_mm * gain[body] + SPARE_MM
+    sheet = Mesh(_closed(surface), zipped(lattice.rings[body]))
     for smoothing, share in DIRECTIONS:
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
+        faces = untangled(sheet, _closed(outwards[body]), THIN_MM)
         if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
             continue
         inner = (lattice.surface + flare[..., None] * outwards)[body]
@@ -108,7 +108,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
         lattice.surface + high[..., None] * outwards,
         lattice.rings,
         lattice.spokes,
-        triangles(lattice.surface),
+        with_edge(lattice, faces),
         float(gaps.min() - SPARE_MM),
         length,
     )

@@ -1,10 +1,10 @@
-"""Removing the hair-thin faces that cuts leave, which rounding to 32 bits would turn over."""
+"""Removing hair-thin faces, which rounding to 32 bits or an offset would turn over."""
 
 import math
 
 import numpy as np
 
-from socketassist.geometry.arrays import dot
+from socketassist.geometry.arrays import Array, dot, norm
 from socketassist.geometry.mesh import Mesh
 
 SHORT = 3.0  # an edge is collapsed if it is under this many times a sliver's greatest width
@@ -21,12 +21,18 @@ def without_slivers(mesh: Mesh, width: float) -> Mesh:
     if not thin:
         return mesh
     surface = _Surface(mesh, width)
-    for _ in range(MOST_PASSES):
-        touched = {face for sliver in sorted(thin) for face in surface.mend(sliver)}
-        thin = {face for face in thin | touched if surface.is_sliver(face)}
-        if not touched:
-            break
+    surface.mend_all(thin)
     return Mesh(mesh.vertices, surface.faces).keep(surface.alive)
+
+
+def untangled(sheet: Mesh, outwards: Array, width: float) -> Array:
+    """A sheet's faces, with edges flipped where a face is thin or turned over as seen from `outwards`."""
+    corners = sheet.vertices[sheet.faces]
+    longest = norm(corners - np.roll(corners, 1, axis=1)).max(1)
+    seen = 2 * dot(sheet.area_vectors, outwards[sheet.faces[:, 0]]) / longest
+    surface = _Sheet(sheet, width, outwards)
+    surface.mend_all(set(np.flatnonzero(seen < width).tolist()))
+    return surface.faces
 
 
 class _Surface:
@@ -60,6 +66,13 @@ class _Surface:
     def is_sliver(self, face: int) -> bool:
         return bool(self.alive[face]) and self.shape(self.corners(face))[0] < self.width
 
+    def mend_all(self, thin: set[int]) -> None:
+        for _ in range(MOST_PASSES):
+            touched = {face for sliver in sorted(thin) for face in self.mend(sliver)}
+            thin = {face for face in thin | touched if self.is_sliver(face)}
+            if not touched:
+                break
+
     def mend(self, face: int) -> set[int]:
         """Remove one sliver if that can be done, and return the faces that changed."""
         if not self.is_sliver(face):
@@ -92,7 +105,8 @@ class _Surface:
         return self._replace(dict.fromkeys(shared) | moved)
 
     def _flip(self, face: int, a: int, b: int, c: int) -> set[int]:
-        (other,) = self.fan(a) & self.fan(b) - {face}
+        if (other := min(self.fan(a) & self.fan(b) - {face}, default=None)) is None:
+            return set()
         (d,) = set(self.corners(other)) - {a, b}
         before, after = [(a, b, c), (b, a, d)], [(c, a, d), (c, d, b)]
         narrowest = [min(self.shape(corners)[0] for corners in pair) for pair in (before, after)]
@@ -115,3 +129,18 @@ class _Surface:
             for corner in corners:
                 self.fan(corner).add(face)
         return set(changes)
+
+
+class _Sheet(_Surface):
+    """An open mesh that keeps all its vertices. A face that is turned over has a negative width."""
+
+    def __init__(self, mesh: Mesh, width: float, outwards: Array) -> None:
+        super().__init__(mesh, width)
+        self.outwards = outwards
+
+    def shape(self, face: Face) -> tuple[float, list[float], list[float]]:
+        _, normal, lengths = super().shape(face)
+        return float(self.outwards[face[0]] @ normal) / max(lengths), normal, lengths
+
+    def _collapse(self, kept: int, lost: int) -> set[int]:
+        return set()
