@@ -17,7 +17,7 @@ from socketassist.geometry.sections import curve_at, section
 from socketassist.geometry.spine import Spine
 
 SPOKES, SLICE_MM = 120, 2.0
-END_SLICES_MM = (0.05, 0.2, 0.5, 1, 1.6, 2.4, 3.4, 4.6, 6)  # closer together where the end curves in
+END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the end curves in
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
 ABOVE_BRIM_MM = 4.0
 SHORT_MM = 2.0  # the slices may stop this far under the brim, where the scan does

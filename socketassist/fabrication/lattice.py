@@ -17,7 +17,6 @@ ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
 SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
 LEAST_ROWS, MOST_ROWS = 40, 160
 STEEPEST_STEP = 2.0  # where the brim climbs more than this many spoke gaps in one, columns are added
-MOST_SPLITS = 8
 PROBES = 32  # down each column, closest at the top, to find its distances from the trimline
 
 
@@ -37,7 +36,9 @@ class Lattice(Value):
         return float(self.drops[-1 - ROUND_ROWS, 0])
 
 
-def lay_lattice(socket: Chart, trim: Array, flare_length_mm: float, edge_mm: float) -> Lattice:
+def lay_lattice(
+    socket: Chart, trim: Array, flare_length_mm: float, edge_mm: float, most_splits: int
+) -> Lattice:
     """Rows fill the flare and the rounded edge, which are shortened where the socket has no room for them."""
     whole = np.arange(len(trim), dtype=float)
     fine = np.linspace(0, len(trim), 32 * len(trim), endpoint=False)
@@ -61,7 +62,7 @@ def lay_lattice(socket: Chart, trim: Array, flare_length_mm: float, edge_mm: flo
             + [probes[0]]
         )
 
-    spokes = _columns(socket, near_brim(whole))
+    spokes = _columns(socket, near_brim(whole), most_splits)
     top = near_brim(spokes)
     along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
     lengths = np.interp(top[0], np.arange(len(along)), along)
@@ -74,13 +75,13 @@ def lay_lattice(socket: Chart, trim: Array, flare_length_mm: float, edge_mm: flo
     return Lattice(rings, spokes, np.append(np.full(count, flare), drops)[:, None], surface)
 
 
-def _columns(socket: Chart, rings: Array) -> Array:
+def _columns(socket: Chart, rings: Array, most_splits: int) -> Array:
     """The chart's spokes, and fractional ones between them where any of these rows is steep."""
     spokes = rings.shape[1]
     rows = grid.look_up(socket.points, rings, np.arange(spokes, dtype=float)[None])
     gap = 2 * np.pi * curve_at(socket.radii, rings[-1]).mean() / spokes
     steps = norm(np.roll(rows, -1, axis=1) - rows).max(0)
-    splits = np.clip(np.ceil(steps / (STEEPEST_STEP * gap)), 1, MOST_SPLITS).astype(int)
+    splits = np.clip(np.ceil(steps / (STEEPEST_STEP * gap)), 1, most_splits).astype(int)
     return np.concatenate([spoke + np.arange(count) / count for spoke, count in enumerate(splits)])
 
 

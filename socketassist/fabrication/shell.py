@@ -1,5 +1,6 @@
 """`make_shell`, and the printable `Shell` that it returns."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +21,8 @@ from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
+# Close columns follow a steep brim best, but can tangle where it crosses a crease. Fewer are tried next.
+SPLITS = (8, 3, 1)
 LIFTS_MM = range(0, 61, 3)  # added to the pedestal, in turn
 
 
@@ -65,8 +68,16 @@ class Shell(Value):
 
 def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     """The design as a socket to print. Raises `OutputError` rather than return one that isn't sound."""
-    limb, review, plan = design.limb, design.review, Plan.of(design, settings or Fabrication())
-    wall = build_wall(review.socket, review.trim, plan.wall_mm, plan.flare_mm)
+    plan = Plan.of(design, settings or Fabrication())
+    for most_splits in SPLITS[:-1]:
+        with suppress(OutputError):
+            return _shell(design, plan, most_splits)
+    return _shell(design, plan, SPLITS[-1])
+
+
+def _shell(design: Design, plan: Plan, most_splits: int) -> Shell:
+    limb, review = design.limb, design.review
+    wall = build_wall(review.socket, review.trim, plan.wall_mm, plan.flare_mm, most_splits)
     if wall.least_mm < plan.wall_mm - checks.WALL_TOLERANCE_MM:
         raise OutputError(
             f"the wall can't be made thicker than {wall.least_mm:.1f} mm everywhere. Smooth the socket."

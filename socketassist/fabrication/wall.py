@@ -7,6 +7,7 @@ apart through the whole wall, so neither sheet can fold or cross the other.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from socketassist.errors import OutputError
@@ -27,6 +28,7 @@ DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 THIN_MM = 0.02  # where the chart's spokes kink, faces that cut the corner come this close to turning over
 LEAST_COSINE = 0.3
+EVEN_COLUMNS = 3
 MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
 CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
@@ -76,9 +78,10 @@ class Wall(Value):
         return Mesh(np.vstack([outer, inner]), faces).keep(slice(None))
 
 
-def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> Wall:
+def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most_splits: int = 8) -> Wall:
+    """Under a steep trimline, each gap between spokes is split into up to `most_splits` columns."""
     length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, LEAST_FLARE_LENGTH_MM)
-    lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2)
+    lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
     drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
     gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
@@ -94,6 +97,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
             continue
         inner = (lattice.surface + flare[..., None] * outwards)[body]
         thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
+        thickness = _evened(thickness)
         modest = (thickness < MOST_STRETCH * wanted).all()
         if modest and _stays_apart(surface, outwards[body], flare[body] + thickness, faces):
             break
@@ -112,6 +116,12 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> W
         float(gaps.min() - SPARE_MM),
         length,
     )
+
+
+def _evened(thickness: Array) -> Array:
+    """Filled in between neighbouring columns, so that the outside shows no ribs. It is nowhere thinner."""
+    highest = ndimage.maximum_filter1d(thickness, 2 * EVEN_COLUMNS + 1, axis=1, mode="wrap")
+    return ndimage.gaussian_filter1d(highest, EVEN_COLUMNS / 1.5, axis=1, mode="wrap", radius=EVEN_COLUMNS)
 
 
 def _rounded(low: Array, high: Array, drops: Array) -> tuple[Array, Array]:

@@ -142,5 +142,10 @@ class _Sheet(_Surface):
         _, normal, lengths = super().shape(face)
         return float(self.outwards[face[0]] @ normal) / max(lengths), normal, lengths
 
-    def _collapse(self, kept: int, lost: int) -> set[int]:
+    def mend(self, face: int) -> set[int]:
+        if self.is_sliver(face):
+            corners = self.corners(face)
+            for first in np.argsort(self.shape(corners)[2])[::-1]:
+                if changed := self._flip(face, *(corners * 2)[first : first + 3]):
+                    return changed
         return set()
