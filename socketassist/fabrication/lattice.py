@@ -94,8 +94,23 @@ def _rows_per_ring(socket: Chart, trim: Array) -> Array:
     return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
 
 
-def zipped(rings: Array) -> Array:
-    """Outward faces that join each column to the next at like rings. One more node closes the end.
+def faces_below_edge(lattice: Lattice) -> Array:
+    """Outward faces for all the rows but the edge's. One more node closes the end."""
+    rows, columns = lattice.rings[:-ROUND_ROWS].shape
+    here = np.arange(columns)
+    end = np.stack([np.full(columns, rows * columns), here, np.roll(here, -1)], axis=1)
+    flare = rows - 1 - FLARE_ROWS
+    return np.vstack([_zipped(lattice.rings[: flare + 1]), _cells(lattice.surface[:rows], flare), end])
+
+
+def with_edge(lattice: Lattice, faces: Array) -> Array:
+    closing = lattice.rings[:-ROUND_ROWS].size
+    edge = _cells(lattice.surface, len(lattice.rings) - 1 - ROUND_ROWS)
+    return np.vstack([np.where(faces == closing, lattice.rings.size, faces), edge])
+
+
+def _zipped(rings: Array) -> Array:
+    """Faces that join each column to the next at like rings.
 
     Rows slant under a steep trimline, and faces that followed them would be thin enough to turn over.
     """
@@ -105,17 +120,14 @@ def zipped(rings: Array) -> Array:
     left = np.argsort(np.vstack([middles, np.roll(middles, -1, axis=1)]), axis=0, kind="stable") < rows - 1
     here, beside = np.arange(columns), np.roll(np.arange(columns), -1)
     a, b = (np.cumsum(left, 0) - left) * columns + here, (np.cumsum(~left, 0) - ~left) * columns + beside
-    faces = np.stack([a, np.where(left, a, b) + columns, b], axis=-1).reshape(-1, 3)
-    return np.vstack([faces, np.stack([np.full(columns, rings.size), here, beside], axis=1)])
+    return np.stack([a, np.where(left, a, b) + columns, b], axis=-1).reshape(-1, 3)
 
 
-def with_edge(lattice: Lattice, faces: Array) -> Array:
-    """The faces below the edge, and those of the edge itself. These follow its rows, which keeps it round."""
-    body, columns = lattice.rings[:-ROUND_ROWS], len(lattice.spokes)
-    faces = np.where(faces == body.size, lattice.rings.size, faces)
-    node = np.arange(lattice.rings.size).reshape(-1, columns)[-1 - ROUND_ROWS :]
-    beside, points = np.roll(node, -1, axis=1), lattice.surface.reshape(-1, 3)
+def _cells(surface: Array, first_row: int) -> Array:
+    """Faces that do follow the rows, which keeps the brim smooth: each cell's shorter diagonal splits it."""
+    points = surface.reshape(-1, 3)
+    node = np.arange(len(points)).reshape(surface.shape[:2])[first_row:]
+    beside = np.roll(node, -1, axis=1)
     a, b, c, d = node[:-1], node[1:], beside[1:], beside[:-1]
-    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]  # the shorter diagonal
-    cells = np.where(rising, np.stack([a, b, c, a, c, d], -1), np.stack([a, b, d, b, c, d], -1))
-    return np.vstack([faces, cells.reshape(-1, 3)])
+    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]
+    return np.where(rising, np.stack([a, b, c, a, c, d], -1), np.stack([a, b, d, b, c, d], -1)).reshape(-1, 3)

@@ -12,7 +12,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.errors import OutputError
 from socketassist.evidence import Figure
-from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, lay_lattice, with_edge, zipped
+from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, faces_below_edge, lay_lattice, with_edge
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
@@ -88,7 +88,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most
     # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
     body = slice(-ROUND_ROWS)
     surface, wanted = lattice.surface[body], wall_mm * gain[body] + SPARE_MM
-    sheet = Mesh(_closed(surface), zipped(lattice.rings[body]))
+    sheet = Mesh(_closed(surface), faces_below_edge(lattice))
     for smoothing, share in DIRECTIONS:
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
