@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import ConvexHull
+from scipy.spatial import ConvexHull, cKDTree
 
 from socketassist.fabrication.parts import Fitting
 from socketassist.fabrication.wall import Wall
@@ -15,6 +15,7 @@ FACE_SPARE_MM = 0.3  # for flat faces cutting the corners of the fitting's circl
 STEADY_MM = 12.0  # how far inside the face's edge the weight should fall
 REACH = 1.7  # the pedestal takes in this many times the rings that close the chart's end
 FADE = 0.6  # from this share of them on, it fades into the wall
+UNDER_LIP_MM = 5.0  # it also fades over this distance from a flare that overhangs it
 CLEAR_MM = 3.0  # around the fitting, the pedestal has not begun to fade
 LEAST_CENTRE = 0.3  # of the way from the socket's end to the centre of its cap
 
@@ -30,11 +31,7 @@ def with_pedestal(wall: Wall, cap: int, cap_centre: Array, fitting: Fitting) -> 
     # Under a very low brim, only a low point sees the wall all round the fitting.
     share = np.clip(1 - np.cos(min(wall.rings[wall.below_flare].min() / cap, 1) * np.pi / 2), LEAST_CENTRE, 1)
     centre = share * cap_centre + (1 - share) * wall.inner[0].mean(0)
-    reach = min(REACH * cap, wall.first_hidden_ring(centre))
-    rows = np.arange(len(outer))[:, None]
-    say = (1 - smoothstep(wall.rings, FADE * reach, reach)) * (
-        1 - smoothstep(rows, wall.below_flare, wall.below_edge)
-    )
+    say = _say(wall, centre, cap)
     rays = unit(outer - centre)
     if _meets(centre, rays[say < 1], radius + CLEAR_MM, fitting.height_mm):
         return None
@@ -49,6 +46,17 @@ def with_pedestal(wall: Wall, cap: int, cap_centre: Array, fitting: Fitting) -> 
     gain = np.zeros(say.shape)
     gain[say > 0] = _exits(hull, centre, rays[say > 0]) - norm(outer - centre)[say > 0]
     return outer + (say * np.maximum(gain, 0))[..., None] * rays
+
+
+def _say(wall: Wall, centre: Array, cap: int) -> Array:
+    """(rows, columns): how much of its push each node takes. None at the brim, or where it can't be seen."""
+    hidden, rows = wall.hidden_from(centre), np.arange(len(wall.rings))[:, None]
+    reach = min(REACH * cap, wall.rings[hidden & (rows < wall.below_flare)].min(initial=np.inf))
+    say = 1 - smoothstep(wall.rings, FADE * reach, reach)
+    say *= 1 - smoothstep(rows, wall.below_flare, wall.below_edge)
+    away = cKDTree(wall.outer[hidden]).query(wall.outer[say > 0], distance_upper_bound=UNDER_LIP_MM)[0]
+    say[say > 0] *= smoothstep(away, 0, UNDER_LIP_MM)
+    return say
 
 
 def _exits(points: Array, centre: Array, rays: Array) -> Array:

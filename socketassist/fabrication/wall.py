@@ -58,12 +58,13 @@ class Wall(Value):
         """The last row that has the wall's whole thickness."""
         return len(self.rings) - 1 - ROUND_ROWS
 
-    def first_hidden_ring(self, eye: Array) -> float:
-        """The lowest ring below the flare at which the outer sheet turns its back on a point inside."""
+    def hidden_from(self, eye: Array) -> Array:
+        """(rows, columns): the nodes below the edge at which the outside turns its back on a point inside."""
         sheet = Mesh(_closed(self.outer) - eye, self.faces)
-        hidden = self.faces[dot(sheet.area_vectors, sheet.vertices[self.faces[:, 0]]) <= 0]
-        hidden = hidden[hidden.max(1) // len(self.spokes) <= self.below_flare]
-        return float(self.rings.ravel()[hidden].min(initial=np.inf))
+        away = self.faces[dot(sheet.area_vectors, sheet.vertices[self.faces[:, 0]]) <= 0]
+        hidden = np.zeros(self.rings.shape, bool)
+        hidden.flat[away[away.max(1) // len(self.spokes) <= self.below_edge]] = True
+        return hidden
 
     def seen_from(self, frame: Frame) -> "Wall":
         faces = self.faces[:, ::-1] if np.linalg.det(frame.axes) < 0 else self.faces
