@@ -55,20 +55,41 @@ def hits(solid, start, direction, length):
     return [float(np.dot(np.subtract(hit.position, start), direction)) for hit in found]
 
 
+def _neighbours(corners, batch=4):
+    """The pairs of faces whose boxes overlap. An R-tree of small batches finds them far sooner."""
+    count = -(-len(corners) // batch) * batch
+    low, high = np.full((count, 3), np.nan), np.full((count, 3), np.nan)
+    low[: len(corners)], high[: len(corners)] = corners.min(1), corners.max(1)
+    low, high = low.reshape(-1, batch, 3), high.reshape(-1, batch, 3)
+    boxes = np.nanmin(low, 1), np.nanmax(high, 1)
+    tree = rtree.index.Index((np.arange(len(low)), *boxes), properties=rtree.index.Property(dimension=3))
+    j, counts = tree.intersection_v(*boxes)
+    i = np.repeat(np.arange(len(low)), counts.astype(int))
+    i, j = i[i <= j], j[i <= j]
+    meet = np.ones((len(i), batch, batch), bool)
+    for starts, ends in zip(np.moveaxis(low, 2, 0), np.moveaxis(high, 2, 0), strict=True):
+        meet &= (starts[i, :, None] <= ends[j, None]) & (starts[j, None] <= ends[i, :, None])
+    pair, first, second = np.nonzero(meet)
+    first, second = batch * i[pair] + first, batch * j[pair] + second
+    return first[first < second], second[first < second]
+
+
 def crossings(mesh):
     """How many times an edge passes through a face that it doesn't touch at a corner."""
-    corners, ends = mesh.triangles, mesh.vertices.view(np.ndarray)[mesh.edges_unique]
-    boxes = (np.arange(len(corners)), corners.min(1), corners.max(1))
-    tree = rtree.index.Index(
-        boxes,
-        properties=rtree.index.Property(
-            dimension=3, leaf_capacity=32, index_capacity=32, near_minimum_overlap_factor=8
-        ),
+    corners, faces = np.array(mesh.triangles), np.array(mesh.faces)
+    first, second = _neighbours(corners)
+    face, other = np.append(first, second), np.append(second, first)
+    heights = np.einsum(
+        "nci,ni->nc", corners[other] - corners[face, :1], np.array(mesh.triangles_cross)[face]
     )
-    face, counts = tree.intersection_v(ends.min(1), ends.max(1))
-    edge = np.repeat(np.arange(len(ends)), counts.astype(int))
-    apart = ~(mesh.edges_unique[edge][:, :, None] == mesh.faces[face][:, None]).any((1, 2))
-    (p, q), (a, b, c) = ends[edge[apart]].swapaxes(0, 1), corners[face[apart]].swapaxes(0, 1)
+    pair, start = np.nonzero(heights * np.roll(heights, -1, axis=1) < -1e-26)
+    face, other, end = face[pair], other[pair], (start + 1) % 3
+    apart = ((faces[face] != faces[other, start, None]) & (faces[face] != faces[other, end, None])).all(1)
+    p, q, (a, b, c) = (
+        corners[other, start][apart],
+        corners[other, end][apart],
+        corners[face[apart]].swapaxes(0, 1),
+    )
 
     def side(origin, *others):
         x, y, z = (other - origin for other in others)
