@@ -5,8 +5,8 @@ import numpy as np
 from socketassist.evidence import Figure
 from socketassist.fabrication.plan import Plan
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, unit
-from socketassist.geometry.frames import Frame
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.frames import Frame, rotation
 from socketassist.scan import Side
 
 END_GAIN = Figure(1.5, "assumed", "the socket's end is at least this many walls thick")
@@ -18,23 +18,19 @@ def true_hand(side: Side) -> Frame:
     return Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
 
 
-def bench_frame(inner: Array, plan: Plan, side: Side) -> Frame:
+def bench_frame(inner: Array, plan: Plan, side: Side, lift_mm: float) -> Frame:
     """The printer's coordinates in the limb's: the fitting's face is centred on the origin, in z = 0.
 
     The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.
     """
     flexion, adduction = np.radians([plan.flexion_deg + plan.contracture_deg, plan.adduction_deg])
-    # Flexion leans the socket's top forwards and adduction leans it laterally, so the vertical leans back.
-    up = unit(
-        np.array(
-            [np.sin(adduction), np.cos(adduction) * np.sin(flexion), np.cos(adduction) * np.cos(flexion)]
-        )
+    # Adduction leans the socket's top laterally, and flexion then leans it forwards.
+    leaning = Frame(
+        np.zeros(3), (rotation(np.array([0, -adduction, 0])) @ rotation(np.array([flexion, 0, 0]))).T
     )
-    leaning = Frame.facing(np.zeros(3), np.array([0, -1.0, 0]), up)
-    points = leaning.to_local(inner)
-    lowest = points[..., 2].min()
-    weights = grid.node_areas(points) * np.maximum(lowest + END_MM - points[..., 2], 0)
-    x, y, _ = np.average(points.reshape(-1, 3), 0, weights.ravel())
+    weights = grid.node_areas(inner) * np.maximum(inner[..., 2].min() + END_MM - inner[..., 2], 0)
+    x, y, _ = leaning.to_local(np.average(inner.reshape(-1, 3), 0, weights.ravel()))
+    lowest = leaning.to_local(inner)[..., 2].min()
     floor = max(END_GAIN.value * plan.wall_mm, plan.fitting.height_mm + plan.wall_mm) + plan.extension_mm
-    origin = np.array([x - plan.lateral_mm, y - plan.anterior_mm, lowest - floor])
+    origin = np.array([x - plan.lateral_mm, y - plan.anterior_mm, lowest - floor - lift_mm])
     return leaning.then(Frame(origin, true_hand(side).axes))

@@ -1,5 +1,6 @@
 """`make_shell`, and the printable `Shell` that it returns."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,7 +21,9 @@ from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
-PEDESTAL_CAPS = 1.7  # the pedestal takes in this many times the rings that close the chart's end
+# Close columns follow a steep brim best, but can tangle where it crosses a crease. Fewer are tried next.
+SPLITS = (8, 3, 1)
+LIFTS_MM = range(0, 61, 3)  # added to the pedestal, in turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +54,41 @@ class Shell(Value):
         return self.volume_ml * self.plan.density_g_ml
 
     @property
+    def topples(self) -> bool:
+        """Whether the centre of its volume lies further out than its base reaches on that side."""
+        vertices, faces = self.mesh.vertices, self.mesh.faces
+        volumes = dot(self.mesh.area_vectors, vertices[faces[:, 0]])
+        centre = (volumes @ vertices[faces, :2].sum(1)) / (4 * volumes.sum())
+        return bool((vertices[vertices[:, 2] == 0, :2] @ centre).max() < centre @ centre)
+
+    @property
     def vents(self) -> int:
         return sum(cut.name == "vent" for cut in self.cuts)
 
 
 def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     """The design as a socket to print. Raises `OutputError` rather than return one that isn't sound."""
-    limb, review, plan = design.limb, design.review, Plan.of(design, settings or Fabrication())
-    wall = build_wall(review.socket, review.trim, plan.wall_mm, plan.flare_mm)
+    plan = Plan.of(design, settings or Fabrication())
+    for most_splits in SPLITS[:-1]:
+        with suppress(OutputError):
+            return _shell(design, plan, most_splits)
+    return _shell(design, plan, SPLITS[-1])
+
+
+def _shell(design: Design, plan: Plan, most_splits: int) -> Shell:
+    limb, review = design.limb, design.review
+    wall = build_wall(review.socket, review.trim, plan.wall_mm, plan.flare_mm, most_splits)
     if wall.least_mm < plan.wall_mm - checks.WALL_TOLERANCE_MM:
         raise OutputError(
             f"the wall can't be made thicker than {wall.least_mm:.1f} mm everywhere. Smooth the socket."
         )
-    bench = bench_frame(wall.inner, plan, limb.side)
-    wall, cuts = _fitted_out(design, wall.seen_from(bench), plan)
+    bench, standing = _stood_up(design, wall, plan)
+    wall, cuts = _opened(design, standing, bench.to_local(wall.outer), plan)
     blank = wall.mesh()
-    gate = np.interp(np.arange(len(review.trim)), wall.spokes, wall.rings[wall.below_flare + 2])
+    mid_flare = wall.rings[
+        (wall.below_flare + wall.below_edge) // 2
+    ]  # above this, the flare lets the limb in
+    gate = np.interp(np.arange(len(review.trim)), wall.spokes, mid_flare)
     shell = Shell(
         cut_solid(blank, cuts),
         limb.frame.then(bench),
@@ -81,24 +103,30 @@ def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     return replace(shell, flags=ranked(checks.shell_flags(shell, design.template.making)))
 
 
-def _fitted_out(design: Design, wall: Wall, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
-    """The wall with its pedestal and any valve seat, and what is to be cut from it."""
-    socket, body = design.review.socket, wall.rings[: wall.below_flare + 1]
-    rows = int((body.mean(1) < PEDESTAL_CAPS * socket.spine.cap).sum())
-    plain = wall.outer
-    # A fitting's face keeps its size. Without one, the socket must stand by itself.
-    weights = grid.node_areas(plain).ravel()
-    balance = None if plan.fitting.holes else np.average(plain.reshape(-1, 3), 0, weights)
-    wall = replace(wall, outer=with_pedestal(plain, rows, plan.fitting.face_diameter_mm, balance))
+def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
+    """The bench's frame, and the wall in it on the lowest pedestal that takes the fitting."""
+    spine = design.review.socket.spine
+    for lift in LIFTS_MM:
+        bench = bench_frame(wall.inner, plan, design.limb.side, lift)
+        standing = wall.seen_from(bench)
+        outer = with_pedestal(standing, spine.cap, bench.to_local(spine.centres[0]), plan.fitting)
+        if outer is not None:
+            return bench, replace(standing, outer=outer)
+    raise OutputError(
+        "the socket is too short to carry this fitting at this alignment. Reduce the angles and offsets, "
+        "raise the trimline or choose a smaller fitting."
+    )
+
+
+def _opened(design: Design, wall: Wall, plain: Array, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
+    """The wall with any valve seat, and what is to be cut from it. `plain` is its outside as first built."""
     cuts = list(holes.fitting_cuts(plan.fitting, wall))
     if plan.valve:
-        spoke = float(socket.spoke_of(np.radians(plan.valve_angle_deg)))
+        spoke = float(design.review.socket.spoke_of(np.radians(plan.valve_angle_deg)))
         outer, port = holes.valve_port(wall, plan.valve, spoke, len(design.review.trim))
         wall, cuts = replace(wall, outer=outer), [*cuts, port]
     if plan.vents:
-        shaped = sum(design.review.layout.shares.values(), np.zeros_like(socket.radii))
-        free = (grid.look_up(shaped, body, wall.spokes[None]) < holes.VENT_ZONE_SHARE) & (
-            body > socket.spine.cap
-        )
+        body = wall.rings[: wall.below_flare + 1]
+        free = grid.look_up(holes.unshaped(design.review), body, wall.spokes[None]) > 0.5
         cuts += holes.vents(wall, plan.vent_diameter_mm, free, plain, cuts)
     return wall, cuts

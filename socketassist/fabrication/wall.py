@@ -12,28 +12,28 @@ from scipy.spatial import cKDTree
 
 from socketassist.errors import OutputError
 from socketassist.evidence import Figure
+from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, faces_below_edge, lay_lattice, with_edge
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep, unit
+from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.sections import curve_at, ring_at
-from socketassist.geometry.spine import interpolate
+from socketassist.geometry.slivers import untangled
 
 BRIM_GAIN = Figure(7 / 6, "assumed", "a printed wall of 6 mm is made about 7 mm thick at the brim")
 FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many times as far as it turns out")
 LEAST_FLARE_LENGTH_MM = 5.0
-FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline to the end
-ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim, and the flare below it
-ROW_SHARE = 0.05  # of the radius: rows this far apart stay within a few hundredths of a mm of the design
-MOST_ROWS = 110
-STEEPEST_STEP = 2.0  # where the trimline climbs more than this many spoke gaps in one, columns are added
-MOST_SPLITS = 8
-SMOOTHINGS_MM = (4.0, 8.0, 16.0, 32.0)
+# Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
+DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
+THIN_MM = 0.02  # where the chart's spokes kink, faces that cut the corner come this close to turning over
 LEAST_COSINE = 0.3
+EVEN_COLUMNS = 3
+MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
 CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
+# A face's corners, the middles of its edges and its centre, each as the mean of six corners.
+_FACE_PLACES = [[0] * 6, [1] * 6, [2] * 6, [0, 1] * 3, [1, 2] * 3, [2, 0] * 3, [0, 1, 2] * 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,20 @@ class Wall(Value):
     @property
     def below_flare(self) -> int:
         """The last row that follows the design."""
-        return len(self.rings) - 1 - ROUND_ROWS - FLARE_ROWS
+        return self.below_edge - FLARE_ROWS
+
+    @property
+    def below_edge(self) -> int:
+        """The last row that has the wall's whole thickness."""
+        return len(self.rings) - 1 - ROUND_ROWS
+
+    def hidden_from(self, eye: Array) -> Array:
+        """(rows, columns): the nodes below the edge at which the outside turns its back on a point inside."""
+        sheet = Mesh(_closed(self.outer) - eye, self.faces)
+        away = self.faces[dot(sheet.area_vectors, sheet.vertices[self.faces[:, 0]]) <= 0]
+        hidden = np.zeros(self.rings.shape, bool)
+        hidden.flat[away[away.max(1) // len(self.spokes) <= self.below_edge]] = True
+        return hidden
 
     def seen_from(self, frame: Frame) -> "Wall":
         faces = self.faces[:, ::-1] if np.linalg.det(frame.axes) < 0 else self.faces
@@ -66,99 +79,68 @@ class Wall(Value):
         return Mesh(np.vstack([outer, inner]), faces).keep(slice(None))
 
 
-def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float) -> Wall:
-    spokes = _columns(socket, trim)
-    top = np.interp(spokes, np.arange(len(trim)), trim, period=len(trim))
-    rings, drop, flare_length, round_mm = _rows(socket, top, spokes, wall_mm, flare_mm)
-    surface = grid.look_up(socket.points, rings, spokes[None])
-    faces = _faces(surface)
-    flare = min(flare_mm, flare_length / FLARE_LENGTH.value) * (1 - drop / flare_length) ** 2
-    wanted = wall_mm * (1 + (BRIM_GAIN.value - 1) * (1 - smoothstep(drop, round_mm, flare_length))) + SPARE_MM
-    for smoothing in SMOOTHINGS_MM:
-        outwards = unit(grid.look_up(_directions(socket, trim, smoothing), rings, spokes[None]))
-        inner = surface + flare[..., None] * outwards
-        if not _stays_apart(surface, outwards, flare + wanted, faces):
+def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most_splits: int = 8) -> Wall:
+    """Under a steep trimline, each gap between spokes is split into up to `most_splits` columns."""
+    length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, LEAST_FLARE_LENGTH_MM)
+    lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
+    drops, length = lattice.drops, lattice.flare_length_mm
+    flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
+    gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
+    # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
+    body = slice(-ROUND_ROWS)
+    surface, wanted = lattice.surface[body], wall_mm * gain[body] + SPARE_MM
+    sheet = Mesh(_closed(surface), faces_below_edge(lattice))
+    for smoothing, share in DIRECTIONS:
+        field = _directions(socket, trim, smoothing, share)
+        outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
+        faces = untangled(sheet, _closed(outwards[body]), THIN_MM)
+        if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
             continue
-        thickness, gaps = _thickness(inner, outwards, wanted, faces)
-        if _stays_apart(surface, outwards, flare + thickness, faces):
+        inner = (lattice.surface + flare[..., None] * outwards)[body]
+        thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
+        thickness = _evened(thickness)
+        modest = (thickness < MOST_STRETCH * wanted).all()
+        if modest and _stays_apart(surface, outwards[body], flare[body] + thickness, faces):
             break
     else:
         raise OutputError(
             f"the socket has a hollow too sharp for a wall of {wall_mm:g} mm. Smooth it, lower the trimline "
             "there or choose a thinner wall."
         )
-    # Round the edge, the outside stops following the flare, which would leave it a thin lip.
-    thickness[-ROUND_ROWS:] = (flare + thickness)[-ROUND_ROWS - 1] - flare[-ROUND_ROWS:]
-    rounded = thickness * (1 - np.sqrt(1 - (1 - np.minimum(drop / round_mm, 1)) ** 2)) / 2
+    low, high = _rounded(flare, flare[body] + thickness, drops)
     return Wall(
-        inner + rounded[..., None] * outwards,
-        inner + (thickness - rounded)[..., None] * outwards,
-        rings,
-        spokes,
-        faces,
-        float(gaps[:-ROUND_ROWS].min() - SPARE_MM),
-        float(flare_length),
+        lattice.surface + low[..., None] * outwards,
+        lattice.surface + high[..., None] * outwards,
+        lattice.rings,
+        lattice.spokes,
+        with_edge(lattice, faces),
+        float(gaps.min() - SPARE_MM),
+        length,
     )
+
+
+def _evened(thickness: Array) -> Array:
+    """Filled in between neighbouring columns, so that the outside shows no ribs. It is nowhere thinner."""
+    highest = ndimage.maximum_filter1d(thickness, 2 * EVEN_COLUMNS + 1, axis=1, mode="wrap")
+    return ndimage.gaussian_filter1d(highest, EVEN_COLUMNS / 1.5, axis=1, mode="wrap", radius=EVEN_COLUMNS)
+
+
+def _rounded(low: Array, high: Array, drops: Array) -> tuple[Array, Array]:
+    """How far out the two sheets lie, with the edge's rows added to `high` to close them in a half round."""
+    start = len(high) - 1
+    share = np.maximum(1 - drops / drops[start], 0)
+    # The outside eases off from following the flare, which would leave it a thin lip.
+    slope = np.clip((high[start] - high[start - 1]) / (drops[start - 1] - drops[start]), 0, 1)
+    high = np.vstack([high, high[start] + slope * (drops * share)[start + 1 :]])
+    taken = (high - low) * (1 - np.sqrt(1 - share**2)) / 2
+    return low + taken, high - taken
 
 
 def _closed(sheet: Array) -> Array:
     return np.vstack([sheet.reshape(-1, 3), sheet[0].mean(0)])
 
 
-def _columns(socket: Chart, trim: Array) -> Array:
-    """The chart's spokes, and fractional ones between them where the trimline is steep."""
-    brim = curve_at(socket.points, trim)
-    gap = 2 * np.pi * curve_at(socket.radii, trim).mean() / len(trim)
-    steps = ndimage.maximum_filter1d(norm(np.roll(brim, -1, axis=0) - brim), 3, mode="wrap")
-    splits = np.clip(np.ceil(steps / (STEEPEST_STEP * gap)), 1, MOST_SPLITS).astype(int)
-    return np.concatenate([spoke + np.arange(count) / count for spoke, count in enumerate(splits)])
-
-
-def _rows(
-    socket: Chart, top: Array, spokes: Array, wall_mm: float, flare_mm: float
-) -> tuple[Array, Array, float, float]:
-    """Each node's ring, each row's distance from the trimline, and the lengths of the flare and the edge."""
-    brim = grid.look_up(socket.points, top, spokes)
-    fine = np.linspace(0, len(brim), 24 * len(brim), endpoint=False)
-    tree = cKDTree(interpolate(fine, np.arange(len(brim) + 1), np.vstack([brim, brim[:1]])))
-    flare_length = min(
-        max(FLARE_LENGTH.value * flare_mm, LEAST_FLARE_LENGTH_MM),
-        FLARE_ROOM * tree.query(socket.points[0].mean(0))[0],
-    )
-    round_mm = min(BRIM_GAIN.value * wall_mm, flare_length) / 2
-    edge = round_mm * (1 - np.cos(np.linspace(0, np.pi / 2, ROUND_ROWS + 1)))
-    drops = np.append(edge, np.linspace(round_mm, flare_length, FLARE_ROWS + 1)[1:])
-
-    probes = top * (1 - np.linspace(0, 1, 32)[:, None] ** 3)
-    away = tree.query(
-        grid.look_up(socket.points, probes, spokes[None]), distance_upper_bound=3 * flare_length
-    )
-    distance = np.minimum(away[0], 3 * flare_length)
-    near_brim = np.array([curve_at(probes, ring_at(distance, drop)) for drop in drops[::-1]])
-
-    along = np.append(0, np.cumsum(norm(np.diff(socket.points, axis=0)).mean(1)))
-    lengths = np.interp(near_brim[0], np.arange(len(along)), along)
-    count = int(lengths.max() / (ROW_SHARE * np.median(socket.radii[: int(top.min()) + 1]))) + 2
-    count = min(count, MOST_ROWS)
-    body = np.interp(
-        (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
-    )
-    drop = np.append(np.full(count, flare_length), drops[::-1])[:, None]
-    return np.vstack([body, near_brim]), drop, flare_length, round_mm
-
-
-def _faces(surface: Array) -> Array:
-    """Each cell split along its shorter diagonal, since rows slant under a steep trimline."""
-    rows, columns = surface.shape[:2]
-    node = np.arange(rows * columns).reshape(rows, columns)
-    beside, points = np.roll(node, -1, axis=1), surface.reshape(-1, 3)
-    a, b, c, d = node[:-1], node[1:], beside[1:], beside[:-1]
-    rising = (norm(points[a] - points[c]) < norm(points[b] - points[d]))[..., None]
-    cells = np.where(rising, np.stack([a, b, c, a, c, d], -1), np.stack([a, b, d, b, c, d], -1))
-    return np.vstack([cells.reshape(-1, 3), np.stack([np.full(columns, node.size), node[0], beside[0]], 1)])
-
-
-def _directions(socket: Chart, trim: Array, smoothing_mm: float) -> Array:
+def _directions(socket: Chart, trim: Array, smoothing_mm: float, share: float) -> Array:
     """The socket's normals, smoothed without regard to what lies above the trimline."""
     rows = min(int(trim.max()) + 2, len(socket.radii))
     rays = socket.spine.rays(len(trim))[1][:rows]
@@ -167,7 +149,7 @@ def _directions(socket: Chart, trim: Array, smoothing_mm: float) -> Array:
     lean /= socket.blur(kept, smoothing_mm)
     # All the spokes meet at the end, so there they must lean as one.
     near_end = 1 - smoothstep(np.arange(rows), 0, socket.spine.cap / 2)[:, None, None]
-    return rays + lean + near_end * (lean.mean(1, keepdims=True) - lean)
+    return rays + share * (lean + near_end * (lean.mean(1, keepdims=True) - lean))
 
 
 def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) -> bool:
@@ -184,18 +166,30 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()
     thickness = wanted / np.maximum(dot(normals, directions), LEAST_COSINE)
-    tree, gaps, thin = (
-        cKDTree(points, 32, False, balanced_tree=False),
-        np.zeros(len(points)),
-        np.arange(len(points)),
-    )
-    for _ in range(MOST_PASSES):
-        outer = points[thin] + thickness[thin, None] * directions[thin]
-        nearest = tree.query(outer)[1]
-        gaps[thin] = dot(outer - points[nearest], normals[nearest])
-        short = wanted[thin] - gaps[thin]
-        push = short / np.maximum(dot(normals[nearest], directions[thin]), LEAST_COSINE)
-        thickness[thin] += np.maximum(push, 0)
-        if not len(thin := thin[short > CLOSE_ENOUGH_MM]):
-            break
+
+    def pushed_clear(probes: Array, planes: bool) -> tuple[Array, Array]:
+        """Push each (n, k) group of nodes out until its mean is clear. Returns its gap, and the way out."""
+        samples = points[probes].mean(1)
+        tree = cKDTree(samples, 32, compact_nodes=False, balanced_tree=False)
+        gaps, ways, thin = np.zeros(len(probes)), np.zeros((len(probes), 3)), np.arange(len(probes))
+        for _ in range(MOST_PASSES):
+            nodes = probes[thin]
+            outer = (points + thickness[:, None] * directions)[nodes].mean(1)
+            nearest = tree.query(outer)[1]
+            ways[thin] = normals[nearest] if planes else unit(outer - samples[nearest])
+            gaps[thin] = dot(outer - samples[nearest], ways[thin])
+            short = wanted[nodes].min(1) - gaps[thin]
+            push = short / np.maximum(dot(ways[thin], directions[nodes[:, 0]]), LEAST_COSINE)
+            np.maximum.at(thickness, nodes.ravel(), (thickness[nodes] + push[:, None]).ravel())
+            if not len(thin := thin[short > CLOSE_ENOUGH_MM]):
+                break
+        return gaps, ways
+
+    # Mostly the sheet is as good as flat around each node. Where it isn't, whole faces are judged.
+    gaps, ways = pushed_clear(np.arange(len(points))[:, None], planes=True)
+    cells, outer = faces[faces.max(1) < len(points)], points + thickness[:, None] * directions
+    others = np.roll(cells, 1, axis=1)
+    sag = np.abs(dot(outer[cells] - outer[others], ways[cells] - ways[others])).max(1) / 8
+    probes = cells[sag > SPARE_MM / 2][:, _FACE_PLACES].reshape(-1, 6)
+    np.minimum.at(gaps, probes[:, 0], pushed_clear(probes, planes=False)[0])
     return thickness.reshape(inner.shape[:2]), gaps.reshape(inner.shape[:2])
