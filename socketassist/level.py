@@ -13,6 +13,7 @@ from socketassist.evidence import Basis, Cited, Figure
 if TYPE_CHECKING:
     from socketassist.geometry.arrays import Array
     from socketassist.limb import Limb
+    from socketassist.population.anatomy import Anatomy
     from socketassist.population.population import Population
     from socketassist.population.specimen import Specimen
     from socketassist.statistics import Regression
@@ -103,6 +104,7 @@ class Level:
     # Descriptors of a skin or a socket grid below a height, and what each predicts of the socket.
     describe: Callable[[Array, float], dict[str, float]] = lambda points, top: {}
     predictors: Mapping[str, Predictor] = field(default_factory=dict)
+    anatomy: Anatomy | None = None  # without it, models of this level are built from skin alone
 
     @property
     def tip(self) -> str:

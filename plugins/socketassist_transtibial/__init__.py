@@ -16,6 +16,7 @@ from socketassist.population.specimen import Specimen, member
 from socketassist.review.review import Review
 
 from . import checks, measures
+from .anatomy import ANATOMY
 from .landmarks import LANDMARKS
 from .recommend import recommend
 
@@ -49,6 +50,7 @@ TRANSTIBIAL = Level(
     synthetic=_synthetic,
     segment_length_mm=measures.tibia_length_mm,
     recommend=recommend,
+    anatomy=ANATOMY,
 )
 
 

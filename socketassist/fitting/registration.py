@@ -41,6 +41,8 @@ class Registered(Value):
     support: Array  # (rings, spokes / 2): how far the scan backs each node, from 0 to 1
     rms_mm: float
     sd_mm: Mapping[str, float]  # of each landmark, given the pose
+    scores: Array  # (modes,)
+    covariance: Array  # (modes, modes): of the scores
 
 
 def register(
@@ -88,6 +90,8 @@ def register(
         support=support.reshape(nodes.shape),
         rms_mm=pose.scale * float(np.sqrt(np.average(gap**2, weights=below_joint))),
         sd_mm={name: spread(landmark_rows(name)) for name in model.landmark_names},
+        scores=weights[:modes],
+        covariance=cho_solve(precision, np.eye(len(fields), modes))[:modes],
     )
 
 
