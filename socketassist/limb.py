@@ -58,6 +58,25 @@ class SimilarLimb(Value):
     measures: Mapping[str, float]
 
 
+@dataclass(frozen=True)
+class ModeScore:
+    """Where a limb lies on one of the model's main modes, once its skeleton's size is allowed for."""
+
+    mode: int  # from 1
+    variance_percent: float  # the mode's share
+    score_sd: float
+    percentile: float
+    words: str
+
+
+@dataclass(frozen=True)
+class BoneEstimate:
+    model: str  # the built-in one, where the chosen one has no bones
+    synthetic_model: bool
+    method: str
+    sd_mm: float  # the expected RMS distance from the true bones' surface
+
+
 @dataclass(frozen=True, eq=False)
 class Limb(Value):
     """`chart` and `local_bones` are a right limb in the frame's coordinates; the rest overlays the scan."""
@@ -77,6 +96,8 @@ class Limb(Value):
     scan: ScanQuality
     fit: FitQuality
     flags: tuple[Flag, ...] = ()
+    modes: tuple[ModeScore, ...] = ()
+    bone_estimate: BoneEstimate | None = None
 
     @cached_property
     def mesh(self) -> Mesh:

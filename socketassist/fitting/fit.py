@@ -17,17 +17,22 @@ from socketassist.fitting.cleaning import Scene
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.images import Pose
 from socketassist.fitting.landmarks import place_landmarks
+from socketassist.fitting.matching import Match
 from socketassist.fitting.quality import fit_quality, scan_quality
 from socketassist.fitting.refinement import refine
 from socketassist.fitting.registration import register
 from socketassist.fitting.search import search
 from socketassist.fitting.settling import settle
 from socketassist.fitting.similar import similar_limbs
+from socketassist.fitting.standing import mode_scores, population_flags
 from socketassist.flags import ranked
+from socketassist.formats.models import ModelChoice, load_model
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.level import Patient
 from socketassist.limb import Limb
+from socketassist.population.limbmodel import BUILTIN
+from socketassist.progress import Progress, silent
 from socketassist.scan import Scan, Side, parse_side
 
 BONE_COVER_MM = 1.5
@@ -42,18 +47,22 @@ def fit_limb(
     *,
     landmarks: Mapping[str, Any] | None = None,
     patient: Patient | None = None,
+    model: ModelChoice = BUILTIN,
+    progress: Progress = silent,
 ) -> Limb:
     """Find a limb's pose, landmarks, bones and most similar limbs in a scan.
 
     `landmarks` are marked positions in the scan's own units. `side` may be left out only where the
-    scan's file states it.
+    scan's file states it. `model` gives the bones and the population to compare with; the pose and the
+    landmarks don't depend on it.
     """
     spec, known_side, patient = registry.get_level(level), _side(scan, side), patient or Patient()
     population, marked = spec.population(), marking.gather(spec, scan, landmarks or {})
-    model = population.model
+    builtin, chosen = population.model, load_model(model, spec.name)
     # A left limb is mirrored here, and mirrored back by its frame.
     mirror = np.diag([-1.0 if known_side == "left" else 1.0, 1, 1])
 
+    progress(f"Finding the {spec.joint}", 0.0)
     scene = Scene.of(scan)
     sighting = search(scene, scan, mirror, spec, population, marked)
     kept = scene.wall_pieces(sighting.matrix, sighting.spine, 1.6 * sighting.tube.radii.max())
@@ -63,6 +72,7 @@ def fit_limb(
     marking.check(marks, cloud, sighting, spec, known_side)
     refusals.check_sighting(sighting, spec, marks)
 
+    progress("Placing the landmarks", 0.35)
     near_joint = [mark.name for mark in spec.landmarks if mark.near_joint]
     refined = partial(
         refine, cloud.points, tip=sighting.tip, population=population, names=near_joint, marks=marks
@@ -71,35 +81,43 @@ def fit_limb(
     marking.check_fit(marks, joint, sighting.tip, spec)
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):
-        pose = Pose(pose.frame, pose.scale * (size_mm / model.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
-    fitted = register(model, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, sighting.tip))
+        pose = Pose(pose.frame, pose.scale * (size_mm / builtin.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
+    progress("Charting the skin", 0.6)
+    fitted = register(builtin, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, sighting.tip))
     refusals.check_shape(fitted.rms_mm, spec)
-    charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, model.cap)
+    charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, builtin.cap)
     refusals.check_wall(charted)
     refusals.check_agreement(*sighting.agreement(pose), spec, marks)
 
+    progress("Comparing with the population", 0.85)
+    own = Match.builtin(spec, fitted, pose, joint.pose_sd)
+    match = own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, sighting.tip), marks)
+    boned = match if chosen.shape.bone_faces else own
     chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
     found = place_landmarks(spec, chart, frame, joint, fitted, marks)
     limb = Limb(
         level=spec,
         side=known_side,
         patient=patient,
-        model=model.name,
-        synthetic_model=model.synthetic,
+        model=chosen.name,
+        synthetic_model=chosen.shape.synthetic,
         frame=frame,
         scale=pose.scale,
         chart=chart,
         local_bones={
             name: Mesh(chart.moved_inside(bone.vertices, BONE_COVER_MM), bone.faces)
-            for name, bone in fitted.specimen.bones.items()
+            for name, bone in boned.bones.items()
         },
         landmarks=found,
         measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
-        similar=similar_limbs(spec, model, fitted),
+        similar=similar_limbs(spec, chosen, match.fitted),
         scan=scan_quality(scan, scene, kept, sighting.units, charted),
         fit=fit_quality(spec, sighting, joint, fitted, charted, marks),
+        modes=mode_scores(spec, chosen, match.scores),
+        bone_estimate=boned.estimate,
     )
-    return replace(limb, flags=ranked([*fit_flags(limb), *registry.collect("check_limb", limb=limb)]))
+    flags = [*fit_flags(limb), *population_flags(limb, chosen), *registry.collect("check_limb", limb=limb)]
+    return replace(limb, flags=ranked(flags))
 
 
 def _side(scan: Scan, given: str | None) -> Side:

@@ -1,37 +1,66 @@
-"""The members of a population that are most like a fitted limb."""
+"""The members of a population that are most like a fitted limb, and how close its own members are."""
+
+import math
+from functools import lru_cache
 
 import numpy as np
 
+from socketassist.evidence import Figure
 from socketassist.fitting.registration import Registered
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import dot
+from socketassist.geometry.arrays import Array, dot
 from socketassist.level import Level
 from socketassist.limb import SimilarLimb
+from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
 
 COUNT = 5
 ABOVE_JOINT_MM = 30.0  # higher up, the skin shows the scan's flexion more than the limb's shape
+FALSE_ALARMS = 0.01
+MOST_PROBES = 400
 
 
-def similar_limbs(level: Level, model: ShapeModel, fitted: Registered) -> tuple[SimilarLimb, ...]:
+def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[SimilarLimb, ...]:
     """Nearest first, by the RMS distance between the skins after the best rigid alignment."""
-    nodes = model.coarse_nodes.ravel()
-    weight = (
-        grid.node_areas(fitted.skin).ravel()
-        * fitted.support.ravel()
-        * (model.mean[nodes, 2] < ABOVE_JOINT_MM)
-    )
-    root = np.sqrt(weight / weight.sum())
-    at, normal = fitted.skin.reshape(-1, 3), grid.normals(fitted.skin).reshape(-1, 3) * root[:, None]
-    shapes = dot(model.mean[nodes], normal) + model.member_scores @ dot(model.modes[:, nodes], normal)
-    gaps = model.member_scales[:, None] * shapes - dot(at, normal)
-    motions = np.linalg.qr(np.hstack([normal, np.cross(at, normal)]))[0]
-    distances = np.sqrt(np.maximum((gaps**2).sum(1) - ((gaps @ motions) ** 2).sum(1), 0))
+    shape = model.shape
+    distances = np.linalg.norm(_gaps(shape, fitted.skin, fitted.support), axis=1)
 
     def described(index: int) -> SimilarLimb:
-        limb = model.instance(model.member_scores[index], model.member_scales[index])
+        limb = shape.instance(shape.member_scores[index], shape.member_scales[index])
         measures = level.measure(limb.skin, limb.landmarks[level.datum][2])
-        source = "synthetic" if model.synthetic else "scanned"
-        return SimilarLimb(f"{model.name}-{index}", float(distances[index]), source, measures)
+        source = "synthetic" if model.synthetic_members else "scanned"
+        return SimilarLimb(model.member_id(index), float(distances[index]), source, measures)
 
     return tuple(described(index) for index in np.argsort(distances)[:COUNT])
+
+
+@lru_cache(maxsize=4)
+def furthest_usual_mm(shape: ShapeModel) -> Figure:
+    """How far from its nearest member a limb of this population may be.
+
+    Each member's distance from the rest is a sample of that, so the limit is a rank among them, and needs
+    no distribution. With few members it is the largest, which one new limb in members + 1 exceeds.
+    """
+    gaps = _gaps(shape, shape.mean[shape.coarse_nodes], np.ones(shape.coarse_nodes.shape))
+    probes, squares = gaps[:MOST_PROBES], dot(gaps, gaps)
+    apart = squares[:MOST_PROBES, None] + squares - 2 * probes @ gaps.T
+    np.fill_diagonal(apart, np.inf)
+    nearest, count = np.sort(np.sqrt(np.maximum(apart.min(1), 0))), len(probes)
+    rank = min(math.ceil((1 - FALSE_ALARMS) * (count + 1)), count)
+    odds = (count + 1) / (count + 1 - rank)
+    source = f"about one in {odds:.0f} of the population's own limbs is further from its nearest member"
+    return Figure(float(nearest[rank - 1]), "derived", source)
+
+
+def _gaps(shape: ShapeModel, skin: Array, support: Array) -> Array:
+    """(members, nodes): from a skin to each member along its normals, weighted so that a length is an RMS."""
+    nodes = shape.coarse_nodes.ravel()
+    weight = (grid.node_areas(skin) * support).ravel() * (shape.mean[nodes, 2] < ABOVE_JOINT_MM)
+    used = weight > 0
+    nodes, at, root = nodes[used], skin.reshape(-1, 3)[used], np.sqrt(weight[used] / weight.sum())
+    normal = grid.normals(skin).reshape(-1, 3)[used] * root[:, None]
+    motions = np.linalg.qr(np.hstack([normal, np.cross(at, normal)]))[0]
+    fields = np.vstack([dot(at, normal), dot(shape.mean[nodes], normal), dot(shape.modes[:, nodes], normal)])
+    own, mean, *modes = (fields - fields @ motions @ motions.T).astype(np.float32)
+    scores, scales = shape.member_scores.astype(np.float32), shape.member_scales.astype(np.float32)
+    return scales[:, None] * (mean + scores @ np.array(modes)) - own

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.arrays import Array, Value, dot, read_only
+from socketassist.geometry.grid import node_areas
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.specimen import Specimen
+
+LEAST_MODE_MM = 0.001  # RMS; anything smaller is rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +34,30 @@ class ShapeModel(Value):
     size_mm: float
     member_scores: Array  # (members, modes)
     member_scales: Array  # (members,)
+    by_area: bool = False  # each point counts for its area, so that the modes don't depend on the meshing
 
     @classmethod
-    def build(cls, name: str, members: Sequence[Specimen], modes: int, *, synthetic: bool) -> "ShapeModel":
+    def build(
+        cls, name: str, members: Sequence[Specimen], modes: int, *, synthetic: bool, by_area: bool = False
+    ) -> "ShapeModel":
         first = members[0]
         sizes = np.array([limb.size_mm for limb in members])
         scales = sizes / sizes.mean()
-        shapes = np.stack([_points(limb) for limb in members]) / scales[:, None, None]
+        shapes = np.stack([points_of(limb) for limb in members]) / scales[:, None, None]
         mean = shapes.mean(0)
         centred = (shapes - mean).reshape(len(members), -1)
+        weights = (
+            np.mean([_areas(limb) / limb.size_mm**2 for limb in members], axis=0)
+            if by_area
+            else np.ones(len(mean))
+        )
+        weighted = centred * np.repeat(np.sqrt(weights / weights.sum()), 3)
         # There are far fewer limbs than coordinates, so decompose the small Gram matrix.
-        vectors = np.linalg.eigh(centred @ centred.T)[1][:, ::-1][:, : min(modes, len(members) - 1)]
-        vectors = vectors * np.sign(vectors[0])
+        values, vectors = np.linalg.eigh(weighted @ weighted.T)
+        vectors = vectors[:, values > (len(members) - 1) * LEAST_MODE_MM**2][:, ::-1][:, :modes]
+        # A positive score is the larger limb.
+        growth = weighted @ (mean - mean.mean(0)).ravel() @ vectors
+        vectors = vectors * np.where((growth if by_area else vectors[0]) < 0, -1, 1)
         degrees = np.sqrt(len(members) - 1)
         flexion = np.array([limb.flexion_deg for limb in members])
         return cls(
@@ -58,12 +74,45 @@ class ShapeModel(Value):
             size_mm=float(sizes.mean()),
             member_scores=vectors * degrees,
             member_scales=scales,
+            by_area=by_area,
         )
 
     @property
     def coarse_nodes(self) -> Array:
         """(rings, spokes / 2): the indices of every other spoke's skin points, which are enough to fit."""
         return np.arange(self.rings * self.spokes).reshape(self.rings, self.spokes)[:, ::2]
+
+    @property
+    def parts(self) -> dict[str, slice]:
+        """The points of the skin, and of each bone."""
+        counts = [self.rings * self.spokes, *(faces.max() + 1 for faces in self.bone_faces.values())]
+        ends = [0, *map(int, np.cumsum(counts))]
+        return dict(zip(("skin", *self.bone_faces), map(slice, ends, ends[1:]), strict=True))
+
+    @property
+    def surface_points(self) -> slice:
+        return slice(0, len(self.mean) - len(self.landmark_names))
+
+    @property
+    def bone_points(self) -> slice:
+        return slice(self.rings * self.spokes, self.surface_points.stop)
+
+    @cached_property
+    def weights(self) -> Array:
+        """(points,): how much each counts in the PCA and in an RMS distance. They add up to 1."""
+        weights = (
+            _areas(self.instance(np.zeros(len(self.modes)))) if self.by_area else np.ones(len(self.mean))
+        )
+        return read_only(weights / weights.sum())
+
+    @cached_property
+    def variances(self) -> Array:
+        """(modes,): the square of the RMS change for one standard deviation, in mm."""
+        return read_only(dot(self.modes, self.modes) @ self.weights)
+
+    def project(self, points: Array) -> Array:
+        """The scores of the instance that is closest to these (points, 3), at a scale of 1."""
+        return np.tensordot(self.modes, (points - self.mean) * self.weights[:, None], 2) / self.variances
 
     def landmark_index(self, name: str) -> int:
         return len(self.mean) - len(self.landmark_names) + self.landmark_names.index(name)
@@ -76,8 +125,7 @@ class ShapeModel(Value):
 
     def instance(self, scores: Array, scale: float = 1.0) -> Specimen:
         points = scale * (self.mean + np.tensordot(scores.astype(self.modes.dtype), self.modes, 1))
-        counts = [self.rings * self.spokes, *(faces.max() + 1 for faces in self.bone_faces.values())]
-        skin, *bones, landmarks = np.split(points, np.cumsum(counts))
+        skin, *bones, landmarks = np.split(points, [part.stop for part in self.parts.values()])
         return Specimen(
             skin=skin.reshape(self.rings, self.spokes, 3),
             cap=self.cap,
@@ -91,6 +139,16 @@ class ShapeModel(Value):
         )
 
 
-def _points(limb: Specimen) -> Array:
+def likeliest_scores(rows: Array, changes: Array, tolerance: float) -> Array:
+    """The smallest scores that about make these changes, which respond to them by (changes, modes) `rows`."""
+    return rows.T @ np.linalg.solve(rows @ rows.T + tolerance**2 * np.eye(len(rows)), changes)
+
+
+def points_of(limb: Specimen) -> Array:
     bones = [bone.vertices for bone in limb.bones.values()]
     return np.vstack([limb.skin.reshape(-1, 3), *bones, *limb.landmarks.values()])
+
+
+def _areas(limb: Specimen) -> Array:
+    bones = [np.bincount(bone.faces.ravel(), np.repeat(bone.areas, 3)) / 3 for bone in limb.bones.values()]
+    return np.concatenate([node_areas(limb.skin).ravel(), *bones, np.zeros(len(limb.landmarks))])

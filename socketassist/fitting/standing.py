@@ -1,0 +1,106 @@
+"""Where a limb stands in a model's population: its percentiles in plain words, and whether it is outside."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from socketassist.fitting.similar import furthest_usual_mm
+from socketassist.flags import Flag, over_limit
+from socketassist.geometry.arrays import TINY, Array
+from socketassist.level import Level, spoken
+from socketassist.limb import Limb, ModeScore
+from socketassist.population.anatomy import PLAIN_TRAITS
+from socketassist.population.limbmodel import LimbModel
+from socketassist.population.model import ShapeModel
+
+MAIN_MODES = 3  # these are always given; later ones only where words describe them
+JUDGED_MODES = 10
+CLEAR_CORRELATION = 0.45  # of a mode with a measure, for the measure's words to describe it
+FLEXION = ("straighter", "more flexed")
+LEAST_CHANGE, LEAST_FLEXION_DEG = 0.01, 2.0  # a smaller change in a measure, for one SD, isn't worth a word
+
+
+def mode_words(level: Level, shape: ShapeModel) -> tuple[tuple[str, str] | None, ...]:
+    """For each of the first modes, the words for its low and its high end, if any measure follows it."""
+    traits = level.anatomy.traits if level.anatomy else PLAIN_TRAITS
+    return _mode_words(shape, level.measure, level.datum, tuple(traits.items()))
+
+
+@lru_cache(maxsize=4)
+def _mode_words(
+    shape: ShapeModel,
+    measure: Callable[[Array, float], dict[str, float]],
+    datum: str,
+    traits: tuple[tuple[str, tuple[str, str]], ...],
+) -> tuple[tuple[str, str] | None, ...]:
+    def measured(points: Array) -> Array:
+        skin = points[shape.coarse_nodes]
+        measures = measure(skin, points[shape.landmark_index(datum), 2])
+        return np.array([measures[key] for key, _ in traits])
+
+    usual, modes = measured(shape.mean), shape.modes[:JUDGED_MODES]
+    changes = np.array([measured(shape.mean + mode) - usual for mode in modes])
+    changes = np.column_stack([changes, shape.flexion_deg[1 : len(modes) + 1]])
+    notable = np.abs(changes) > np.append(LEAST_CHANGE * np.abs(usual), LEAST_FLEXION_DEG)
+    pairs = [*(pair for _, pair in traits), FLEXION]
+
+    correlations = notable * changes / (np.linalg.norm(changes, axis=0) + TINY)
+    # Each measure names only the mode that it follows best, so that no two percentiles contradict each other.
+    words: list[tuple[str, str] | None] = [None] * len(modes)
+    while np.abs(correlations).max() > CLEAR_CORRELATION:
+        mode, trait = divmod(int(np.abs(correlations).argmax()), len(pairs))
+        less, more = pairs[trait]
+        words[mode] = (less, more) if correlations[mode, trait] > 0 else (more, less)
+        correlations[mode], correlations[:, trait] = 0, 0
+    return tuple(words)
+
+
+def mode_scores(level: Level, model: LimbModel, scores: Array) -> tuple[ModeScore, ...]:
+    shape = model.shape
+
+    def scored(mode: int, words: tuple[str, str] | None) -> ModeScore:
+        members = shape.member_scores[:, mode]
+        percentile = 100 * (float((members < scores[mode]).sum()) + 0.5) / (len(members) + 1)
+        share = min(max(percentile, 100 - percentile), 99)
+        text = (
+            f"{words[percentile >= 50].capitalize()} than {share:.0f} % of the model's limbs"
+            if words
+            else f"Percentile {np.clip(percentile, 1, 99):.0f} on a mode that no one measure describes"
+        )
+        variance = float(100 * shape.variances[mode] / shape.variances.sum())
+        return ModeScore(mode + 1, variance, float(scores[mode]), percentile, text)
+
+    named = enumerate(mode_words(level, shape))
+    return tuple(scored(mode, words) for mode, words in named if words or mode < MAIN_MODES)
+
+
+def population_flags(limb: Limb, model: LimbModel) -> Iterator[Flag]:
+    distance, limit = limb.similar[0].distance, furthest_usual_mm(model.shape)
+    message = (
+        f"The limb is outside the population of the model '{model.name}': its nearest member is "
+        f"{distance:.1f} mm RMS away, where up to {limit.value:.1f} mm is usual."
+    )
+    advice = "The estimated bones and the similar limbs say less about it. Palpate the bones."
+    yield from over_limit(distance, limit, "outside_population", "warning", "limb", message, advice)
+    anatomy = limb.level.anatomy
+    if model.remaining and anatomy and anatomy.main_bone in limb.local_bones:
+        intact_mm = limb.scale * limb.level.population().model.size_mm
+        share = float(np.ptp(limb.local_bones[anatomy.main_bone].vertices[:, 2])) / intact_mm
+        least, most = model.remaining
+        if not least.value <= share <= most.value:
+            message = (
+                f"An estimated {share:.0%} of the {spoken(anatomy.main_bone)} remains, where the limbs "
+                "of the "
+                f"model '{model.name}' have {least.value:.0%} to {most.value:.0%}."
+            )
+            source, span = (least if share < least.value else most).citation, (least.value, most.value)
+            yield Flag(
+                "outside_population", "warning", anatomy.main_bone, message, advice, source, share, span
+            )
+    if model.exclusions:
+        message = (
+            f"The model '{model.name}' has no limb with {model.exclusions}, and a scan doesn't show these."
+        )
+        advice = "Check the surgical notes. If one applies, don't rely on the estimated bones."
+        yield Flag("model_exclusions", "info", "limb", message, advice, f"published: {model.citation}")

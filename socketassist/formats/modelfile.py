@@ -1,0 +1,118 @@
+"""A model's file: an archive of JSON and arrays, which is checked in full before it is used."""
+
+from dataclasses import fields, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from socketassist import registry
+from socketassist.errors import InputError
+from socketassist.evidence import Figure
+from socketassist.formats.archive import archive_bytes, read_archive
+from socketassist.geometry.grid import node_areas
+from socketassist.population.limbmodel import LimbModel
+from socketassist.population.model import LEAST_MODE_MM, ShapeModel
+from socketassist.population.prediction import Method
+
+FORMAT = 1
+LIMIT_MB = 100
+LEAST_MEMBERS, MOST_MEMBERS, MOST_MODES, MOST_POINTS = 3, 5000, 300, 20_000
+LARGEST_MM, LARGEST_SCORE, MOST_FLEXION_DEG = 2000, 100, 250
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"
+DAMAGED = "its content doesn't make a model ({}). Build, fetch or copy the model again."
+
+_Text = Annotated[str, Field(max_length=1000)]
+_Millimetres = Annotated[float, Field(ge=0, le=LARGEST_MM)]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
+
+    name: str = Field(pattern=f"^{NAME}$")
+    synthetic: bool
+    by_area: bool
+    rings: int = Field(ge=8, le=200)
+    spokes: int = Field(ge=8, le=200, multiple_of=2)
+    cap: int = Field(ge=0, le=200)
+    landmark_names: tuple[_Text, ...]
+    size_mm: float = Field(ge=10, le=LARGEST_MM)
+    mean: np.ndarray
+    modes: np.ndarray
+    flexion_deg: np.ndarray
+    member_scores: np.ndarray
+    member_scales: np.ndarray
+    bone_faces: dict[_Text, np.ndarray]
+    level: _Text
+    origin: Literal["built", "fetched"]
+    method: Method
+    noise_mm: float = Field(ge=0.01, le=LARGEST_MM)
+    bone_error_mm: _Millimetres | None
+    member_names: tuple[_Text, ...]
+    drawn_members: bool
+    remaining: tuple[Figure, Figure] | None
+    exclusions: _Text
+    licence: _Text
+    citation: _Text
+
+
+_OF_SHAPE = tuple(field.name for field in fields(ShapeModel))
+_OF_MODEL = tuple(field.name for field in fields(LimbModel) if field.name != "shape")
+_NUMBERS = ("mean", "modes", "flexion_deg", "member_scores", "member_scales")
+
+
+def model_bytes(model: LimbModel) -> bytes:
+    shape = replace(model.shape, modes=model.shape.modes.astype(np.float32))
+    tree = {key: getattr(shape, key) for key in _OF_SHAPE} | {key: getattr(model, key) for key in _OF_MODEL}
+    return archive_bytes("model", FORMAT, tree)
+
+
+def read_model(data: bytes) -> LimbModel:
+    try:
+        stored = dict(_Stored.model_validate(read_archive(data, "model", FORMAT, LIMIT_MB)))
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
+        raise InputError(DAMAGED.format(f"{where!r} is wrong")) from None
+    stored |= {key: stored[key].astype(np.float32 if key == "modes" else float) for key in _NUMBERS}
+    shape = ShapeModel(**{key: stored[key] for key in _OF_SHAPE})
+    model = LimbModel(shape, **{key: stored[key] for key in _OF_MODEL})
+    _check_layout(model)
+    _check_values(shape, registry.get_level(model.level).population().model)
+    return model
+
+
+def _require(holds: bool | np.bool_, cause: str) -> None:
+    if not holds:
+        raise InputError(DAMAGED.format(cause))
+
+
+def _check_layout(model: LimbModel) -> None:
+    shape = model.shape
+    for faces in shape.bone_faces.values():
+        _require(faces.dtype in (np.int32, np.int64), "a bone's faces aren't indices")
+        _require(faces.shape[1:] == (3,) and 0 < len(faces) < 3 * MOST_POINTS, "a bone's faces are missing")
+        _require(faces.min() >= 0 and faces.max() < MOST_POINTS, "a face index is out of range")
+    points = max(part.stop for part in shape.parts.values()) + len(shape.landmark_names)
+    modes, members = shape.flexion_deg.size - 1, shape.member_scales.size
+    sizes = [(points, 3), (modes, points, 3), (modes + 1,), (members, modes), (members,)]
+    _require([getattr(shape, key).shape for key in _NUMBERS] == sizes, "its arrays don't match")
+    _require(len(model.member_names) in (0, members), "its names don't match its members")
+    _require(points <= MOST_POINTS and 0 < modes <= MOST_MODES, "it has too many points, or modes")
+    _require(LEAST_MEMBERS <= members <= MOST_MEMBERS, "it has too few members, or too many")
+
+
+def _check_values(shape: ShapeModel, builtin: ShapeModel) -> None:
+    _require(
+        sorted(shape.landmark_names) == sorted(builtin.landmark_names), "its landmarks aren't its level's"
+    )
+    _require(shape.bone_faces.keys() <= builtin.bone_faces.keys(), "its bones aren't its level's")
+    lengths = (shape.mean, shape.modes, shape.flexion_deg)
+    _require(max(np.abs(values).max() for values in lengths) < LARGEST_MM, "it is absurdly large")
+    _require(np.abs(shape.member_scores).max() < LARGEST_SCORE, "its scores are absurd")
+    _require((shape.member_scores.std(0) > 0.1).all(), "its members don't differ")
+    _require(((shape.member_scales > 0.1) & (shape.member_scales < 10)).all(), "its sizes are absurd")
+    _require(np.ptp(shape.member_scores @ shape.flexion_deg[1:]) < MOST_FLEXION_DEG, "its joints are absurd")
+    skin = shape.mean[shape.coarse_nodes]
+    _require(np.median(node_areas(skin)) > 0.1 and np.median(skin[..., 2]) < 0, "its skin isn't a limb's")
+    _require(all(shape.weights[part].sum() > 0 for part in shape.parts.values()), "a bone has no surface")
+    _require((shape.variances > (LEAST_MODE_MM / 2) ** 2).all(), "a mode is empty")

@@ -1,0 +1,38 @@
+"""A shape model as users know it: with its level, its origin and its limits."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from socketassist.evidence import Figure
+from socketassist.population.model import ShapeModel
+from socketassist.population.prediction import Method
+
+BUILTIN = "builtin"
+Origin = Literal["builtin", "built", "fetched"]
+
+
+@dataclass(frozen=True, eq=False)
+class LimbModel:
+    shape: ShapeModel
+    level: str
+    origin: Origin
+    method: Method = "posterior"  # the best at predicting its own members' bones
+    noise_mm: float = 1.0  # the posterior's allowance for what the modes don't describe
+    bone_error_mm: float | None = None  # leave-one-out, as an RMS surface distance
+    member_names: tuple[str, ...] = ()  # kept only on request
+    drawn_members: bool = False  # its members are random draws from its modes, and not what it was built from
+    remaining: tuple[Figure, Figure] | None = None  # the least and the most of the main bone, as fractions
+    exclusions: str = ""  # who was left out of its population, in ways that skin doesn't show
+    licence: str = ""
+    citation: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.shape.name
+
+    @property
+    def synthetic_members(self) -> bool:
+        return self.shape.synthetic or self.drawn_members
+
+    def member_id(self, index: int) -> str:
+        return self.member_names[index] if self.member_names else f"{self.name}-{index}"

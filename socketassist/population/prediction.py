@@ -1,0 +1,84 @@
+"""Three ways to find a whole limb from its skin.
+
+The first two are those of Sunderland et al. 2024. With every mode kept they give the same answer, and
+follow the skin's noise, so each keeps only the main modes of its PCA.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+
+from socketassist.geometry.arrays import Array, Value
+
+Method = Literal["posterior", "regression", "pseudoinverse"]
+METHODS: tuple[Method, ...] = get_args(Method)
+KEPT_VARIANCE = 0.99
+NEGLIGIBLE = 1e-10  # of the largest variance
+# Neighbouring nodes err together, so a whole skin counts as only this many measurements.
+INDEPENDENT_NODES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Pca(Value):
+    variances: Array  # (modes,), largest first
+    axes: Array  # (modes, coordinates), of unit length
+
+    @classmethod
+    def of(cls, centred: Array) -> "Pca":
+        """Of (members, coordinates), through whichever of its two square products is the smaller."""
+        wide = centred.shape[1] > len(centred)
+        values, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+        kept = np.flatnonzero(values > NEGLIGIBLE * max(values[-1], 1))[::-1]
+        values, vectors = values[kept], vectors[:, kept].T
+        axes = vectors @ centred / np.sqrt(values)[:, None] if wide else vectors
+        return cls(values / (len(centred) - 1), axes)
+
+    def modes_for(self, share: float) -> int:
+        """How many modes hold this share of the variance."""
+        return min(int((np.cumsum(self.variances) < share * self.variances.sum()).sum()) + 1, len(self.axes))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor(Value):
+    """Members in any coordinates that keep distances, about their mean. Answers are in those of `whole`."""
+
+    whole: Array  # (members, coordinates)
+    skins: Array  # (members, coordinates), scaled so that a length is an RMS distance in mm
+
+    @cached_property
+    def whole_pca(self) -> Pca:
+        return Pca.of(self.whole)
+
+    @cached_property
+    def skin_pca(self) -> Pca:
+        return Pca.of(self.skins)
+
+    def predict(self, method: Method, skin: Array, noise_mm: float) -> Array:
+        if method == "pseudoinverse":
+            return self._pseudoinverse(skin)
+        variances = self.skin_pca.variances
+        if method == "posterior":
+            return self._regressed(skin, 1 / (variances + noise_mm**2 / INDEPENDENT_NODES))
+        return self._regressed(
+            skin, (np.arange(len(variances)) < self.skin_pca.modes_for(KEPT_VARIANCE)) / variances
+        )
+
+    def expected_errors(self, matrix: Array, noises_mm: Array) -> Array:
+        """For each noise, the posterior's RMS spread in the coordinates that `whole @ matrix` gives."""
+        variances, degrees, values = self.skin_pca.variances, len(self.skins) - 1, self.whole @ matrix
+        shared = ((self.skin_pca.axes @ self.skins.T @ values / degrees) ** 2).sum(1)
+        explained = (shared / (variances + noises_mm[:, None] ** 2 / INDEPENDENT_NODES)).sum(1)
+        return np.sqrt(np.maximum((values**2).sum() / degrees - explained, 0))
+
+    def _regressed(self, skin: Array, gains: Array) -> Array:
+        """Whitened skin scores are uncorrelated, so the regression on them is one product for each mode."""
+        axes = self.skin_pca.axes
+        return self.skins @ (gains * (axes @ skin) @ axes) @ self.whole / (len(self.skins) - 1)
+
+    def _pseudoinverse(self, skin: Array) -> Array:
+        axes = self.whole_pca.axes[: self.whole_pca.modes_for(KEPT_VARIANCE)]
+        scores = self.whole @ axes.T
+        skin_rows = self.skins.T @ scores / (scores**2).sum(0)
+        return np.linalg.lstsq(skin_rows, skin, rcond=None)[0] @ axes
