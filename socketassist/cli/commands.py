@@ -3,7 +3,7 @@
 import typer
 
 from socketassist import registry
-from socketassist.cli import designing, reviewing
+from socketassist.cli import designing, models, reviewing
 
 
 def application() -> typer.Typer:
@@ -24,5 +24,6 @@ def application() -> typer.Typer:
         designing.demo,
     ):
         app.command()(command)
+    app.add_typer(models.app, name="model")
     registry.manager().hook.register_commands(app=app)
     return app

@@ -67,6 +67,7 @@ def fit(
     who: "sa.Patient",
     model: str,
 ) -> "sa.Limb":
+    chosen = sa.load_model(model, level)
     marks, loaded = sa.load_landmarks(landmarks) if landmarks else None, scan(path, units)
     with about(f"{path} with {landmarks}" if landmarks else path):
-        return sa.fit_limb(loaded, level, side, landmarks=marks, patient=who)
+        return sa.fit_limb(loaded, level, side, landmarks=marks, patient=who, model=chosen)

@@ -88,6 +88,7 @@ def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
     yield from (f"  {name:<24}{value:>10.{2 if value < 10 else 0}f}" for name, value in limb.measures.items())
     yield from (f"  {name:<24}{found['limb']:>10.0f}" for name, found in descriptors.items())
     yield from (f"  {name + ' class':<24}{kind:>10}" for name, kind in limb.level.classes(limb).items())
+    yield from ("", *(f"  Mode {mode.mode}: {mode.words}" for mode in limb.modes))
     yield ""
     for name, mark in limb.landmarks.items():
         position = "".join(f"{value:z9.1f}" for value in mark.position)

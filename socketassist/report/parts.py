@@ -111,7 +111,8 @@ def anatomy(limb: Limb) -> Iterator[Flowable]:
     yield from heading("Limb", 330)
     views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
     yield figures.views(views, labels(limb), WIDTH)
-    model = f"the model '{limb.model}', made of {'synthetic' if limb.synthetic_model else 'scanned'} limbs"
+    by = limb.bone_estimate or limb
+    model = f"the model '{by.model}', made of {'synthetic' if by.synthetic_model else 'scanned'} limbs"
     told = f"The bones are estimated from the skin by {model}. They are not imaged."
     yield paragraph(told if limb.local_bones else f"No bones are estimated by {model}.", SMALL)
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))

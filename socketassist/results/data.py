@@ -82,6 +82,8 @@ def _limb(limb: Limb) -> Json:
         "side": limb.side,
         "model": limb.model,
         "model_synthetic": limb.synthetic_model,
+        "modes": [asdict(mode) for mode in limb.modes],
+        "bones": limb.bone_estimate and asdict(limb.bone_estimate),
         "patient": asdict(limb.patient),
         "scan": asdict(limb.scan),
         "frame": {
