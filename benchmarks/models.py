@@ -1,4 +1,4 @@
-"""Building, validating and using population models: `python -m benchmarks.models [accuracy|outside|speed]`."""
+"""Population models' accuracy and speed: `python -m benchmarks.models [accuracy|outside|speed]`."""
 
 import sys
 import tempfile
@@ -79,7 +79,7 @@ def accuracy(folder):
 
 
 def bone_errors(known, model, rng):
-    """Of the estimated bones and of the model's mean ones in the same pose; the expected error; and the flag."""
+    """Of the estimated bones and the model's mean ones in that pose, the expected error, and the flag."""
     true = {name: mesh for name, mesh in cohorts.public_parts(known.name)[0].items() if name != "skin"}
     turn = Rotation.random(rng=rng).as_matrix()
     limb = sa.fit_limb(known.mapped(turn).scan(), LEVEL, "right", model=model)

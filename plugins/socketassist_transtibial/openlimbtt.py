@@ -21,6 +21,11 @@ BODIES = ("skin", "femur", "patella", "tibia", "fibula")
 
 _PAPER = "Sunderland et al. 2024"
 PUBLIC_VARIANCE = Figure(0.69, "published", f"{_PAPER}: the share of the first two modes")
+BONE_DETAIL_MM = Figure(
+    6.66 / 2,
+    "derived",
+    f"{_PAPER}: its vertex error in the bones, about half of which is across their surface",
+)
 REMAINING = (
     Figure(0.18, "published", f"{_PAPER}: the shortest of its 33 limbs"),
     Figure(0.60, "published", f"{_PAPER}: the longest of its 33 limbs"),
@@ -40,7 +45,10 @@ def convert(files: Mapping[str, bytes], progress: Progress) -> LimbModel:
         progress,
     )
     return replace(
-        model, remaining=REMAINING, exclusions="a Syme amputation, a bone bridge or an absent fibula"
+        model,
+        bone_detail_mm=BONE_DETAIL_MM.value,
+        remaining=REMAINING,
+        exclusions="a Syme amputation, a bone bridge or an absent fibula",
     )
 
 

@@ -25,7 +25,6 @@ FITTED_MODES = 80  # later ones are finer than a scan's noise
 LENT_SHARE, FEW_MEMBERS = 0.5, 30
 SCALE_SD = 0.06
 MOTIONS = 7
-BONE_DETAIL_MM = 1.5  # what no skin shows of a bone's own shape, at least
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,5 +97,5 @@ def _estimate(
         return None
     across = dot(modes[:, model.shape.bone_points], join(bones.values()).vertex_normals.astype(np.float32))
     spread = scale * np.sqrt((across * (covariance @ across)).sum(0).mean())
-    unseen = max(model.bone_error_mm or 0, BONE_DETAIL_MM)
+    unseen = max(model.bone_error_mm or 0, model.bone_detail_mm)
     return BoneEstimate(model.name, model.shape.synthetic, model.method, float(np.hypot(spread, unseen)))

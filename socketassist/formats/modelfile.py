@@ -48,6 +48,7 @@ class _Stored(BaseModel):
     method: Method
     noise_mm: float = Field(ge=0.01, le=LARGEST_MM)
     bone_error_mm: _Millimetres | None
+    bone_detail_mm: _Millimetres
     member_names: tuple[_Text, ...]
     drawn_members: bool
     remaining: tuple[Figure, Figure] | None

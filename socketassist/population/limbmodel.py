@@ -19,6 +19,7 @@ class LimbModel:
     method: Method = "posterior"  # the best at predicting its own members' bones
     noise_mm: float = 1.0  # the posterior's allowance for what the modes don't describe
     bone_error_mm: float | None = None  # leave-one-out, as an RMS surface distance
+    bone_detail_mm: float = 1.5  # what no skin shows of a bone's own shape, on top of a fit's uncertainty
     member_names: tuple[str, ...] = ()  # kept only on request
     drawn_members: bool = False  # its members are random draws from its modes, and not what it was built from
     remaining: tuple[Figure, Figure] | None = None  # the least and the most of the main bone, as fractions
