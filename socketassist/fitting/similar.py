@@ -17,7 +17,7 @@ from socketassist.population.model import ShapeModel
 COUNT = 5
 ABOVE_JOINT_MM = 30.0  # higher up, the skin shows the scan's flexion more than the limb's shape
 FALSE_ALARMS = 0.01
-MOST_PROBES = 400
+MOST_PROBES = 1200
 
 
 def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[SimilarLimb, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,18 @@ from socketassist.population.model import ShapeModel
 MAIN_MODES = 3  # these are always given; later ones only where words describe them
 JUDGED_MODES = 10
 CLEAR_CORRELATION = 0.45  # of a mode with a measure, for the measure's words to describe it
+CLOSE_CORRELATION = 0.75  # for the mode's percentile to stand for the measure's
 FLEXION = ("straighter", "more flexed")
 LEAST_CHANGE, LEAST_FLEXION_DEG = 0.01, 2.0  # a smaller change in a measure, for one SD, isn't worth a word
 
 
-def mode_words(level: Level, shape: ShapeModel) -> tuple[tuple[str, str] | None, ...]:
+class Words(NamedTuple):
+    low: str
+    high: str
+    correlation: float  # of the mode with the measure that the words are about
+
+
+def mode_words(level: Level, shape: ShapeModel) -> tuple[Words | None, ...]:
     """For each of the first modes, the words for its low and its high end, if any measure follows it."""
     traits = level.anatomy.traits if level.anatomy else PLAIN_TRAITS
     return _mode_words(shape, level.measure, level.datum, tuple(traits.items()))
@@ -33,7 +41,7 @@ def _mode_words(
     measure: Callable[[Array, float], dict[str, float]],
     datum: str,
     traits: tuple[tuple[str, tuple[str, str]], ...],
-) -> tuple[tuple[str, str] | None, ...]:
+) -> tuple[Words | None, ...]:
     def measured(points: Array) -> Array:
         skin = points[shape.coarse_nodes]
         measures = measure(skin, points[shape.landmark_index(datum), 2])
@@ -47,11 +55,12 @@ def _mode_words(
 
     correlations = notable * changes / (np.linalg.norm(changes, axis=0) + TINY)
     # Each measure names only the mode that it follows best, so that no two percentiles contradict each other.
-    words: list[tuple[str, str] | None] = [None] * len(modes)
+    words: list[Words | None] = [None] * len(modes)
     while np.abs(correlations).max() > CLEAR_CORRELATION:
         mode, trait = divmod(int(np.abs(correlations).argmax()), len(pairs))
-        less, more = pairs[trait]
-        words[mode] = (less, more) if correlations[mode, trait] > 0 else (more, less)
+        correlation = float(correlations[mode, trait])
+        low, high = pairs[trait][:: 1 if correlation > 0 else -1]
+        words[mode] = Words(low, high, abs(correlation))
         correlations[mode], correlations[:, trait] = 0, 0
     return tuple(words)
 
@@ -59,20 +68,24 @@ def _mode_words(
 def mode_scores(level: Level, model: LimbModel, scores: Array) -> tuple[ModeScore, ...]:
     shape = model.shape
 
-    def scored(mode: int, words: tuple[str, str] | None) -> ModeScore:
+    def scored(mode: int, words: Words | None) -> ModeScore:
         members = shape.member_scores[:, mode]
         percentile = 100 * (float((members < scores[mode]).sum()) + 0.5) / (len(members) + 1)
-        share = min(max(percentile, 100 - percentile), 99)
-        text = (
-            f"{words[percentile >= 50].capitalize()} than {share:.0f} % of the model's limbs"
-            if words
-            else f"Percentile {np.clip(percentile, 1, 99):.0f} on a mode that no one measure describes"
-        )
         variance = float(100 * shape.variances[mode] / shape.variances.sum())
-        return ModeScore(mode + 1, variance, float(scores[mode]), percentile, text)
+        return ModeScore(mode + 1, variance, float(scores[mode]), percentile, _in_words(percentile, words))
 
     named = enumerate(mode_words(level, shape))
     return tuple(scored(mode, words) for mode, words in named if words or mode < MAIN_MODES)
+
+
+def _in_words(percentile: float, words: Words | None) -> str:
+    rank = min(max(round(percentile), 1), 99)
+    if words is None:
+        return f"Percentile {rank} on a mode that no one measure describes"
+    if words.correlation < CLOSE_CORRELATION:
+        return f"Percentile {rank} on a mode that runs, in part, from {words.low} to {words.high}"
+    word, share = (words.high, rank) if rank >= 50 else (words.low, 100 - rank)
+    return f"{word.capitalize()} than {share} % of the model's limbs"
 
 
 def population_flags(limb: Limb, model: LimbModel) -> Iterator[Flag]:

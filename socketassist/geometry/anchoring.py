@@ -32,6 +32,7 @@ def anchor(
     """A grid that runs from the apex through each (height, rings up to it), evenly over the skin between.
 
     Each of `turns` is a (usual, actual) angle in radians: the grid's usual angle falls on that actual one.
+    Heights must rise along every spoke. Inside a sharp bend z doesn't, and the spine's own heights do.
     """
     angle = grid.spoke_angles(spokes)
     if turns:

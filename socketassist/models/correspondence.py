@@ -71,7 +71,7 @@ class Baseline(Value):
         return cls(level, lowered, bones)
 
     def registered(self, subject: Subject) -> Specimen:
-        datum = subject.landmarks[self.level.datum][2]
+        datum = subject.height_of(self.level.datum)
         top = max(subject.trim_mm - self.lowered * subject.size_mm, datum + LEAST_ABOVE_MM)
         if (short := top - subject.reach_mm) > MOST_SHORT_MM:
             raise FitError(f"the scan ends {short:.0f} mm lower than the others. Scan further up.")

@@ -69,11 +69,16 @@ def sample_model(
                 break
         else:
             raise InputError(
-                "these scores make no plausible limb: its skin folds, or a bone comes through it. Give "
-                "scores "
-                "nearer 0."
+                "no plausible limb can be made: its skin folds, or a bone comes through it. Give scores "
+                "nearer "
+                f"0. The model's own limbs mostly lie at {_usual_scores(shape, len(fixed))}."
             )
     return patients
+
+
+def _usual_scores(shape: ShapeModel, modes: int) -> str:
+    ranges = np.percentile(shape.member_scores[:, : max(modes, 1)], USUAL_PERCENT, axis=0).T
+    return ", ".join(f"{low:.1f} to {high:.1f} on mode {mode}" for mode, (low, high) in enumerate(ranges, 1))
 
 
 def _draw(shape: ShapeModel, rng: np.random.Generator) -> tuple[Array, float]:

@@ -19,7 +19,7 @@ from socketassist.formats.meshes import load_scan
 from socketassist.geometry.arrays import Array, Value, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import grid_mesh
+from socketassist.geometry.grid import grid_mesh, look_up
 from socketassist.geometry.mesh import Mesh
 from socketassist.level import Level
 from socketassist.models.alignment import align, bone_units, moved
@@ -39,13 +39,17 @@ class Subject(Value):
     """A right limb in its joint's frame, in millimetres."""
 
     chart: Chart
-    heights: Array  # (rings, spokes): what the trim is measured in
+    heights: Array  # (rings, spokes): z with bones, or along the limb, since a scanned joint may be well bent
     bones: Mapping[str, Mesh]
     landmarks: Mapping[str, Array]
     size_mm: float
     flexion_deg: float
     trim_mm: float
     doubts: tuple[str, ...] = ()
+
+    def height_of(self, landmark: str) -> float:
+        ring, angle, _ = self.chart.spine.coordinates(self.landmarks[landmark][None])
+        return float(look_up(self.heights, ring, self.chart.spoke_of(angle))[0])
 
     @property
     def reach_mm(self) -> float:
@@ -81,13 +85,14 @@ def _from_skin(person: Person, level: Level, units: str | None) -> Subject:
         for flag in limb.flags:
             if flag.code == "wrong_side":
                 raise FitError(
-                    f"it looks like the other side's limb, not a {person.side} one. Check the side."
+                    f"it looks like the other side's limb, not a {person.side} one. Check the side. If "
+                    f"that is correct, mark {' and '.join(level.settling)}."
                 )
     usual_mm = level.population().model.size_mm
     size_mm = person.size_mm or limb.scale * usual_mm
     return Subject(
         chart=limb.chart,
-        heights=limb.chart.heights,
+        heights=np.broadcast_to(limb.chart.spine.heights()[:, None], limb.chart.radii.shape),
         bones={},
         landmarks={name: limb.local(name) for name in limb.landmarks},
         size_mm=size_mm,

@@ -114,7 +114,7 @@ def _modes(model: LimbModel, influence: Array) -> list[dict[str, Any]]:
         {
             "mode": mode + 1,
             "variance_percent": 100 * shape.variances[mode] / shape.variances.sum(),
-            "words": words[mode],
+            "words": (named := words[mode]) and (named.low, named.high),
             "extreme_scores": np.percentile(shape.member_scores[:, mode], EXTREMES),
             "leave_one_out_mm": [spread(end) for end in influence[:, mode].T],
         }

@@ -80,8 +80,8 @@ def _summary(data: Data) -> Iterator[Flowable]:
         yield paragraph("These limbs are synthetic, so none of these figures is a clinical result.", STRONG)
     if model["modes"] < model["limbs"] - 1:
         yield paragraph(
-            f"Its limbs are held as {model['modes']} scores each, so that many others can recreate one "
-            "exactly.",
+            f"Its limbs are held as {model['modes']} scores each, without any finer detail. "
+            "That flatters generality and the bones' errors.",
             SMALL,
         )
 

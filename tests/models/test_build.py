@@ -124,3 +124,16 @@ def test_the_public_draws_give_their_true_modes_and_their_bones(data, tmp_path):
     assert result["variance"]["percent"][:3] == pytest.approx(cohorts.true_shares(people)[:3], abs=5)
     assert result["bones"]["methods"][built.model.method]["bones_surface_mm"]["rms"] < 3.3
     assert result["modes"][0]["words"] == ["shorter", "longer"]
+
+
+def test_a_level_that_describes_no_bones_builds_from_skin_and_keeps_to_its_own_limbs(known, tmp_path):
+    sa.write_samples(sa.load_model("builtin", "transradial"), tmp_path, 4)
+    built = sa.build_model(tmp_path, "transradial", "arms")
+    assert (len(built.used), built.model.shape.synthetic) == (4, True)
+    assert "skin alone" in built.notes[0]
+    assert sum(sa.validate_model(built.model)["variance"]["percent"]) == pytest.approx(100)
+    assert sa.sample_model(built.model)[0].limb.landmarks.keys() > {"olecranon", "distal_end"}
+    scan = sa.load_scan(tmp_path / "virtual-002.skin.stl")
+    assert sa.fit_limb(scan, "transradial", "right", model=built.model).similar[0].id == "arms-1"
+    with pytest.raises(sa.InputError, match="of transradial limbs, not transtibial"):
+        sa.fit_limb(known.scan(), "transtibial", "right", model=built.model)
