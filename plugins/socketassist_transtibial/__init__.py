@@ -54,7 +54,7 @@ TRANSTIBIAL = Level(
 )
 
 
-@hookimpl
+@hookimpl(trylast=True)  # which lists it first, as the commonest level
 def register_levels() -> Iterable[Level]:
     return [TRANSTIBIAL]
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Button, Checkbox, Input, Label, ProgressBar, RadioButton, RadioSet, Select, Static
+from textual.widgets import Button, Input, Label, ProgressBar, Select, Static
 
 from socketassist.errors import Cancelled, InputError, SocketAssistError, printable
 from socketassist.progress import Progress
+from socketassist.tui.choice import Choice
+
+PATHS = ("file", "new file", "folder")
 
 
 def plain(text: str, **options: Any) -> Static:
@@ -109,7 +112,7 @@ class Busy(ModalScreen[Any]):
 class Field:
     name: str
     label: str
-    kind: Literal["text", "number", "file", "choice", "tick"] = "text"
+    kind: Literal["text", "number", "file", "new file", "folder", "choice", "tick"] = "text"
     value: Any = None
     choices: Sequence[str] = ()
     hint: str = ""
@@ -119,8 +122,8 @@ class Field:
 class Form(ModalScreen[Any]):
     """Gives what `submit` makes of the values. If that raises, the form stays, with the message."""
 
-    BINDINGS = [Binding("escape", "dismiss(None)", "Cancel"), Binding("ctrl+s", "submit", "OK")]
-    AUTO_FOCUS = "Input, RadioSet, Select, Checkbox"
+    BINDINGS = [Binding("escape", "dismiss(None)", "Cancel"), Binding("enter,ctrl+s", "submit", "OK")]
+    AUTO_FOCUS = "Input, Choice, Select"
 
     def __init__(
         self,
@@ -144,14 +147,17 @@ class Form(ModalScreen[Any]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
-            box.border_title, box.border_subtitle = self.heading, "Tab: next   Space: choose   Esc: cancel"
+            box.border_title, box.border_subtitle = (
+                self.heading,
+                "Tab: next   ←→: choose   Enter: OK   Esc: cancel",
+            )
             with VerticalScroll(can_focus=False):
                 if self.text:
                     yield plain(self.text, classes="lead")
                 for field in self.fields:
                     with Horizontal(classes="field"):
                         yield from (Label(field.label, markup=False), _control(field))
-                        if field.kind == "file":
+                        if field.kind in PATHS:
                             yield Button("Browse", name=field.name, compact=True, classes="browse")
             yield plain(self.error, id="error")
             with Horizontal(classes="buttons"):
@@ -162,8 +168,11 @@ class Form(ModalScreen[Any]):
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.name:
+            from socketassist.tui.picker import picker_for  # the first screen doesn't wait for it
+
+            kind = next(field.kind for field in self.fields if field.name == event.button.name)
             box = self.query_one(f"#{event.button.name}", Input)
-            self.app.push_screen(file_picker(), lambda path: setattr(box, "value", str(path or box.value)))
+            self.app.push_screen(picker_for(kind), lambda path: setattr(box, "value", str(path or box.value)))
         elif event.button.id == "ok":
             self.action_submit()
         else:
@@ -180,35 +189,22 @@ class Form(ModalScreen[Any]):
 
     def _value(self, field: Field) -> Any:
         control: Any = self.query_one(f"#{field.name}")
-        if isinstance(control, RadioSet):
-            value = field.choices[control.pressed_index] if control.pressed_index >= 0 else None
-        elif isinstance(control, Input):
+        if isinstance(control, Input):
             value = _typed(field, control.value.strip())
         else:
             value = control.selection if isinstance(control, Select) else control.value
+        value = value == "yes" if field.kind == "tick" else value
         if field.needed and value in (None, ""):
             control.focus()
             raise InputError(f"{field.label} is needed.")
         return value
 
 
-class Choice(RadioSet):
-    """An arrow key chooses as well as moves."""
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key in ("left", "right", "up", "down"):
-            self.call_after_refresh(self.action_toggle_button)
-
-
 def _control(field: Field) -> Widget:
     if field.kind == "tick":
-        return Checkbox(field.hint, bool(field.value), id=field.name, compact=True)
+        return Choice(("no", "yes"), "yes" if field.value else "no", field.name)
     if field.kind == "choice" and sum(len(choice) + 5 for choice in field.choices) < 48:
-        return Choice(
-            *(RadioButton(choice, choice == field.value, compact=True) for choice in field.choices),
-            id=field.name,
-            compact=True,
-        )
+        return Choice(field.choices, field.value, field.name)
     if field.kind == "choice":
         value = Select.NULL if field.value is None else field.value
         return Select(
@@ -223,7 +219,7 @@ def _control(field: Field) -> Widget:
 
 
 def _typed(field: Field, text: str) -> Any:
-    if field.kind == "file":
+    if field.kind in PATHS:
         return Path(text.strip("'\"")).expanduser() if text else None
     if field.kind != "number":
         return text
@@ -231,14 +227,6 @@ def _typed(field: Field, text: str) -> Any:
         return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if text else None
     except ValueError:
         raise InputError(f"{field.label} should be a number, not {text[:30]!r}.") from None
-
-
-def file_picker(heading: str = "Choose a file", suffixes: Sequence[str] = ()) -> ModalScreen[Path | None]:
-    from textual_fspicker import FileOpen, Filters
-
-    everything = ("All files", lambda path: True)
-    usual = [("Scans and cases", lambda path: path.suffix.lower() in suffixes)] * bool(suffixes)
-    return FileOpen(".", heading, filters=Filters(*usual, everything))
 
 
 def with_values(fields: Sequence[Field], values: Mapping[str, Any]) -> list[Field]:

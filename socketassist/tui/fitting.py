@@ -84,5 +84,5 @@ async def fit_file(page: Page, path: Path, values: dict[str, Any]) -> Fitted | E
     limb = await page.attempt("Finding the anatomy", lambda progress: fit(progress=progress))
     if isinstance(limb, sa.LandmarksNeededError):
         level = sa.levels()[values["level"]]
-        limb = await page.ask(Marking(scan, level, fit, needed=limb.landmarks)) or sa.Cancelled()
+        limb = await page.ask(Marking(scan, level, fit, refusal=limb)) or sa.Cancelled()
     return limb if isinstance(limb, Exception) else Fitted(limb, scan, values)

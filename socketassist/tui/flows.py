@@ -7,10 +7,11 @@ import socketassist as sa
 from socketassist.progress import Progress
 from socketassist.review.layout import check_liner
 from socketassist.tui import store
-from socketassist.tui.dialogs import Ask, Field, Form, file_picker
+from socketassist.tui.dialogs import Ask, Field, Form
 from socketassist.tui.fitting import UNITS, ask_and_fit, limb_fields
 from socketassist.tui.history import History
 from socketassist.tui.page import Page
+from socketassist.tui.picker import Picker
 from socketassist.tui.reviewing import LATER, SOCKETS, compare_with, review_on
 from socketassist.tui.workspace import Workspace
 
@@ -20,7 +21,7 @@ SCAN = Field("scan", "Scan of the limb", "file", needed=True)
 
 
 async def open_file(page: Page, path: Path | None) -> None:
-    path = path or await page.ask(file_picker("Open a scan or a case", SUFFIXES))
+    path = path or await page.ask(Picker("Open a scan or a case", SUFFIXES))
     if path and path.suffix.lower() == store.SUFFIX:
         if case := await page.run_job("Opening the case", lambda progress: sa.load_case(path)):
             store.remember(path)

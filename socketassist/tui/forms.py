@@ -18,7 +18,7 @@ ANGLES = "0 is the front, 90 lateral, 180 the back, -90 medial"
 
 
 def typed(knob: Knob) -> Form:
-    field = Field("value", f"New value, {knob.unit}", "number", round(knob.value, 2), needed=True)
+    field = Field("value", f"New value, {knob.unit or 'ply'}", "number", round(knob.value, 2), needed=True)
     text = (
         f"{knob.about}\nA positive depth is a carve, and a negative one a relief."
         if knob.usual
@@ -154,7 +154,7 @@ def export(case: sa.Case, folder: Path) -> Form:
     }
     own = fitting not in fittings
     fields = [
-        Field("folder", "Folder", "file", folder, needed=True),
+        Field("folder", "Folder", "folder", folder, needed=True),
         Field(
             "fitting",
             "Distal fitting",
@@ -192,7 +192,7 @@ def export(case: sa.Case, folder: Path) -> Form:
 
 def library(case: sa.Case, path: Path | None) -> Form:
     fields = [
-        Field("path", "Library file", "file", path or Path("clinic.library").resolve(), needed=True),
+        Field("path", "Library file", "new file", path or Path("clinic.library").resolve(), needed=True),
         Field(
             "patient",
             "Patient's id",

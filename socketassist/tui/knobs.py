@@ -39,7 +39,7 @@ def knobs(design: sa.Design) -> Iterator[Knob]:
         about += " This clinic: {:.1f} to {:.1f}.".format(*own[name]) if name in own else ""
         yield Knob(
             name,
-            f"{number:>2} {zone.label}",
+            f"{number:>2} {zone.label.removesuffix(' relief').removesuffix(' carve')}",
             design.target_mm(name),
             "mm",
             partial(_depth, design, name),
@@ -69,12 +69,12 @@ def knobs(design: sa.Design) -> Iterator[Knob]:
     )
     yield Knob(
         "size ply",
-        "   Room for socks",
+        "   Sock ply",
         ply,
-        "ply",
+        "",
         lambda x: design.resize(percent=percent, sock_ply=round(x)),
         None,
-        "Negative takes socks' thickness out.",
+        "Room for this many ply of socks, or less room if negative.",
         1,
     )
     yield Knob(
@@ -155,13 +155,13 @@ class Knobs(DataTable[Text]):
         return self.knobs[self.cursor_row]
 
     def show(self, design: sa.Design) -> None:
-        found, width = list(knobs(design)), 31 if self.app.size.width >= 120 else 18
+        found, width = list(knobs(design)), 31 if self.app.size.width >= 120 else 19
         cells: list[tuple[Text, ...]] = [
             (
                 Text(printable(knob.label), overflow="ellipsis", no_wrap=True),
-                Text(" -"),
+                Text(" ◂", "dim"),
                 Text(f"{knob.value:z5.{knob.step < 1:d}f} {knob.unit}"),
-                Text("+ "),
+                Text("▸ ", "dim"),
                 range_bar(knob.value, knob.usual),
             )
             for knob in found
@@ -172,7 +172,7 @@ class Knobs(DataTable[Text]):
         self.knobs, row = found, self.cursor_row
         if rebuilt:
             self.clear(columns=True)
-            for size in (width, 2, 9, 2, BAR_CELLS):
+            for size in (width, 2, 8, 2, BAR_CELLS):
                 self.add_column("", width=size)
             self.add_rows(cells)
             self.move_cursor(row=row)

@@ -1,6 +1,6 @@
 """Seeing each landmark with its uncertainty, moving it over the surface, and fitting again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from rich.text import Text
@@ -79,6 +79,7 @@ class Surface(Turning):
             for letter, name in zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", owner.names, strict=False)
             if (at := owner.points.get(name)) is not None and self._faces_us(at, camera)
         }
+        labels = {text: at for text, at in labels.items() if ((at >= 0) & (at <= 1)).all()}
         return shade(mesh, colours.SKIN, camera, two_sided=True), labels
 
     def _faces_us(self, at: Array, camera: Camera) -> bool:
@@ -147,9 +148,10 @@ class Marking(Page):
         fit: Callable[..., sa.Limb],
         *,
         limb: sa.Limb | None = None,
-        needed: Sequence[str] = (),
+        refusal: sa.LandmarksNeededError | None = None,
     ) -> None:
         super().__init__()
+        needed, self.reason = refusal.landmarks if refusal else (), str(refusal).partition(". ")[0]
         self.scan, self.fit, self.limb, self.needed = scan, fit, limb, needed
         self.names = [spec.name for spec in level.landmarks]
         mm = MM_PER_UNIT[scan.units or (limb.scan.units if limb else "mm")]
@@ -171,7 +173,7 @@ class Marking(Page):
 
     def compose(self) -> ComposeResult:
         asked = (
-            f"The scan alone doesn't show the anatomy. Mark the {' and the '.join(map(spoken, self.needed))}."
+            f"{self.reason.capitalize()}. Go back, or mark the {' and the '.join(map(spoken, self.needed))}."
         )
         yield plain("Landmarks", classes="title")
         with Horizontal():
@@ -189,6 +191,7 @@ class Marking(Page):
 
     def on_mount(self) -> None:
         self.query_one(OptionList).can_focus = False
+        self.surface.zoom = int(bool(self.limb))
         self._choose(self.chosen)
 
     def _list(self) -> None:

@@ -67,6 +67,15 @@ def flag_count(flags: Sequence[sa.Flag]) -> Text:
     )
 
 
+def digest(flags: Sequence[sa.Flag]) -> Text:
+    """The flags that matter most, in short."""
+    return Text("\n").join(
+        Text.assemble((f" {flag.severity} ", SEVERITY[flag.severity]), " ", printable(flag.message))
+        for flag in flags
+        if flag.severity != "info"
+    )
+
+
 def grid(*groups: tuple[str, Iterable[Line]]) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(ratio=1)
@@ -74,7 +83,7 @@ def grid(*groups: tuple[str, Iterable[Line]]) -> Table:
     table.add_column(no_wrap=True)
     for title, lines in groups:
         if rows := list(lines):
-            table.add_row(Text(title, "bold underline"))
+            table.add_row(Text(title, "bold #2f8fff"))
             for label, value, *bar in rows:
                 table.add_row(Text(printable(label)), Text(value), *bar)
     return table
@@ -105,7 +114,7 @@ def measures(review: sa.Review, first: sa.Review | None = None, *, zones: bool =
         if abs(more := review.sizing["volume"] - first.sizing["volume"]) > 0.05:
             changes.append(("Volume", f"{more:+.1f} %"))
     return grid(
-        ("Since the first proposal", changes),
+        ("Since the proposal", changes),
         ("Zones", depths if zones else ()),
         ("Socket against limb", sizing),
         (

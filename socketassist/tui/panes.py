@@ -80,7 +80,11 @@ class Solid(Turning):
         limb, skin, bones = scene.limb, scene.anatomy["limb"], scene.anatomy.get("bones")
         self.hand = -1 if limb.side == "left" else 1
         camera = Camera.around(
-            skin.vertices, self.angle_deg, size, mirrored=self.hand < 0, tilt_deg=self.tilt_deg
+            (skin if "bones" in shown else scene.cup[0]).vertices,
+            self.angle_deg,
+            size,
+            mirrored=self.hand < 0,
+            tilt_deg=self.tilt_deg,
         )
         outside = shade(*scene.cup, camera) if "socket" in shown else shade(skin, colours.SKIN, camera)
         layers = [(outside, 1.0)]
@@ -165,7 +169,7 @@ class Section(Canvas):
         image = Image.new("RGBA", size)
         middle = (cup.min(0) + cup.max(0)) / 2 * [1 if self.views.scene.limb.side == "left" else -1, -1]
         scale, pen = 0.95 * (size / np.ptp(cup, axis=0)).min() * np.array([1, -1]), ImageDraw.Draw(image)
-        for name, lines in cut.lines.items():
+        for name, lines in sorted(cut.lines.items(), reverse=True):
             for line in ((lines - middle) * scale + np.array(size) / 2).reshape(-1, 4).tolist():
                 pen.line(line, LINE_COLOURS[name], 2)
         return np.asarray(image, np.float32) / 255, {"Ant": np.zeros(2), cut.sides[1][:3]: np.array([1, 0.5])}

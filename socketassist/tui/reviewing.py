@@ -77,7 +77,7 @@ class Finding(Viewing):
         values = await self.ask(
             Form(
                 "Export",
-                [Field("folder", "Folder", "file", Path("review").resolve(), needed=True)],
+                [Field("folder", "Folder", "folder", Path("review").resolve(), needed=True)],
                 verb="Export",
             )
         )

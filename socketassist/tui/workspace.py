@@ -80,11 +80,11 @@ class Workspace(Viewing):
         with Horizontal():
             yield self.views
             with TabbedContent(id="side"):
-                yield TabPane("1 Edit", self.table, plain("", id="about"), id="edit")
+                yield TabPane("1 Edit", self.table, plain("", id="about"), Static(id="digest"), id="edit")
                 yield TabPane(
                     "2 Flags",
                     panels.Flags(compact=True),
-                    plain("Enter or click: acknowledge it, with a note", classes="faint"),
+                    plain("Enter or click: acknowledge it", classes="faint"),
                     id="flags",
                 )
                 yield TabPane("3 Measures", VerticalScroll(Static(id="measures")), id="sizes")
@@ -106,7 +106,9 @@ class Workspace(Viewing):
     def show_side(self) -> None:
         """Only the tab in view is drawn."""
         case, tab = self.history.case, self.query_one(TabbedContent).active
-        if tab == "flags":
+        if tab == "edit":
+            self.query_one("#digest", Static).update(panels.digest(self.design.flags), layout=False)
+        elif tab == "flags":
             self.query_one(panels.Flags).show(self.design.flags, case.acknowledged)
         elif tab == "sizes":
             self.query_one("#measures", Static).update(panels.measures(self.design.review, self.first.review))
@@ -271,7 +273,7 @@ class Workspace(Viewing):
     async def save(self, anew: bool = False) -> bool:
         path = self.history.path
         if anew or path is None:
-            field = Field("path", "Case file", "file", path or f"{self.stem}{store.SUFFIX}", needed=True)
+            field = Field("path", "Case file", "new file", path or f"{self.stem}{store.SUFFIX}", needed=True)
             if not (values := await self.ask(Form("Save", [field], verb="Save"))):
                 return False
             path = Path(str(values["path"]).removesuffix(store.SUFFIX) + store.SUFFIX)

@@ -1,0 +1,163 @@
+"""From a scan to exported files, by keyboard alone and by mouse."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import arms, plant, spoil
+from tests.support.driving import click_on, fill, lines, reach, running, shown, sync, until
+
+
+@pytest.fixture(params=["transtibial", "transradial"])
+def level(request, known, known_arm):
+    (known if request.param == "transtibial" else known_arm).mesh.export("limb.stl")
+    return request.param
+
+
+def exported():
+    return json.loads(Path("limb-socket/result.json").read_text())
+
+
+@sync
+async def test_by_keyboard(level):
+    async with running() as pilot:
+        await pilot.press("o")
+        await reach(pilot, "Picker")
+        await pilot.press(*"limb.stl", "enter")
+        await reach(pilot, "New socket")
+        await pilot.press("left" if level == "transtibial" else "right", "enter")
+        assert "Side is needed" in shown(pilot)
+        await pilot.press("r", "tab", *"A-1", "enter")
+        screen = await reach(pilot, "Workspace")
+        zone, first = next(iter(screen.design.zones.items()))
+
+        await pilot.press("right", "right", "right", "u", "u", "r")
+        assert screen.design.zones[zone] == pytest.approx(first + 1, abs=0.1)
+        datum, before = screen.design.limb.level.datum, screen.design.limb
+        await pilot.press("l")
+        await reach(pilot, "Marking")
+        await pilot.press("up", "up", "f")
+        await reach(pilot, "Workspace")
+        mark = screen.design.limb.landmarks[datum]
+        assert mark.source == "marked"
+        assert 2 < (mark.position - before.landmarks[datum].position) @ before.frame.proximal < 6
+
+        await pilot.press("e")
+        await reach(pilot, "Export")
+        await pilot.press("enter")
+        await reach(pilot, "Exported")
+        assert exported()["zones"][zone]["depth_mm"] == pytest.approx(first + 1, abs=0.1)
+        assert (exported()["patient"]["name"], exported()["side"]) == ("A-1", "right")
+        assert Path("limb-socket/shell.stl").exists()
+        await pilot.press("enter", "escape")
+        await reach(pilot, "Start")
+        await pilot.press("end", "enter")
+        again = await reach(pilot, "Workspace")
+        assert again is not screen
+        assert np.array_equal(again.design.socket.vertices, screen.design.socket.vertices)
+
+
+@sync
+async def test_by_mouse(level):
+    async with running(size=(160, 50)) as pilot:
+        for words in ("Design a socket", "limb.stl"):
+            await click_on(pilot, words)
+        await pilot.click("#select")
+        await reach(pilot, "New socket")
+        for words in (level, "right", "Continue"):
+            await click_on(pilot, words)
+        screen = await reach(pilot, "Workspace")
+        zone, first = next(iter(screen.design.zones.items()))
+        for words in ("▸", "▸", "Undo"):
+            await click_on(pilot, words)
+        assert screen.design.zones[zone] == pytest.approx(first + 0.5, abs=0.1)
+
+        picture = screen.views.solid.render_line(20)
+        await pilot.mouse_down("#solid", (10, 10))
+        await pilot.mouse_up("#solid", (19, 10))
+        assert screen.views.solid.angle_deg == 45
+        assert screen.views.solid.render_line(20) != picture
+
+        await click_on(pilot, "Landmarks", last=True)
+        await reach(pilot, "Marking")
+        await click_on(pilot, "+A")
+        await pilot.click("#fit")
+        await reach(pilot, "Workspace")
+        await click_on(pilot, "Export", last=True)
+        await reach(pilot, "Export")
+        await pilot.click("#ok")
+        await reach(pilot, "Exported")
+        assert exported()["landmarks"][screen.design.limb.level.datum]["source"] == "marked"
+    async with running(size=(160, 50)) as pilot:
+        await click_on(pilot, "recent case")
+        assert np.array_equal(
+            (await reach(pilot, "Workspace")).design.socket.vertices, screen.design.socket.vertices
+        )
+
+
+@sync
+async def test_a_refused_scan_is_marked_on_its_raw_surface():
+    known = arms.crude(0, knobs_mm=0)
+    known.mesh.export("tube.stl")
+    async with running(Path("tube.stl"), (160, 50)) as pilot:
+        await reach(pilot, "New socket")
+        await pilot.press("right", "tab", "r", "enter")
+        marking = await reach(pilot, "Marking")
+        assert "needed" in shown(pilot)
+        surface = marking.surface
+        for name in ("olecranon", "lateral_epicondyle"):
+            await click_on(pilot, name.replace("_", " ") + "  ", last=True)
+            surface.face(known.landmarks[name])
+            column, row, _ = surface.camera((surface.size.width, 2 * surface.size.height)).project(
+                known.landmarks[name]
+            )
+            await pilot.click("#surface", (int(column) + 1, int(row / 2) + 1))
+        await pilot.press("f")
+        assert max(known.errors((await reach(pilot, "Workspace")).design.limb).values()) < 15
+
+
+@sync
+async def test_reviewing_and_comparing(known):
+    for name, leg in (
+        ("limb", known),
+        ("good", plant.rectified(known)),
+        ("bad", plant.rectified(known, {"fibular_head": 5})),
+        ("later", plant.shrunk(known, 7)),
+    ):
+        leg.mesh.export(f"{name}.stl")
+    async with running() as pilot:
+        await pilot.press("r")
+        await reach(pilot, "Review an existing socket")
+        fill(pilot, scan="limb.stl", socket="bad.stl", second="good.stl")
+        for words in ("transtibial", "right", "Continue"):
+            await click_on(pilot, words)
+        await reach(pilot, "Reviews")
+        assert "1. good.stl" in shown(pilot)
+        await pilot.press("down")
+        assert "alert" in lines(pilot)[0]
+        await pilot.press("e")
+        await reach(pilot, "Export")
+        await pilot.press("enter")
+        await until(pilot, Path("review/report.pdf").exists)
+        await reach(pilot, "Reviews")
+        await pilot.press("escape")
+        await reach(pilot, "Start")
+        await pilot.press("c")
+        await reach(pilot, "Compare two scans")
+        fill(pilot, scan="limb.stl", later="later.stl")
+        for words in ("transtibial", "right", "Continue"):
+            await click_on(pilot, words)
+        await reach(pilot, "Change")
+        assert "Grade: acceptable" in shown(pilot)
+
+
+@sync
+async def test_a_bad_file_is_a_plain_message_and_the_form_keeps_what_was_typed(known):
+    spoil.without_wall(known, 90, 130).mesh.export("part.stl")
+    async with running(Path("part.stl")) as pilot:
+        await reach(pilot, "New socket")
+        await pilot.press("left", "tab", "r", "tab", *"A-7", "enter")
+        await until(pilot, lambda: "missing" in shown(pilot))
+        assert "A-7" in shown(pilot)

@@ -1,0 +1,187 @@
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pypdfium2
+import pytest
+
+import socketassist as sa
+from socketassist.tui import viewing
+from tests.support import plant
+from tests.support.driving import click_on, fill, reach, running, shown, sync, until
+
+CASE = Path("saved.socketcase")
+
+
+@pytest.fixture(autouse=True)
+def saved(design, plain_terminal):
+    sa.save_case(design, CASE)
+
+
+async def submit(pilot, key, heading, **values):
+    await pilot.press(*key.split())
+    await reach(pilot, heading)
+    fill(pilot, **values)
+    await pilot.click("#ok")
+    await pilot.pause()
+
+
+@sync
+async def test_every_kind_of_edit():
+    async with running(CASE) as pilot:
+        screen = await reach(pilot, "Workspace")
+        await submit(pilot, "enter", "Change", value="99")
+        assert "can't be 99" in shown(pilot)
+        fill(pilot, value="4,5")
+        await pilot.press("ctrl+s")
+        await reach(pilot, "Workspace")
+        await submit(pilot, "m", "Move or resize", up_mm=-6, width=150)
+        await submit(pilot, "a", "Carve or relief", name="scar [/", depth_mm=-3)
+        await pilot.press(*["down"] * 13, *["right", "down"] * 5)
+        expected = {
+            "volume_percent": 0.5,
+            "sock_ply": 1,
+            "lengthen_mm": 1,
+            "smooth_mm": 1,
+            "depths": {"popliteal": 4.5},
+        }
+        assert screen.design.edits.model_dump(include=set(expected)) == expected
+        assert (screen.design.edits.moves["popliteal"].width, screen.design.edits.brim[0].up_mm) == (1.5, 2)
+        await pilot.press("c")
+        assert "FIRST PROPOSAL" in shown(pilot)
+        assert screen.views.scene.subject.zones["popliteal"] == pytest.approx(3, abs=0.1)
+        await pilot.press("t")
+        await reach(pilot, "Style")
+        await pilot.press("tab", "t", "right", "right", "left", "enter")
+        await reach(pilot, "Workspace")
+        assert screen.design.template.name == "ptb=0.7,tsb=0.3"
+        assert "scar [/" in screen.design.edits.patches
+
+
+@sync
+async def test_a_flag_jumps_to_its_place_and_its_note_reaches_the_report(design, monkeypatch):
+    sa.save_case(design.adjust(fibular_head=4), CASE)
+    opened = []
+    monkeypatch.setattr(viewing, "launch", opened.append)
+    async with running(CASE) as pilot:
+        screen = await reach(pilot, "Workspace")
+        await pilot.press("2")
+        await until(pilot, lambda: screen.views.marked)
+        assert 80 < screen.views.solid.angle_deg < 140
+        await submit(pilot, "enter", "Acknowledge this flag", note="Palpated <b>& padded")
+        await pilot.press("p")
+        await until(pilot, lambda: opened)
+        await reach(pilot, "Workspace")
+        await pilot.press("g")
+        await until(pilot, lambda: len(opened) == 2)
+    assert "Palpated <b>& padded" in pypdfium2.PdfDocument(opened[0])[0].get_textpage().get_text_range()
+    assert opened[1].read_bytes()[:4] == b"glTF"
+
+
+@sync
+async def test_nothing_is_discarded_or_replaced_without_a_question():
+    Path("other.socketcase").write_text("mine")
+    async with running(CASE) as pilot:
+        await reach(pilot, "Workspace")
+        await pilot.press("right", "ctrl+q")
+        await reach(pilot, "Save this case?")
+        await click_on(pilot, "Stay")
+        await submit(pilot, "S", "Save", path="other")
+        await reach(pilot, "Replace earlier files?")
+        await pilot.press("enter")
+        await reach(pilot, "Workspace")
+        assert Path("other.socketcase").read_text() == "mine"
+        await pilot.press("escape")
+        await reach(pilot, "Save this case?")
+        await pilot.press("enter")
+        await reach(pilot, "Start")
+    assert sa.load_case(CASE).design.edits.depths == {"popliteal": 3.5}
+
+
+@sync
+async def test_unsaved_work_is_recovered_after_a_crash(home):
+    async with running(CASE) as pilot:
+        await reach(pilot, "Workspace")
+        await pilot.press("right", "right")
+        await until(
+            pilot,
+            lambda: any(
+                sa.load_case(path).design.target_mm("popliteal") == 4
+                for path in home.glob("unsaved/*.socketcase")
+            ),
+        )
+    async with running() as pilot:
+        await click_on(pilot, "Recover unsaved work")
+        assert (await reach(pilot, "Workspace")).design.edits.depths == {"popliteal": 4}
+        await pilot.press("escape")
+        await click_on(pilot, "Discard")
+        await reach(pilot, "Start")
+        assert "Recover" not in shown(pilot)
+
+
+@pytest.mark.parametrize("name", ["Smith <left> & Co", "x [/", "Łukasz Олена 王", "[red]a[/red]"])
+@sync
+async def test_a_name_is_shown_as_typed(name, limb):
+    sa.save_case(
+        sa.Case(sa.propose_socket(replace(limb, patient=sa.Patient(name))), note="word " * 1000), CASE
+    )
+    async with running(CASE) as pilot:
+        await reach(pilot, "Workspace")
+        assert name in shown(pilot)
+        await pilot.press("n")
+        await reach(pilot, "Note for the report")
+        assert f"Patient: {name}" in shown(pilot)
+
+
+@sync
+async def test_the_result_of_a_cancelled_fit_never_shows(scan_file, monkeypatch, limb):
+    started, release, ended = threading.Event(), threading.Event(), threading.Event()
+
+    def slow_fit(*arguments, **named):
+        started.set()
+        release.wait(60)
+        ended.set()
+        return replace(limb, patient=sa.Patient("First"))
+
+    monkeypatch.setattr(sa, "fit_limb", slow_fit, raising=False)
+    async with running(scan_file) as pilot:
+        await reach(pilot, "New socket")
+        await pilot.press("left", "tab", "r", "enter")
+        await until(pilot, started.is_set)
+        await pilot.press("escape")
+        await reach(pilot, "New socket")
+        await pilot.press("escape", "o")
+        await reach(pilot, "Picker")
+        await pilot.press(*CASE.name, "enter")
+        second = await reach(pilot, "Workspace")
+        release.set()
+        await until(pilot, ended.is_set)
+        await pilot.pause(0.2)
+        assert pilot.app.screen is second
+        assert "First" not in shown(pilot)
+
+
+@sync
+async def test_a_design_is_carried_over_as_a_case_of_its_own(known):
+    plant.shrunk(known, 7).mesh.export("later.stl")
+    async with running(CASE) as pilot:
+        first = await reach(pilot, "Workspace")
+        await pilot.press("right")
+        await submit(pilot, "f", "Compare with a later scan", later="later.stl")
+        await reach(pilot, "Change")
+        await pilot.press("c")
+        await until(pilot, lambda: type(pilot.app.screen) is type(first) and pilot.app.screen is not first)
+        assert (pilot.app.screen.design.edits, pilot.app.screen.history.path) == (first.design.edits, None)
+
+
+@sync
+async def test_help_the_palette_and_the_themes():
+    async with running(CASE) as pilot:
+        screen = await reach(pilot, "Workspace")
+        await pilot.press("question_mark")
+        await until(pilot, lambda: "From a scan to a socket" in shown(pilot))
+        await pilot.press("escape", "ctrl+t", "ctrl+p", *"first prop")
+        await until(pilot, lambda: "Compare with the first proposal" in shown(pilot))
+        await pilot.press("enter")
+        await until(pilot, lambda: screen.showing_first)
+        assert not pilot.app.current_theme.dark
