@@ -26,7 +26,7 @@ LEAST_FLARE_LENGTH_MM = 5.0
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
-THIN_MM = 0.02  # where the chart's spokes kink, faces that cut the corner come this close to turning over
+TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
 LEAST_COSINE = 0.3
 EVEN_COLUMNS = 3
 MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
@@ -89,14 +89,14 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most
     # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
     body = slice(-ROUND_ROWS)
     surface, wanted = lattice.surface[body], wall_mm * gain[body] + SPARE_MM
-    sheet = Mesh(_closed(surface), faces_below_edge(lattice))
+    laid = faces_below_edge(lattice)
     for smoothing, share in DIRECTIONS:
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
-        faces = untangled(sheet, _closed(outwards[body]), THIN_MM)
+        inner = (lattice.surface + flare[..., None] * outwards)[body]
+        faces = untangled(Mesh(_closed(inner), laid), _closed(outwards[body]), TILTED)
         if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
             continue
-        inner = (lattice.surface + flare[..., None] * outwards)[body]
         thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
         thickness = _evened(thickness)
         modest = (thickness < MOST_STRETCH * wanted).all()

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, dot, norm
+from socketassist.geometry.arrays import Array, dot, unit
 from socketassist.geometry.mesh import Mesh
 
 SHORT = 3.0  # an edge is collapsed if it is under this many times a sliver's greatest width
@@ -25,13 +25,11 @@ def without_slivers(mesh: Mesh, width: float) -> Mesh:
     return Mesh(mesh.vertices, surface.faces).keep(surface.alive)
 
 
-def untangled(sheet: Mesh, outwards: Array, width: float) -> Array:
-    """A sheet's faces, with edges flipped where a face is thin or turned over as seen from `outwards`."""
-    corners = sheet.vertices[sheet.faces]
-    longest = norm(corners - np.roll(corners, 1, axis=1)).max(1)
-    seen = 2 * dot(sheet.area_vectors, outwards[sheet.faces[:, 0]]) / longest
-    surface = _Sheet(sheet, width, outwards)
-    surface.mend_all(set(np.flatnonzero(seen < width).tolist()))
+def untangled(sheet: Mesh, outwards: Array, least_cosine: float) -> Array:
+    """A sheet's faces, with edges flipped where a face tilts further than this from `outwards`."""
+    cosines = dot(unit(sheet.area_vectors), outwards[sheet.faces[:, 0]])
+    surface = _Sheet(sheet, least_cosine, outwards)
+    surface.mend_all(set(np.flatnonzero(cosines < least_cosine).tolist()))
     return surface.faces
 
 
@@ -132,7 +130,7 @@ class _Surface:
 
 
 class _Sheet(_Surface):
-    """An open mesh that keeps all its vertices. A face that is turned over has a negative width."""
+    """An open mesh that keeps all its vertices. In place of its width, a face is judged by its tilt's cosine."""
 
     def __init__(self, mesh: Mesh, width: float, outwards: Array) -> None:
         super().__init__(mesh, width)
@@ -140,7 +138,7 @@ class _Sheet(_Surface):
 
     def shape(self, face: Face) -> tuple[float, list[float], list[float]]:
         _, normal, lengths = super().shape(face)
-        return float(self.outwards[face[0]] @ normal) / max(lengths), normal, lengths
+        return float(self.outwards[face[0]] @ normal) / (math.hypot(*normal) or 1), normal, lengths
 
     def mend(self, face: int) -> set[int]:
         if self.is_sliver(face):
