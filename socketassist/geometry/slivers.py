@@ -130,7 +130,7 @@ class _Surface:
 
 
 class _Sheet(_Surface):
-    """An open mesh that keeps all its vertices. In place of its width, a face is judged by its tilt's cosine."""
+    """An open mesh that keeps all its vertices. A face's width gives way to its tilt's cosine."""
 
     def __init__(self, mesh: Mesh, width: float, outwards: Array) -> None:
         super().__init__(mesh, width)
