@@ -1,0 +1,162 @@
+"""What is learned from a library's cases of one level: the design expected for any limb shape."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.clinic import atlas, neighbours, ridge
+from socketassist.clinic.record import Entry, Shapes
+from socketassist.clinic.trial import LEAST_PATIENTS, Trial, beats, run_trial, share_learned
+from socketassist.evidence import Figure
+from socketassist.geometry.arrays import Array, Value
+
+USUAL_COMFORT = Figure(7.0, "assumed", "a socket with no comfort score counts as one with this score")
+LEAST_WEIGHT = 0.01
+MOST_TESTED = 300  # cases; more wouldn't change the verdict. All of them are learned from.
+MOST_SDS = 3.0  # a trend isn't followed further than this
+MOST_LIFT_MM = Figure(20.0, "assumed", "a brim further from the template's is another style")
+Reader = Callable[[Entry], Shapes]
+
+
+@dataclass(frozen=True, eq=False)
+class Trend(Value):
+    """A design as a linear function of a limb's measures."""
+
+    spans: Mapping[str, tuple[float, float, float, float]]  # each measure's mean, SD, least and most
+    share: float  # of the way from the template
+    depth: Array  # (features, rings, spokes), on top of what is kept of the template
+    zones: Mapping[str, Array]  # (features,): each zone's peak, which no landmark's error has blurred
+    lift: Array  # (spokes,): of the trimline, in mm
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson(Value):
+    cases: int
+    patients: int
+    synthetic: bool
+    ranges: Mapping[str, tuple[float, float]]
+    index: neighbours.Index
+    trial: Trial | None  # None while the patients are too few
+    trend: Trend | None  # None unless it won its trial
+
+
+def learn(entries: Mapping[int, Entry], read: Reader) -> Lesson:
+    """From the cases by their rows. Only a bounded number of their shapes are in memory at once."""
+    cases = list(entries.values())
+    people, weights, spans = people_of(cases), weights_of(cases), _spans(cases)
+    features = np.array([features_of(case.measures, spans) for case in cases])
+    trial = zone_penalty = None
+    if people.max() + 1 >= LEAST_PATIENTS.value:
+        some = _tested(people)
+        tested = features[some], weights[some], np.unique(people[some], return_inverse=True)[1]
+        trial = run_trial(*tested, [read(cases[index]) for index in some])
+        zone_penalty = _best_penalty(*tested, _zone_table(cases)[1][some])
+    solver = ridge.solver(features, weights, trial.penalty if trial else 1.0)
+    depth, outlines, lifts = np.zeros((len(solver), atlas.RINGS, atlas.SPOKES)), [], []
+    for case, column in zip(cases, solver.T, strict=True):
+        shapes = read(case)
+        outlines.append(neighbours.outline(shapes.skin))
+        lifts.append(shapes.lift.copy())
+        if trial and trial.won:
+            depth += column[:, None, None] * (shapes.depth - trial.kept * shapes.usual)
+    trend = None
+    if trial and trial.won and zone_penalty:
+        names, zones = _zone_table(cases)
+        slopes = ridge.solver(features, weights, zone_penalty) @ zones
+        share = float(share_learned(np.minimum(np.bincount(people, weights), 1).sum()))
+        lift = usual_lift(cases, np.array(lifts))
+        trend = Trend(spans, share, depth.astype(np.float32), dict(zip(names, slopes.T, strict=True)), lift)
+    return Lesson(
+        cases=len(cases),
+        patients=int(people.max()) + 1,
+        synthetic=any(case.notes.synthetic for case in cases),
+        ranges=_ranges(cases) if trial else {},
+        index=neighbours.Index.of(list(entries), np.array(outlines)),
+        trial=trial,
+        trend=trend,
+    )
+
+
+def people_of(cases: Sequence[Entry]) -> Array:
+    """A number for each case's patient. A scan that one case gives a patient's id has it in all."""
+    known = {case.limb_key: case.notes.patient for case in cases if case.notes.patient}
+    names = [case.notes.patient or known.get(case.limb_key, case.limb_key) for case in cases]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    return np.array([numbers[name] for name in names])
+
+
+def weights_of(cases: Sequence[Entry]) -> Array:
+    """By the square of the comfort. A patient's sockets share the weight of the most comfortable."""
+    comfort = np.array([USUAL_COMFORT.value if c.notes.comfort is None else c.notes.comfort for c in cases])
+    weights, people = np.maximum((comfort / USUAL_COMFORT.value) ** 2, LEAST_WEIGHT), people_of(cases)
+    best = np.zeros(people.max() + 1)
+    np.maximum.at(best, people, weights)
+    return weights * (best / np.bincount(people, weights))[people]
+
+
+def features_of(measures: Mapping[str, float], spans: Mapping[str, Sequence[float]]) -> Array:
+    sds = [(measures.get(name, mean) - mean) / sd for name, (mean, sd, *_) in spans.items()]
+    return np.array([1, *np.clip(sds, -MOST_SDS, MOST_SDS)])
+
+
+def columns(rows: Iterable[Mapping[str, float]]) -> dict[str, Array]:
+    """Each name's value in every row; NaN where a row hasn't it."""
+    table = list(rows)
+    names = dict.fromkeys(name for row in table for name in row)
+    return {name: np.array([row.get(name, np.nan) for row in table]) for name in names}
+
+
+def usual_lift(cases: Sequence[Entry], lifts: Array) -> Array:
+    """The clinic's brim above the template's, if its sockets show theirs and agree about it."""
+    found = np.array([case.trimline_found for case in cases])
+    people, weights = np.unique(people_of(cases)[found], return_inverse=True)[1], weights_of(cases)[found]
+    own = np.bincount(people, weights)
+    if len(own) < LEAST_PATIENTS.value:
+        return np.zeros(atlas.SPOKES)
+    sums = np.zeros((len(own), atlas.SPOKES))
+    np.add.at(sums, people, weights[:, None] * lifts[found])
+    each, others = sums / own[:, None], (sums.sum(0) - sums) / (own.sum() - own)[:, None]
+    if not beats(np.abs(each - others).mean(1), np.abs(each).mean(1), own):
+        return np.zeros(atlas.SPOKES)
+    mean = share_learned(np.minimum(own, 1).sum()) * sums.sum(0) / own.sum()
+    return np.clip(mean, -MOST_LIFT_MM.value, MOST_LIFT_MM.value)
+
+
+def styles_of(cases: Iterable[Entry]) -> list[str]:
+    """The templates that the clinic's own notes name, the most used first."""
+    return [name for name, _ in Counter(case.template for case in cases if case.notes.style).most_common()]
+
+
+def _spans(cases: Sequence[Entry]) -> dict[str, tuple[float, float, float, float]]:
+    found = {name: v[np.isfinite(v)] for name, v in columns(case.measures for case in cases).items()}
+    return {name: (v.mean(), max(v.std(), 1e-3), v.min(), v.max()) for name, v in found.items()}
+
+
+def _tested(people: Array) -> Array:
+    """Cases at random, the same each time, and every patient's first before anyone's second."""
+    order, seen = np.random.default_rng(0).permutation(len(people)), Counter[int]()
+    turns = []
+    for person in people[order].tolist():
+        turns.append(seen[person])
+        seen[person] += 1
+    return np.sort(order[np.argsort(turns, kind="stable")[:MOST_TESTED]])
+
+
+def _zone_table(cases: Sequence[Entry]) -> tuple[list[str], Array]:
+    found = columns(case.zones for case in cases)
+    filled = [np.where(np.isnan(values), np.nanmean(values), values) for values in found.values()]
+    return list(found), np.reshape(filled, (len(found), len(cases))).T
+
+
+def _best_penalty(features: Array, weights: Array, people: Array, values: Array) -> float:
+    def cost(penalty: float) -> float:
+        return float(weights @ ((ridge.left_out(features, weights, people, penalty) @ values - values) ** 2).sum(1))
+
+    return min(ridge.PENALTIES, key=cost)
+
+
+def _ranges(cases: Sequence[Entry]) -> dict[str, tuple[float, float]]:
+    found = columns({**case.zones, **case.sizing} for case in cases)
+    return {name: tuple(np.nanpercentile(values, (10, 90)).tolist()) for name, values in found.items()}

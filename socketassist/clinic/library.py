@@ -1,0 +1,181 @@
+"""`Library`: a clinic's own limbs and sockets in one file, and the designs that are learned from them."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from socketassist.case import Case
+from socketassist.clinic import store
+from socketassist.clinic.advice import advised, most_similar
+from socketassist.clinic.atlas import Atlas
+from socketassist.clinic.lesson import Lesson, learn, styles_of
+from socketassist.clinic.notes import Notes
+from socketassist.clinic.pairs import Pair, Skipped, notes_for, read_pairs
+from socketassist.clinic.record import Entry, Record, record_of
+from socketassist.clinic.workers import measure_all
+from socketassist.design.proposal import Design, Plan
+from socketassist.errors import InputError
+from socketassist.formats.files import StrPath
+from socketassist.progress import Progress, silent
+from socketassist.review.layout import Layout
+from socketassist.review.review import Review
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: tuple[str, ...]
+    known: tuple[str, ...]  # the ids of pairs that were there already
+    skipped: tuple[Skipped, ...]
+    doubts: tuple[tuple[str, str], ...]  # a stored case, and an alert about its limb that is worth a look
+
+
+class Library:
+    """It holds no connection, so any thread may use it, and other processes may use the file meanwhile.
+
+    With `create`, a missing file is an empty library, and adding the first case makes it.
+    """
+
+    def __init__(self, path: StrPath, *, create: bool = False) -> None:
+        self.path, self._create = Path(path), create
+        with self.reading():
+            pass  # a file that can't be used is refused now, and not after a long fit
+
+    def reading(self) -> AbstractContextManager[store.Store]:
+        """The library as it is now, which other processes wait to change."""
+        return store.transaction(self.path, create=self._create)
+
+    def _writing(self) -> AbstractContextManager[store.Store]:
+        return store.transaction(self.path, write=True, create=self._create)
+
+    def cases(self, level: str | None = None) -> tuple[Entry, ...]:
+        """Oldest first."""
+        with self.reading() as stored:
+            return tuple(stored.entries(level).values())
+
+    def add(self, subject: Case | Design | Review, **notes: Any) -> str:
+        """Store a socket with any of the `Notes`, and return its id. Adding it again changes nothing."""
+        subject, given = subject.design if isinstance(subject, Case) else subject, Notes().but(**notes)
+        if isinstance(subject, Design):
+            subject, given = subject.review, given.but(style=given.style or subject.template.name)
+        if not isinstance(subject, Review):
+            raise InputError("a library takes a case, a design or a review. For files, use `add_pairs`.")
+        record = record_of(subject, notes_for(subject.limb, given))
+        with self._writing() as stored:
+            case = stored.insert(record)[0]
+            _relearn(stored)
+        return case
+
+    def add_pairs(
+        self,
+        pairs: StrPath | Iterable[Pair | Skipped],
+        *,
+        trust: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = silent,
+    ) -> Imported:
+        """Import pairs, or a CSV of them. Each is stored as it is measured, so running it again resumes."""
+        if jobs is not None and jobs < 1:
+            raise InputError(f"{jobs} processes can't do the work. Give 1 or more.")
+        listed = list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, str) else read_pairs(pairs)
+        waiting, known, skipped = self._sorted_out(listed, progress)
+        added: list[str] = []
+        doubts: list[tuple[str, str]] = []
+        with closing(measure_all(waiting, trust=trust, jobs=jobs, scheduler=scheduler)) as results:
+            for done, result in enumerate(results, 1):
+                if isinstance(result, Record):
+                    with self._writing() as stored:
+                        case, new = stored.insert(result)
+                    (added if new else known).append(case)
+                    name = waiting[done - 1][0].name
+                    doubts += [(case, f"{name}: {doubt}") for doubt in result.doubts if new]
+                else:
+                    skipped.append(result)
+                progress(f"Measured {done} of {len(waiting)} pairs", 0.05 + 0.9 * done / len(waiting))
+        progress("Learning from the cases", 0.95)
+        self._catch_up()
+        return Imported(tuple(added), tuple(known), tuple(skipped), tuple(doubts))
+
+    def _sorted_out(
+        self, listed: list[Pair | Skipped], progress: Progress
+    ) -> tuple[list[tuple[Pair, str]], list[str], list[Skipped]]:
+        """The pairs to measure with their digests, the ids of those stored, and those that can't be read."""
+        with self.reading() as stored:
+            sources = stored.sources()
+        waiting, known, skipped = [], [], [pair for pair in listed if isinstance(pair, Skipped)]
+        for number, pair in enumerate(listed):
+            progress("Looking for new pairs", 0.05 * number / len(listed))
+            if isinstance(pair, Pair):
+                try:
+                    if (digest := pair.digest()) in sources:
+                        known.append(sources[digest])
+                    else:
+                        waiting.append((pair, digest))
+                except InputError as error:
+                    skipped.append(Skipped(pair.name, str(error)))
+        return waiting, known, skipped
+
+    def note(self, case: str, **notes: Any) -> Entry:
+        """Change a case's notes, such as a comfort score that is known only after some weeks of wear."""
+        with self._writing() as stored:
+            if (entry := stored.entry(str(case))) is None:
+                raise InputError(f"it has no case {case!r:.60}. `library list` shows their ids.")
+            stored.update(entry := replace(entry, notes=entry.notes.but(**notes)))
+            _relearn(stored)
+        return entry
+
+    def remove(self, name: str) -> tuple[str, ...]:
+        """Erase one case by its id, or all of a patient's by theirs, and return the ids that went."""
+        name = str(name).strip()
+        with self._writing() as stored:
+            if not name or not (removed := stored.delete(name)):
+                raise InputError(f"it has no case or patient {name!r:.60}. `library list` shows their ids.")
+        store.rewrite(self.path)
+        with suppress(InputError):  # another case that is damaged mustn't stand in the way of erasing
+            self._catch_up()
+        return tuple(removed)
+
+    def _catch_up(self) -> None:
+        with self.reading() as stored:
+            behind = stored.unlearned()
+        if behind:
+            with self._writing() as stored:
+                _relearn(stored)
+
+    def advise(self, layout: Layout, plan: Plan) -> Plan:
+        """What `propose_socket` asks. A style that was asked for is learned from its own cases, if they win."""
+        level, style, shared = layout.limb.level.name, layout.template.name, Atlas.of(layout)
+        with self.reading() as stored:
+            lesson = lesson_of(stored, level)
+            if style != plan.recommendation.template and (own := lesson_of(stored, level, style)) and own.trend:
+                lesson = own
+            skin = shared.skin
+            entries = filter(None, map(stored.entry, lesson.index.shortlist(skin) if lesson else ()))
+            similar = most_similar(skin, ((entry, stored.shapes(entry)) for entry in entries))
+        return advised(shared, plan, lesson, similar)
+
+
+def lesson_of(stored: store.Store, level: str, style: str = "") -> Lesson | None:
+    """The stored one or, after an interrupted import, one that is learned now and not kept."""
+    if lesson := stored.lesson(level, style):
+        return lesson
+    return _lessons(stored, level).get(style) if level in stored.unlearned() else None
+
+
+def _lessons(stored: store.Store, level: str) -> dict[str, Lesson]:
+    """From all of a level's cases, and from those of each style."""
+    entries = stored.entries(level)
+    lessons = {"": learn(entries, stored.shapes)}
+    for style in styles_of(entries.values()):
+        own = {row: entry for row, entry in entries.items() if entry.notes.style and entry.template == style}
+        if len(own) < len(entries):
+            lessons[style] = learn(own, stored.shapes)
+    return lessons
+
+
+def _relearn(stored: store.Store) -> None:
+    for level in stored.unlearned():
+        for style, lesson in _lessons(stored, level).items():
+            stored.keep(level, style, lesson)

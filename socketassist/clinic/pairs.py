@@ -1,0 +1,123 @@
+"""Pairs of files to import: reading a list of them, and turning one into a record."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from socketassist import registry
+from socketassist.case import SUFFIX, load_case
+from socketassist.clinic.notes import TEXTS, Notes
+from socketassist.clinic.record import Record, record_of, style_for
+from socketassist.errors import FitError, InputError
+from socketassist.fitting.fit import fit_limb
+from socketassist.formats import meshes
+from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.formats.landmarks import load_landmarks
+from socketassist.formats.tables import Row, read_table
+from socketassist.limb import Limb
+from socketassist.review.existing import check_socket
+
+REQUIRED = ("limb", "socket", "level", "side")
+# Each number, and the headings that it may stand under.
+HEADINGS = {
+    "k_level": ("k_level", "k"),
+    "years_since_amputation": ("years_since_amputation", "time_since_amputation", "time_since_amputation_years"),
+    "comfort": ("comfort", "comfort_score"),
+    "age_years": ("age_years", "age"),
+}
+MISMATCHES = ("other_side", "other_limb")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A limb's scan and its socket or, as `limb` alone, a saved case."""
+
+    limb: StrPath
+    socket: StrPath | None = None
+    level: str = ""
+    side: str | None = None
+    notes: Notes = field(default_factory=Notes)
+    liner_mm: float = 0.0
+    units: str | None = None
+    landmarks: StrPath | None = None
+    line: int | None = None  # in the list that named it
+
+    @property
+    def name(self) -> str:
+        files = f"{self.limb} and {self.socket}" if self.socket else str(self.limb)
+        return files if self.line is None else f"line {self.line}"
+
+    def digest(self) -> str:
+        """Of the files' content, so that no name is kept and a moved file is still known."""
+        digest = hashlib.sha256(f"{self.level.lower()} {self.liner_mm:g}".encode())
+        for path in filter(None, (self.limb, self.socket)):
+            with about(path):
+                digest.update(read_bytes(Path(path), meshes.LIMIT_MB))
+            if Path(path).suffix.lower() == ".gltf":  # its vertices may lie in another file
+                digest.update(meshes.load_scan(path).vertices.tobytes())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+def read_pairs(path: StrPath) -> list[Pair | Skipped]:
+    """Each row of a table, or why it can't be used. Paths are relative to the table."""
+    found: list[Pair | Skipped] = []
+    for row in read_table(path, REQUIRED):
+        try:
+            found.append(_pair(row, Path(path).parent))
+        except InputError as error:
+            reason = str(error).removeprefix(f"line {row.line}: ")
+            found.append(Skipped(f"line {row.line}", f"{row.text('limb')}: {reason}"))
+    return found
+
+
+def _pair(row: Row, folder: Path) -> Pair:
+    def file(column: str) -> Path | None:
+        return folder / row.text(column).replace("\\", "/") if row.known(column) else None
+
+    if (limb := file("limb")) is None:
+        raise InputError("the row names no limb. Give its file.")
+    cells = {**row.cells, "patient": row.text("patient") or row.text("patient_id")}
+    cells |= {name: re.sub(r"^[kK]\s*", "", row.text(name)) for name in HEADINGS["k_level"]}
+    row = Row(row.line, cells)
+    numbers = {name: row.number(next(filter(row.text, under), name)) for name, under in HEADINGS.items()}
+    texts = {name: row.known(name) for name in TEXTS}
+    synthetic = row.text("synthetic").lower() in ("yes", "y", "true", "1")
+    level, side = row.text("level"), row.side() if row.known("side") else None
+    return Pair(
+        limb, file("socket"), level and registry.get_level(level).name, side,
+        Notes().but(**texts, **numbers, synthetic=synthetic),
+        row.number("liner_mm") or 0.0, row.text("units").lower() or None, file("landmarks"), row.line,
+    )  # fmt: skip
+
+
+def notes_for(limb: Limb, notes: Notes) -> Notes:
+    """A case's own patient stands in, so that removing them by name finds it."""
+    age = limb.patient.age_years if notes.age_years is None else None
+    return notes.but(patient=notes.patient or limb.patient.name, age_years=age)
+
+
+def measured(pair: Pair, source: str, trust: bool) -> Record:
+    """Unless they are trusted, files that don't seem to belong together are refused."""
+    if Path(pair.limb).suffix.lower() == SUFFIX and not pair.socket:
+        design = load_case(pair.limb).design
+        notes = notes_for(design.limb, pair.notes.but(style=pair.notes.style or design.template.name))
+        return record_of(design.review, notes, source)
+    if not pair.socket or not pair.level:
+        raise InputError(f"{pair.limb}: a scan needs its socket and its level. Give both, or a saved case.")
+    scan, socket = meshes.load_scan(pair.limb, pair.units), meshes.load_scan(pair.socket)
+    marks = load_landmarks(pair.landmarks) if pair.landmarks else None
+    with about(pair.limb):
+        limb = fit_limb(scan, pair.level, pair.side, landmarks=marks)
+    with about(f"{pair.limb} and {pair.socket}"):
+        review = check_socket(limb, socket, style_for(limb, pair.notes), liner_mm=pair.liner_mm)
+        for flag in review.flags:
+            if flag.code in MISMATCHES and flag.severity == "alert" and not trust:
+                raise FitError(f"{flag.message} Check the files and the side. If they are right, add --trust.")
+    return record_of(review, pair.notes, source)

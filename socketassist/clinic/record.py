@@ -1,0 +1,152 @@
+"""What a library keeps of a limb and its socket."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from socketassist.clinic import atlas
+from socketassist.clinic.notes import Notes
+from socketassist.design.depths import depth_field
+from socketassist.design.proposal import Plan, plan_for
+from socketassist.formats.templates import template_files
+from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.sections import curve_at
+from socketassist.limb import Limb
+from socketassist.review.descriptors import tilted
+from socketassist.review.existing import FLAT_TOP_MM
+from socketassist.review.layout import Layout
+from socketassist.review.peaks import LIGHT_SMOOTHING_MM
+from socketassist.review.review import Review, top_of
+from socketassist.review.styles import lay_out
+from socketassist.review.trimline import on_scan
+
+ZONE_REACH = 1.3  # a clinic's rectification may lie a little outside the template's zone
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Value):
+    """A case's figures."""
+
+    id: str
+    level: str
+    side: str
+    added: str
+    notes: Notes
+    limb_key: str  # the same for every socket on one scan
+    template: str  # the published one that it is compared with
+    measures: Mapping[str, float]
+    zones: Mapping[str, float]
+    sizing: Mapping[str, float]
+    descriptors: Mapping[str, list[float]]  # the limb's, the socket's, then those of the tilted limbs
+    landmarks: Mapping[str, list[int]]  # the nearest ring and spoke
+    trimline_found: bool
+
+    @property
+    def person(self) -> str:
+        """Without a patient's id, the scan stands for the patient."""
+        return self.notes.patient or self.limb_key
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes(Value):
+    """A case's arrays, on the shared grid, as a right limb."""
+
+    skin: Array  # (rings / 2, spokes / 2, 3)
+    depth: Array  # (rings, spokes)
+    usual: Array  # (rings, spokes): the depth that the template gives this limb
+    trim: Array  # (spokes,): the ring of the trimline
+    lift: Array  # (spokes,): how far it lies above the template's, in mm
+    places: Array  # (2, rings, spokes): the number, from 1, of the template's nearest carve and relief
+
+
+@dataclass(frozen=True, eq=False)
+class Record(Value):
+    entry: Entry
+    shapes: Shapes
+    source: str | None = None  # a digest of the files that it came from
+    doubts: tuple[str, ...] = ()  # the alerts of its limb's fit
+
+
+def style_for(limb: Limb, notes: Notes) -> str:
+    """The template that the socket's style names or, failing that, the one recommended for the limb."""
+    named = notes.style.replace(" ", "_").replace("-", "_")
+    return named if named in template_files(limb.level.name) else limb.level.recommend(limb).template
+
+
+def planned_depth(layout: Layout, plan: Plan) -> Array:
+    return depth_field(layout, {name: target.depth_mm for name, target in plan.targets.items()}, plan.gross)
+
+
+def measures_of(limb: Limb) -> dict[str, float]:
+    return {**limb.measures, "scale": limb.scale}
+
+
+def record_of(review: Review, notes: Notes, source: str | None = None) -> Record:
+    limb, found = review.limb, _has_own_trimline(review)
+    layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm)
+    # Measured again by a published template, so that every case has the same zones in the same places.
+    review, plan, shared = Review.of(layout, review.socket, review.trim), plan_for(layout), atlas.Atlas.of(layout)
+    lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
+    shapes = Shapes(
+        skin=shared.skin,
+        depth=shared.field(review.depth),
+        usual=shared.field(limb.chart.blur(planned_depth(layout, plan), LIGHT_SMOOTHING_MM)),
+        trim=shared.curve(review.trim),
+        lift=atlas.around(lift, atlas.SPOKES),
+        places=np.stack([_nearest_zone(shared, carves) for carves in (True, False)]),
+    )
+    entry = Entry(
+        id=f"case-{_digest(limb.chart.radii, review.socket.radii, review.trim)}",
+        level=limb.level.name,
+        side=limb.side,
+        added=date.today().isoformat(),
+        notes=notes,
+        limb_key=_digest(limb.chart.radii),
+        template=layout.template.name,
+        measures=measures_of(limb),
+        zones=review.zones,
+        sizing=review.sizing,
+        descriptors=_descriptors(review),
+        landmarks={name: _node(shared, limb.local(name)) for name in limb.landmarks},
+        trimline_found=found,
+    )
+    return Record(entry, shapes, source, tuple(f.message for f in limb.flags if f.severity == "alert"))
+
+
+def _has_own_trimline(review: Review) -> bool:
+    """A flat edge is where a scan or an export was cut, and no brim to learn from."""
+    loop = curve_at(review.socket.points, review.trim)
+    flat = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop)) < FLAT_TOP_MM
+    return not flat and (review.origin is None or review.origin.trimline_found)
+
+
+def _digest(*arrays: Array) -> str:
+    return hashlib.sha256(b"".join(np.rint(100 * a).astype("<i4").tobytes() for a in arrays)).hexdigest()[:12]
+
+
+def _nearest_zone(shared: atlas.Atlas, carves: bool) -> Array:
+    layout, beyond = shared.layout, np.full((atlas.RINGS, atlas.SPOKES), ZONE_REACH)
+    distances = [
+        shared.field(layout.distances[name]) if (zone.depth_mm > 0) == carves else beyond
+        for name, zone in layout.template.zones.items()
+    ]
+    return np.argmin([beyond, *distances], axis=0)
+
+
+def _node(shared: atlas.Atlas, point: Array) -> list[int]:
+    gaps = ((shared.field(shared.points) - point) ** 2).sum(-1)
+    return [int(index) for index in np.unravel_index(gaps.argmin(), gaps.shape)]
+
+
+def _descriptors(review: Review) -> dict[str, list[float]]:
+    layout = review.layout
+    if not review.descriptors:
+        return {}
+    tilts = tilted(review.limb.level, layout.base.points, top_of(layout, review.trim))
+    return {
+        name: [found.limb, found.socket, *(turned[name] for turned in tilts)]
+        for name, found in review.descriptors.items()
+    }

@@ -1,0 +1,83 @@
+"""A library's own test: does its design beat the template, for patients who are left out one at a time?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.special import stdtrit
+
+from socketassist.clinic import atlas, ridge
+from socketassist.clinic.record import Shapes
+from socketassist.evidence import Figure
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array
+
+LEAST_PATIENTS = Figure(5, "assumed", "with fewer, a test can't tell a habit from chance")
+TEMPLATE_WORTH = Figure(2.0, "assumed", "the template counts as this many of the clinic's patients")
+LEAST_GAIN = Figure(0.05, "assumed", "a smaller gain isn't worth leaving a published design for")
+CONFIDENCE = 0.975
+# The share of the template that is kept under what is learned. Where a clinic's zones are like the
+# template's, keeping it lets them follow each limb's own landmarks.
+KEPT = (0.0, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Errors are RMS distances from the clinic's sockets, by area below the trimline."""
+
+    patients: int
+    learned_mm: float
+    mean_mm: float  # of the clinic's mean design
+    template_mm: float
+    won: bool
+    penalty: float
+    kept: float
+
+
+def share_learned(evidence: Array | float) -> Array:
+    """How far the design moves from the template, on this many patients' worth of evidence."""
+    return np.asarray(evidence / (evidence + TEMPLATE_WORTH.value))
+
+
+def run_trial(features: Array, weights: Array, people: Array, shapes: Sequence[Shapes]) -> Trial:
+    depth, usual = (
+        np.array([getattr(case, name).ravel() for case in shapes], np.float32) for name in ("depth", "usual")
+    )
+    areas = np.array(
+        [(grid.node_areas(atlas.whole(case.skin)) * atlas.inside(case.trim)).ravel() for case in shapes],
+        np.float32,
+    )
+    areas /= areas.sum(1, keepdims=True)
+    own = np.bincount(people, weights)
+
+    def errors(predicted: Array) -> Array:
+        squared = np.einsum("cn,cn->c", areas, (predicted - depth) ** 2)
+        return np.bincount(people, weights * squared) / own
+
+    evidence = np.minimum(own, 1)
+    share = share_learned(evidence.sum() - evidence)[people, None].astype(np.float32)
+    tried = []
+    for penalty in ridge.PENALTIES:
+        others = ridge.left_out(features, weights, people, penalty)
+        made, unexplained = others @ depth, usual - others @ usual
+        tried += [errors(usual + share * (made + kept * unexplained - usual)) for kept in KEPT]
+    costs = np.array(tried) * own
+    # Each patient is judged by the settings that suit the others, so that choosing them flatters nothing.
+    learned = np.array(tried)[(costs.sum(1, keepdims=True) - costs).argmin(0), np.arange(len(own))]
+    template = errors(usual)
+    mean = errors(ridge.left_out(features[:, :1], weights, people, 0) @ depth)
+    penalty, kept = list(product(ridge.PENALTIES, KEPT))[costs.sum(1).argmin()]
+    learned_mm, mean_mm, template_mm = np.sqrt(np.average([learned, mean, template], 1, own)).tolist()
+    won = beats(np.sqrt(learned), np.sqrt(template), own)
+    return Trial(len(own), learned_mm, mean_mm, template_mm, won, penalty, kept)
+
+
+def beats(errors: Array, usual: Array, weights: Array) -> bool:
+    """Whether these patients' errors are smaller than the usual ones, by a margin and by a paired t test."""
+    count, gains = weights.sum() ** 2 / (weights**2).sum(), usual - errors
+    if len(errors) < LEAST_PATIENTS.value or count < 2:
+        return False
+    gain = np.average(gains, weights=weights)
+    doubt = stdtrit(count - 1, CONFIDENCE) * np.sqrt(np.average((gains - gain) ** 2, weights=weights) / (count - 1))
+    return bool(gain > max(doubt, LEAST_GAIN.value * np.average(usual, weights=weights)))
