@@ -12,7 +12,9 @@ from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import progress_bar, say
 
-app = typer.Typer(help="Keep the clinic's own cases, and learn from them.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Keep the clinic's own cases, and learn from them.", no_args_is_help=True, rich_markup_mode=None
+)
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The library.")]
 AnyLevel = Annotated[str | None, typer.Option(metavar="NAME", help="The level of amputation.")]
@@ -42,14 +44,32 @@ def add(
     from socketassist.clinic.notes import Notes
     from socketassist.clinic.pairs import Pair, Skipped, read_pairs
 
-    notes = _notes(patient, style, prosthetist, k_level, cause, years, comfort, age) | {"synthetic": synthetic or None}
+    notes = _notes(patient, style, prosthetist, k_level, cause, years, comfort, age) | {
+        "synthetic": synthetic or None
+    }
     library, pairs = sa.Library(file, create=True), list[Pair | Skipped]()
     if source.suffix.lower() in (".csv", ".tsv", ".txt"):
         if socket or level or side or units or landmarks or liner or patient:
-            raise sa.InputError(f"{source}: a table gives each pair's files, level, side, units, liner and patient itself. Leave those out.")
-        pairs += [replace(p, notes=p.notes.but(**notes)) if isinstance(p, Pair) else p for p in read_pairs(source)]
+            raise sa.InputError(
+                f"{source}: a table gives each pair's files, level, side, units, liner and patient "
+                "itself. Leave those out."
+            )
+        pairs += [
+            replace(p, notes=p.notes.but(**notes)) if isinstance(p, Pair) else p for p in read_pairs(source)
+        ]
     else:
-        pairs.append(Pair(source, socket, level or "", side, Notes().but(**notes), liner, units and units.lower(), landmarks))
+        pairs.append(
+            Pair(
+                source,
+                socket,
+                level or "",
+                side,
+                Notes().but(**notes),
+                liner,
+                units and units.lower(),
+                landmarks,
+            )
+        )
     with progress_bar() as progress:
         done = library.add_pairs(pairs, trust=trust, jobs=jobs, scheduler=scheduler, progress=progress)
     if len(pairs) == len(done.skipped) == 1:
@@ -61,7 +81,11 @@ def add(
     for case, doubt in done.doubts:
         say(f"Check {case}, from {doubt}", progress=True)
     one = f" It is {(*done.added, *done.known)[0]}." * (len(pairs) == 1)
-    _show(asdict(done), as_json, f"Added {len(done.added)}, already there {len(done.known)}, skipped {len(done.skipped)}.{one}")
+    _show(
+        asdict(done),
+        as_json,
+        f"Added {len(done.added)}, already there {len(done.known)}, skipped {len(done.skipped)}.{one}",
+    )
 
 
 @app.command("list")
@@ -71,9 +95,11 @@ def list_cases(file: File, as_json: o.Json = False) -> None:
 
     cases = sa.Library(file).cases()
     lines = [
-        f"{case.id}  {case.side:<5} {case.level:<12}{case.measures['length_mm']:4.0f} mm  {case.notes.style:<13} "
+        f"{case.id}  {case.side:<5} {case.level:<12}{case.measures['length_mm']:4.0f} mm  "
+        f"{case.notes.style:<13} "
         f"{'' if case.notes.comfort is None else f'comfort {case.notes.comfort:g}':<12} {case.notes.patient}"
-        + " (synthetic)" * case.notes.synthetic
+        + " (synthetic)"
+        * case.notes.synthetic
         for case in cases
     ]
     _show({"cases": list(map(case_result, cases))}, as_json, *lines, f"Cases: {len(cases)}")
@@ -88,7 +114,9 @@ def note(
     """Change a case's notes, such as its comfort score after some weeks of wear."""
     from socketassist.results.clinic import case_result
 
-    entry = sa.Library(file).note(case, **_notes(patient, style, prosthetist, k_level, cause, years, comfort, age))
+    entry = sa.Library(file).note(
+        case, **_notes(patient, style, prosthetist, k_level, cause, years, comfort, age)
+    )
     _show(case_result(entry), as_json, f"Noted on {entry.id}.")
 
 
@@ -134,12 +162,27 @@ def simulate(
 ) -> None:  # fmt: skip
     """Write a synthetic clinic's limbs and sockets, to try a library without patient data."""
     with progress_bar() as progress:
-        table = sa.simulate_clinic(out, level or next(iter(sa.levels()), ""), count, seed=seed, force=force, progress=progress)
-    _show({"pairs": str(table), "count": count, "synthetic": True}, as_json, f"Wrote {count} synthetic pairs. Import them with: socketassist library add FILE {table}")
+        table = sa.simulate_clinic(
+            out, level or next(iter(sa.levels()), ""), count, seed=seed, force=force, progress=progress
+        )
+    _show(
+        {"pairs": str(table), "count": count, "synthetic": True},
+        as_json,
+        f"Wrote {count} synthetic pairs. Import them with: socketassist library add FILE {table}",
+    )
 
 
 def _notes(*values: Any) -> dict[str, Any]:
-    names = ("patient", "style", "prosthetist", "k_level", "cause", "years_since_amputation", "comfort", "age_years")
+    names = (
+        "patient",
+        "style",
+        "prosthetist",
+        "k_level",
+        "cause",
+        "years_since_amputation",
+        "comfort",
+        "age_years",
+    )
     return dict(zip(names, values, strict=True))
 
 
@@ -148,8 +191,10 @@ def _verdict(level: str, found: dict[str, Any]) -> str:
     if not trial:
         return f"{head}: too few patients to learn from yet."
     return (
-        f"{head}. For patients left out, the learned design is {trial['learned_mm']:.2f} mm from their sockets "
-        f"and the template {trial['template_mm']:.2f} mm, so proposals use the {'former' if trial['won'] else 'template'}."
+        f"{head}. For patients left out, the learned design is {trial['learned_mm']:.2f} mm from their "
+        "sockets "
+        f"and the template {trial['template_mm']:.2f} mm, so proposals use the "
+        f"{'former' if trial['won'] else 'template'}."
     )
 
 

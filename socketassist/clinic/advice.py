@@ -23,7 +23,7 @@ from socketassist.template import MOST_CARVE_MM, MOST_DEPTH_MM
 
 _OUTSIDE = "in the population's SDs, beyond the library's least or most"
 TRUSTED_SDS, UNTRUSTED_SDS = Figure(1.5, "assumed", _OUTSIDE), Figure(3.0, "assumed", _OUTSIDE)
-MOST_SHARPENING = 0.3  # of a peak: what landmarks that are 5 to 10 mm out can take off its mean
+MOST_SHARPENING = 0.5  # of a peak: what landmarks that are 5 to 10 mm out can take off its mean
 PEAK_REACH = 0.8  # of its zone's size
 BONE_MARGINS = (1.0, 1.25, 1.5, 2.0)  # of a bony zone's size
 
@@ -44,7 +44,8 @@ def advised(shared: atlas.Atlas, plan: Plan, lesson: Lesson | None, similar: tup
     features, usual = features_of(measures_of(layout.limb), trend.spans), planned_depth(layout, plan)
     trim = plan.trim + atlas.around(trend.lift, len(plan.trim)) / layout.base.spacing[0]
     trim = np.maximum(trim, np.minimum(plan.trim, layout.base.spine.cap))  # a short limb keeps its cup
-    learned = trial.kept * usual + shared.back(np.tensordot(features, trend.depth, 1))
+    expected = trend.warp.to_own(np.tensordot(features, trend.depth, 1), shared.landmarks)
+    learned = trial.kept * usual + shared.back(expected)
     peaks = {name: float(features @ slopes) for name, slopes in trend.zones.items()}
     depth = usual + share * shared.say * (_sharpened(layout, learned, trim, peaks) - usual)
     depth = _off_bone(layout, np.clip(depth, -MOST_DEPTH_MM, MOST_CARVE_MM), trim)
@@ -83,20 +84,26 @@ def _reason(lesson: Lesson, share: float) -> str:
             f"and its library has {lesson.patients}."
         )
     test = (
-        f"Leaving out each of {trial.patients} patients in turn, the learned design was {trial.learned_mm:.2f} mm "
+        f"Leaving out each of {trial.patients} patients in turn, the learned design was "
+        f"{trial.learned_mm:.2f} mm "
         f"RMS from their sockets and the template {trial.template_mm:.2f} mm."
     )
     if share:
-        return f"This design is {share:.0%} learned from {whose} {lesson.cases} cases, and the rest is the template. {test}"
+        return (
+            f"This design is {share:.0%} learned from {whose} {lesson.cases} cases, and the rest is the "
+            f"template. {test}"
+        )
     if trial.won:
-        return f"This is the template's design, because the limb is unlike any of {whose} {lesson.cases} cases."
+        return (
+            f"This is the template's design, because the limb is unlike any of {whose} {lesson.cases} cases."
+        )
     return f"This is the template's design, because {whose} own doesn't clearly beat it. {test}"
 
 
 def _sharpened(layout: Layout, depth: Array, trim: Array, wanted: Mapping[str, float]) -> Array:
     """A mean of peaks in slightly different places is lower than they are, so each gets its height back."""
     gain, done = np.ones(depth.shape), set[str | None]()
-    for peak in find_peaks(layout, depth, trim):
+    for peak in find_peaks(layout, layout.limb.chart.blur(depth, LIGHT_SMOOTHING_MM), trim):
         if peak.zone in wanted and peak.zone not in done and wanted[peak.zone] * peak.depth_mm > 0:
             distance = layout.distances[peak.zone]
             near = 1 - smoothstep(distance - distance[peak.node], 0, PEAK_REACH)
@@ -119,9 +126,13 @@ def _off_bone(layout: Layout, depth: Array, trim: Array) -> Array:
             free *= smoothstep(layout.distances[name] / BONE_MARGINS[step], FLAT_OVER_BONE, 1)
         cleared = np.minimum(depth, 0) + free * np.maximum(depth, 0)
         light = layout.limb.chart.blur(cleared, LIGHT_SMOOTHING_MM)
-        pressed = {peak.zone for peak in find_peaks(layout, light, trim) if peak.depth_mm > BONE_WARNING_MM.value}
+        pressed = {
+            peak.zone for peak in find_peaks(layout, light, trim) if peak.depth_mm > BONE_WARNING_MM.value
+        }
         pressed |= {name for name in bony if light.ravel()[layout.cores[name]].max() > BONE_WARNING_MM.value}
-        if not (wider := [name for name in bony if name in pressed and margins[name] + 1 < len(BONE_MARGINS)]):
+        if not (
+            wider := [name for name in bony if name in pressed and margins[name] + 1 < len(BONE_MARGINS)]
+        ):
             return cleared
         margins |= {name: margins[name] + 1 for name in wider}
 

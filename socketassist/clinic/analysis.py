@@ -54,7 +54,9 @@ class Analysis(Value):
         return any(case.notes.synthetic for case in self.cases)
 
 
-def analyse_library(library: Library, level: str | None = None, *, progress: Progress = silent) -> tuple[Analysis, ...]:
+def analyse_library(
+    library: Library, level: str | None = None, *, progress: Progress = silent
+) -> tuple[Analysis, ...]:
     """Of this level, or of each one that the library holds."""
     progress("Reading the library", 0.0)
     read = []
@@ -67,7 +69,9 @@ def analyse_library(library: Library, level: str | None = None, *, progress: Pro
             shapes, lesson = {int(i): stored.shapes(latest[i]) for i in some}, lesson_of(stored, name)
             read.append((registry.get_level(name), cases, latest, shapes, lesson.trial if lesson else None))
     if not read:
-        raise InputError(f"{library.path}: it has no {level + ' ' if level else ''}case to analyse. Add some.")
+        raise InputError(
+            f"{library.path}: it has no {level + ' ' if level else ''}case to analyse. Add some."
+        )
     return tuple(
         _analysed(*parts, lambda step, share, done=done: progress(step, (done + share) / len(read)))  # type: ignore[misc]
         for done, parts in enumerate(read)

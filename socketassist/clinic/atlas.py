@@ -1,6 +1,7 @@
 """The coarse grid that every limb of a library shares, and the way to it and back from a limb's own chart."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -44,7 +45,7 @@ class Atlas(Value):
         points = self.anchoring.resample(self.points)
         return (points - points[DATUM_RING].mean(0))[::SKIN_STRIDE, ::SKIN_STRIDE]
 
-    @property
+    @cached_property
     def rings(self) -> Array:
         """(chart rings, spokes): the shared ring of each of the chart's."""
         own = np.arange(len(self.layout.base.radii))
@@ -54,6 +55,15 @@ class Atlas(Value):
     def say(self) -> Array:
         """(chart rings, chart spokes): 1 where the shared grid reaches, fading to 0 above it."""
         return 1 - smoothstep(self.layout.base.heights, self.top, self.top + FADE_MM)
+
+    @property
+    def landmarks(self) -> dict[str, list[float]]:
+        """Each one's shared ring and spoke."""
+        limb = self.layout.limb
+        ring, angle, _ = limb.chart.spine.coordinates(np.array([limb.local(name) for name in limb.landmarks]))
+        spoke = angle / (2 * np.pi) * SPOKES % SPOKES
+        places = np.column_stack([grid.look_up(self.rings, ring, spoke), spoke])
+        return dict(zip(limb.landmarks, places.tolist(), strict=True))
 
     def field(self, own: Array) -> Array:
         return self.anchoring.resample(own)
@@ -67,10 +77,17 @@ class Atlas(Value):
         spokes = self.layout.base.radii.shape[1]
         spoke = np.arange(spokes) * SPOKES / spokes
         ring = grid.look_up(self.rings, np.arange(len(self.layout.base.radii))[:, None], spoke[None])
-        pad = 6  # rows for the spline to settle in, so that only the spokes wrap round
-        padded = np.pad(shared.astype(float), ((pad, pad), (0, 0)), mode="edge")
-        own = ndimage.map_coordinates(padded, np.broadcast_arrays(ring + pad, spoke), mode="grid-wrap")
+        own = sampled(shared.astype(float), np.array(np.broadcast_arrays(ring, spoke)), order=3)
         return grid.close_pole(own, 0.1 * self.layout.base.spine.cap)
+
+
+def sampled(field: Array, at: Array, order: int) -> Array:
+    """A shared field at (2, ...) fractional rings and spokes, by splines of this order."""
+    pad = 2 * order  # rows for the spline to settle in, so that only the spokes wrap round
+    padded = field[np.clip(np.arange(-pad, RINGS + pad), 0, RINGS - 1)]
+    return ndimage.map_coordinates(
+        padded, (at[0].clip(0, RINGS - 1) + pad, at[1]), order=order, mode="grid-wrap"
+    )
 
 
 def around(values: Array, spokes: int) -> Array:

@@ -115,7 +115,9 @@ def table(level: Level, cases: Sequence[Entry]) -> Iterator[Row]:
     styles, described = groups_of(cases, "style"), _described(level)
     for name, values in values_of(cases).items():
         kind, label, unit, references = described.get(name, ("limb", spoken(name).capitalize(), "", []))
-        own = {style: summary(values[some]) for style, some in styles.items() if np.isfinite(values[some]).any()}
+        own = {
+            style: summary(values[some]) for style, some in styles.items() if np.isfinite(values[some]).any()
+        }
         yield Row(name, kind, label, unit, summary(values), own, tuple(references))
 
 
@@ -148,10 +150,15 @@ def differences(cases: Sequence[Entry]) -> list[Difference]:
                 if not (np.ptp(a) or np.ptp(b)):
                     continue
                 moments = (figure for s in (a, b) for figure in (s.mean(), s.std(ddof=1), len(s)))
-                t, rank = float(stats.ttest_ind_from_stats(*moments).pvalue), float(stats.mannwhitneyu(a, b).pvalue)
+                t, rank = (
+                    float(stats.ttest_ind_from_stats(*moments).pvalue),
+                    float(stats.mannwhitneyu(a, b).pvalue),
+                )
                 both, means = normal[first] and normal[second], (float(a.mean()), float(b.mean()))
                 found.append(
-                    Difference(name, by, (first, second), (len(a), len(b)), means, both, t, rank, t if both else rank)
+                    Difference(
+                        name, by, (first, second), (len(a), len(b)), means, both, t, rank, t if both else rank
+                    )
                 )
     return _corrected(found)
 

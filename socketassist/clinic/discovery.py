@@ -84,7 +84,11 @@ def _coarse(region: Region) -> Array:
 def _clustered(regions: Sequence[Region], cases: int) -> Array:
     outline, counts, size = np.split(features(regions), [HOG_COMPONENTS, -1], axis=1)
     scaled = np.hstack(
-        [SHAPE_WEIGHT * outline / max(norm(outline).mean(), 1e-9), unit(np.sqrt(counts)), SIZE_WEIGHT * np.log(size)]
+        [
+            SHAPE_WEIGHT * outline / max(norm(outline).mean(), 1e-9),
+            unit(np.sqrt(counts)),
+            SIZE_WEIGHT * np.log(size),
+        ]
     )
     count = min(CLUSTERS_PER_REGION * (len(regions) // cases + 2), len(np.unique(scaled.round(6), axis=0)))
     return KMeans(count, n_init=4, random_state=0).fit_predict(scaled)
@@ -104,7 +108,10 @@ def _name(members: Sequence[Region], entries: Sequence[Entry], shapes: Sequence[
     """The zone that each limb's own landmarks put under most of the cluster or, if none, where it lies."""
     votes, carve = Counter[str](), members[0].depth_mm > 0
     for region in members:
-        covered, places = from_map(region.mask.astype(np.float32)), shapes[region.case].places[0 if carve else 1]
+        covered, places = (
+            from_map(region.mask.astype(np.float32)),
+            shapes[region.case].places[0 if carve else 1],
+        )
         for number, name in enumerate(entries[region.case].zones, 1):
             votes[name] += covered[places == number].sum() / max(covered.sum(), 1e-9)
     for name, share in votes.most_common(1):
@@ -115,7 +122,12 @@ def _name(members: Sequence[Region], entries: Sequence[Entry], shapes: Sequence[
     gaps = Counter[str]()
     for region in members:
         skin = atlas.whole(shapes[region.case].skin)
-        gaps.update({name: norm(skin[node] - skin[tuple(at)]) for name, at in entries[region.case].landmarks.items()})
+        gaps.update(
+            {
+                name: norm(skin[node] - skin[int(at[0]), int(at[1]) % atlas.SPOKES])
+                for name, at in entries[region.case].landmarks.items()
+            }
+        )
     where = direction(float(wrap(2 * np.pi * node[1] / atlas.SPOKES)))
     return f"{'carve' if carve else 'relief'} {where}, nearest the {spoken(gaps.most_common()[-1][0])}"
 

@@ -9,7 +9,9 @@ import numpy as np
 from socketassist.clinic import atlas, neighbours, ridge
 from socketassist.clinic.record import Entry, Shapes
 from socketassist.clinic.trial import LEAST_PATIENTS, Trial, beats, run_trial, share_learned
+from socketassist.clinic.warping import Warp
 from socketassist.evidence import Figure
+from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value
 
 USUAL_COMFORT = Figure(7.0, "assumed", "a socket with no comfort score counts as one with this score")
@@ -25,6 +27,7 @@ class Trend(Value):
     """A design as a linear function of a limb's measures."""
 
     spans: Mapping[str, tuple[float, float, float, float]]  # each measure's mean, SD, least and most
+    warp: Warp
     share: float  # of the way from the template
     depth: Array  # (features, rings, spokes), on top of what is kept of the template
     zones: Mapping[str, Array]  # (features,): each zone's peak, which no landmark's error has blurred
@@ -47,27 +50,26 @@ def learn(entries: Mapping[int, Entry], read: Reader) -> Lesson:
     cases = list(entries.values())
     people, weights, spans = people_of(cases), weights_of(cases), _spans(cases)
     features = np.array([features_of(case.measures, spans) for case in cases])
-    trial = zone_penalty = None
+    warp, (names, zones) = Warp.of([case.landmarks for case in cases]), _zone_table(cases)
+    some, trial, trend = _tested(people), None, None
+    tested = features[some], weights[some], np.unique(people[some], return_inverse=True)[1]
     if people.max() + 1 >= LEAST_PATIENTS.value:
-        some = _tested(people)
-        tested = features[some], weights[some], np.unique(people[some], return_inverse=True)[1]
-        trial = run_trial(*tested, [read(cases[index]) for index in some])
-        zone_penalty = _best_penalty(*tested, _zone_table(cases)[1][some])
+        trial = run_trial(*tested, np.array([_fields(warp, cases[i], read(cases[i])) for i in some]))
     solver = ridge.solver(features, weights, trial.penalty if trial else 1.0)
-    depth, outlines, lifts = np.zeros((len(solver), atlas.RINGS, atlas.SPOKES)), [], []
-    for case, column in zip(cases, solver.T, strict=True):
+    depth, outlines, lifts = np.zeros((len(solver), atlas.RINGS, atlas.SPOKES), np.float32), [], []
+    for case, column in zip(cases, solver.T.astype(np.float32), strict=True):
         shapes = read(case)
         outlines.append(neighbours.outline(shapes.skin))
-        lifts.append(shapes.lift.copy())
+        lifts.append(shapes.lift)
         if trial and trial.won:
-            depth += column[:, None, None] * (shapes.depth - trial.kept * shapes.usual)
-    trend = None
-    if trial and trial.won and zone_penalty:
-        names, zones = _zone_table(cases)
-        slopes = ridge.solver(features, weights, zone_penalty) @ zones
+            depth += column[:, None, None] * warp.to_usual(
+                shapes.depth - trial.kept * shapes.usual, case.landmarks
+            )
+    if trial and trial.won:
+        slopes = ridge.solver(features, weights, _best_penalty(*tested, zones[some])) @ zones
         share = float(share_learned(np.minimum(np.bincount(people, weights), 1).sum()))
-        lift = usual_lift(cases, np.array(lifts))
-        trend = Trend(spans, share, depth.astype(np.float32), dict(zip(names, slopes.T, strict=True)), lift)
+        peaks = dict(zip(names, slopes.T, strict=True))
+        trend = Trend(spans, warp, share, depth, peaks, usual_lift(cases, np.array(lifts)))
     return Lesson(
         cases=len(cases),
         patients=int(people.max()) + 1,
@@ -77,6 +79,11 @@ def learn(entries: Mapping[int, Entry], read: Reader) -> Lesson:
         trial=trial,
         trend=trend,
     )
+
+
+def _fields(warp: Warp, case: Entry, shapes: Shapes) -> list[Array]:
+    areas = grid.node_areas(atlas.whole(shapes.skin)) * atlas.inside(shapes.trim)
+    return [warp.to_usual(field, case.landmarks) for field in (shapes.depth, shapes.usual, areas)]
 
 
 def people_of(cases: Sequence[Entry]) -> Array:
@@ -152,7 +159,9 @@ def _zone_table(cases: Sequence[Entry]) -> tuple[list[str], Array]:
 
 def _best_penalty(features: Array, weights: Array, people: Array, values: Array) -> float:
     def cost(penalty: float) -> float:
-        return float(weights @ ((ridge.left_out(features, weights, people, penalty) @ values - values) ** 2).sum(1))
+        return float(
+            weights @ ((ridge.left_out(features, weights, people, penalty) @ values - values) ** 2).sum(1)
+        )
 
     return min(ridge.PENALTIES, key=cost)
 

@@ -79,7 +79,9 @@ class Library:
         """Import pairs, or a CSV of them. Each is stored as it is measured, so running it again resumes."""
         if jobs is not None and jobs < 1:
             raise InputError(f"{jobs} processes can't do the work. Give 1 or more.")
-        listed = list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, str) else read_pairs(pairs)
+        listed = (
+            list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, str) else read_pairs(pairs)
+        )
         waiting, known, skipped = self._sorted_out(listed, progress)
         added: list[str] = []
         doubts: list[tuple[str, str]] = []
@@ -149,7 +151,11 @@ class Library:
         level, style, shared = layout.limb.level.name, layout.template.name, Atlas.of(layout)
         with self.reading() as stored:
             lesson = lesson_of(stored, level)
-            if style != plan.recommendation.template and (own := lesson_of(stored, level, style)) and own.trend:
+            if (
+                style != plan.recommendation.template
+                and (own := lesson_of(stored, level, style))
+                and own.trend
+            ):
                 lesson = own
             skin = shared.skin
             entries = filter(None, map(stored.entry, lesson.index.shortlist(skin) if lesson else ()))

@@ -76,7 +76,10 @@ def generality(gram: Array) -> tuple[Array, Array, Array]:
         others = rng.permutation(np.delete(np.arange(count), out))
         from_out = gram - gram[out] - gram[out][:, None] + gram[out, out]
         errors.append(
-            [(_to_span(from_out[np.ix_(s, s)]), gram[np.ix_(s, s)].mean()) for s in (others[:n] for n in sizes)]
+            [
+                (_to_span(from_out[np.ix_(s, s)]), gram[np.ix_(s, s)].mean())
+                for s in (others[:n] for n in sizes)
+            ]
         )
     rebuilt, mean = np.sqrt(np.maximum(errors, 0)).mean(0).T
     return sizes, rebuilt, mean

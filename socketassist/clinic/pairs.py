@@ -22,7 +22,11 @@ REQUIRED = ("limb", "socket", "level", "side")
 # Each number, and the headings that it may stand under.
 HEADINGS = {
     "k_level": ("k_level", "k"),
-    "years_since_amputation": ("years_since_amputation", "time_since_amputation", "time_since_amputation_years"),
+    "years_since_amputation": (
+        "years_since_amputation",
+        "time_since_amputation",
+        "time_since_amputation_years",
+    ),
     "comfort": ("comfort", "comfort_score"),
     "age_years": ("age_years", "age"),
 }
@@ -119,5 +123,7 @@ def measured(pair: Pair, source: str, trust: bool) -> Record:
         review = check_socket(limb, socket, style_for(limb, pair.notes), liner_mm=pair.liner_mm)
         for flag in review.flags:
             if flag.code in MISMATCHES and flag.severity == "alert" and not trust:
-                raise FitError(f"{flag.message} Check the files and the side. If they are right, add --trust.")
+                raise FitError(
+                    f"{flag.message} Check the files and the side. If they are right, add --trust."
+                )
     return record_of(review, pair.notes, source)

@@ -41,7 +41,7 @@ class Entry(Value):
     zones: Mapping[str, float]
     sizing: Mapping[str, float]
     descriptors: Mapping[str, list[float]]  # the limb's, the socket's, then those of the tilted limbs
-    landmarks: Mapping[str, list[int]]  # the nearest ring and spoke
+    landmarks: Mapping[str, list[float]]  # each one's ring and spoke on the shared grid
     trimline_found: bool
 
     @property
@@ -88,7 +88,11 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
     limb, found = review.limb, _has_own_trimline(review)
     layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm)
     # Measured again by a published template, so that every case has the same zones in the same places.
-    review, plan, shared = Review.of(layout, review.socket, review.trim), plan_for(layout), atlas.Atlas.of(layout)
+    review, plan, shared = (
+        Review.of(layout, review.socket, review.trim),
+        plan_for(layout),
+        atlas.Atlas.of(layout),
+    )
     lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
     shapes = Shapes(
         skin=shared.skin,
@@ -110,7 +114,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
         zones=review.zones,
         sizing=review.sizing,
         descriptors=_descriptors(review),
-        landmarks={name: _node(shared, limb.local(name)) for name in limb.landmarks},
+        landmarks=shared.landmarks,
         trimline_found=found,
     )
     return Record(entry, shapes, source, tuple(f.message for f in limb.flags if f.severity == "alert"))
@@ -134,11 +138,6 @@ def _nearest_zone(shared: atlas.Atlas, carves: bool) -> Array:
         for name, zone in layout.template.zones.items()
     ]
     return np.argmin([beyond, *distances], axis=0)
-
-
-def _node(shared: atlas.Atlas, point: Array) -> list[int]:
-    gaps = ((shared.field(shared.points) - point) ** 2).sum(-1)
-    return [int(index) for index in np.unravel_index(gaps.argmin(), gaps.shape)]
 
 
 def _descriptors(review: Review) -> dict[str, list[float]]:

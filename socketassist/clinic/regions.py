@@ -97,7 +97,11 @@ def _inside(case: Shapes) -> Array:
 
 def _hills(height: Array, rectified: Array) -> Iterator[Array]:
     """Rectifications that touch fall in one class, so they are parted by their peaks."""
-    tops = rectified & (height > SOFTENING_MM) & (height >= ndimage.maximum_filter(height, 9, mode=("nearest", "wrap")))
+    tops = (
+        rectified
+        & (height > SOFTENING_MM)
+        & (height >= ndimage.maximum_filter(height, 9, mode=("nearest", "wrap")))
+    )
     peaks: list[tuple[int, int]] = []
     for peak in sorted(zip(*np.nonzero(tops), strict=True), key=lambda at: -height[at])[:MOST_REGIONS]:
         near = _around(height, peak, OUTLINES[-1])

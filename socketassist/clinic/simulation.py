@@ -54,7 +54,9 @@ class Habit(Value):
         rng = np.random.default_rng([seed, *zone.encode()])
         factor, lean = rng.uniform(*(DEEPER if rng.random() < DEEPER_ODDS else SHALLOWER)), np.zeros(measures)
         lean[rng.integers(measures)] = rng.choice((-1, 1))
-        move = dict(zip(ZoneMove.model_fields, (*rng.normal(0, SHIFT_MM, 2), *rng.uniform(*SIZES, 2)), strict=True))
+        move = dict(
+            zip(ZoneMove.model_fields, (*rng.normal(0, SHIFT_MM, 2), *rng.uniform(*SIZES, 2)), strict=True)
+        )
         return cls(factor, lean, move)
 
 
@@ -97,14 +99,20 @@ def _palpated(level: Level, member: int) -> tuple[Mesh, Limb]:
 def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Array, float]:
     """The depth field, and by how many SDs its sizing missed the habit."""
     limb, zones, slip = layout.limb, layout.template.zones, rng.normal()
-    sds = np.clip([(limb.measures[name] - m.mean) / m.sd for name, m in limb.level.measures.items()], -2.5, 2.5)
+    sds = np.clip(
+        [(limb.measures[name] - m.mean) / m.sd for name, m in limb.level.measures.items()], -2.5, 2.5
+    )
     habits = {name: Habit.of(seed, name, len(sds)) for name in zones}
 
     def placed(habit: Habit) -> ZoneMove:
-        return ZoneMove(**{k: v + rng.normal(0, PLACE_NOISE_MM) * k.endswith("mm") for k, v in habit.move.items()})
+        return ZoneMove(
+            **{k: v + rng.normal(0, PLACE_NOISE_MM) * k.endswith("mm") for k, v in habit.move.items()}
+        )
 
     def deep(zone: Zone, habit: Habit) -> float:
-        return zone.depth_mm * habit.factor * (1 + SHAPE_SHARE * habit.lean @ sds) + rng.normal(0, ZONE_NOISE_MM)
+        return zone.depth_mm * habit.factor * (1 + SHAPE_SHARE * habit.lean @ sds) + rng.normal(
+            0, ZONE_NOISE_MM
+        )
 
     own = layout.moved({name: placed(habit) for name, habit in habits.items() if not zones[name].over_bone})
     depth = (GROSS_MM + GROSS_PER_SD_MM * sds[0] + GROSS_NOISE_MM * slip) * own.soft
@@ -114,7 +122,9 @@ def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Arr
 
 
 def _cup(layout: Layout, depth: Array) -> Mesh:
-    raised = brim.moved(layout, brim.trimline(layout), [BrimMove(angle_deg=0, up_mm=BRIM_LIFT_MM, half_width_deg=120)])
+    raised = brim.moved(
+        layout, brim.trimline(layout), [BrimMove(angle_deg=0, up_mm=BRIM_LIFT_MM, half_width_deg=120)]
+    )
     trim = brim.on_scan(layout, raised)[0]
     rings = np.linspace(0, 1, SOCKET_RINGS)[:, None] * trim
     points = grid.look_up(layout.surface(depth).points, rings, np.arange(len(trim), dtype=float)[None])

@@ -33,13 +33,17 @@ class Store:
     database: sqlite3.Connection
 
     def entries(self, level: str | None = None) -> dict[int, Entry]:
-        rows = self.database.execute("SELECT row, entry FROM cases WHERE ? IN (level, '') ORDER BY row", [level or ""])
+        rows = self.database.execute(
+            "SELECT row, entry FROM cases WHERE ? IN (level, '') ORDER BY row", [level or ""]
+        )
         with _unpacking():
             return {row: packing.unpack_entry(data) for row, data in rows}
 
     def entry(self, case: str | int) -> Entry | None:
         """By its id, or by its row."""
-        found = self.database.execute(f"SELECT entry FROM cases WHERE {'id' if isinstance(case, str) else 'row'} = ?", [case]).fetchone()
+        found = self.database.execute(
+            f"SELECT entry FROM cases WHERE {'id' if isinstance(case, str) else 'row'} = ?", [case]
+        ).fetchone()
         with _unpacking():
             return found and packing.unpack_entry(found[0])
 
@@ -163,7 +167,9 @@ def _begun(database: sqlite3.Connection) -> Store:
 
 
 def _check_format(database: sqlite3.Connection) -> None:
-    kind, version = (database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version"))
+    kind, version = (
+        database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
+    )
     if _is_blank(database):
         raise InputError("the file is empty. Add cases to it with `library add`, or use a backup.")
     if kind != APPLICATION_ID:

@@ -32,7 +32,11 @@ def template_text(library: Library, level: str | None = None, style: str | None 
     base = load_template(cases[0].level, Counter(case.template for case in cases).most_common(1)[0][0])
     whose = f"a {'synthetic ' * any(case.notes.synthetic for case in cases)}clinic's"
     cited = {"basis": "derived", "source": f"the mean of {whose} {len(cases)} sockets, weighted by comfort"}
-    zones, sizing, weights = columns(c.zones for c in cases), columns(c.sizing for c in cases), weights_of(cases)
+    zones, sizing, weights = (
+        columns(c.zones for c in cases),
+        columns(c.sizing for c in cases),
+        weights_of(cases),
+    )
     table: dict[str, Any] = {
         "format": 1,
         "extends": base.name,

@@ -1,16 +1,13 @@
 """A library's own test: does its design beat the template, for patients who are left out one at a time?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 from scipy.special import stdtrit
 
-from socketassist.clinic import atlas, ridge
-from socketassist.clinic.record import Shapes
+from socketassist.clinic import ridge
 from socketassist.evidence import Figure
-from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array
 
 LEAST_PATIENTS = Figure(5, "assumed", "with fewer, a test can't tell a habit from chance")
@@ -40,14 +37,9 @@ def share_learned(evidence: Array | float) -> Array:
     return np.asarray(evidence / (evidence + TEMPLATE_WORTH.value))
 
 
-def run_trial(features: Array, weights: Array, people: Array, shapes: Sequence[Shapes]) -> Trial:
-    depth, usual = (
-        np.array([getattr(case, name).ravel() for case in shapes], np.float32) for name in ("depth", "usual")
-    )
-    areas = np.array(
-        [(grid.node_areas(atlas.whole(case.skin)) * atlas.inside(case.trim)).ravel() for case in shapes],
-        np.float32,
-    )
+def run_trial(features: Array, weights: Array, people: Array, fields: Array) -> Trial:
+    """`fields` is (cases, 3, rings, spokes): each socket's depth, the template's, and the area of each node."""
+    depth, usual, areas = fields.reshape(len(fields), 3, -1).astype(np.float32).swapaxes(0, 1)
     areas /= areas.sum(1, keepdims=True)
     own = np.bincount(people, weights)
 
@@ -79,5 +71,7 @@ def beats(errors: Array, usual: Array, weights: Array) -> bool:
     if len(errors) < LEAST_PATIENTS.value or count < 2:
         return False
     gain = np.average(gains, weights=weights)
-    doubt = stdtrit(count - 1, CONFIDENCE) * np.sqrt(np.average((gains - gain) ** 2, weights=weights) / (count - 1))
+    doubt = stdtrit(count - 1, CONFIDENCE) * np.sqrt(
+        np.average((gains - gain) ** 2, weights=weights) / (count - 1)
+    )
     return bool(gain > max(doubt, LEAST_GAIN.value * np.average(usual, weights=weights)))

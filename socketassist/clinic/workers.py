@@ -69,7 +69,9 @@ def _cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install it with: pip install 'socketassist[cluster]'") from None
+        raise InputError(
+            "--scheduler needs Dask. Install it with: pip install 'socketassist[cluster]'"
+        ) from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError):

@@ -55,13 +55,19 @@ def _summary(analysis: Analysis) -> Iterator[Flowable]:
     verdict = f"Not tested: that needs {LEAST_PATIENTS.value:g} patients. Proposals use the template."
     if trial:
         verdict = (
-            f"Leaving out each of {trial.patients} patients in turn, the learned design is {trial.learned_mm:.2f} "
+            f"Leaving out each of {trial.patients} patients in turn, the learned design is "
+            f"{trial.learned_mm:.2f} "
             f"mm RMS from their sockets, the clinic's mean design {trial.mean_mm:.2f} mm and the template "
             f"{trial.template_mm:.2f} mm. Proposals use the {'learned design' if trial.won else 'template'}."
         )
     rows = [
-        ("Cases", f"{len(analysis.cases)} {analysis.level.name}, of {analysis.patients} patients. The statistics take each patient's latest case."),
-        *[("Synthetic", f"{synthetic} of them are synthetic. Nothing here is a clinical result.")] * bool(synthetic),
+        (
+            "Cases",
+            f"{len(analysis.cases)} {analysis.level.name}, of {analysis.patients} patients. The "
+            "statistics take each patient's latest case.",
+        ),
+        *[("Synthetic", f"{synthetic} of them are synthetic. Nothing here is a clinical result.")]
+        * bool(synthetic),
         ("Learning", verdict),
         ("Date", date.today().isoformat()),
     ]
@@ -79,7 +85,11 @@ def _figure(row: Row, centre: float, spread: Sequence[float | None]) -> str:
 def _own(row: Row, own: Summary | None) -> str:
     if own is None:
         return ""
-    return _figure(row, own.median, (own.p10, own.p90)) if row.kind == "zone" else _figure(row, own.mean, [own.sd])
+    return (
+        _figure(row, own.median, (own.p10, own.p90))
+        if row.kind == "zone"
+        else _figure(row, own.mean, [own.sd])
+    )
 
 
 def _references(row: Row) -> str:
@@ -99,7 +109,11 @@ def _table(analysis: Analysis) -> Iterator[Flowable]:
     header = (f"All (n = {analysis.patients})", *(f"{name} (n = {own.n})" for name, own in styles))
     shares = (0.25, *[0.48 / len(header)] * len(header), 0.2, 0.07)
     yield from _heading(analysis, "Limb shape and socket design", 200)
-    for kind, title in (("limb", "Limb: mean (SD)"), ("sizing", "Sizing: mean (SD)"), ("zone", "Depth: median (10th to 90th)")):
+    for kind, title in (
+        ("limb", "Limb: mean (SD)"),
+        ("sizing", "Sizing: mean (SD)"),
+        ("zone", "Depth: median (10th to 90th)"),
+    ):
         rows = [
             (
                 row.label + f", {row.unit}" * bool(row.unit),
@@ -111,10 +125,13 @@ def _table(analysis: Analysis) -> Iterator[Flowable]:
             if row.kind == kind
         ]
         yield from (tables.table((title, *header, "Published", "K-S p"), rows, shares, WIDTH), Spacer(0, 6))
-    sources = sorted({usual.source for row in analysis.table for usual in row.references if usual.basis != "assumed"})
+    sources = sorted(
+        {usual.source for row in analysis.table for usual in row.references if usual.basis != "assumed"}
+    )
     yield from _note(
         "A depth is positive into the limb, and a sizing negative where the socket is smaller. K-S p is the "
-        "Kolmogorov-Smirnov test of normality. The published figures are of other patients, measured with other "
+        "Kolmogorov-Smirnov test of normality. The published figures are of other patients, measured "
+        "with other "
         f"software: {'; '.join(sources) or 'there are none'}."
     )
 
@@ -125,24 +142,38 @@ def _p(value: float | None) -> str:
 
 def _models(analysis: Analysis) -> Iterator[Flowable]:
     yield from _heading(analysis, "Statistical models", 400 if analysis.models else 40)
-    if not (models := {MODELS[name]: model for name, model in analysis.models.items() if len(model.variance)}):
+    if not (
+        models := {MODELS[name]: model for name, model in analysis.models.items() if len(model.variance)}
+    ):
         yield paragraph(f"The models and the discovery need {LEAST_MODELLED} patients who differ.", CELL)
         return
     rows = [
-        (name, str(m.compactness), ", ".join(f"{share:.1%}" for share in m.variance[:5]), f"{m.left_out_mm[-1]:.2f} mm")
+        (
+            name,
+            str(m.compactness),
+            ", ".join(f"{share:.1%}" for share in m.variance[:5]),
+            f"{m.left_out_mm[-1]:.2f} mm",
+        )
         for name, m in models.items()
     ]
     header = ("Model", "Modes for 95 %", "Variance of the first modes", "Left-out error")
     yield from (tables.table(header, rows, (0.2, 0.2, 0.4, 0.2), WIDTH), Spacer(0, 8))
     held = {name: 100 * np.cumsum(model.variance[:MODES_PLOTTED]) for name, model in models.items()}
     compact = {name: Series(range(1, len(shares) + 1), shares.tolist()) for name, shares in held.items()}
-    rebuilt = {name: Series(model.sizes.tolist(), model.left_out_mm.tolist()) for name, model in models.items()}
+    rebuilt = {
+        name: Series(model.sizes.tolist(), model.left_out_mm.tolist()) for name, model in models.items()
+    }
     means = {name: Series(model.sizes.tolist(), model.mean_mm.tolist()) for name, model in models.items()}
-    yield plots([Plot("Variance held, %", "Modes", compact), Plot("Left-out error, mm", "Training cases", rebuilt)], WIDTH)
+    yield plots(
+        [Plot("Variance held, %", "Modes", compact), Plot("Left-out error, mm", "Training cases", rebuilt)],
+        WIDTH,
+    )
     yield plots([Plot("Mean's error, mm", "Training cases", means)], WIDTH)
     yield from _note(
-        "Principal components of the surface below the usual trimline. The left-out error is the RMS distance of a "
-        "case from its best reconstruction by the others. The mean's error is that of a training set's mean from "
+        "Principal components of the surface below the usual trimline. The left-out error is the RMS "
+        "distance of a "
+        "case from its best reconstruction by the others. The mean's error is that of a training set's "
+        "mean from "
         "the whole library's."
     )
     for name, model in models.items():
@@ -150,7 +181,8 @@ def _models(analysis: Analysis) -> Iterator[Flowable]:
         yield from clinic_figures.modes(model, analysis.trim)
     yield figures.colour_scale(WIDTH)
     yield from _note(
-        "From the front, and from the lateral side. Low and high are 2 SDs either side of the mean or, for the "
+        "From the front, and from the lateral side. Low and high are 2 SDs either side of the mean or, "
+        "for the "
         "design, its 2.5th and 97.5th percentiles."
     )
 
@@ -165,14 +197,19 @@ def _discovery(analysis: Analysis) -> Iterator[Flowable]:
         (
             f"{number}. {labels.get(f'{cluster.name}_depth_mm', cluster.name.capitalize())}",
             f"{len(cluster.depths)} of {found.cases} ({len(cluster.depths) / found.cases:.0%})",
-            "{:z.1f} ({:z.1f} to {:z.1f})".format(*np.percentile(list(cluster.depths.values()), (50, 10, 90))),
+            "{:z.1f} ({:z.1f} to {:z.1f})".format(
+                *np.percentile(list(cluster.depths.values()), (50, 10, 90))
+            ),
         )
         for number, cluster in enumerate(found.clusters, 1)
     ]
-    yield tables.table(("Cluster", "Sockets with it", "Depth, mm: median (10th to 90th)"), rows, (0.5, 0.2, 0.3), WIDTH)
+    yield tables.table(
+        ("Cluster", "Sockets with it", "Depth, mm: median (10th to 90th)"), rows, (0.5, 0.2, 0.3), WIDTH
+    )
     yield from _note(
         f"{found.regions} regions were found in the maps of rectification and curvature, and clustered; "
-        f"{found.moved} outliers were moved. Each cluster is named by where it lies from the limbs' landmarks."
+        f"{found.moved} outliers were moved. Each cluster is named by where it lies from the limbs' "
+        "landmarks."
     )
 
 
@@ -183,7 +220,8 @@ def _label(analysis: Analysis, measure: str) -> str:
 def _tested(count: int, significant: int, file: str) -> str:
     return (
         f"{significant} of {count} tests have p < {SIGNIFICANT:g}, where chance alone gives about "
-        f"{SIGNIFICANT * count:.0f}. The smallest are listed, and {file} has them all. q is the false discovery "
+        f"{SIGNIFICANT * count:.0f}. The smallest are listed, and {file} has them all. q is the false "
+        "discovery "
         f"rate, which allows for their number: trust a result whose q is below {SIGNIFICANT:g}."
     )
 
@@ -191,12 +229,17 @@ def _tested(count: int, significant: int, file: str) -> str:
 def _differences(analysis: Analysis) -> Iterator[Flowable]:
     yield from _heading(analysis, "Differences between groups", 120)
     if not (tests := sorted(analysis.differences, key=lambda test: test.p)):
-        yield paragraph("No two styles, prosthetists, causes or K levels have enough patients to compare.", CELL)
+        yield paragraph(
+            "No two styles, prosthetists, causes or K levels have enough patients to compare.", CELL
+        )
         return
     rows = [
         (
             _label(analysis, test.measure),
-            *(f"{g}: {mean:z,.{0 if abs(mean) > 99 else 2}f} (n = {n})" for g, mean, n in zip(test.groups, test.means, test.counts, strict=True)),
+            *(
+                f"{g}: {mean:z,.{0 if abs(mean) > 99 else 2}f} (n = {n})"
+                for g, mean, n in zip(test.groups, test.means, test.counts, strict=True)
+            ),
             paragraph(_p(test.t_p), STRONG if test.normal else CELL),
             paragraph(_p(test.mann_whitney_p), CELL if test.normal else STRONG),
             _p(test.q),
@@ -207,17 +250,28 @@ def _differences(analysis: Analysis) -> Iterator[Flowable]:
     yield tables.table(header, rows, (0.28, 0.23, 0.23, 0.09, 0.09, 0.08), WIDTH)
     yield from _note(
         "Two-tailed. The bold p counts: Student's t test if both groups pass for normal, and otherwise "
-        "Mann-Whitney's. " + _tested(len(tests), sum(test.p < SIGNIFICANT for test in tests), "differences.csv")
+        "Mann-Whitney's. "
+        + _tested(len(tests), sum(test.p < SIGNIFICANT for test in tests), "differences.csv")
     )
 
 
 def _correlations(analysis: Analysis) -> Iterator[Flowable]:
     yield from _heading(analysis, "Correlations with the notes", 120)
     if not (tests := sorted(analysis.correlations, key=lambda test: test.p)):
-        yield paragraph("Too few cases have a K level, a time since amputation, a comfort score or an age.", CELL)
+        yield paragraph(
+            "Too few cases have a K level, a time since amputation, a comfort score or an age.", CELL
+        )
         return
     rows = [
-        (_label(analysis, t.measure), NOTES[t.note], str(t.n), f"{t.r:z.2f}", f"{t.spearman_r:z.2f}", _p(t.p), _p(t.q))
+        (
+            _label(analysis, t.measure),
+            NOTES[t.note],
+            str(t.n),
+            f"{t.r:z.2f}",
+            f"{t.spearman_r:z.2f}",
+            _p(t.p),
+            _p(t.q),
+        )
         for t in tests[:MOST_TESTS_SHOWN]
     ]
     header = ("Measure", "With", "n", "Pearson r", "Spearman", "p", "q")
@@ -228,7 +282,9 @@ def _correlations(analysis: Analysis) -> Iterator[Flowable]:
 def _regressions(analysis: Analysis) -> Iterator[Flowable]:
     if not (published := analysis.level.predictors):
         return
-    yield from _heading(analysis, "Regressions of the socket on the limb", 330 if analysis.regressions else 40)
+    yield from _heading(
+        analysis, "Regressions of the socket on the limb", 330 if analysis.regressions else 40
+    )
     if not analysis.regressions:
         yield paragraph("There are too few patients to refit them.", CELL)
         return
@@ -247,6 +303,7 @@ def _regressions(analysis: Analysis) -> Iterator[Flowable]:
     yield tables.table(header, rows, (0.23, 0.16, 0.16, 0.11, 0.12, 0.1, 0.12), WIDTH)
     yield from _note(
         "Published figures, also in brackets, are of other patients. The predicted R² and the mean absolute "
-        "percentage error leave out one patient at a time. The sensitivity is the mean change of the slope and of "
+        "percentage error leave out one patient at a time. The sensitivity is the mean change of the "
+        "slope and of "
         "R² when every limb is turned by 2, 4 or 6 degrees either way about each axis."
     )

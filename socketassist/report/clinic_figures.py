@@ -25,8 +25,13 @@ MAP_HEIGHT, CLUSTER_COVER = 190, 0.35
 
 def painted(analysis: Analysis, depth: Array) -> Iterator[Flowable]:
     """A depth field on the library's mean limb, from four sides."""
-    body = pictures.painted_cup(atlas.socket_points(analysis.skin, depth), depth, analysis.trim, 2 * CUP_RINGS)
-    views = {name: pictures.painted_view(body, angle, VIEW_PIXELS, "right") for name, angle in pictures.VIEWS.items()}
+    body = pictures.painted_cup(
+        atlas.socket_points(analysis.skin, depth), depth, analysis.trim, 2 * CUP_RINGS
+    )
+    views = {
+        name: pictures.painted_view(body, angle, VIEW_PIXELS, "right")
+        for name, angle in pictures.VIEWS.items()
+    }
     yield from (figures.views(views, {}, WIDTH), figures.colour_scale(WIDTH))
 
 
@@ -50,7 +55,10 @@ def clusters(analysis: Analysis, found: Discovery) -> Iterator[Flowable]:
     depth, cover, marks = np.zeros(analysis.depth.shape), np.zeros(analysis.depth.shape), {}
     for number, cluster in enumerate(found.clusters, 1):
         own = (cluster.cover > CLUSTER_COVER * cluster.cover.max()) * cluster.cover * len(cluster.depths)
-        depth, cover = np.where(own > cover, np.median(list(cluster.depths.values())), depth), np.maximum(own, cover)
+        depth, cover = (
+            np.where(own > cover, np.median(list(cluster.depths.values())), depth),
+            np.maximum(own, cover),
+        )
         ring, spoke = np.unravel_index(grid.blur(cluster.cover, 1, 1).argmax(), depth.shape)
         marks[str(number)] = np.array([(0.5 - spoke / atlas.SPOKES) % 1, 1 - ring / (atlas.RINGS - 1)])
     rows, spokes = np.linspace(atlas.RINGS - 1, 0, 200)[:, None], np.linspace(0.5, -0.5, 400) * atlas.SPOKES

@@ -32,7 +32,9 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def case_result(case: Entry) -> Json:
     head = {name: getattr(case, name) for name in ("id", "level", "side", "added")}
-    return plain(head | vars(case.notes) | {"limb": case.measures, "zones": case.zones, "sizing": case.sizing})
+    return plain(
+        head | vars(case.notes) | {"limb": case.measures, "zones": case.zones, "sizing": case.sizing}
+    )
 
 
 def write_analysis(
@@ -74,12 +76,21 @@ def _analysis(analysis: "Analysis") -> Json:
         ],
         "models": [
             {"model": name, "modes_for_95_percent": model.compactness, "variance": model.variance}
-            | {"training_sizes": model.sizes, "left_out_error_mm": model.left_out_mm, "mean_error_mm": model.mean_mm}
+            | {
+                "training_sizes": model.sizes,
+                "left_out_error_mm": model.left_out_mm,
+                "mean_error_mm": model.mean_mm,
+            }
             for name, model in analysis.models.items()
         ],
-        "discovery": found and {"cases": found.cases, "regions": found.regions, "outliers_moved": found.moved},
+        "discovery": found
+        and {"cases": found.cases, "regions": found.regions, "outliers_moved": found.moved},
         "rectifications": [
-            {"name": c.name, "kind": "carve" if c.carve else "relief", "prevalence": len(c.depths) / found.cases}
+            {
+                "name": c.name,
+                "kind": "carve" if c.carve else "relief",
+                "prevalence": len(c.depths) / found.cases,
+            }
             | {"depths_mm": c.depths}
             for c in found.clusters
         ]
@@ -127,7 +138,12 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
 
 
 def write_template(
-    library: Library, path: StrPath, *, level: str | None = None, style: str | None = None, force: bool = False
+    library: Library,
+    path: StrPath,
+    *,
+    level: str | None = None,
+    style: str | None = None,
+    force: bool = False,
 ) -> None:
     """Write a library's mean design as a template file."""
     path = Path(path)
@@ -138,17 +154,30 @@ def write_template(
 
 
 def simulate_clinic(
-    folder: StrPath, level: str, count: int = 67, *, seed: int = 0, force: bool = False, progress: Progress = silent
+    folder: StrPath,
+    level: str,
+    count: int = 67,
+    *,
+    seed: int = 0,
+    force: bool = False,
+    progress: Progress = silent,
 ) -> Path:
     """Write synthetic limbs and sockets as meshes, and return the path of the table that lists them."""
     if not 1 <= count <= MOST_SIMULATED or seed < 0:
         raise InputError(f"a synthetic clinic has 1 to {MOST_SIMULATED} pairs, and a seed from 0 up.")
     level, rows, files = registry.get_level(level).name, [], {}
-    names = [{part: f"synthetic-{n:03d}-{part}.stl" for part in ("limb", "socket")} for n in range(1, count + 1)]
+    names = [
+        {part: f"synthetic-{n:03d}-{part}.stl" for part in ("limb", "socket")} for n in range(1, count + 1)
+    ]
     check_folder(folder, ["pairs.csv", *(name for both in names for name in both.values())], force=force)
     for both, pair in zip(names, islice(synthetic_pairs(level, seed), count), strict=True):
         files |= {both["limb"]: stl_bytes(pair.limb), both["socket"]: stl_bytes(pair.socket)}
-        rows.append(both | {"level": level, "side": pair.side, "units": "mm"} | vars(pair.notes) | {"synthetic": "yes"})
+        rows.append(
+            both
+            | {"level": level, "side": pair.side, "units": "mm"}
+            | vars(pair.notes)
+            | {"synthetic": "yes"}
+        )
         progress(f"Made {len(rows)} of {count} synthetic pairs", len(rows) / count)
     write_all(Path(folder), files | {"pairs.csv": csv_bytes(rows)})
     return Path(folder, "pairs.csv")

@@ -43,9 +43,7 @@ def shape(known):
     """1, then the limb's length and bulbousness in SDs of Table 3."""
     tendon = known.landmarks["patellar_tendon"][2]
     length = tendon - known.vertices[:, 2].min()
-    top, low = (
-        known.mesh.section([0, 0, 1], [0, 0, tendon - share * length]).length for share in (0, 0.75)
-    )
+    top, low = (known.mesh.section([0, 0, 1], [0, 0, tendon - share * length]).length for share in (0, 0.75))
     return np.array([1, (length - 156) / 29, (low / top - 0.85) / 0.07])
 
 
