@@ -1,6 +1,9 @@
 from .case import Case as Case
 from .case import load_case as load_case
 from .case import save_case as save_case
+from .clinic.library import Library as Library
+from .clinic.notes import Notes as Notes
+from .clinic.pairs import Pair as Pair
 from .design.carrying import carry_over as carry_over
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
@@ -37,6 +40,9 @@ from .models.validation import validate_model as validate_model
 from .population.limbmodel import LimbModel as LimbModel
 from .registry import PluginWarning as PluginWarning
 from .registry import levels as levels
+from .results.clinic import simulate_clinic as simulate_clinic
+from .results.clinic import write_analysis as write_analysis
+from .results.clinic import write_template as write_template
 from .results.data import result as result
 from .results.files import write_design as write_design
 from .results.files import write_report as write_report

@@ -3,7 +3,7 @@
 import typer
 
 from socketassist import registry
-from socketassist.cli import designing, models, reviewing
+from socketassist.cli import designing, library, models, reviewing
 
 
 def application() -> typer.Typer:
@@ -25,5 +25,6 @@ def application() -> typer.Typer:
     ):
         app.command()(command)
     app.add_typer(models.app, name="model")
+    app.add_typer(library.app, name="library")
     registry.manager().hook.register_commands(app=app)
     return app
