@@ -29,15 +29,16 @@ Comfort = Annotated[float | None, typer.Option(metavar="0-10", help="10 is the m
 @app.command()
 def add(
     file: File,
-    source: Annotated[Path, typer.Argument(metavar="PAIRS.csv|CASE|LIMB", help="A table, a saved case or a scan.")],
+    source: Annotated[Path, typer.Argument(metavar="PAIRS.csv|CASE|LIMB", help="A table, case or scan.")],
     socket: Annotated[Path | None, typer.Argument(metavar="[SOCKET]", help="The scan's socket.")] = None,
     level: AnyLevel = None, side: o.Side = None, units: o.Units = None, landmarks: o.Landmarks = None,
     liner: o.Liner = 0.0, patient: Patient = None, style: Style = None, prosthetist: Text = None,
-    k_level: KLevel = None, cause: Text = None, years: Years = None, comfort: Comfort = None, age: o.Age = None,
+    k_level: KLevel = None, cause: Text = None, years: Years = None, comfort: Comfort = None,
+    age: o.Age = None,
     synthetic: Annotated[bool, typer.Option("--synthetic", help="These aren't real patients.")] = False,
-    trust: Annotated[bool, typer.Option("--trust", help="Keep sockets that seem to be another limb's.")] = False,
+    trust: Annotated[bool, typer.Option("--trust", help="Keep sockets that seem mismatched.")] = False,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. One a core if left out.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
     as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Add a table of pairs, a saved case, or a limb and its socket. Run it again to resume."""
@@ -109,7 +110,8 @@ def list_cases(file: File, as_json: o.Json = False) -> None:
 def note(
     file: File, case: Annotated[str, typer.Argument(metavar="ID", help="A case's id.")],
     patient: Patient = None, style: Style = None, prosthetist: Text = None, k_level: KLevel = None,
-    cause: Text = None, years: Years = None, comfort: Comfort = None, age: o.Age = None, as_json: o.Json = False,
+    cause: Text = None, years: Years = None, comfort: Comfort = None, age: o.Age = None,
+    as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Change a case's notes, such as its comfort score after some weeks of wear."""
     from socketassist.results.clinic import case_result
@@ -146,7 +148,8 @@ def analyse(
 @app.command()
 def template(
     file: File, out: Annotated[Path, typer.Option(metavar="FILE.toml", help="The template to write.")],
-    level: AnyLevel = None, style: Annotated[str | None, typer.Option(metavar="TEXT", help="Only these cases.")] = None,
+    level: AnyLevel = None,
+    style: Annotated[str | None, typer.Option(metavar="TEXT", help="Only these cases.")] = None,
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Export the clinic's mean design as a template."""

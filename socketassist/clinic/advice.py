@@ -35,9 +35,16 @@ def advised(shared: atlas.Atlas, plan: Plan, lesson: Lesson | None, similar: tup
         return replace(plan, precedent=Precedent(False, reason, 0, False, None, None, {}, ()))
     trial, trend = lesson.trial, lesson.trend
     share = trend.share * _trust(layout.limb, trend) if trend else 0.0
-    errors = (trial.learned_mm, trial.template_mm) if trial else (None, None)
+    learned_mm, template_mm = (trial.learned_mm, trial.template_mm) if trial else (None, None)
     precedent = Precedent(
-        share > 0, _reason(lesson, share), lesson.cases, lesson.synthetic, *errors, lesson.ranges, similar
+        share > 0,
+        _reason(lesson, share),
+        lesson.cases,
+        lesson.synthetic,
+        learned_mm,
+        template_mm,
+        lesson.ranges,
+        similar,
     )
     if not (trial and trend and share):
         return replace(plan, precedent=precedent)
@@ -104,7 +111,12 @@ def _sharpened(layout: Layout, depth: Array, trim: Array, wanted: Mapping[str, f
     """A mean of peaks in slightly different places is lower than they are, so each gets its height back."""
     gain, done = np.ones(depth.shape), set[str | None]()
     for peak in find_peaks(layout, layout.limb.chart.blur(depth, LIGHT_SMOOTHING_MM), trim):
-        if peak.zone in wanted and peak.zone not in done and wanted[peak.zone] * peak.depth_mm > 0:
+        if (
+            peak.zone
+            and peak.zone in wanted
+            and peak.zone not in done
+            and wanted[peak.zone] * peak.depth_mm > 0
+        ):
             distance = layout.distances[peak.zone]
             near = 1 - smoothstep(distance - distance[peak.node], 0, PEAK_REACH)
             missing = np.clip(wanted[peak.zone] / peak.depth_mm - 1, -MOST_SHARPENING, MOST_SHARPENING)
@@ -138,7 +150,7 @@ def _off_bone(layout: Layout, depth: Array, trim: Array) -> Array:
 
 
 def _made_safe(layout: Layout, depths: Mapping[str, float]) -> dict[str, Target]:
-    """As a template's are: shallower where a landmark is uncertain, and deeper where a bone's cover is thin."""
+    """Like a template's: shallower where a landmark is uncertain, and deeper where the cover is thin."""
     zones = {
         name: zone.model_copy(update={"depth_mm": min(depths[name], 0) if zone.over_bone else depths[name]})
         for name, zone in layout.template.zones.items()

@@ -1,5 +1,6 @@
 """A library's measures as a table, with tests between its groups and correlations with its notes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from socketassist.level import Level, spoken
 SIGNIFICANT = 0.05
 LEAST_GROUP, MOST_GROUPS, LEAST_CORRELATED = 3, 4, 5
 GROUPINGS = ("style", "prosthetist", "cause", "k_level")
+UNITS = {"mm": "mm", "mm2": "mm²", "ml": "ml", "deg": "degrees", "percent": "%"}
 Kind = Literal["limb", "sizing", "zone"]
 
 
@@ -114,11 +116,22 @@ def groups_of(cases: Sequence[Entry], by: str) -> dict[str, Array]:
 def table(level: Level, cases: Sequence[Entry]) -> Iterator[Row]:
     styles, described = groups_of(cases, "style"), _described(level)
     for name, values in values_of(cases).items():
-        kind, label, unit, references = described.get(name, ("limb", spoken(name).capitalize(), "", []))
+        kind, label, unit, references = described.get(name, (*_from_name(name), []))
         own = {
             style: summary(values[some]) for style, some in styles.items() if np.isfinite(values[some]).any()
         }
         yield Row(name, kind, label, unit, summary(values), own, tuple(references))
+
+
+def _from_name(name: str) -> tuple[Kind, str, str]:
+    """The kind, label and unit of a measure that has no published counterpart."""
+    stem, _, last = name.rpartition("_")
+    label = re.sub(r" (\d+)$", r" at \1 %", spoken(stem if last in UNITS else name).capitalize())
+    return (
+        "sizing" if last == "percent" else "zone" if name.endswith("_depth_mm") else "limb",
+        label,
+        UNITS.get(last, ""),
+    )
 
 
 def _described(level: Level) -> dict[str, tuple[Kind, str, str, list[Reference]]]:

@@ -21,9 +21,11 @@ COARSE = 4  # outlines are described and compared at a quarter of the maps' reso
 # Where a region lies says more about what it is than its outline and its size do.
 SHAPE_WEIGHT, SIZE_WEIGHT = 0.3, 0.15
 CLUSTERS_PER_REGION = 4  # of a usual socket. Too many do no harm: those of one name are joined again.
-LEAST_OVERLAP = 0.2  # with its cluster's average, below which a region is an outlier
+OUTLIER_SHARE = 0.8  # a region overlaps its cluster's average by less than this share of another's
+LEAST_OVERLAP = 0.2  # with any cluster's average
 LEAST_IN_ZONE = 0.4  # of a cluster, for the zone to name it
-LEAST_PREVALENCE = 0.1  # of a cluster that no zone names
+# A cluster that no zone names is kept if it is this common and this prominent. Others are gross sizing.
+LEAST_PREVALENCE, LEAST_PROMINENCE_MM = 0.1, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +58,16 @@ def discover(entries: Sequence[Entry], shapes: Sequence[Shapes]) -> Discovery:
             members = [own[index] for index in np.flatnonzero(labels == label)]
             named.setdefault((_name(members, entries, shapes), carve), []).extend(members)
     zones = {name for entry in entries for name in entry.zones}
-    clusters = [_cluster(name, carve, members, entries) for (name, carve), members in named.items()]
-    common = [c for c in clusters if c.name in zones or len(c.depths) >= LEAST_PREVALENCE * len(entries)]
+    common = [
+        _cluster(name, carve, members, entries)
+        for (name, carve), members in named.items()
+        if name in zones or _deliberate(members, len(entries))
+    ]
     return Discovery(len(entries), len(regions), moved, tuple(sorted(common, key=lambda c: -len(c.depths))))
 
 
 def features(regions: Sequence[Region]) -> Array:
-    """(regions, 75): 25 components of the outline's HOG, the pixels in each of 7 x 7 cells, and their total."""
+    """(regions, 75): 25 components of the outline's HOG, the pixels in 7 x 7 cells, and their total."""
     cell = PIXELS // COARSE // CELLS
     edges = np.array([hog(_coarse(region), 9, (cell, cell), (1, 1)) for region in regions])
     outline = np.zeros((len(regions), HOG_COMPONENTS))
@@ -100,7 +105,7 @@ def _outliers_moved(masks: Array, labels: Array) -> Array:
     averages = members @ masks / np.maximum(members.sum(1, keepdims=True), 1)
     overlap = unit(masks) @ unit(averages).T
     own = overlap[np.arange(len(labels)), labels]
-    moved = np.where(own < 0.8 * overlap.max(1), overlap.argmax(1), labels)
+    moved = np.where(own < OUTLIER_SHARE * overlap.max(1), overlap.argmax(1), labels)
     return np.where(overlap.max(1) < LEAST_OVERLAP, -1, moved)
 
 
@@ -130,6 +135,11 @@ def _name(members: Sequence[Region], entries: Sequence[Entry], shapes: Sequence[
         )
     where = direction(float(wrap(2 * np.pi * node[1] / atlas.SPOKES)))
     return f"{'carve' if carve else 'relief'} {where}, nearest the {spoken(gaps.most_common()[-1][0])}"
+
+
+def _deliberate(members: Sequence[Region], cases: int) -> bool:
+    common = len({region.case for region in members}) >= LEAST_PREVALENCE * cases
+    return common and bool(np.median([region.prominence_mm for region in members]) > LEAST_PROMINENCE_MM)
 
 
 def _cluster(name: str, carve: bool, members: Sequence[Region], entries: Sequence[Entry]) -> Cluster:

@@ -8,8 +8,8 @@ import numpy as np
 
 from socketassist.clinic import atlas, neighbours, ridge
 from socketassist.clinic.record import Entry, Shapes
+from socketassist.clinic.sliding import Warp
 from socketassist.clinic.trial import LEAST_PATIENTS, Trial, beats, run_trial, share_learned
-from socketassist.clinic.warping import Warp
 from socketassist.evidence import Figure
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value

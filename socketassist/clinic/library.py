@@ -58,7 +58,8 @@ class Library:
         """Store a socket with any of the `Notes`, and return its id. Adding it again changes nothing."""
         subject, given = subject.design if isinstance(subject, Case) else subject, Notes().but(**notes)
         if isinstance(subject, Design):
-            subject, given = subject.review, given.but(style=given.style or subject.template.name)
+            given = given.but(style=given.style or subject.template.name)
+            subject = subject.review
         if not isinstance(subject, Review):
             raise InputError("a library takes a case, a design or a review. For files, use `add_pairs`.")
         record = record_of(subject, notes_for(subject.limb, given))
@@ -147,7 +148,7 @@ class Library:
                 _relearn(stored)
 
     def advise(self, layout: Layout, plan: Plan) -> Plan:
-        """What `propose_socket` asks. A style that was asked for is learned from its own cases, if they win."""
+        """What `propose_socket` asks. A style that was asked for is learned from its own cases first."""
         level, style, shared = layout.limb.level.name, layout.template.name, Atlas.of(layout)
         with self.reading() as stored:
             lesson = lesson_of(stored, level)

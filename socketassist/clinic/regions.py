@@ -32,6 +32,7 @@ class Region(Value):
     case: int
     mask: Array  # (pixels, pixels)
     depth_mm: float  # at its peak
+    prominence_mm: float  # how far it stands out from its surroundings
 
 
 def to_map(field: Array) -> Array:
@@ -78,9 +79,10 @@ def find_regions(cases: Sequence[Shapes]) -> list[Region]:
         image, inside = maps(case), _inside(case)
         kinds = signs[classes.predict(_softened(image.reshape(-1, 3)))].reshape(PIXELS, PIXELS)
         regions = [
-            Region(number, mask, float(sign * (sign * image[..., 0])[mask].max()))
+            Region(number, mask, sign * depth, prominence)
             for sign in (1, -1)
             for mask in _hills(sign * image[..., 2] * inside, kinds == sign)
+            for depth, prominence, _ in [(sign * image[mask]).max(0).tolist()]
         ]
         regions = [region for region in regions if abs(region.depth_mm) > LEAST_PEAK_MM]
         found += sorted(regions, key=lambda region: -abs(region.depth_mm))[:MOST_REGIONS]

@@ -1,4 +1,4 @@
-"""A synthetic clinic: generated limbs, and a prosthetist with habits of their own. No figure here is clinical."""
+"""A synthetic clinic: generated limbs, and a prosthetist with habits. No figure here is a clinical one."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -68,6 +68,8 @@ def synthetic_pairs(level: str, seed: int = 0) -> Iterator[SyntheticPair]:
             skin, limb = _palpated(spec, member)
         except FitError:
             continue
+        if any(flag.subject == spec.joint and flag.severity == "alert" for flag in limb.flags):
+            continue  # a clinic would scan so bent a joint again
         rng = np.random.default_rng(member)
         layout = lay_out(limb, None, 0)
         depth, slip = _rectified(layout, seed, rng)
@@ -76,7 +78,7 @@ def synthetic_pairs(level: str, seed: int = 0) -> Iterator[SyntheticPair]:
             style=layout.template.name,
             prosthetist="synthetic",
             cause=rng.choice(CAUSES),
-            k_level=rng.integers(1, 5),
+            k_level=int(rng.integers(1, 5)),
             years_since_amputation=round(min(rng.exponential(4.5), 40), 1),
             comfort=round(np.clip(8 - 1.2 * abs(slip) + rng.normal(0, 0.7), 0, 10)),
             synthetic=True,
@@ -117,7 +119,8 @@ def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Arr
     own = layout.moved({name: placed(habit) for name, habit in habits.items() if not zones[name].over_bone})
     depth = (GROSS_MM + GROSS_PER_SD_MM * sds[0] + GROSS_NOISE_MM * slip) * own.soft
     for name, zone in sorted(zones.items(), key=lambda item: item[1].over_bone):
-        depth = depth + bell(own.distances[name], 0, ZONE_SD) * (deep(zone, habits[name]) - depth)
+        reach = bell(own.distances[name] ** (2 if zone.over_bone else 1), 0, ZONE_SD)  # flat over bone
+        depth = depth + reach * (deep(zone, habits[name]) - depth)
     return depth + HAND_NOISE_MM * random_field(layout.skin.points, HAND_MM, rng), slip
 
 

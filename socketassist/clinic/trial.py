@@ -38,7 +38,7 @@ def share_learned(evidence: Array | float) -> Array:
 
 
 def run_trial(features: Array, weights: Array, people: Array, fields: Array) -> Trial:
-    """`fields` is (cases, 3, rings, spokes): each socket's depth, the template's, and the area of each node."""
+    """`fields` is (cases, 3, rings, spokes): each socket's depth, the template's, and each node's area."""
     depth, usual, areas = fields.reshape(len(fields), 3, -1).astype(np.float32).swapaxes(0, 1)
     areas /= areas.sum(1, keepdims=True)
     own = np.bincount(people, weights)

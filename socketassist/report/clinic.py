@@ -214,7 +214,8 @@ def _discovery(analysis: Analysis) -> Iterator[Flowable]:
 
 
 def _label(analysis: Analysis, measure: str) -> str:
-    return next((row.label for row in analysis.table if row.name == measure), spoken(measure).capitalize())
+    labels = (row.label + f", {row.unit}" * bool(row.unit) for row in analysis.table if row.name == measure)
+    return next(labels, spoken(measure).capitalize())
 
 
 def _tested(count: int, significant: int, file: str) -> str:

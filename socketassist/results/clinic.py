@@ -165,7 +165,7 @@ def simulate_clinic(
     """Write synthetic limbs and sockets as meshes, and return the path of the table that lists them."""
     if not 1 <= count <= MOST_SIMULATED or seed < 0:
         raise InputError(f"a synthetic clinic has 1 to {MOST_SIMULATED} pairs, and a seed from 0 up.")
-    level, rows, files = registry.get_level(level).name, [], {}
+    level, rows, files = registry.get_level(level).name, [], dict[str, bytes]()
     names = [
         {part: f"synthetic-{n:03d}-{part}.stl" for part in ("limb", "socket")} for n in range(1, count + 1)
     ]
