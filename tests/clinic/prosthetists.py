@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 
 import socketassist as sa
+from socketassist.clinic.record import record_of
+from socketassist.clinic.store import transaction
 from socketassist.geometry.arrays import random_field, smoothstep
 from socketassist.geometry.grid import grid_mesh, node_areas, refine
 from socketassist_transtibial.generator import generate
@@ -87,3 +89,20 @@ def error_mm(design, made):
 
 def reviewed(limb, socket):
     return sa.check_socket(limb, socket.scan("mm"))
+
+
+def library_of(path, reviews, notes=None):
+    """Stored in one transaction, which is quicker than learning again after each."""
+    with transaction(path, write=True, create=True) as stored:
+        for review, own in zip(reviews, notes or [{}] * len(reviews), strict=True):
+            stored.insert(record_of(review, sa.Notes(**own)))
+    library = sa.Library(path)
+    library.add_pairs([])
+    return library
+
+
+def classified(discovery, planted):
+    """For each case's id and planted depths: how many zones were found, missed, invented and left out."""
+    found = {cluster.name: cluster.depths for cluster in discovery.clusters}
+    calls = [(name in depths, case in found.get(name, ())) for case, depths in planted for name in PUBLISHED]
+    return [calls.count(call) for call in ((True, True), (True, False), (False, True), (False, False))]
