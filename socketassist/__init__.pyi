@@ -49,6 +49,7 @@ from .results.files import write_report as write_report
 from .results.files import write_review as write_review
 from .results.models import write_samples as write_samples
 from .results.models import write_validation as write_validation
+from .results.shapes import schema as schema
 from .review.existing import check_socket as check_socket
 from .review.followup import Comparison as Comparison
 from .review.followup import compare_limbs as compare_limbs

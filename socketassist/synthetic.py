@@ -9,7 +9,12 @@ ABOVE_JOINT_MM = 170.0
 
 
 def synthetic_scan(level: str, member: int | None = None) -> Scan:
-    """A synthetic right limb: the demo's, or the member of the built-in model that has this number."""
-    skin = registry.get_level(level).synthetic(member).skin
-    mesh = grid.grid_mesh(grid.refine(skin[along_limb(skin) < ABOVE_JOINT_MM], 2), open_top=True)
-    return Scan(mesh.vertices, mesh.faces, units="mm", side="right")
+    """A synthetic right limb: the demo's, or the member of the built-in model that has this number.
+
+    It comes with marks if its level can't do without them.
+    """
+    spec = registry.get_level(level)
+    limb = spec.synthetic(member)
+    mesh = grid.grid_mesh(grid.refine(limb.skin[along_limb(limb.skin) < ABOVE_JOINT_MM], 2), open_top=True)
+    marks = {} if spec.population().search else {name: limb.landmarks[name] for name in spec.settling}
+    return Scan(mesh.vertices, mesh.faces, units="mm", side="right", landmarks=marks)

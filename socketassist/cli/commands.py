@@ -1,9 +1,18 @@
 """The commands, gathered from the core and from the plugins."""
 
+import json
+from typing import Annotated
+
 import typer
 
+import socketassist as sa
 from socketassist import registry
 from socketassist.cli import designing, library, models, reviewing
+
+
+def schema(name: Annotated[str, typer.Argument(metavar="measure|design|check|compare|template")]) -> None:
+    """Print the JSON Schema of a result, or of a template file."""
+    print(json.dumps(sa.schema(name), indent=1))
 
 
 def application() -> typer.Typer:
@@ -26,5 +35,6 @@ def application() -> typer.Typer:
         app.command()(command)
     app.add_typer(models.app, name="model")
     app.add_typer(library.app, name="library")
+    app.command()(schema)
     registry.manager().hook.register_commands(app=app)
     return app

@@ -34,7 +34,7 @@ class Scene(Value):
         if not len(first):
             raise FitError("none of the scan's faces has any area. Export it again.")
         removed = len(mesh.faces if dense else scan.faces) - len(first)
-        mesh = mesh.keep(first)
+        mesh = mesh.keep(first).from_widest_corners()
         return cls(mesh, mesh.pieces(), removed)
 
     def candidates(self) -> list[Mesh]:

@@ -20,6 +20,7 @@ DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wron
 # The outline leads. Where the detail puts the joint well apart from it, that has seen something sharp.
 APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.0, 0.55)
 DETAIL_SAY = "detail_say"  # among a level's weights: the least say that the detail has
+UNSEEN_POSE_SD = np.array([4, 4, 8, 0.02, 0.02, 0.2])  # of a pose on the traced tube
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
 ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
@@ -50,6 +51,8 @@ def refine(
     height = pose.to_local(points)[:, 2]
     points = points[(height > images.WINDOW_MM[0] - 60) & (height < images.WINDOW_MM[1] + 70)]
     marks = {name: at for name, at in marks.items() if name in names}
+    if not population.refine:
+        return _from_marks(pose, dict(zip(names, usual, strict=True)), marks)
     for nudges in ROUNDS:
         poses = [pose.corrected(nudge) for nudge in nudges]
         windows = np.stack([images.window_image(points, nudged, tip) for nudged in poses])
@@ -64,6 +67,18 @@ def refine(
             dict(zip(names, landmark_sd * pose.scale, strict=True)),
         )
         found = _with_marks(found, marks) if marks else found
+        pose = found.pose
+    return found
+
+
+def _from_marks(pose: Pose, usual: Mapping[str, Array], marks: Mapping[str, Array]) -> Refined:
+    """With no network to look at the shape, the marks alone size the joint and move it."""
+    if len(marks) > 1:
+        spread, usual_spread = (np.std([points[name] for name in marks], axis=0) for points in (marks, usual))
+        pose = Pose(pose.frame, float(norm(spread) / norm(usual_spread)))
+    for _ in range(3):
+        placed = {name: pose.to_world(at) for name, at in usual.items()}
+        found = _with_marks(Refined(pose, UNSEEN_POSE_SD, placed, {}), marks)
         pose = found.pose
     return found
 

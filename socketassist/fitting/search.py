@@ -113,10 +113,7 @@ def _sight(
     points: Array, tube: Tube, units: str, matrix: Array, population: Population, marks: Mapping[str, Array]
 ) -> Sighting:
     spine, image = images.tube_image(points, tube)
-    # The mirror image, read as the other side, is a second opinion on the same cells.
-    both = np.stack([image, _flipped(image)])
-    cells, changes, absent = networks.search(networks.Trained(population.search), both)
-    cells, changes, absent = (cells[0] + _flipped(cells[1, ::-1])) / 2, changes[0], absent.mean(0)
+    cells, changes, absent = _read(image, population)
     by_side = logsumexp(cells, axis=(1, 2))
     kinds = softmax(np.append(absent, logsumexp(by_side)))
     given_side = logsumexp(cells + np.log([1 - WRONG_SIDE_PRIOR, WRONG_SIDE_PRIOR])[:, None, None], axis=0)
@@ -144,6 +141,20 @@ def _sight(
         - MISSING_PENALTY * missing
         - OPEN_END_PENALTY * (tube.closure(points) is None),
     )
+
+
+def _read(image: Array, population: Population) -> tuple[Array, Array, Array]:
+    if not population.search:  # every cell alike, and "no joint can be made out"
+        rows, columns = map(len, images.cell_places())
+        return (
+            np.zeros((2, rows, columns)),
+            np.zeros((networks.POSE_OUTPUTS, rows, columns)),
+            np.array([0, 12.0]),
+        )
+    # The mirror image, read as the other side, is a second opinion on the same cells.
+    both = np.stack([image, _flipped(image)])
+    cells, changes, absent = networks.search(networks.Trained(population.search), both)
+    return (cells[0] + _flipped(cells[1, ::-1])) / 2, changes[0], absent.mean(0)
 
 
 def _flipped(image: Array) -> Array:

@@ -50,16 +50,16 @@ def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[st
                 object_hook=lambda item: arrays[item[ARRAY]] if isinstance(item.get(ARRAY), str) else item,
                 parse_constant=int,  # NaN and Infinity aren't numbers here
             )
-            found = tree.pop("kind"), tree.pop("format")
+            found = str(tree.pop("kind")), str(tree.pop("format"))
     except InputError:
         raise
     except Exception:  # a damaged zip raises whatever its decompressor or NumPy's header parser happens to
         raise InputError(f"it is damaged, or isn't a {kind} file. Use a backup, or make it again.") from None
     if found[0] != kind:
         raise InputError(f"it isn't a {kind} file. Check the path.")
-    if found[1] != version:
+    if found[1] != str(version):
         raise InputError(
-            f"it is a {kind} file of format {found[1]!r:.20}, and this version reads {version}. Update "
+            f"it is a {kind} file of format {found[1][:20]}, and this version reads {version}. Update "
             "socketassist."
         )
     return tree

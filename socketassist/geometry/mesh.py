@@ -41,6 +41,13 @@ class Mesh(Value):
         used[kept] = True
         return Mesh(self.vertices[used], (np.cumsum(used) - 1)[kept])
 
+    def from_widest_corners(self) -> "Mesh":
+        """Each face listed from its widest corner, so that samples don't depend on how a program saved it."""
+        faces = np.take_along_axis(self.faces, (self.faces.argmin(1)[:, None] + np.arange(3)) % 3, axis=1)
+        opposite = self.vertices[faces[:, [1, 2, 0]]] - self.vertices[faces[:, [2, 0, 1]]]
+        widest = dot(opposite, opposite).argmax(1)
+        return Mesh(self.vertices, np.take_along_axis(faces, (widest[:, None] + np.arange(3)) % 3, axis=1))
+
     def pieces(self) -> Array:
         """(m,): for each face, the number of the connected piece that it belongs to."""
         start, end = self.faces[:, :2].ravel(), self.faces[:, 1:].ravel()

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from socketassist.geometry.arrays import Array, Value
 from socketassist.population.model import ShapeModel
+from socketassist.population.specimen import Generator, member
 
 FORMAT = 1
 _HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "size_mm")
@@ -17,8 +18,15 @@ _HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "siz
 @dataclass(frozen=True, eq=False)
 class Population(Value):
     model: ShapeModel
-    search: Mapping[str, Array]  # the weights of `fitting.networks.search`
-    refine: Mapping[str, Array]  # and of its `outline` and `detail`
+    # The weights of `fitting.networks.search`, and of its `outline` and `detail`. Without them, the fit
+    # can't find the joint by itself, and asks for the level's `settling` landmarks.
+    search: Mapping[str, Array] = field(default_factory=dict)
+    refine: Mapping[str, Array] = field(default_factory=dict)
+
+    @classmethod
+    def untrained(cls, generate: Generator, members: int = 80, modes: int = 25) -> "Population":
+        limbs = [member(generate, index) for index in range(members)]
+        return cls(ShapeModel.build("builtin", limbs, modes, synthetic=True))
 
     @classmethod
     def load(cls, folder: Path) -> "Population":

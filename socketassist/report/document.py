@@ -1,6 +1,7 @@
 """The page that every report shares: its size, its footer, and the clinic's name and logo."""
 
 import io
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ NOTICE = "Supports the prosthetist's judgement and doesn't replace it. Not a cer
 
 PAPERS = {"a4": A4, "letter": LETTER}
 LOGO_POINTS, LOGO_MB, LOGO_PIXELS = (120, 36), 20, 40_000_000
+_ONE_AT_A_TIME = threading.Lock()  # ReportLab's documents share their fonts, which aren't thread-safe
 USUAL = Letterhead()
 
 
@@ -32,7 +34,12 @@ def page_height(letterhead: Letterhead) -> float:
 
 def pdf_bytes(title: str, story: Iterable[Flowable], letterhead: Letterhead = USUAL) -> bytes:
     """A PDF of the story, which is read only once the fonts are ready. Lay it out to `WIDTH`."""
-    register_fonts()
+    with _ONE_AT_A_TIME:
+        register_fonts()
+        return _built(title, story, letterhead)
+
+
+def _built(title: str, story: Iterable[Flowable], letterhead: Letterhead) -> bytes:
     output, size = io.BytesIO(), PAPERS[letterhead.paper]
     side = (size[0] - WIDTH) / 2
     document = SimpleDocTemplate(

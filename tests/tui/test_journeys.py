@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from textual.events import MouseMove
 
 from tests.support import arms, plant, spoil
 from tests.support.driving import click_on, fill, lines, reach, running, shown, sync, until
@@ -76,6 +77,7 @@ async def test_by_mouse(level):
 
         picture = screen.views.solid.render_line(20)
         await pilot.mouse_down("#solid", (10, 10))
+        pilot.app.post_message(MouseMove(None, 19, 11, 9, 0, 1, False, False, False))
         await pilot.mouse_up("#solid", (19, 10))
         assert screen.views.solid.angle_deg == 45
         assert screen.views.solid.render_line(20) != picture

@@ -52,7 +52,7 @@ async def test_every_kind_of_edit():
         assert screen.views.scene.subject.zones["popliteal"] == pytest.approx(3, abs=0.1)
         await pilot.press("t")
         await reach(pilot, "Style")
-        await pilot.press("tab", "t", "right", "right", "left", "enter")
+        await pilot.press("tab", "t", "enter")
         await reach(pilot, "Workspace")
         assert screen.design.template.name == "ptb=0.7,tsb=0.3"
         assert "scar [/" in screen.design.edits.patches

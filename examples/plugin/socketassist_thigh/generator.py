@@ -1,0 +1,29 @@
+"""A synthetic right thigh: a tapering tube with a round end, the hip at the origin and z upwards."""
+
+import numpy as np
+
+from socketassist.geometry.spine import Spine
+from socketassist.population import sculpt
+from socketassist.population.specimen import Specimen
+
+SPOKES, CAP, BELOW, ABOVE = 48, 10, 24, 8
+
+
+def generate(rng: np.random.Generator) -> Specimen:
+    length, radius = np.clip(rng.normal([230, 85], [40, 9]), [140, 60], [330, 115])
+    taper, flat = rng.normal([0.32, 1.04], [0.07, 0.04])
+    end_mm = 0.9 * radius * (1 - taper)
+    # Every limb has the same rings, with the joint at the same one: that makes them correspond.
+    z = np.concatenate([np.linspace(end_mm - length, 0, BELOW), np.linspace(10, 90, ABOVE)])
+    radii = radius * (1 + taper * z / length)
+    up = np.tile([0, 0, 1.0], (len(z), 1))
+    spine = Spine.along(up * z[:, None], up, np.array([0, -1.0, 0]), CAP)
+    wall = sculpt.ellipse_radii(radii * flat, radii / flat, SPOKES)
+    skin = spine.surface(sculpt.with_cap(wall, spine, end_mm, 2.2))
+    hip = CAP + BELOW - 1
+    landmarks = {
+        "ischium": skin[hip, SPOKES * 29 // 48],  # behind and medial
+        "trochanter": skin[hip + 3, SPOKES // 4],
+        "distal_end": skin[0].mean(0),
+    }
+    return Specimen(skin, CAP, bones={}, landmarks=landmarks, size_mm=5 * radius, flexion_deg=0)
