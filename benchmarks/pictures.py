@@ -1,16 +1,94 @@
-"""Redraw the README's picture from the demo: `python -m benchmarks.pictures`."""
+"""Make the docs' pictures and schemas again, from the demo: `python -m benchmarks.pictures`."""
 
+import asyncio
+import json
+import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+import pypdfium2
+from PIL import Image, ImageDraw, ImageFont
 
 import socketassist as sa
-from socketassist.views import pictures
+from socketassist.results.shapes import TYPES
+from socketassist.views import colours, pictures
+from socketassist.views.shading import Camera, on_white, shade
+from tests.support.driving import click_on, reach, running
+
+DOCS, CELL = Path(__file__).parent.parent / "docs", (8, 16)
+
+
+def save(image, name):
+    image.convert("RGB").save(DOCS / name, optimize=True)
+
+
+def screen(app):
+    """The terminal's cells, drawn as a terminal would. DejaVu Sans Mono must be installed."""
+    font = ImageFont.truetype("DejaVuSansMono.ttf", 13)
+    image = Image.new("RGB", tuple(np.multiply(app.size, CELL)))
+    pen = ImageDraw.Draw(image)
+    for row, strip in enumerate(app.screen._compositor.render_strips()):
+        cells = [(letter, part.style) for part in strip for letter in part.text]
+        for column, (letter, style) in enumerate(cells):
+            (x, y), ink, ground = np.multiply((column, row), CELL), style.color, style.bgcolor
+            pen.rectangle((x, y, x + 7, y + 15), ground.get_truecolor().hex)
+            if letter == "▀":
+                pen.rectangle((x, y, x + 7, y + 7), ink.get_truecolor().hex)
+            elif letter != " ":
+                pen.text((x, y), letter, ink.get_truecolor().hex, font)
+    return image
+
+
+async def screens():
+    async with running(size=(150, 44)) as pilot:
+        await pilot.press("d")
+        await click_on(pilot, "Continue")
+        await reach(pilot, "Workspace")
+        await pilot.press(*["down"] * 7, *["right"] * 9, "full_stop", "full_stop")
+        await pilot.pause(0.3)
+        save(screen(pilot.app), "workspace.png")
+        await pilot.press("l")
+        await reach(pilot, "Marking")
+        await pilot.resize_terminal(100, 32)
+        await pilot.pause(0.3)
+        save(screen(pilot.app), "landmarks.png")
+
+
+def sockets(folder):
+    views, size = [], (400, 600)
+    for level in sa.levels():
+        design = sa.propose_socket(
+            sa.fit_limb(sa.synthetic_scan(level), level, patient=sa.Patient("Synthetic demo patient"))
+        )
+        shell = sa.make_shell(design).mesh
+        views += [pictures.socket_view(design.review, angle, size).pixels for angle in (0, 90)]
+        views.append(
+            on_white(
+                (
+                    shade(
+                        shell,
+                        colours.BONE,
+                        Camera.around(shell.vertices, 40, size, mirrored=False, tilt_deg=12),
+                    ),
+                    1,
+                )
+            )
+        )
+        sa.write_report(design, folder / f"{level}.pdf")
+    save(Image.fromarray(np.hstack(views)).reduce(2), "demo.png")
+    pages = pypdfium2.PdfDocument(folder / "transtibial.pdf")
+    save(
+        Image.fromarray(np.hstack([pages[n].render(scale=0.8).to_pil().convert("RGB") for n in range(3)])),
+        "report.png",
+    )
+
 
 if __name__ == "__main__":
-    design = sa.propose_socket(sa.fit_limb(sa.synthetic_scan("transtibial"), "transtibial"))
-    views = [
-        pictures.socket_view(design.review, angle, (440, 660)).pixels for angle in pictures.VIEWS.values()
-    ]
-    Image.fromarray(np.hstack(views)).reduce(2).save(Path(__file__).parent.parent / "docs" / "demo.png")
+    (DOCS / "schemas").mkdir(exist_ok=True)
+    for name in TYPES:
+        (DOCS / "schemas" / f"{name}.json").write_text(json.dumps(sa.schema(name), indent=1) + "\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ |= {"SOCKETASSIST_HOME": scratch, "SOCKETASSIST_IMAGES": "blocks"}
+        sockets(Path(scratch))
+        asyncio.run(screens())

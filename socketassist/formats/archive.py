@@ -48,7 +48,8 @@ def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[st
             tree = json.loads(
                 archive.read(INDEX),
                 object_hook=lambda item: arrays[item[ARRAY]] if isinstance(item.get(ARRAY), str) else item,
-                parse_constant=int,  # NaN and Infinity aren't numbers here
+                parse_float=_number,
+                parse_constant=_number,
             )
             found = str(tree.pop("kind")), str(tree.pop("format"))
     except InputError:
@@ -63,6 +64,12 @@ def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[st
             "socketassist."
         )
     return tree
+
+
+def _number(text: str) -> float:
+    if not abs(number := float(text)) < LARGEST**2:
+        raise ValueError("not a plain number")
+    return number
 
 
 def _array(data: bytes) -> Array:

@@ -71,6 +71,13 @@ def _named(style: str) -> str:
 
 def _similar(design: Design) -> Iterator[Flowable]:
     limb, precedent = design.limb, design.plan.precedent
+    yield from parts.heading(
+        f"Among the {'synthetic ' * limb.synthetic_model}limbs of the model '{limb.model}'", 90
+    )
+    yield from (
+        paragraph(f"{mode.words} (mode {mode.mode}, {mode.variance_percent:.0f} % of the variance).", CELL)
+        for mode in limb.modes
+    )
     if not precedent or not precedent.similar:
         yield from (*parts.heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
         return

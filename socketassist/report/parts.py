@@ -111,10 +111,13 @@ def anatomy(limb: Limb) -> Iterator[Flowable]:
     yield from heading("Limb", 330)
     views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
     yield figures.views(views, labels(limb), WIDTH)
-    by = limb.bone_estimate or limb
-    model = f"the model '{by.model}', made of {'synthetic' if by.synthetic_model else 'scanned'} limbs"
-    told = f"The bones are estimated from the skin by {model}. They are not imaged."
-    yield paragraph(told if limb.local_bones else f"No bones are estimated by {model}.", SMALL)
+    if bones := limb.bone_estimate:
+        yield paragraph(
+            f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by the model "
+            f"'{bones.model}', "
+            f"made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They are not imaged.",
+            SMALL,
+        )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
     for title, make in (("Measures", tables.measures), ("Scan and fit", tables.scan_quality)):
         yield from (*heading(title, 130), make(limb, WIDTH))

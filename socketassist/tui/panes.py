@@ -177,7 +177,7 @@ class Section(Canvas):
     def redraw(self) -> None:
         datum = spoken(self.views.scene.limb.level.datum)
         self.border_title = (
-            f"{abs(self.below_mm):.0f} mm {'above' if self.below_mm < 0 else 'below'} the {datum}"
+            f"{abs(self.below_mm):.0f} mm {'above' if self.below_mm < -0.5 else 'below'} the {datum}"
         )
         names = zip(("bones", "limb", self.views.names[2]), LINE_COLOURS.values(), strict=True)
         self.border_subtitle = Text(" ").join(Text(name, colour) for name, colour in names)

@@ -90,6 +90,7 @@ class Workspace(Viewing):
                 yield TabPane("3 Measures", VerticalScroll(Static(id="measures")), id="sizes")
                 yield TabPane(
                     "4 Similar",
+                    plain("", id="modes", classes="lead"),
                     OptionList(id="similar", compact=True),
                     panels.PastSocket("Its socket"),
                     id="others",
@@ -113,6 +114,9 @@ class Workspace(Viewing):
         elif tab == "sizes":
             self.query_one("#measures", Static).update(panels.measures(self.design.review, self.first.review))
         elif tab == "others":
+            self.query_one("#modes", Static).update(
+                "\n".join(f"{mode.words}." for mode in self.design.limb.modes if " than " in mode.words)
+            )
             self.query_one("#similar", OptionList).set_options(panels.similar(self.design)).highlighted = 0
 
     def show(self) -> None:

@@ -3,8 +3,11 @@ import os
 import subprocess
 import sys
 
+import pypdfium2
 import pytest
 import trimesh
+
+import socketassist as sa
 
 LIMB = ("--level", "transtibial", "--side", "right")
 
@@ -40,14 +43,8 @@ def test_design_writes_everything_and_replaces_it_only_when_forced(scan_file, kn
     assert result["zones"]["patellar_tendon"]["depth_mm"] == pytest.approx(8, abs=0.1)
     assert result["socket"]["volume_change_percent"] == pytest.approx(-3.1, abs=1)
     assert result["landmarks"]["fibular_head"]["source"] == "marked"
-    assert {path.name for path in out.iterdir()} == {
-        "socket.stl",
-        "limb.stl",
-        "bones.stl",
-        "socket.aop",
-        "report.pdf",
-        "result.json",
-    }
+    files = "socket.stl limb.stl bones.stl shell.stl shell.3mf socket.aop preview.glb trimline.obj report.pdf"
+    assert {path.name for path in out.iterdir()} == {*files.split(), "design.socketcase", "result.json"}
     assert all(trimesh.load(out / name).is_volume for name in ("socket.stl", "limb.stl", "bones.stl"))
 
     refused = run("design", scan_file, *LIMB, "--out", out)
@@ -117,3 +114,34 @@ def test_the_scan_itself_is_never_replaced(scan_file, tmp_path):
     done = run("design", "limb.stl", *LIMB, "--out", ".", "--force", cwd=tmp_path)
     assert (done.returncode, "would replace this scan" in done.stderr) == (2, True)
     assert (tmp_path / "limb.stl").read_bytes() == scan_file.read_bytes()
+
+
+def test_an_arm_is_measured_with_its_descriptors(known_arm, tmp_path):
+    known_arm.mesh.export(tmp_path / "arm.ply")
+    result = json.loads(
+        run("measure", tmp_path / "arm.ply", "--level", "transradial", "--side", "right", "--json").stdout
+    )
+    assert len(result["descriptors"]) == 15
+    assert 15 < result["descriptors"]["length"]["limb"] - result["limb"]["length_mm"] < 35  # the brim
+
+
+def test_a_saved_case_is_exported_with_other_settings(design, tmp_path, home):
+    sa.save_case(design, tmp_path / "a.socketcase")
+    (home / "settings.toml").write_text('paper = "letter"\nclinic = "A clinic"')
+    options = ("--wall", 5, "--fitting", "none", "--make", "vents", "--make", "contracture_deg=7,5", "--json")
+    settings = json.loads(run("export", "a.socketcase", "--out", "out", *options, cwd=tmp_path).stdout)[
+        "shell"
+    ]["settings"]
+    assert (settings["wall_mm"], settings["vents"], settings["contracture_deg"]) == (5, True, 7.5)
+    assert pypdfium2.PdfDocument(tmp_path / "out" / "report.pdf")[0].get_size() == (612, 792)
+    refused = run("export", "a.socketcase", "--out", "other", "--make", "vent=yes", cwd=tmp_path)
+    assert (refused.returncode, "Did you mean 'vents'" in refused.stderr, (tmp_path / "other").exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_the_terminal_ui_is_not_started_without_a_terminal(scan_file):
+    refused = run(scan_file)
+    assert (refused.returncode, "needs a terminal" in refused.stderr) == (2, True)

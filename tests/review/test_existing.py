@@ -67,32 +67,24 @@ def test_a_pair_that_overlays_is_kept_unless_it_is_to_be_realigned(limb, sound):
     assert np.array(moved.origin.matrix)[:3, 3] == pytest.approx([0, 0, 3], abs=0.6)
 
 
-@pytest.mark.parametrize("fault", ["bone", "void", "step", "low bar", "high bar", "other side", "other limb"])
-def test_a_planted_fault_is_flagged(fault, known, limb, sound):
-    tendon, (_, y, z) = known.landmarks["patellar_tendon"], known.vertices.T
-    no_bar = {name: depth for name, depth in plant.SOUND.items() if name != "patellar_tendon"}
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [
+        ("bone", "pressure_on_bone"),
+        ("void", "void"),
+        ("step", "sharp_step"),
+        ("low bar", "bar_misplaced"),
+        ("high bar", "bar_misplaced"),
+        ("other side", "other_side"),
+    ],
+)
+def test_a_planted_fault_is_flagged(fault, code, known, limb):
+    assert code in codes(checked(limb, plant.faulty(known, fault)), "warning", "alert")
 
-    def bar(up):
-        return plant.rectified(
-            known, no_bar, plant.bump(known, tendon + np.array([0, 0, up]), (14, 14, 8), 6.5)
-        )
 
-    make, code = {
-        "bone": (lambda: plant.rectified(known, plant.SOUND | {"fibular_head": 4}), "pressure_on_bone"),
-        "void": (lambda: plant.rectified(known, extra=plant.bump(known, (0, 80, -90), 13, -7)), "void"),
-        "step": (
-            lambda: plant.rectified(known, extra=3 * (z < -80) * np.clip(y / 20 - 1, 0, 1)),
-            "sharp_step",
-        ),
-        "low bar": (lambda: bar(-22), "bar_misplaced"),
-        "high bar": (lambda: bar(22), "bar_misplaced"),
-        "other side": (sound.mirrored, "other_side"),
-        "other limb": (
-            lambda: plant.rectified(spoil.cropped(limbs.synthetic(3, flexion_deg=10), 150)),
-            "other_limb",
-        ),
-    }[fault]
-    assert code in codes(checked(limb, make()), "warning", "alert")
+def test_another_limb_s_socket_is_flagged(limb):
+    other = spoil.cropped(limbs.synthetic(3, flexion_deg=10), 150)
+    assert "other_limb" in codes(checked(limb, plant.rectified(other)), "warning", "alert")
 
 
 @pytest.mark.parametrize("level", ["limb", "arm"])

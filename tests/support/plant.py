@@ -114,3 +114,18 @@ def shrunk(limb, percent, how="flesh"):
             100 - 100 * volume_below(pressed(limb, amount * field), z) / volume_below(limb, z)
         )
     return pressed(limb, amount * field)
+
+
+def faulty(limb, fault):
+    """The sound socket, with one thing wrong with it."""
+    tendon, (_, y, z) = limb.landmarks["patellar_tendon"], limb.vertices.T
+    middle = (tendon[2] + z.min()) / 2
+    if fault.endswith("bar"):
+        bar = bump(limb, tendon + np.array([0, 0, 22 if fault == "high bar" else -22]), (14, 14, 8), 6.5)
+        return rectified(limb, SOUND | {"patellar_tendon": 0}, bar)
+    extra = {
+        "void": lambda: bump(limb, (0, 120, middle - 5), 13, -7),
+        "step": lambda: 3 * (z < middle) * np.clip((y - np.median(y[z < middle])) / 20, 0, 1),
+    }.get(fault, float)()
+    socket = rectified(limb, SOUND | ({"fibular_head": 4} if fault == "bone" else {}), extra)
+    return socket.mirrored() if fault == "other side" else socket

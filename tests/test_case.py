@@ -1,0 +1,75 @@
+import io
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import socketassist as sa
+
+
+@pytest.fixture(scope="module")
+def case(limb):
+    design = sa.propose_socket(
+        replace(limb, patient=sa.Patient("Łukasz 王", 180, 50, "male")), {"ptb": 2, "tsb": 1}, liner_mm=3
+    )
+    design = (
+        design.adjust(fibular_head=3)
+        .move_zone("popliteal", up_mm=-5)
+        .add_patch("scar", -3, angle_deg=150, up_mm=-80)
+    )
+    design = design.resize(percent=2, sock_ply=1).lengthen(4).smooth(1).move_trimline(180, -6)
+    return sa.Case(design, sa.Fabrication(wall_mm=5, vents=True), "A note").acknowledge(
+        design.flags[0], "Seen"
+    )
+
+
+def test_a_case_reopens_whole_and_can_be_edited_further(case, tmp_path):
+    sa.save_case(case, path := tmp_path / "a.socketcase")
+    again = sa.load_case(path)
+    assert (sa.result(again), again.fabrication) == (sa.result(case), case.fabrication)
+    assert np.array_equal(*(each.design.adjust(popliteal=5).socket.vertices for each in (case, again)))
+    sa.save_case(again, tmp_path / "b.socketcase")
+    assert sa.result(sa.load_case(tmp_path / "b.socketcase")) == sa.result(case)
+
+
+def test_an_arm_s_case_reopens(arm, tmp_path):
+    sa.save_case(design := sa.propose_socket(arm), tmp_path / "a.socketcase")
+    assert sa.result(sa.load_case(tmp_path / "a.socketcase")) == sa.result(design)
+
+
+def test_a_full_disk_leaves_the_earlier_case_whole(case, design, tmp_path, monkeypatch):
+    sa.save_case(design, path := tmp_path / "a.socketcase")
+    earlier, write = path.read_bytes(), Path.write_bytes
+
+    def half(self, data):
+        write(self, data[: len(data) // 2])
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    with pytest.raises(sa.OutputError, match="No space"):
+        sa.save_case(case, path)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (earlier, [path])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [("newer", "format 2"), ("pickle", "damaged"), ("level", "unknown level")]
+)
+def test_what_can_t_be_opened_says_why(change, cause, case, tmp_path):
+    sa.save_case(case, path := tmp_path / "a.socketcase")
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    if change == "pickle":
+        np.save(pickled := io.BytesIO(), np.array([{}], object), allow_pickle=True)
+        parts["0.npy"] = pickled.getvalue()
+    else:
+        parts["index.json"] = json.dumps(
+            json.loads(parts["index.json"]) | ({"format": 2} if change == "newer" else {"level": "wing"})
+        )
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    with pytest.raises(sa.InputError, match=cause):
+        sa.load_case(path)
