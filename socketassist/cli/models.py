@@ -150,6 +150,7 @@ def _validation_lines(result: dict[str, Any]) -> Iterator[str]:
             "mm off."
         )
     yield from (f"Outlier {one['id']}: {one['reason']}" for one in result["outliers"])
+    yield from result["caveats"]
 
 
 def _show(result: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:

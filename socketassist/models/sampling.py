@@ -1,6 +1,6 @@
 """Virtual patients: synthetic limbs from any model, at random or by their scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from socketassist.errors import InputError
 from socketassist.evidence import Figure
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot
+from socketassist.geometry.arrays import Array, Value, dot, norm, unit
 from socketassist.geometry.closest import Proximity
 from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.spine import interpolate
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
 from socketassist.population.specimen import Specimen
@@ -18,8 +19,9 @@ from socketassist.progress import Progress, silent
 
 MOST_SDS = Figure(3.0, "assumed", "further out, a linear model's shapes stop looking like limbs")
 USUAL_PERCENT = (2.5, 97.5)  # random scores and sizes stay within these percentiles of the members'
-MOST_SAMPLES, TRIES = 1000, 30
+MOST_SAMPLES, TRIES, NEIGHBOURS = 1000, 30, 15
 COVER_MM, WORST_PROTRUSION_MM = 1.0, 4.0
+DEEPEST_PLEAT_MM = 3.0  # smoothing out a deeper one leaves a ledge
 MOST_FOLDED = 0.002  # of the skin's nodes
 LEAST_COSINE = -0.2  # between a node's normal and the mean limb's; below this, the skin has folded
 
@@ -47,6 +49,7 @@ def sample_model(
     """Random limbs; the same seed gives the same ones. `scores`, in SDs, fix the first modes.
 
     One limb with `scores` is exactly that shape: at the mean size, with 0 for every other mode.
+    Where that is no limb, the other modes are as in the members that have the nearest scores.
     """
     shape, fixed = model.shape, np.array([] if scores is None else scores, float)
     if not 1 <= count <= MOST_SAMPLES or seed < 0:
@@ -61,8 +64,8 @@ def sample_model(
     for index in range(count):
         progress("Drawing virtual patients", index / count)
         rng = np.random.default_rng([seed, index])
-        for _ in range(1 if exact else TRIES):
-            own, scale = (np.zeros(len(shape.modes)), 1.0) if exact else _draw(shape, rng)
+        draws = (_draw(shape, rng) for _ in range(TRIES))
+        for own, scale in _settled(shape, fixed) if exact else draws:
             own[: len(fixed)] = fixed
             if limb := _plausible(shape, shape.instance(own, scale)):
                 patients.append(VirtualPatient(limb, own))
@@ -81,6 +84,13 @@ def _usual_scores(shape: ShapeModel, modes: int) -> str:
     return ", ".join(f"{low:.1f} to {high:.1f} on mode {mode}" for mode, (low, high) in enumerate(ranges, 1))
 
 
+def _settled(shape: ShapeModel, fixed: Array) -> Iterator[tuple[Array, float]]:
+    """Far out on one mode, real limbs need the others too: a straight line there folds the skin."""
+    yield np.zeros(len(shape.modes)), 1.0
+    nearest = norm(shape.member_scores[:, : len(fixed)] - fixed).argsort()[:NEIGHBOURS]
+    yield shape.member_scores[nearest].mean(0, dtype=float), 1.0
+
+
 def _draw(shape: ShapeModel, rng: np.random.Generator) -> tuple[Array, float]:
     """Each score follows the members' own spread, which needn't be symmetric."""
     table = np.sort(np.column_stack([shape.member_scores, shape.member_scales]), axis=0)
@@ -89,15 +99,35 @@ def _draw(shape: ShapeModel, rng: np.random.Generator) -> tuple[Array, float]:
     return np.array(scores), float(scale)
 
 
+def _even(skin: Array) -> Array:
+    """With its rings evenly spaced. Crowded ones have normals that point anywhere."""
+    along = np.append(0, np.cumsum(norm(np.diff(skin, axis=0)).mean(1)))
+    return interpolate(np.linspace(0, along[-1], len(skin)), along, skin.reshape(len(skin), -1)).reshape(
+        skin.shape
+    )
+
+
 def _skin(limb: Specimen) -> Mesh:
-    return grid.grid_mesh(grid.refine(limb.skin, 2), open_top=True)
+    return grid.grid_mesh(grid.refine(_even(limb.skin), 2), open_top=True)
+
+
+def _unpleated(skin: Array, usual: Array) -> tuple[Array, float]:
+    """The skin without nodes that double back, as crowded rings do in a short limb; and how far they did."""
+    steps = dot(np.diff(skin, axis=0), unit(np.diff(usual, axis=0)))
+    along, rings = np.cumsum(np.pad(steps, ((1, 0), (0, 0))), axis=0), np.arange(len(skin))
+    behind = np.maximum.accumulate(along) - along
+    spokes = [interpolate(rings, rings[kept], skin[kept, spoke]) for spoke, kept in enumerate(behind.T == 0)]
+    return np.stack(spokes, axis=1), float(behind.max())
 
 
 def _plausible(shape: ShapeModel, limb: Specimen) -> Specimen | None:
     """The limb with its bones eased inside its skin, or None if that would take much."""
-    usual = grid.normals(shape.mean[shape.parts["skin"]].reshape(limb.skin.shape))
-    if (dot(grid.normals(limb.skin), usual) < LEAST_COSINE).mean() > MOST_FOLDED:
+    usual = shape.mean[shape.parts["skin"]].reshape(limb.skin.shape)
+    smooth, pleat_mm = _unpleated(limb.skin, usual)
+    folded = (dot(grid.normals(_even(smooth)), grid.normals(_even(usual))) < LEAST_COSINE).mean()
+    if pleat_mm > DEEPEST_PLEAT_MM or folded > MOST_FOLDED:
         return None
+    limb = replace(limb, skin=smooth)
     rim, skin, bones = limb.skin[-1], Proximity(_skin(limb)), {}
     up = np.linalg.svd(rim - rim.mean(0))[2][2]
     up *= np.sign(up @ (rim - limb.skin[-2]).mean(0))

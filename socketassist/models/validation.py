@@ -3,6 +3,7 @@
 Distances are RMS between corresponding vertices, in millimetres at each member's own size.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,6 +62,7 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
     data = {
         "format": FORMAT,
         "model": describe_model(model),
+        "caveats": list(_caveats(model)),
         "variance": _variance(pca),
         "skin_variance": _variance(Pca.of(members.skins - members.skins.mean(0))),
         "modes": _modes(model, influence),
@@ -74,6 +76,14 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
         "bones": BoneTrial.of(members, guesses).summary(level) if guesses else None,
     }
     return plain(data)
+
+
+def _caveats(model: LimbModel) -> Iterator[str]:
+    limbs, modes = model.shape.member_scores.shape
+    if model.synthetic_members:
+        yield "These limbs are synthetic, so none of these figures is a clinical result."
+    if modes < limbs - 1:
+        yield f"Its limbs are held as only {modes} scores each, which flatters these errors."
 
 
 def _extremes(centred: Array, axes: Array) -> Array:

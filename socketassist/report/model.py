@@ -75,15 +75,8 @@ def _summary(data: Data) -> Iterator[Flowable]:
         "describe this population only.",
         SMALL,
     )
-    if model["synthetic"] or model["limbs_drawn"]:
-        yield Spacer(0, 4)
-        yield paragraph("These limbs are synthetic, so none of these figures is a clinical result.", STRONG)
-    if model["modes"] < model["limbs"] - 1:
-        yield paragraph(
-            f"Its limbs are held as {model['modes']} scores each, without any finer detail. "
-            "That flatters generality and the bones' errors.",
-            SMALL,
-        )
+    yield Spacer(0, 4)
+    yield from (paragraph(caveat, STRONG) for caveat in data["caveats"])
 
 
 def _curve(title: str, x_label: str, rows: Sequence[Data], key: str) -> Plot:

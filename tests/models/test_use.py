@@ -91,3 +91,8 @@ def test_the_commands_go_from_samples_to_a_model_to_a_measured_limb(scan_file, t
     assert (result["model"], result["bones"]["model"], result["modes"][0]["mode"]) == ("mine", "mine", 1)
     again = run("model", "build", cohort, "--level", "transtibial", "--name", "mine")
     assert (again.returncode, "--force" in again.stderr) == (2, True)
+
+
+def test_a_very_short_sample_has_no_pleat():
+    (patient,) = sa.sample_model(sa.load_model("builtin", "transtibial"), scores=[-1.7, 1])
+    assert (np.diff(patient.limb.skin[:, :, 2].mean(1)) > 0).all()
