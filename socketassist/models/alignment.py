@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from socketassist.errors import FitError
 from socketassist.fitting.images import Pose
@@ -20,9 +21,10 @@ SAMPLES, TRIAL_STEPS, MOST_STEPS = 500, 6, 25
 MODES, NOISE_MM = 6, 6.0  # the noise is large because neighbouring samples err together
 CLEAR_AXIS = 1.6  # the first principal axis is the shaft's where the bone is this much longer than wide
 _MIXES = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, -1, 0), (0, 1, 1), (0, 1, -1)])
+DENSE_SAMPLES = 6000
 SETTLED_MM = 0.03
 OUTLIER_MM = 3.0
-WORST_RMS_MM = 4.0  # public bones are within 2.5 mm of the built-in one
+WORST_RMS_MM = 4.5  # public bones are within 3.3 mm of the built-in one; a ball is 5.5 mm off
 WRONG_SIDE_MM = 36.0  # sideways, from a bone's usual place
 
 
@@ -77,7 +79,9 @@ def _icp(bone: Mesh, usual: Mesh, modes: Array, pose: Pose, steps: int) -> tuple
         scores[1:] += change[7:]
         if rms(rows @ change) < SETTLED_MM:
             break
-    return pose, pose.scale * rms(norm(local - at))
+    # Both ways, or any blob would pass for the part of the bone that it lies along.
+    unmet = cKDTree(pose.to_local(bone.sample(DENSE_SAMPLES))).query(shaped.sample(SAMPLES))[0]
+    return pose, max(pose.scale, 1) * max(rms(norm(local - at)), rms(unmet))
 
 
 def _check_side(points: Mapping[str, Array], model: ShapeModel) -> None:
