@@ -76,9 +76,9 @@ def most_similar(skin: Array, cases: Iterable[tuple[Entry, Shapes]]) -> tuple[Pa
 def _trust(limb: Limb, trend: Trend) -> float:
     """1 for a limb like the library's, fading to 0 for one far outside them."""
     beyond = [
-        max(trend.spans[name][2] - limb.measures[name], limb.measures[name] - trend.spans[name][3]) / usual.sd
+        max(span.least - limb.measures[name], limb.measures[name] - span.most) / usual.sd
         for name, usual in limb.level.measures.items()
-        if name in trend.spans
+        if (span := trend.spans.get(name))
     ]
     return 1 - float(smoothstep(max(beyond, default=0), TRUSTED_SDS.value, UNTRUSTED_SDS.value))
 

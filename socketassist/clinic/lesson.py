@@ -6,10 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from socketassist import registry
 from socketassist.clinic import atlas, neighbours, ridge
 from socketassist.clinic.record import Entry, Shapes
 from socketassist.clinic.sliding import Warp
-from socketassist.clinic.trial import LEAST_PATIENTS, Trial, beats, run_trial, share_learned
+from socketassist.clinic.trial import (
+    DETAIL_PENALTY,
+    LEAST_PATIENTS,
+    Trial,
+    beats,
+    broad,
+    run_trial,
+    share_learned,
+)
 from socketassist.evidence import Figure
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value
@@ -18,15 +27,27 @@ USUAL_COMFORT = Figure(7.0, "assumed", "a socket with no comfort score counts as
 LEAST_WEIGHT = 0.01
 MOST_TESTED = 300  # cases; more wouldn't change the verdict. All of them are learned from.
 MOST_SDS = 3.0  # a trend isn't followed further than this
+OTHER_SAY = 0.35  # of a measure that the level has no reference for: most of those repeat the others
 MOST_LIFT_MM = Figure(20.0, "assumed", "a brim further from the template's is another style")
 Reader = Callable[[Entry], Shapes]
+
+
+@dataclass(frozen=True)
+class Span:
+    """How one measure is spread over the library."""
+
+    mean: float
+    sd: float
+    least: float
+    most: float
+    say: float  # in the regression
 
 
 @dataclass(frozen=True, eq=False)
 class Trend(Value):
     """A design as a linear function of a limb's measures."""
 
-    spans: Mapping[str, tuple[float, float, float, float]]  # each measure's mean, SD, least and most
+    spans: Mapping[str, Span]
     warp: Warp
     share: float  # of the way from the template
     depth: Array  # (features, rings, spokes), on top of what is kept of the template
@@ -55,7 +76,8 @@ def learn(entries: Mapping[int, Entry], read: Reader) -> Lesson:
     tested = features[some], weights[some], np.unique(people[some], return_inverse=True)[1]
     if people.max() + 1 >= LEAST_PATIENTS.value:
         trial = run_trial(*tested, np.array([_fields(warp, cases[i], read(cases[i])) for i in some]))
-    solver = ridge.solver(features, weights, trial.penalty if trial else 1.0)
+    penalty = trial.penalty if trial else 1.0
+    solver = np.vstack([ridge.solver(features, weights, penalty * more) for more in (1, DETAIL_PENALTY)])
     depth, outlines, lifts = np.zeros((len(solver), atlas.RINGS, atlas.SPOKES), np.float32), [], []
     for case, column in zip(cases, solver.T.astype(np.float32), strict=True):
         shapes = read(case)
@@ -69,7 +91,10 @@ def learn(entries: Mapping[int, Entry], read: Reader) -> Lesson:
         slopes = ridge.solver(features, weights, _best_penalty(*tested, zones[some])) @ zones
         share = float(share_learned(np.minimum(np.bincount(people, weights), 1).sum()))
         peaks = dict(zip(names, slopes.T, strict=True))
-        trend = Trend(spans, warp, share, depth, peaks, usual_lift(cases, np.array(lifts)))
+        free, stiff = np.split(depth, 2)
+        trend = Trend(
+            spans, warp, share, stiff + broad(free - stiff), peaks, usual_lift(cases, np.array(lifts))
+        )
     return Lesson(
         cases=len(cases),
         patients=int(people.max()) + 1,
@@ -103,9 +128,9 @@ def weights_of(cases: Sequence[Entry]) -> Array:
     return weights * (best / np.bincount(people, weights))[people]
 
 
-def features_of(measures: Mapping[str, float], spans: Mapping[str, Sequence[float]]) -> Array:
-    sds = [(measures.get(name, mean) - mean) / sd for name, (mean, sd, *_) in spans.items()]
-    return np.array([1, *np.clip(sds, -MOST_SDS, MOST_SDS)])
+def features_of(measures: Mapping[str, float], spans: Mapping[str, Span]) -> Array:
+    sds = [(measures.get(name, span.mean) - span.mean) / span.sd for name, span in spans.items()]
+    return np.array([1, *np.clip(sds, -MOST_SDS, MOST_SDS) * [span.say for span in spans.values()]])
 
 
 def columns(rows: Iterable[Mapping[str, float]]) -> dict[str, Array]:
@@ -136,9 +161,13 @@ def styles_of(cases: Iterable[Entry]) -> list[str]:
     return [name for name, _ in Counter(case.template for case in cases if case.notes.style).most_common()]
 
 
-def _spans(cases: Sequence[Entry]) -> dict[str, tuple[float, float, float, float]]:
+def _spans(cases: Sequence[Entry]) -> dict[str, Span]:
     found = {name: v[np.isfinite(v)] for name, v in columns(case.measures for case in cases).items()}
-    return {name: (v.mean(), max(v.std(), 1e-3), v.min(), v.max()) for name, v in found.items()}
+    main = {*registry.get_level(cases[0].level).measures, "scale"}
+    return {
+        name: Span(v.mean(), max(v.std(), 1e-3), v.min(), v.max(), 1.0 if name in main else OTHER_SAY)
+        for name, v in found.items()
+    }
 
 
 def _tested(people: Array) -> Array:

@@ -41,6 +41,7 @@ class SyntheticPair(Value):
     socket: Mesh  # its inner surface, open at the trimline
     side: Side
     notes: Notes
+    landmarks: Mapping[str, Array]  # the true ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,8 @@ def synthetic_pairs(level: str, seed: int = 0) -> Iterator[SyntheticPair]:
         )
         side: Side = "left" if rng.random() < 0.5 else "right"
         mirror = Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
-        yield SyntheticPair(mirror.place(skin), mirror.place(_cup(layout, depth)), side, notes)
+        marks = {name: mirror.to_world(mark.position) for name, mark in limb.landmarks.items()}
+        yield SyntheticPair(mirror.place(skin), mirror.place(_cup(layout, depth)), side, notes, marks)
 
 
 def _palpated(level: Level, member: int) -> tuple[Mesh, Limb]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import stdtrit
 
 from socketassist.clinic import ridge
@@ -17,6 +18,8 @@ CONFIDENCE = 0.975
 # The share of the template that is kept under what is learned. Where a clinic's zones are like the
 # template's, keeping it lets them follow each limb's own landmarks.
 KEPT = (0.0, 0.5, 1.0)
+# Fine detail mostly shows where a landmark was out, so its trends need this much more evidence.
+DETAIL_PENALTY, DETAIL_NODES = 8.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,14 @@ def share_learned(evidence: Array | float) -> Array:
     return np.asarray(evidence / (evidence + TEMPLATE_WORTH.value))
 
 
+def broad(fields: Array) -> Array:
+    """(..., rings, spokes) fields without their fine detail."""
+    return ndimage.gaussian_filter(fields, DETAIL_NODES, mode=("nearest", "wrap"), axes=(-2, -1))
+
+
 def run_trial(features: Array, weights: Array, people: Array, fields: Array) -> Trial:
     """`fields` is (cases, 3, rings, spokes): each socket's depth, the template's, and each node's area."""
+    smooth = broad(fields[:, :2].astype(np.float32)).reshape(len(fields), 2, -1).swapaxes(0, 1)
     depth, usual, areas = fields.reshape(len(fields), 3, -1).astype(np.float32).swapaxes(0, 1)
     areas /= areas.sum(1, keepdims=True)
     own = np.bincount(people, weights)
@@ -51,9 +60,13 @@ def run_trial(features: Array, weights: Array, people: Array, fields: Array) -> 
     share = share_learned(evidence.sum() - evidence)[people, None].astype(np.float32)
     tried = []
     for penalty in ridge.PENALTIES:
-        others = ridge.left_out(features, weights, people, penalty)
-        made, unexplained = others @ depth, usual - others @ usual
-        tried += [errors(usual + share * (made + kept * unexplained - usual)) for kept in KEPT]
+        free, stiff = (
+            ridge.left_out(features, weights, people, penalty * more) for more in (1, DETAIL_PENALTY)
+        )
+        made, expected = (
+            stiff @ whole + (free - stiff) @ part for whole, part in zip((depth, usual), smooth, strict=True)
+        )
+        tried += [errors(usual + share * (made + kept * (usual - expected) - usual)) for kept in KEPT]
     costs = np.array(tried) * own
     # Each patient is judged by the settings that suit the others, so that choosing them flatters nothing.
     learned = np.array(tried)[(costs.sum(1, keepdims=True) - costs).argmin(0), np.arange(len(own))]
