@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from socketassist.errors import InputError, unknown_name
 from socketassist.evidence import Basis, Cited, Figure
@@ -83,6 +83,10 @@ class Recommendation:
     reasons: tuple[str, ...]
 
 
+def _nothing(*arguments: object) -> dict[str, Any]:
+    return {}
+
+
 @dataclass(frozen=True)
 class Level:
     name: str
@@ -100,9 +104,9 @@ class Level:
     folds: bool = False  # the joint bends so far that a short limb may stick out sideways from it
     # Further points on the skin, in the limb's frame, from which templates may place things.
     places: Mapping[str, Callable[[Limb], Array]] = field(default_factory=dict)
-    classes: Callable[[Limb], Mapping[str, str]] = lambda limb: {}
+    classes: Callable[[Limb], Mapping[str, str]] = _nothing
     # Descriptors of a skin or a socket grid below a height, and what each predicts of the socket.
-    describe: Callable[[Array, float], dict[str, float]] = lambda points, top: {}
+    describe: Callable[[Array, float], dict[str, float]] = _nothing
     predictors: Mapping[str, Predictor] = field(default_factory=dict)
     anatomy: Anatomy | None = None  # without it, models of this level are built from skin alone
 

@@ -1,7 +1,10 @@
 import io
 import json
+import tracemalloc
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -73,3 +76,21 @@ def test_what_can_t_be_opened_says_why(change, cause, case, tmp_path):
             archive.writestr(name, data)
     with pytest.raises(sa.InputError, match=cause):
         sa.load_case(path)
+
+
+def test_a_zip_that_lies_about_its_size_is_not_inflated(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.socketcase", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("index.json", bytes(60_000_000))
+        archive.infolist()[0].file_size = 100
+    tracemalloc.start()
+    with pytest.raises(sa.InputError, match="damaged"):
+        sa.load_case(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000_000
+
+
+def test_a_design_can_go_to_another_process(arm):
+    design = sa.propose_socket(arm)
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        assert pool.submit(sa.result, design).result() == sa.result(design)

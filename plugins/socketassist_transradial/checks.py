@@ -17,6 +17,8 @@ _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
 LEAST_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
 LEAST_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
+_STUB = "a short forearm sinks into the upper arm as the elbow bends"
+STUB_MM, STUB_FLEXION_DEG = Figure(80, "assumed", _STUB), Figure(70, "assumed", _STUB)
 SCANNED_FLEXION_DEG = Figure(105, "assumed", "beyond this, the crease hides the front of the forearm")
 
 
@@ -27,6 +29,12 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
     )
     advice = "Scan again with the elbow flexed about 45 degrees."
     yield from over_limit(flexion, SCANNED_FLEXION_DEG, "flexion", "warning", "elbow", message, advice)
+    if limb.measures["length_mm"] < STUB_MM.value * limb.scale:
+        message = (
+            f"With the elbow flexed {flexion:.0f} degrees, little of the front of this short limb is in "
+            "the scan."
+        )
+        yield from over_limit(flexion, STUB_FLEXION_DEG, "front_hidden", "warning", "elbow", message, advice)
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:

@@ -1,11 +1,13 @@
 """The places around the elbow that a brim is built on, whatever the scan's flexion."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from socketassist.evidence import Figure
 from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at, section
 from socketassist.limb import Limb
 from socketassist.review.review import Review
@@ -26,14 +28,11 @@ def humerus(limb: Limb) -> Array:
     return np.array([0, -np.sin(flexion), np.cos(flexion)])
 
 
-def _supracondylar(epicondyle: str, outwards: int) -> Callable[[Limb], Array]:
-    def place(limb: Limb) -> Array:
-        wanted = limb.local(epicondyle) + SUPRACONDYLAR_MM.value * limb.scale * humerus(limb)
-        points = limb.chart.points
-        side = points[outwards * (points[..., 0] - points[..., 0].mean(1, keepdims=True)) > 0]
-        return side[norm(side[:, 1:] - wanted[1:]).argmin()]
-
-    return place
+def _supracondylar(epicondyle: str, outwards: int, limb: Limb) -> Array:
+    wanted = limb.local(epicondyle) + SUPRACONDYLAR_MM.value * limb.scale * humerus(limb)
+    points = limb.chart.points
+    side = points[outwards * (points[..., 0] - points[..., 0].mean(1, keepdims=True)) > 0]
+    return side[norm(side[:, 1:] - wanted[1:]).argmin()]
 
 
 def squeezed_depth_mm(limb: Limb) -> float:
@@ -57,9 +56,9 @@ def cubital_fold(limb: Limb) -> Array:
     return curve_at(chart.points[:, :1], np.array([ring]))[0]
 
 
-PLACES = {
-    "medial_supracondylar": _supracondylar("medial_epicondyle", 1),
-    "lateral_supracondylar": _supracondylar("lateral_epicondyle", -1),
+PLACES: dict[str, Callable[[Limb], Array]] = {
+    "medial_supracondylar": partial(_supracondylar, "medial_epicondyle", 1),
+    "lateral_supracondylar": partial(_supracondylar, "lateral_epicondyle", -1),
     "cubital_fold": cubital_fold,
 }
 
@@ -95,6 +94,6 @@ def free_flexion_deg(review: Review) -> float:
     """How far the elbow bends before the squeezed upper arm meets the front of the brim."""
     x, y, z = curve_at(review.socket.points, review.trim).T
     reach = np.sqrt(np.maximum(squeezed_depth_mm(review.limb) ** 2 - (1.6 * (x - x[0])) ** 2, 0))
-    front = (reach > 0) & (y < y.mean()) & (z < 0)
-    angles = np.arctan2(-y, z) - np.arcsin(np.minimum(reach / np.hypot(y, z), 1))
-    return float(np.degrees(angles[front].min())) if front.any() and z[0] < 0 else 0.0
+    front = (reach > 0) & (np.cos(spoke_angles(len(x))) > 0.5)
+    angles = np.arctan2(-y, z) % (2 * np.pi) - np.arcsin(np.minimum(reach / np.hypot(y, z), 1))
+    return float(np.degrees(angles[front].min()))

@@ -25,6 +25,7 @@ MOST_BY_REGRESSION = Figure(
 GROSS_SD_MM, GROSS_STEP_SD_MM = 1.5, 0.6
 # Each target is weighted by its spread. The volume sets how deep the limb sits, so it counts most.
 VOLUME_TOLERANCE, AREA_TOLERANCE, REGRESSION_TOLERANCE = 0.03, 0.25, 0.3
+INSIDE_SDS, INSISTING_ROUNDS = 1.9, 6  # well inside a 95 % interval from a small cohort
 Misses = Callable[[Chart], Array]  # how far a surface is from each target, in tolerances
 
 
@@ -40,7 +41,17 @@ def solve_gross(layout: Layout, depths: Mapping[str, float], trim: Array) -> Arr
         high = np.minimum(high, MOST_BY_REGRESSION.value * np.median(layout.base.radii))
         fields = np.concatenate([fields, fields * np.cos(2 * spoke_angles(fields.shape[2]))])
         bounds = np.append(low, -flat), np.append(high, flat)
-        gross += say * (_solved(layout, zones, fields, _regression_misses(layout, own, top), bounds) - gross)
+        gross += say * (
+            _solved(
+                layout,
+                zones,
+                fields,
+                _regression_misses(layout, own, top),
+                bounds,
+                INSIDE_SDS / REGRESSION_TOLERANCE,
+            )
+            - gross
+        )
     return gross
 
 
@@ -74,8 +85,14 @@ def _regression_misses(layout: Layout, own: Mapping[str, float], top: float) -> 
 
 
 def _solved(
-    layout: Layout, zones: Array, fields: Array, misses: Misses, bounds: tuple[Array, Array]
+    layout: Layout,
+    zones: Array,
+    fields: Array,
+    misses: Misses,
+    bounds: tuple[Array, Array],
+    worst: float = np.inf,
 ) -> Array:
+    """A target that is missed by more than `worst` gains weight, at the cost of the others."""
     start = misses(layout.surface(zones))
     slopes = np.stack([misses(layout.surface(zones + field)) - start for field in fields], axis=1)
     each = np.eye(len(KNOTS))
@@ -83,7 +100,14 @@ def _solved(
         np.eye(len(fields) // len(KNOTS)),
         np.vstack([each / GROSS_SD_MM, np.diff(each, axis=0) / GROSS_STEP_SD_MM]),
     )
-    solution = lsq_linear(
-        np.vstack([slopes, gentle]), np.pad(-start, (0, len(gentle))), bounds, method="bvls"
-    )
-    return np.tensordot(solution.x, fields, 1)
+    weights = np.ones(len(start))
+    for _ in range(INSISTING_ROUNDS):
+        rows, wanted = (
+            np.vstack([slopes * weights[:, None], gentle]),
+            np.pad(-start * weights, (0, len(gentle))),
+        )
+        solution = lsq_linear(rows, wanted, bounds, method="bvls").x
+        if not (outside := np.abs(start + slopes @ solution) > worst).any():
+            break
+        weights[outside] *= 1.6
+    return np.tensordot(solution, fields, 1)

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from socketassist.errors import InputError
-from socketassist.formats.files import check_size
+from socketassist.formats.files import unzipped
 from socketassist.geometry.arrays import Array
 
 INDEX, ARRAY = "index.json", "$array"
@@ -42,16 +42,15 @@ def archive_bytes(kind: str, version: int, tree: Mapping[str, Any]) -> bytes:
 
 def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[str, Any]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(entry.file_size for entry in archive.infolist()), limit_mb, "unzipped, it is")
-            arrays = {name: _array(archive.read(name)) for name in archive.namelist() if name != INDEX}
-            tree = json.loads(
-                archive.read(INDEX),
-                object_hook=lambda item: arrays[item[ARRAY]] if isinstance(item.get(ARRAY), str) else item,
-                parse_float=_number,
-                parse_constant=_number,
-            )
-            found = str(tree.pop("kind")), str(tree.pop("format"))
+        parts = unzipped(data, limit_mb)
+        arrays = {name: _array(part) for name, part in parts.items() if name != INDEX}
+        tree = json.loads(
+            parts[INDEX],
+            object_hook=lambda item: arrays[item[ARRAY]] if isinstance(item.get(ARRAY), str) else item,
+            parse_float=_number,
+            parse_constant=_number,
+        )
+        found = str(tree.pop("kind")), str(tree.pop("format"))
     except InputError:
         raise
     except Exception:  # a damaged zip raises whatever its decompressor or NumPy's header parser happens to

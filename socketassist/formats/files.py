@@ -1,7 +1,9 @@
 """Reading a user's file, and writing results whole or not at all."""
 
+import io
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
@@ -66,6 +68,16 @@ def check_folder(folder: StrPath, names: Iterable[str], *, force: bool, inputs: 
             )
     except OSError as error:
         raise OutputError(f"{folder}: it can't be used ({error.strerror}). Choose another folder.") from None
+
+
+def unzipped(data: bytes, limit_mb: int) -> dict[str, bytes]:
+    """A zip's files. None is inflated past the size that it states, so a false size can't take the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = archive.infolist()
+        check_size(sum(entry.file_size for entry in entries), limit_mb, "unzipped, it is")
+        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+            raise zipfile.BadZipFile("its compression can't be held to a limit")
+        return {entry.filename: archive.open(entry).read(entry.file_size + 1) for entry in entries}
 
 
 def write_all(folder: Path, files: Mapping[str, bytes | None]) -> None:

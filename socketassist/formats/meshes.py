@@ -4,7 +4,6 @@ import io
 import json
 import re
 import struct
-import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ import numpy as np
 
 from socketassist.errors import InputError, SocketAssistError
 from socketassist.formats.aop import read_aop
-from socketassist.formats.files import StrPath, about, check_size, read_bytes
+from socketassist.formats.files import StrPath, about, check_size, read_bytes, unzipped
 from socketassist.geometry.arrays import unit
 from socketassist.geometry.mesh import Mesh, join
 from socketassist.scan import Scan, check_face_count
@@ -190,10 +189,8 @@ def _glb(data: bytes, path: Path) -> Any:
 
 
 def _3mf(data: bytes, path: Path) -> Any:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(sum(entry.file_size for entry in archive.infolist()), LIMIT_MB, "unzipped, it is")
-        models = [name for name in archive.namelist() if name.lower().endswith(".model")]
-        check_face_count(sum(archive.read(name).count(b"<triangle ") for name in models))
+    models = (part for name, part in unzipped(data, LIMIT_MB).items() if name.lower().endswith(".model"))
+    check_face_count(sum(model.count(b"<triangle ") for model in models))
     return _parse(data, "3mf")
 
 

@@ -13,6 +13,7 @@ from socketassist.geometry.spine import Spine
 # Over this height above the origin, heights change from plain z to following the bend.
 BEND_MM = 60.0
 FOLD_SHARE, LEAST_RADIUS_MM = 0.95, 1.0
+LEAST_FACING = 0.3
 OFFSET_SMOOTHING_MM = 3.0
 POLE_SHARE = 0.1  # of the cap's rings
 
@@ -69,8 +70,12 @@ class Chart(Value):
 
     def smoothed(self, mm: float) -> "Chart":
         """Without the detail below this size. What one blur takes off large shapes, a second puts back."""
-        once = self.blur(self.radii, mm)
-        radii = once + self.blur(self.radii - once, mm)
+        once = self.blur(self.points, mm)
+        smooth = once + self.blur(self.points - once, mm)
+        # The points are smoothed, not the radii, which have a kink wherever the spine has.
+        normals = grid.normals(smooth)
+        facing = np.maximum(dot(normals, self.spine.rays(self.radii.shape[1])[1]), LEAST_FACING)
+        radii = self.radii + dot(smooth - self.points, normals) / facing
         return self.with_radii(grid.close_pole(radii, self.spine.cap * POLE_SHARE))
 
     def place_of(self, point: Array) -> tuple[float, float]:
