@@ -77,7 +77,7 @@ def read_pairs(path: StrPath) -> list[Pair | Skipped]:
             found.append(_pair(row, Path(path).parent))
         except InputError as error:
             reason = str(error).removeprefix(f"line {row.line}: ")
-            found.append(Skipped(f"line {row.line}", f"{row.text('limb')}: {reason}"))
+            found.append(Skipped(f"line {row.line}", ": ".join(filter(None, (row.text("limb"), reason)))))
     return found
 
 

@@ -12,7 +12,7 @@ from socketassist.clinic.notes import Notes
 from socketassist.design.depths import depth_field
 from socketassist.design.proposal import Plan, plan_for
 from socketassist.formats.templates import template_files
-from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.arrays import Array, Value, smoothstep
 from socketassist.geometry.sections import curve_at
 from socketassist.limb import Limb
 from socketassist.review.descriptors import tilted
@@ -94,10 +94,14 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
         atlas.Atlas.of(layout),
     )
     lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
+    usual = limb.chart.blur(planned_depth(layout, plan), LIGHT_SMOOTHING_MM)
+    # Above its own edge a socket says nothing, so the template takes over there.
+    above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]
+    unseen = limb.chart.blur(smoothstep(above_mm, 0, atlas.FADE_MM), LIGHT_SMOOTHING_MM)
     shapes = Shapes(
         skin=shared.skin,
-        depth=shared.field(review.depth),
-        usual=shared.field(limb.chart.blur(planned_depth(layout, plan), LIGHT_SMOOTHING_MM)),
+        depth=shared.field(review.depth + unseen * (usual - review.depth)),
+        usual=shared.field(usual),
         trim=shared.curve(review.trim),
         lift=atlas.around(lift, atlas.SPOKES),
         places=np.stack([_nearest_zone(shared, carves) for carves in (True, False)]),

@@ -24,9 +24,9 @@ MAP_HEIGHT, CLUSTER_COVER = 190, 0.35
 
 
 def painted(analysis: Analysis, depth: Array) -> Iterator[Flowable]:
-    """A depth field on the library's mean limb, from four sides."""
+    """A depth field painted on the library's mean socket, from four sides."""
     body = pictures.painted_cup(
-        atlas.socket_points(analysis.skin, depth), depth, analysis.trim, 2 * CUP_RINGS
+        atlas.socket_points(analysis.skin, analysis.depth), depth, analysis.trim, 2 * CUP_RINGS
     )
     views = {
         name: pictures.painted_view(body, angle, VIEW_PIXELS, "right")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 TABLES = ("table", "cases", "models", "rectifications", "differences", "correlations", "regressions")
 ANALYSIS_FILES = ("report.pdf", "result.json", *(f"{name}.csv" for name in TABLES))
-MOST_SIMULATED = 500
+MOST_SIMULATED = 200  # they are held in memory until all can be written
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 

@@ -6,7 +6,7 @@ import pytest
 import socketassist as sa
 from tests.clinic import prosthetists
 
-TAUGHT, FRESH = 16, 4
+TAUGHT, FRESH = 16, 8
 
 
 @pytest.fixture(scope="session")
