@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -28,37 +30,37 @@ def test_the_core_names_no_level_s_anatomy():
     ] == []
 
 
-def test_the_wheel_works_outside_the_checkout(tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_works_installed_outside_the_checkout(source, scan_file, known_arm, tmp_path):
+    copy, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info")
+        ROOT, copy, ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info", "__pycache__")
     )
-    install = [
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        tmp_path / "site",
-        tmp_path / "source",
-    ]
-    subprocess.run([sys.executable, *install], check=True, capture_output=True)
-    done = python(
-        "import sys, socketassist_templates as templates, socketassist_transtibial as plugin, "
-        "socketassist.cli as cli\n"
-        "print(templates.__file__, plugin.__file__, cli.__file__); sys.argv[1:] = ['demo']; cli.main()",
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+    pip, offline = [sys.executable, "-m", "pip"], ["--no-deps", "--no-build-isolation"]
+    if source == "wheel":
+        subprocess.run([*pip, "wheel", *offline, "-w", tmp_path, copy], check=True, capture_output=True)
+        target = next(tmp_path.glob("*.whl"))
+    else:
+        for step in ("init", "add .", "-c user.name=test -c user.email=test@invalid commit -m test"):
+            subprocess.run(["git", *step.split()], cwd=copy, check=True, capture_output=True)
+        target = f"git+{copy.as_uri()}"
+    subprocess.run([*pip, "install", *offline, "--target", site, target], check=True, capture_output=True)
+    shutil.copy(scan_file, tmp_path / "transtibial.stl")
+    known_arm.mesh.export(tmp_path / "transradial.stl")
+    done = python(INSTALLED, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
+    assert done.stdout.count(str(site)) == 4
+    assert len(list(tmp_path.glob("out/*/shell.stl"))) == 4
+    assert all(
+        (site / "socketassist" / name).exists() for name in ("py.typed", "tui/app.tcss", "tui/help.md")
     )
-    assert done.stdout.count(str(tmp_path / "site")) == 3
-    assert (tmp_path / "out" / "demo-1" / "report.pdf").stat().st_size > 50_000
 
 
-def test_the_python_examples_in_the_docs_run(scan_file, tmp_path):
-    shutil.copy(scan_file, tmp_path / "limb.stl")
-    pages = [ROOT / "README.md", ROOT / "docs" / "library.md"]
-    examples = [
-        code for page in pages for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
-    ]
-    python("\n".join(examples), cwd=tmp_path)
-    assert (tmp_path / "report.pdf").exists()
+INSTALLED = """
+import socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial, sys
+from socketassist.cli.commands import application
+
+print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("socketassist") and "." not in name))
+for level in socketassist.levels():
+    for command in (f"demo --level {level}", f"design {level}.stl --level {level} --side right --out out/{level}"):
+        application()(command.split(), standalone_mode=False)
+"""

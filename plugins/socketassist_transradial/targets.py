@@ -19,6 +19,7 @@ DEEPEST_GRIP_MM = Figure(13.0, "assumed", "on each side; more would be hard to d
 MOST_CLEARANCE = Figure(
     0.085, "derived", "of the length; with more, a short socket misses the area regression"
 )
+WALL_GAINED = 0.7  # of the girth, for each millimetre of clearance, after the sizing's compression
 GRIPS = ("medial_supracondylar", "lateral_supracondylar")
 
 
@@ -53,7 +54,10 @@ def _clearance(layout: Layout) -> float:
         describe(layout.base.points, top_of(layout, on_scan(layout, trimline(layout))[0])),
     )
     asked = float(np.clip(own["length"] - PREDICTORS["length"].line.predict(own["length"]), *zone.usual_mm))
-    asked = min(max(asked, -MOST_CLEARANCE.value * own["length"]), zone.usual_mm[1])
+    # Length adds wall, and a stout limb's area is near the top of its interval already.
+    spare = PREDICTORS["surface_area"].line.interval(own["surface_area"])[1] - own["surface_area"]
+    most = min(MOST_CLEARANCE.value * own["length"], spare / (WALL_GAINED * own["circumference_25"]))
+    asked = min(max(asked, -most), zone.usual_mm[1])
     return zone.depth_mm + layout.template.regressions * trust(layout.limb.level, own) * (
         asked - zone.depth_mm
     )

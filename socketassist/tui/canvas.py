@@ -85,14 +85,9 @@ class Canvas(Widget, can_focus=True):
             [("▀", _style(*pair)) for pair in zip(upper, lower, strict=True)]
             for upper, lower in zip(values[::2].tolist(), values[1::2].tolist(), strict=True)
         ]
-        taken: set[tuple[int, int]] = set()
-        for text, place in labels.items():
-            column, row = (np.asarray(place) * self.size).astype(int)
-            column, row = int(np.clip(column, 0, width - len(text))), int(np.clip(row, 0, height - 1))
-            while (row, column) in taken and column + len(text) < width and not text.startswith(MARKER):
-                column += 1
+        for text, (column, row) in self._placed(labels).items():
+            column, row = int(column), int(row)
             cells[row][column : column + len(text)] = [(letter, _label_style(text)) for letter in text]
-            taken |= {(row, column + step) for step in range(len(text))}
         return [
             Strip(
                 [
@@ -104,6 +99,24 @@ class Canvas(Widget, can_focus=True):
             for row in cells
         ]
 
+    def _placed(self, labels: Labels) -> dict[str, Array]:
+        """Where each label starts, in cells, moved aside from those before it. The marker stays put."""
+        placed: dict[str, Array] = {}
+        for text, place in labels.items():
+            last = np.array(self.size) - [len(text) - 0.5, 0.5]
+            at = np.clip(np.asarray(place) * self.size, 0.5, last)
+            while (
+                not text.startswith(MARKER)
+                and at[0] + 1 <= last[0]
+                and any(
+                    int(at[1]) == int(row) and -len(text) < int(at[0]) - int(column) < len(other)
+                    for other, (column, row) in placed.items()
+                )
+            ):
+                at[0] += 1
+            placed[text] = at
+        return placed
+
     def _overlay(self) -> None:
         if not (self.screen.is_active and self.display and self.size.area):
             return
@@ -111,11 +124,8 @@ class Canvas(Widget, can_focus=True):
         image, labels = self.paint((columns * cell[0], rows * cell[1]))
         picture = Image.fromarray(self._on_ground(image))
         pen, font = ImageDraw.Draw(picture), ImageFont.load_default(0.65 * cell[1])
-        for text, place in labels.items():
-            style, at = (
-                _label_style(text),
-                np.clip(np.asarray(place) * picture.size, cell[0], np.array(picture.size) - cell[0]),
-            )
+        for text, start in self._placed(labels).items():
+            style, at = _label_style(text), (start + np.array([(len(text) - 1) / 2, 0])) * cell
             ink, ground = (colour.get_truecolor().hex for colour in (style.color, style.bgcolor) if colour)
             pen.text(tuple(at), text, ink, font, "mm", stroke_width=3, stroke_fill=ground)
         pixels = np.asarray(picture)

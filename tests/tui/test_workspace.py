@@ -185,3 +185,19 @@ async def test_help_the_palette_and_the_themes():
         await pilot.press("enter")
         await until(pilot, lambda: screen.showing_first)
         assert not pilot.app.current_theme.dark
+
+
+@sync
+async def test_a_case_joins_the_library_and_shows_among_the_similar_limbs(limb):
+    async with running(CASE) as pilot:
+        await reach(pilot, "Workspace")
+        await submit(pilot, "k", "Add to the clinic's library", patient="A-1", comfort=8)
+        await until(pilot, lambda: "The case is in" in shown(pilot))
+    library = sa.Library("clinic.library")
+    assert len(library.cases()) == 1
+    sa.save_case(sa.propose_socket(limb, library=library), CASE)
+    async with running(CASE, (160, 50)) as pilot:
+        screen = await reach(pilot, "Workspace")
+        await pilot.press("4")
+        await until(pilot, lambda: "comfort 8" in shown(pilot) and "Its socket" in shown(pilot))
+        assert screen.query_one("PastSocket").paint((40, 40))[0][..., 3].mean() > 0.1
