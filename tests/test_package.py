@@ -56,11 +56,11 @@ def test_it_works_installed_outside_the_checkout(source, scan_file, known_arm, t
 
 
 INSTALLED = """
-import socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial, sys
+import socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial
 from socketassist.cli.commands import application
 
-print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("socketassist") and "." not in name))
+print(socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial)
 for level in socketassist.levels():
-    for command in (f"demo --level {level}", f"design {level}.stl --level {level} --side right --out out/{level}"):
-        application()(command.split(), standalone_mode=False)
+    for command in ("demo", f"design {level}.stl --side right --out out/{level}"):
+        application()([*command.split(), "--level", level], standalone_mode=False)
 """

@@ -160,7 +160,7 @@ def _by_fiducial(bare: Mesh, bare_axis: ReferenceAxis, worn: Mesh, worn_axis: Re
         np.vstack([own[near][:2000], marker[:1000]]),
         surface,
         here.then(there.inverse),
-        (*COARSE_MM[1:], *FINE_MM),
+        (*COARSE_MM[2:], *FINE_MM),
     )
 
 

@@ -15,13 +15,13 @@ from socketassist.geometry.arrays import Array, Value, dot, norm, unit
 from socketassist.geometry.frames import Frame, perpendicular, rotation
 
 # Residuals well over each step's scale have no say in it.
-COARSE_MM = (12, 7, 4, 3, 2)
+COARSE_MM = (25, 15, 10, 6, 4, 3)
 FINE_MM = (3, 3, 2, 2, 1.5, 1.2, 1, 0.8, 0.6, 0.5, 0.4, 0.4)
 INDEPENDENT = 200  # however many points there are, they hold about this many separate facts
 FREE = np.array([50, 50, 50, 1, 1, 1.0])  # no real limit on the shift in mm, or on the turn in radians
 COST_MM = 1.5
 TURNS, KEPT, COARSE_POINTS = 12, 3, 220
-NEAR_TIP_MM = 85.0
+NEAR_TIP_MM = 125.0
 
 
 @dataclass(frozen=True, eq=False)

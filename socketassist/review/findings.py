@@ -17,7 +17,7 @@ THIN_TISSUE_MM = Figure(7.0, "assumed", "with less estimated cover than this, a 
 BONY_CARVE_MM = Figure(2.5, "assumed", "bone just under the skin doesn't tolerate pressure")
 STRAY_CARVE_MM = Figure(6.0, "assumed", "deeper than the gross sizing, where no usual zone lies")
 VOID_MM = Figure(4.5, "assumed", "tissue swells into a gap that no usual relief explains")
-STEP_MM = Figure(2.3, "assumed", "an edge in the wall concentrates pressure and shear")
+STEP_MM = Figure(1.8, "assumed", "an edge in the wall concentrates pressure and shear")
 STEP_BLUR_MM = (1.0, 2.2)  # an edge loses its slope between these two blurs; a smooth zone keeps it
 SLOPE_LOST_PER_MM = 0.1  # of an edge's height, on the chart
 BRIM_MM = 10.0  # the flare is meant to leave the limb
@@ -28,7 +28,10 @@ APART_MM = 25.0
 def findings(review: Review) -> Iterator[Flag]:
     points, seen = review.layout.skin.points, list[Array]()
     for peak in review.peaks:
-        if peak.zone or any(norm(points[peak.node] - other) < APART_MM for other in seen):
+        carved = (
+            peak.zone and peak.depth_mm < 0 < review.layout.template.zones[peak.zone].depth_mm
+        )  # no relief belongs there
+        if (peak.zone and not carved) or any(norm(points[peak.node] - other) < APART_MM for other in seen):
             continue
         seen.append(points[peak.node])
         size, cover = abs(peak.depth_mm), review.layout.tissue[peak.node]
@@ -58,12 +61,15 @@ def findings(review: Review) -> Iterator[Flag]:
 
 
 def step_heights(review: Review) -> Array:
-    """(rings, spokes): the height of an edge that the socket has and the skin hasn't."""
-    layout, chart = review.layout, review.layout.skin
-    sharpness = _sharpness(review, layout.depth(review.socket))
-    if sharpness.max() > STEP_MM.value:  # a socket may also follow a crease of the skin itself
-        detail = (layout.limb.chart.radii - chart.radii) * layout.squareness
-        sharpness = np.minimum(sharpness, _sharpness(review, layout.depth(review.socket) + detail))
+    """(rings, spokes): the height of an edge that neither the skin nor a deep zone's own slope explains."""
+    layout, depth = review.layout, review.layout.depth(review.socket)
+    sharpness = _sharpness(review, depth)
+    if sharpness.max() > STEP_MM.value:
+        detail = (layout.limb.chart.radii - layout.skin.radii) * layout.squareness
+        zones = sum(review.zones[name] * share for name, share in layout.shares.items())
+        sharpness = np.minimum.reduce(
+            [sharpness, _sharpness(review, depth + detail), _sharpness(review, depth - zones)]
+        )
     return sharpness
 
 

@@ -77,7 +77,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     )
     starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
     rough = min(
-        (align(points[:700], surface, start, (*COARSE_MM[1:], *FINE_MM[2:8])) for start in starts),
+        (align(points[:700], surface, start, (*COARSE_MM[3:], *FINE_MM[2:8])) for start in starts),
         key=lambda fit: fit.cost,
     )
     fit = align(points, surface, rough.frame)

@@ -142,3 +142,9 @@ def test_the_vendor_s_socket_can_be_measured(data):
     limb = sa.fit_limb(socket, "transtibial")
     assert limb.landmarks["patellar_tendon"].position[2] == pytest.approx(127.48, abs=0.5)
     assert sa.check_socket(limb, socket).sizing["volume"] == pytest.approx(0, abs=0.5)
+
+
+def test_a_long_limb_s_socket_is_found_in_every_pose():
+    leg = spoil.cropped(limbs.typical(residual_fraction=0.62, sag_medial_mm=14), 100)
+    limb, socket = leg.fit(), plant.rectified(leg)
+    assert max(checked(limb, socket, seed).origin.mismatch_mm for seed in range(5)) < 0.3
