@@ -8,6 +8,7 @@ from socketassist.evidence import Figure
 
 Severity = Literal["info", "warning", "alert"]
 WORST_FIRST: tuple[Severity, ...] = ("alert", "warning", "info")
+SAME_PLACE_MM = 15.0
 
 _GRADING = "one expert socket in five lies outside each published range, so only larger deviations warn"
 WARNING_SDS = Figure(2.0, "assumed", _GRADING)
@@ -28,7 +29,9 @@ class Flag:
 
     @property
     def key(self) -> str:
-        return f"{self.code}:{self.subject}:{self.severity}"
+        """What makes it the same flag after an edit has changed its figures."""
+        place = (f"{mm / SAME_PLACE_MM:z.0f}" for mm in self.position or ())
+        return ":".join((self.code, self.subject, self.severity, *place))
 
 
 def over_limit(

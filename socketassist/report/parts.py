@@ -78,7 +78,7 @@ def cuts(limb: Limb, bodies: Mapping[str, Mesh]) -> Iterator[Flowable]:
         f"{share * length:.0f} mm below it" if share else f"At the {spoken(limb.level.datum)}"
         for share in SECTION_SHARES
     ]
-    yield from heading("Sections", 420)
+    yield from heading("Sections", 445)
     yield from (figures.sections(sections.lengthwise(bodies, limb), WIDTH, 235), Spacer(0, 6))
     yield figures.sections(
         [

@@ -16,7 +16,7 @@ LEAST_SD_MM = Figure(1.0, "assumed", "two prosthetists differ by about 2 mm on o
 _BONE = "bone just under the skin doesn't tolerate pressure, whatever the published ranges allow"
 BONE_WARNING_MM = Figure(1.0, "assumed", _BONE)
 BONE_ALERT_MM = Figure(2.5, "assumed", _BONE)
-ROUNDING_MM = 0.05
+ROUNDING_MM, ASSUMED_SLACK_MM = 0.05, 0.5
 
 
 def flagged(review: Review) -> Review:
@@ -52,7 +52,7 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
     for name, zone in review.layout.template.zones.items():
         depth, (low, high) = review.zones[name], zone.usual_mm
         bound = min(max(depth, low), high)
-        if abs(depth - bound) > ROUNDING_MM:
+        if abs(depth - bound) > (ASSUMED_SLACK_MM if zone.basis == "assumed" else ROUNDING_MM):
             # The ranges are skewed, so each side has its own spread.
             sd = max(abs(bound - min(max(zone.depth_mm, low), high)) / USUAL_SDS, LEAST_SD_MM.value)
             sds = USUAL_SDS + abs(depth - bound) / sd
