@@ -23,6 +23,12 @@ def test_the_library_prints_nothing_and_loads_no_front_end():
     assert done.stdout + done.stderr == ""
 
 
+def test_the_first_screen_waits_for_no_geometry():
+    assert python(
+        "import sys, socketassist.cli, socketassist.tui.app; print('numpy' in sys.modules)"
+    ).stdout.split() == ["False"]
+
+
 def test_the_core_names_no_level_s_anatomy():
     anatomy = re.compile("patell|fibul|tibia|olecranon|epicondyl", re.IGNORECASE)
     assert [
