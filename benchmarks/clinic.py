@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -224,17 +224,24 @@ def kills(folder):
     """Half of the kills come at any moment, and half as soon as a transaction has begun to write."""
     pairs, path, rng = table(folder, prosthetists.habitual)[0], folder / "killed", np.random.default_rng(0)
     journal, before, killed, writing = folder / "killed-journal", {}, 0, 0
+
+    def written():
+        """When the journal last was. One that a kill left before its first sync stays, and is harmless."""
+        with suppress(FileNotFoundError):
+            return journal.stat().st_mtime_ns
+
     while killed < KILLS:
+        earlier = written()
         child = subprocess.Popen(
             [*COMMAND, "library", "add", path, pairs, "--jobs", "1"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
         time.sleep(rng.uniform(0.5, 4))
-        while killed % 2 and child.poll() is None and not journal.exists():
+        while killed % 2 and child.poll() is None and written() in (None, earlier):
             time.sleep(0.0002)
         child.kill()
-        finished, writing = child.wait() == 0, writing + journal.exists()
+        finished, writing = child.wait() == 0, writing + (written() not in (None, earlier))
         killed += not finished
         with sa.Library(path, create=True).reading() as stored:
             now = {entry.id: stored.shapes(entry).depth.tobytes() for entry in stored.entries().values()}
