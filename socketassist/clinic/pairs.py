@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from socketassist import registry
@@ -51,6 +51,11 @@ class Pair:
     def name(self) -> str:
         files = f"{self.limb} and {self.socket}" if self.socket else str(self.limb)
         return files if self.line is None else f"line {self.line}"
+
+    def absolute(self) -> "Pair":
+        """For a worker, whose working folder may be another, with other files of the same names."""
+        socket, marks = (path and Path(path).absolute() for path in (self.socket, self.landmarks))
+        return replace(self, limb=Path(self.limb).absolute(), socket=socket, landmarks=marks)
 
     def digest(self) -> str:
         """Of the files' content, so that no name is kept and a moved file is still known."""

@@ -27,7 +27,7 @@ def measure_all(
     jobs = jobs or max(min(joblib.cpu_count(), MOST_PROCESSES, len(pairs) // PAIRS_PER_PROCESS), 1)
     local = {"backend": "loky", "n_jobs": jobs, "initializer": _follow_parent}
     with _cluster(scheduler) if scheduler else joblib.parallel_config(**local):
-        tasks = (joblib.delayed(_attempt)(pair, source, trust) for pair, source in pairs)
+        tasks = (joblib.delayed(_attempt)(pair.absolute(), source, trust) for pair, source in pairs)
         results = joblib.Parallel(return_as="generator", batch_size=1)(tasks)
         try:
             for result in results:  # noqa: UP028 (`yield from` would close it outside the filter below)

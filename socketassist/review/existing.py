@@ -30,7 +30,8 @@ _TUNED = "set on public and synthetic limbs with each other's sockets"
 OTHER_LIMB_MM = Figure(1.3, "derived", _TUNED)
 OTHER_LIMB_ALERT_MM = Figure(2.1, "derived", _TUNED)
 MIRROR_BETTER = Figure(1.5, "derived", _TUNED)
-WORTH_MIRRORING_MM = 0.35
+CLOSE_MM = 0.35  # with so little mismatch, neither another pose nor the mirror image is worth trying
+CLEARLY_BETTER = 0.7  # of the cost
 SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than its limb
 LEAST_COVERED = 0.6  # of the lower wall
 # A pair overlays if the socket covers the limb this closely, and aligning it wouldn't move it far.
@@ -63,20 +64,16 @@ def check_socket(
 
     progress("Aligning the socket", 0.3)
     frame, seated = limb.frame, seated_at(limb.frame)
-    overlays, here = _overlays(layout, seated), None
-    if overlays:
-        here = _refined(seated, surface, layout)
     hand = np.sign(np.linalg.det(limb.frame.axes))
-    best = None if here and here.mismatch_mm < WORTH_MIRRORING_MM else _searched(inner, surface, layout, hand)
-    if here and best and best.cost < 0.7 * here.cost:
-        overlays = _moved_mm(inner[0].points, limb.frame, best.frame) < OVERLAY_MOVE_MM
-    elif here:
+    here = _refined(seated, surface, layout) if _overlays(layout, seated) else None
+    if here and here.mismatch_mm < CLOSE_MM:
         best = replace(here, frame=frame.then(here.frame))
-        overlays = (
-            _moved_mm(inner[0].points, limb.frame, best.frame) < OVERLAY_MOVE_MM
-            or here.mismatch_mm > WORTH_MIRRORING_MM
-        )
-    assert best is not None
+    else:
+        best = _searched(inner, surface, layout, hand)
+    overlays = here is not None and _moved_mm(inner[0].points, frame, best.frame) < OVERLAY_MOVE_MM
+    if here and here.mismatch_mm >= CLOSE_MM and best.cost >= CLEARLY_BETTER * here.cost:
+        # No pose suits it well, so there is no reason to doubt the one it came in.
+        best, overlays = replace(here, frame=frame.then(here.frame)), True
     if realign or not overlays:
         here = _refined(seated_at(best.frame), surface, layout)
         frame = best.frame.then(here.frame)
@@ -87,7 +84,7 @@ def check_socket(
         )
 
     progress("Measuring the socket", 0.8)
-    mirrored = _searched(inner, surface, layout, -hand) if here.mismatch_mm > WORTH_MIRRORING_MM else None
+    mirrored = _searched(inner, surface, layout, -hand) if here.mismatch_mm > CLOSE_MM else None
     trim, found = _trimline(layout, seated, socket)
     matrix = tuple(map(tuple, frame.then(limb.frame.inverse).matrix.tolist()))
     review = Review.of(layout, hc_smoothed(seated.chart), trim)
@@ -121,13 +118,11 @@ def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list
 
 
 def _covered(layout: Layout, seated: Seated) -> float:
-    lower = layout.base.heights < layout.datum_z - 0.45 * layout.length_mm
-    lower[: layout.base.spine.cap // 2] = False  # a pin lock leaves a hole here
-    return (
-        float(seated.seen[lower].mean())
-        if lower.any()
-        else float(seated.seen[: layout.base.spine.cap].mean())
-    )
+    """The share of the lower wall that the socket covers, leaving out a style's own openings."""
+    rings, cap = np.arange(len(seated.seen))[:, None], layout.base.spine.cap
+    lower = (layout.base.heights < layout.datum_z - 0.45 * layout.length_mm) & (rings < trimline(layout))
+    lower[: cap // 2] = False  # a pin lock leaves a hole here
+    return float(seated.seen[lower if lower.any() else np.s_[:cap]].mean())
 
 
 def _overlays(layout: Layout, seated: Seated) -> bool:
