@@ -4,7 +4,7 @@ The usual differences are fitted along with the pose, and any others are treated
 is averaged away by moving the points.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +19,7 @@ COARSE_MM = (25, 15, 10, 6, 4, 3)
 FINE_MM = (3, 3, 2, 2, 1.5, 1.2, 1, 0.8, 0.6, 0.5, 0.4, 0.4)
 INDEPENDENT = 200  # however many points there are, they hold about this many separate facts
 FREE = np.array([50, 50, 50, 1, 1, 1.0])  # no real limit on the shift in mm, or on the turn in radians
+BEND_SD = np.radians(15)
 COST_MM = 1.5
 TURNS, KEPT, COARSE_POINTS = 12, 3, 220
 NEAR_TIP_MM = 125.0
@@ -30,6 +31,8 @@ class Surface(Value):
     normals: Array
     weights: Array  # (n,): how much each place says about the pose; 0 past the surface's edge
     fields: Array  # (n, k): the usual differences, each as one SD of movement along the normals
+    # If it has a hinge along its x axis: the share of a turn there that any point takes.
+    turning: Callable[[Array], Array] | None = None
 
     @cached_property
     def tree(self) -> cKDTree:
@@ -41,21 +44,39 @@ class Aligned(Value):
     frame: Frame  # `to_local` puts the points on the surface
     mismatch_mm: float  # a robust SD of what the pose and the fields leave
     cost: float  # from 0 for a perfect match to 1
+    bend: float = 0.0  # and then they turn at its hinge by this much, in radians
+
+
+def hinged(points: Array, angles: Array) -> Array:
+    """Each point turned about the x axis by its own angle."""
+    (x, y, z), cos, sin = points.T, np.cos(angles), np.sin(angles)
+    return np.column_stack([x, y * cos - z * sin, y * sin + z * cos])
 
 
 def align(
-    points: Array, surface: Surface, start: Frame, scales: Sequence[float] = FINE_MM, prior: Array = FREE
+    points: Array,
+    surface: Surface,
+    start: Frame,
+    scales: Sequence[float] = FINE_MM,
+    prior: Array = FREE,
+    bend: float = 0.0,
 ) -> Aligned:
     """`prior` is the SD of the move from `start`, about the surface's origin."""
-    frame, amounts, moved = start, np.zeros(surface.fields.shape[1]), np.zeros(6)
+    frame, amounts, moved = start, np.zeros(surface.fields.shape[1]), np.zeros(7)
+    prior = np.append(prior, BEND_SD)
     for scale in scales:
-        at = frame.to_local(points)
+        at, share = frame.to_local(points), np.zeros(len(points))
+        if surface.turning:
+            at = hinged(at, bend * (share := surface.turning(at)))
         node = surface.tree.query(at, eps=0.15 if scale > 3 else 0)[1]
         normal, fields, offset = surface.normals[node], surface.fields[node], at - surface.points[node]
-        gap = dot(offset, normal)
+        gap, lever = dot(offset, normal), np.cross(at, normal)
         known = surface.weights[node] * (norm(offset - gap[:, None] * normal) < 4 + np.abs(gap))
-        rows = np.hstack([np.hstack([normal, np.cross(at, normal)]) * prior, -fields])
-        change = np.append(np.zeros(6), amounts)
+        pose = np.hstack([normal, lever])
+        if bend:  # the pose moves the points before they turn
+            pose = np.hstack([hinged(normal, -bend * share), hinged(lever, -bend * share)])
+        rows = np.hstack([np.column_stack([pose, share * lever[:, 0]]) * prior, -fields])
+        change = np.append(np.zeros(7), amounts)
         for _ in range(2):
             weight = (
                 known / (1 + ((gap + rows @ change) / scale) ** 2) ** 2 * INDEPENDENT / len(at) / scale**2
@@ -64,12 +85,13 @@ def align(
             change = np.linalg.solve(
                 weighted @ rows + np.eye(len(change)), -weighted @ gap - np.pad(moved, (0, len(amounts)))
             )
-        amounts, moved, step = change[6:], moved + change[:6], change[:6] * prior
-        turn = rotation(step[3:])
+        amounts, moved, step = change[7:], moved + change[:7], change[:7] * prior
+        turn, bend = rotation(step[3:6]), bend + float(step[6])
         frame = frame.then(Frame(-step[:3] @ turn.T, turn.T))
     left = np.abs(gap + rows @ change)
     cost = np.where(known > 0, left**2 / (left**2 + COST_MM**2), 0.7).mean()
-    return Aligned(frame, 1.4826 * float(np.median(left[known > 0])) if known.any() else np.inf, float(cost))
+    mismatch = 1.4826 * float(np.median(left[known > 0])) if known.any() else np.inf
+    return Aligned(frame, mismatch, float(cost), bend)
 
 
 def tip_frame(points: Array, tip: Array) -> Frame:
@@ -90,6 +112,6 @@ def align_tips(points: Array, tips: Iterable[Array], surface: Surface, own: Fram
         key=lambda fit: fit.cost,
     )
     return min(
-        (align(points[: 4 * COARSE_POINTS], surface, fit.frame) for fit in rough[:KEPT]),
+        (align(points[: 4 * COARSE_POINTS], surface, fit.frame, bend=fit.bend) for fit in rough[:KEPT]),
         key=lambda fit: fit.cost,
     )

@@ -20,6 +20,7 @@ from socketassist.limb import Limb
 from socketassist.progress import Progress, silent
 from socketassist.review.checks import flagged
 from socketassist.review.layout import Layout
+from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
 from socketassist.review.review import Origin, Review
 from socketassist.review.seating import Seated, hc_smoothed, seat, under_socket
 from socketassist.review.styles import Style, lay_out
@@ -59,25 +60,28 @@ def check_socket(
     units, inner = _sized(cavities(mesh), socket, layout)
     mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), under_socket(layout)
 
-    def seated_at(frame: Frame) -> Seated:
-        return seat(layout.base, Mesh(frame.to_local(mesh.vertices), mesh.faces))
+    def seated_at(frame: Frame, bend: float = 0.0) -> Seated:
+        return seat(layout.base, bent(limb, Mesh(frame.to_local(mesh.vertices), mesh.faces), bend))
+
+    def refined(frame: Frame, bend: float, seated: Seated) -> Aligned:
+        fit = _refined(seated, surface, layout)
+        if fit.bend and abs(np.degrees(bend + fit.bend)) < NOTABLE_DEG.value:
+            fit, bend = _refined(seated_at(frame), replace(surface, turning=None), layout), 0.0
+        return replace(fit, frame=frame.then(fit.frame), bend=bend + fit.bend)
 
     progress("Aligning the socket", 0.3)
     frame, seated = limb.frame, seated_at(limb.frame)
     hand = np.sign(np.linalg.det(limb.frame.axes))
-    here = _refined(seated, surface, layout) if _overlays(layout, seated) else None
-    if here and here.mismatch_mm < CLOSE_MM:
-        best = replace(here, frame=frame.then(here.frame))
-    else:
-        best = _searched(inner, surface, layout, hand)
+    here = refined(frame, 0.0, seated) if _overlays(layout, seated) else None
+    best = here if here and here.mismatch_mm < CLOSE_MM else _searched(inner, surface, layout, hand)
     overlays = here is not None and _moved_mm(inner[0].points, frame, best.frame) < OVERLAY_MOVE_MM
     if here and here.mismatch_mm >= CLOSE_MM and best.cost >= CLEARLY_BETTER * here.cost:
-        # No pose suits it well, so there is no reason to doubt the one it came in.
-        best, overlays = replace(here, frame=frame.then(here.frame)), True
+        best, overlays = here, True  # no pose suits it well, so there is no reason to doubt its own
     if realign or not overlays:
-        here = _refined(seated_at(best.frame), surface, layout)
-        frame = best.frame.then(here.frame)
-        seated = seated_at(frame)
+        here = refined(best.frame, best.bend, seated_at(best.frame, best.bend))
+        frame = here.frame
+    if here and (here.bend or frame is not limb.frame):
+        seated = seated_at(frame, here.bend)
     if here is None or _covered(layout, seated) < LEAST_COVERED:
         raise FitError(
             "this socket can't be put on the limb: most of its wall is far from the skin. Check both files."
@@ -91,7 +95,7 @@ def check_socket(
     review = flagged(
         replace(review, origin=Origin(units, realign or not overlays, here.mismatch_mm, found, matrix))
     )
-    return replace(review, flags=ranked([*_identity(limb, socket, here, best, mirrored), *review.flags]))
+    return replace(review, flags=ranked([*_identity(limb, socket, here, best, mirrored), *posture_flags(limb, here.bend, "socket"), *review.flags]))
 
 
 def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list[Cavity]]:

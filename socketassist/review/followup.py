@@ -21,6 +21,7 @@ from socketassist.geometry.sections import ring_at, section, volume_below
 from socketassist.limb import Limb
 from socketassist.review.layout import Layout
 from socketassist.review.peaks import LIGHT_SMOOTHING_MM
+from socketassist.review.posture import across_crease, bent, posture_flags
 from socketassist.review.seating import Seated, before_change, seat
 from socketassist.review.socks import THICKNESS_MM, ply_for, thickness_mm
 from socketassist.review.styles import lay_out
@@ -76,13 +77,17 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         POINTS, 2
     )
     starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
+    bend = np.radians(earlier.fit.flexion_deg - later.fit.flexion_deg) if surface.turning else 0.0
     rough = min(
-        (align(points[:700], surface, start, (*COARSE_MM[3:], *FINE_MM[2:8])) for start in starts),
+        (align(points[:700], surface, at, (*COARSE_MM[3:], *FINE_MM[2:8]), bend=bend) for at in starts),
         key=lambda fit: fit.cost,
     )
-    fit = align(points, surface, rough.frame)
+    fit = align(points, surface, rough.frame, bend=rough.bend)
     whole = grid.grid_mesh(later.chart.points, open_top=True)
-    chart = seat(earlier.chart, Mesh(fit.frame.to_local(whole.vertices), whole.faces)).chart
+    whole = Mesh(fit.frame.to_local(whole.vertices), whole.faces)
+    chart = scanned = seat(earlier.chart, whole).chart
+    if fit.bend:
+        chart = across_crease(earlier, seat(earlier.chart, bent(earlier, whole, fit.bend)).chart, fit.bend)
     before, after = earlier.chart.points, chart.points
     volume, length = volume_below(before, z), z - before[..., 2].min()
     change = volume_below(after, z) - volume
@@ -90,7 +95,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     percent, area = 100 * change / volume, grid.node_areas(before)[layout.base.heights < z].sum()
     comparison = Comparison(
         layout,
-        _carried(earlier, later, later.frame.then(fit.frame), chart),
+        _carried(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
         shrinkage,
         volume_change_ml=change / 1000,
         volume_change_percent=percent,
@@ -113,10 +118,10 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         for flag in limb.flags
         if flag.severity == "alert" or flag.subject == "scan"
     ]
-    return replace(comparison, flags=ranked([*_flags(comparison), *doubts]))
+    return replace(comparison, flags=ranked([*_flags(comparison), *doubts, *posture_flags(earlier, fit.bend, "later scan")]))
 
 
-def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart) -> Limb:
+def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: float) -> Limb:
     """The later scan with the earlier one's skeleton, so that zones keep their places on it."""
     level = earlier.level
 
@@ -131,11 +136,12 @@ def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart) -> Limb:
         for name, mark in earlier.landmarks.items()
     }
     bones = {
-        name: Mesh(chart.moved_inside(bone.vertices, 1.5), bone.faces)
+        name: Mesh(chart.moved_inside(bent(earlier, bone, flexed).vertices, 1.5), bone.faces)
         for name, bone in earlier.local_bones.items()
     }
     measures = level.measure(chart.points, float(frame.to_local(marks[level.datum].position)[2]))
-    fit = replace(earlier.fit, rms_mm=later.fit.rms_mm, flexion_deg=later.fit.flexion_deg)
+    flexion = earlier.fit.flexion_deg + float(np.degrees(flexed)) if level.folds else later.fit.flexion_deg
+    fit = replace(earlier.fit, rms_mm=later.fit.rms_mm, flexion_deg=flexion)
     patient = later.patient if later.patient != type(later.patient)() else earlier.patient
     limb = replace(
         later,

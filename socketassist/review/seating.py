@@ -1,6 +1,7 @@
 """Putting another surface on a limb: a socket that was made elsewhere, or a later scan."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -10,6 +11,7 @@ from socketassist.geometry.alignment import Surface
 from socketassist.geometry.arrays import Array, Value, bell, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
+from socketassist.review import posture
 from socketassist.review.layout import Layout
 
 # SDs, in mm or as a share, of the ways in which a socket differs from its limb, and a limb from its past.
@@ -78,9 +80,11 @@ def _motions(layout: Layout, chart: Chart) -> tuple[Array, Array, Array]:
 def _surface(layout: Layout, chart: Chart, fields: list[Array], flesh_weight: float) -> Surface:
     flesh = smoothstep(layout.tissue, *BONY_MM) * smoothstep(layout.datum_z - chart.heights, -15, 25)
     weights = (1 - (1 - flesh_weight) * flesh) * (np.arange(len(flesh))[:, None] < chart.edge - 1)
-    flat = np.stack(fields, axis=-1).reshape(-1, len(fields))
+    flat, limb, turning = np.stack(fields, axis=-1).reshape(-1, len(fields)), layout.limb, None
+    if limb.level.folds:
+        weights, turning = weights * posture.steadiness(limb, chart.points), partial(posture.share, limb)
     return Surface(
-        chart.points.reshape(-1, 3), grid.normals(chart.points).reshape(-1, 3), weights.ravel(), flat
+        chart.points.reshape(-1, 3), grid.normals(chart.points).reshape(-1, 3), weights.ravel(), flat, turning
     )
 
 
