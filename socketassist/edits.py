@@ -60,7 +60,8 @@ class Edits(Part):
         except ValidationError as errors:
             error = errors.errors()[0]
             name = next(str(part) for part in reversed(error["loc"]) if not isinstance(part, int))
-            raise InputError(f"{name} can't be {error['input']!r:.40}: {error['msg'].lower()}.") from None
+            rule = error["msg"].replace("Input", "It", 1)
+            raise InputError(f"the {spoken(name)} can't be {error['input']!r:.40}. {rule}.") from None
 
     def for_zones(self, zones: Container[str]) -> "Edits":
         """Without the edits to any other zone."""

@@ -16,6 +16,7 @@ GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _BORROWED), Figure(10,
 _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
 LEAST_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
+MOST_CLEARANCE_MM = Figure(20, "assumed", "an empty gap makes the limb's end swell")
 LEAST_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
 _STUB = "a short forearm sinks into the upper arm as the elbow bends"
 STUB_MM, STUB_FLEXION_DEG = Figure(80, "assumed", _STUB), Figure(70, "assumed", _STUB)
@@ -72,8 +73,20 @@ def _clearance(review: Review) -> Iterator[Flag]:
         )
         limit = LEAST_CLEARANCE_MM
         yield Flag(
-            "no_clearance", "warning", "distal_end", message, advice, limit.citation, gap, (limit.value, 30.0)
+            "no_clearance",
+            "warning",
+            "distal_end",
+            message,
+            advice,
+            limit.citation,
+            gap,
+            (limit.value, MOST_CLEARANCE_MM.value),
         )
+    message, advice = (
+        f"There is a gap of {gap:.0f} mm under the limb's end.",
+        "Fill it with a pad, or make it smaller.",
+    )
+    yield from over_limit(gap, MOST_CLEARANCE_MM, "distal_gap", "warning", "distal_end", message, advice)
 
 
 def _flexion(review: Review) -> Iterator[Flag]:

@@ -47,5 +47,7 @@ def align(
     else:
         say(f"The elbow was turned by {found.elbow_change_deg:+.1f} degrees to match the donned scan.")
     say(
-        f"Wrote the results to {out}. Review them with: socketassist check limb.stl socket.stl", progress=True
+        f"Wrote the results to {out}. Review them with: socketassist check {out / FILES[0]} {out / FILES[1]} "
+        "--level transradial --side SIDE --out FOLDER",
+        progress=True,
     )

@@ -7,14 +7,16 @@ import numpy as np
 
 from socketassist.evidence import Figure
 from socketassist.geometry.arrays import Array, norm
-from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.grid import look_up, spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at, section
+from socketassist.geometry.spine import arc_lengths, interpolate
 from socketassist.limb import Limb
 from socketassist.review.review import Review
 
 SUPRACONDYLAR_MM = Figure(
     24, "assumed", "how far above an adult's epicondyles the humerus is narrowest to grip"
 )
+TRICEPS_MM = Figure(22, "assumed", "how far above an adult's olecranon its tendon can bear")
 TISSUE_GIVE = Figure(
     0.72, "assumed", "in a bent elbow, the flesh in front is squeezed to this share of its depth"
 )
@@ -56,10 +58,20 @@ def cubital_fold(limb: Limb) -> Array:
     return curve_at(chart.points[:, :1], np.array([ring]))[0]
 
 
+def triceps(limb: Limb) -> Array:
+    """Over the skin from the olecranon, so that it follows a bent elbow."""
+    (ring,), angle, _ = limb.chart.spine.coordinates(limb.local("olecranon")[None])
+    rings = np.arange(len(limb.chart.radii), dtype=float)
+    line = look_up(limb.chart.points, rings, limb.chart.spoke_of(angle))
+    along = arc_lengths(line)
+    return interpolate(np.interp([ring], rings, along) + TRICEPS_MM.value * limb.scale, along, line)[0]
+
+
 PLACES: dict[str, Callable[[Limb], Array]] = {
     "medial_supracondylar": partial(_supracondylar, "medial_epicondyle", 1),
     "lateral_supracondylar": partial(_supracondylar, "lateral_epicondyle", -1),
     "cubital_fold": cubital_fold,
+    "triceps": triceps,
 }
 
 

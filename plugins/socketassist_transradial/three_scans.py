@@ -12,7 +12,7 @@ from socketassist.geometry import grid
 from socketassist.geometry.alignment import COARSE_MM, FINE_MM, Aligned, Surface, align, align_tips, tip_frame
 from socketassist.geometry.arrays import Array, Value, bell, norm, smoothstep, unit
 from socketassist.geometry.cavity import cavities, spine_of
-from socketassist.geometry.frames import Frame, angle_deg
+from socketassist.geometry.frames import Frame, angle_deg, perpendicular
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.tubes import Tube
 from socketassist.scan import MM_PER_UNIT, Scan
@@ -24,6 +24,7 @@ LEAST_FIDUCIAL_MM, FIDUCIAL_REACH_MM = 4.0, 42.0
 WALL_SD_MM, DISTAL_SD_MM = 5.0, 15.0
 # The centreline's sharpest bend is only near the true hinge, so the forearm may settle this much further.
 SETTLING = np.array([3, 3, 3, 0.07, 0.07, 0.04])
+HINGE_OFF_MM = 16.0  # from that bend; times the turn, it is all that the forearm can slide in its socket
 WORST_MISMATCH_MM = 2.5
 USUAL_RADIUS_MM = 38.0
 
@@ -67,7 +68,7 @@ def align_scans(limb: Scan, socket: Scan, donned: Scan) -> ThreeScans:
     swing = unit(np.cross(axis.forearm, worn_axis.forearm)) * np.radians(
         angle_deg(axis.forearm, worn_axis.forearm)
     )
-    move = _settled(bare, axis, turn_about(axis.elbow, swing), mould, worn_axis)
+    move = _settled(bare, axis, swing, mould, worn_axis)
     return ThreeScans(
         limb=with_forearm_moved(bare, axis, move),
         socket=mould,
@@ -164,16 +165,23 @@ def _by_fiducial(bare: Mesh, bare_axis: ReferenceAxis, worn: Mesh, worn_axis: Re
     )
 
 
-def _settled(bare: Mesh, axis: ReferenceAxis, hinged: Frame, mould: Mesh, worn_axis: ReferenceAxis) -> Frame:
+def _settled(bare: Mesh, axis: ReferenceAxis, swing: Array, mould: Mesh, worn_axis: ReferenceAxis) -> Frame:
+    """The forearm swung about the axis's elbow, and then seated as far as another hinge could explain."""
     points, normals = _dense(mould, worn_axis)
-    centred = Frame(axis.elbow, np.eye(3))
+    centred = Frame.facing(axis.elbow, perpendicular(worn_axis.forearm), worn_axis.forearm)
+    up = worn_axis.above_elbow(points)
     surface = Surface(
         centred.to_local(points),
-        normals,
-        1.0 * (worn_axis.above_elbow(points) < 0),
+        normals @ centred.axes.T,
+        (0.3 + 0.7 * smoothstep(up, -50, -30)) * (up < 30),
         _sizing(points, normals, worn_axis),
     )
-    own = bare.sample(6000)
-    return align(
-        own[axis.above_elbow(own) < -5], surface, hinged.then(centred), (6, 4, *FINE_MM), SETTLING
-    ).frame.then(centred.inverse)
+    own, start = bare.sample(8000), turn_about(axis.elbow, swing).then(centred)
+    behind = (own - axis.elbow) @ (axis.forearm - axis.upper_arm) > 0  # the olecranon goes with the forearm
+    own = own[(own - axis.elbow) @ unit(axis.forearm + axis.upper_arm) < np.where(behind, 5, -20)]
+    frame = align(own, surface, start, (6, 4, *FINE_MM), SETTLING).frame
+    slide, most = frame.to_local(axis.elbow)[2], HINGE_OFF_MM * float(norm(swing))
+    if abs(slide) > most:
+        frame = frame.then(Frame(np.array([0, 0, slide - np.copysign(most, slide)]), np.eye(3)))
+        frame = align(own, surface, frame, FINE_MM, SETTLING * [1, 1, 0, 1, 1, 1]).frame
+    return frame.then(centred.inverse)

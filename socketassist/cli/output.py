@@ -103,7 +103,11 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
     yield ""
     for name, zone in design.template.zones.items():
         low, high = zone.usual_mm
-        yield f"  {name:<24}{design.zones[name]:z6.1f} mm   usually {low:.3g} to {high:.3g} ({zone.basis})"
+        usual = f"usually {low:.3g} to {high:.3g} ({zone.basis})"
+        yield (
+            f"  {name:<24}{design.zones[name]:z6.1f} mm   "
+            f"{'above the brim' if name in design.review.trimmed else usual}"
+        )
     for name, sizing in design.template.sizing.items():
         usual = f"{sizing.change_percent:.3g}, SD {sizing.sd:.3g} ({sizing.basis})"
         yield f"  {name:<24}{design.review.sizing[name]:z6.1f} %    usually {usual}"

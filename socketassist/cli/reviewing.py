@@ -9,8 +9,8 @@ import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import say, show
-from socketassist.formats.files import about, check_folder
-from socketassist.results.files import REVIEW_FILES, Reviewed
+from socketassist.formats.files import about
+from socketassist.results.files import Reviewed, check_review_folder
 
 
 def measure(
@@ -34,7 +34,7 @@ def check(
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Review existing sockets on a limb, and rank them."""
-    check_folder(out, REVIEW_FILES, force=force)
+    check_review_folder(out, force=force)
     style, head = (
         sa.load_template(level, template) if template else None,
         inputs.letterhead(paper, clinic, logo),
@@ -57,7 +57,7 @@ def compare(
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Measure how a limb has changed between two scans."""
-    check_folder(out, REVIEW_FILES, force=force)
+    check_review_folder(out, force=force)
     head, who = inputs.letterhead(paper, clinic, logo), sa.Patient(patient)
     first, second = (
         sa.load_case(path).design.limb

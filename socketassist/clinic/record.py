@@ -1,7 +1,7 @@
 """What a library keeps of a limb and its socket."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -98,13 +98,14 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
     # Above its own edge a socket says nothing, so the template takes over there.
     above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]
     unseen = limb.chart.blur(smoothstep(above_mm, 0, atlas.FADE_MM), LIGHT_SMOOTHING_MM)
+    zones = {name: mm for name, mm in review.zones.items() if name not in review.trimmed}
     shapes = Shapes(
         skin=shared.skin,
         depth=shared.field(review.depth + unseen * (usual - review.depth)),
         usual=shared.field(usual),
         trim=shared.curve(review.trim),
         lift=atlas.around(lift, atlas.SPOKES),
-        places=np.stack([_nearest_zone(shared, carves) for carves in (True, False)]),
+        places=np.stack([_nearest_zone(shared, zones, carves) for carves in (True, False)]),
     )
     entry = Entry(
         id=f"case-{_digest(limb.chart.radii, review.socket.radii, review.trim)}",
@@ -115,7 +116,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
         limb_key=_digest(limb.chart.radii),
         template=layout.template.name,
         measures=measures_of(limb),
-        zones=review.zones,
+        zones=zones,
         sizing=review.sizing,
         descriptors=_descriptors(review),
         landmarks=shared.landmarks,
@@ -135,11 +136,13 @@ def _digest(*arrays: Array) -> str:
     return hashlib.sha256(b"".join(np.rint(100 * a).astype("<i4").tobytes() for a in arrays)).hexdigest()[:12]
 
 
-def _nearest_zone(shared: atlas.Atlas, carves: bool) -> Array:
+def _nearest_zone(shared: atlas.Atlas, zones: Iterable[str], carves: bool) -> Array:
     layout, beyond = shared.layout, np.full((atlas.RINGS, atlas.SPOKES), ZONE_REACH)
     distances = [
-        shared.field(layout.distances[name]) if (zone.depth_mm > 0) == carves else beyond
-        for name, zone in layout.template.zones.items()
+        shared.field(layout.distances[name])
+        if (layout.template.zones[name].depth_mm > 0) == carves
+        else beyond
+        for name in zones
     ]
     return np.argmin([beyond, *distances], axis=0)
 

@@ -1,26 +1,28 @@
 """The socket's surface once the edits that aren't zone depths have been made to it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from socketassist.edits import Edits
+from socketassist.edits import Edits, Patch
+from socketassist.flags import Flag
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, smoothstep
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import volume_below
-from socketassist.review.layout import FLAT, Layout
+from socketassist.review.layout import FLAT, TRIMMED, Layout
 from socketassist.review.places import patch_distance
+from socketassist.review.review import Review
 from socketassist.review.socks import thickness_mm
 
+_OWN = "derived: from the edit's place on this socket"
 LENGTHENED_SHARE = 0.45  # of the limb, from its tip, over which extra length is spread
 
 
 def edited_surface(layout: Layout, depth: Array, edits: Edits) -> Chart:
     chart = layout.skin
     for patch in edits.patches.values():
-        place = np.radians(patch.angle_deg), layout.datum_z + patch.up_mm
-        place = place[0], float(np.clip(place[1], chart.heights.min(), chart.heights.max()))
-        distance = patch_distance(chart, place, place, patch.half_width_mm, patch.half_height_mm)
-        depth = depth + patch.depth_mm * (1 - smoothstep(distance, 2 * FLAT, 1))
+        depth = depth + patch.depth_mm * (1 - smoothstep(_patch_distance(layout, patch), 2 * FLAT, 1))
     if edits.smooth_mm:
         depth = grid.close_pole(chart.blur(depth, edits.smooth_mm), 0.1 * chart.spine.cap)
     socket = layout.surface(depth - thickness_mm(edits.sock_ply))
@@ -49,3 +51,29 @@ def _lengthened(layout: Layout, socket: Chart, mm: float) -> Chart:
     stretched = socket.points[:reach] - drop[:reach, :, None] * np.array([0, 0, 1])
     radii = socket.spine.radii(grid.grid_mesh(stretched, open_top=True), z.shape[1])[0]
     return socket.with_radii(np.where(np.isfinite(radii) & (drop != 0), radii, socket.radii))
+
+
+def without_effect(review: Review, edits: Edits) -> Iterator[Flag]:
+    """Flags for the edits that lie where the socket isn't."""
+    layout, advice = review.layout, "Move it, or raise the brim there."
+    chart, idle = layout.skin, {name: review.label(name) for name in edits.depths if name in review.trimmed}
+    for name, patch in edits.patches.items():
+        if _patch_distance(layout, patch)[review.inside].min() > TRIMMED:
+            idle[name] = f"{name} (above the brim)"
+        elif (past := chart.heights.min() - layout.datum_z - patch.up_mm) > patch.half_height_mm:
+            message = f"{name} is {past:.0f} mm past the limb's end, and was put on the end instead."
+            yield Flag("misplaced_edit", "warning", "socket", message, "Check its height.", _OWN)
+    for name, label in idle.items():
+        message = f"{label}: this edit hardly changes the socket."
+        yield Flag(
+            "misplaced_edit", "warning", name if name in review.zones else "socket", message, advice, _OWN
+        )
+
+
+def _patch_distance(layout: Layout, patch: Patch) -> Array:
+    heights = layout.skin.heights
+    place = (
+        np.radians(patch.angle_deg),
+        float(np.clip(layout.datum_z + patch.up_mm, heights.min(), heights.max())),
+    )
+    return patch_distance(layout.skin, place, place, patch.half_width_mm, patch.half_height_mm)

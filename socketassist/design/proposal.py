@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from socketassist.design.depths import Target, depth_field, missed, targets
-from socketassist.design.editing import edited_surface
+from socketassist.design.editing import edited_surface, without_effect
 from socketassist.design.precedent import Precedent
 from socketassist.design.sizing import solve_gross
 from socketassist.edits import Edits, ZoneMove
@@ -66,7 +66,7 @@ class Design(Value):
         notes += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]
         if not edits.but(depths={}, brim=()):  # other edits are meant to change the zones' depths
             notes += missed(review, depths)
-        flags = [*notes, *review.flags]
+        flags = [*notes, *without_effect(review, edits), *review.flags]
         return cls(
             replace(review, flags=ranked(plan.precedent.annotate(flags) if plan.precedent else flags)),
             plan,

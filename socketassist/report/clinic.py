@@ -13,9 +13,8 @@ from socketassist.letterhead import Letterhead
 from socketassist.level import spoken
 from socketassist.report import clinic_figures, figures, tables
 from socketassist.report.document import WIDTH, masthead, pdf_bytes
-from socketassist.report.parts import heading
 from socketassist.report.plots import Plot, Series, plots
-from socketassist.report.text import CELL, SMALL, STRONG, paragraph
+from socketassist.report.text import CELL, SMALL, STRONG, heading, paragraph
 
 MODELS = {"limb": "Limb shape", "design": "Design", "combined": "Both"}
 NOTES = {

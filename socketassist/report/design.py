@@ -11,7 +11,7 @@ from socketassist.level import spoken
 from socketassist.made import Made
 from socketassist.report import figures, front, parts, tables
 from socketassist.report.document import WIDTH, pdf_bytes
-from socketassist.report.text import CELL, HEADING, SMALL, paragraph
+from socketassist.report.text import CELL, HEADING, SMALL, heading, paragraph
 from socketassist.views import pictures, sections
 
 TITLE = "Socket fit report"
@@ -29,7 +29,7 @@ def _story(case: Case, made: Made, letterhead: Letterhead) -> Iterator[Flowable]
     yield from parts.tissue(review)
     yield from parts.anatomy(design.limb)
     yield from _similar(design)
-    yield from parts.heading("The prosthetist's edits", 60)
+    yield from heading("The prosthetist's edits", 60)
     yield from (
         paragraph(line, CELL)
         for line in list(design.edits.described()) or ["None: this is the first proposal."]
@@ -71,7 +71,7 @@ def _named(style: str) -> str:
 
 def _similar(design: Design) -> Iterator[Flowable]:
     limb, precedent = design.limb, design.plan.precedent
-    yield from parts.heading(
+    yield from heading(
         f"Among the {'synthetic ' * limb.synthetic_model}limbs of the model '{limb.model}'", 90
     )
     yield from (
@@ -79,11 +79,9 @@ def _similar(design: Design) -> Iterator[Flowable]:
         for mode in limb.modes
     )
     if not precedent or not precedent.similar:
-        yield from (*parts.heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
+        yield from (*heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
         return
-    yield from parts.heading(
-        f"Most similar limbs in the {'synthetic ' * precedent.synthetic}clinic's library", 260
-    )
+    yield from heading(f"Most similar limbs in the {'synthetic ' * precedent.synthetic}clinic's library", 260)
     views = {
         str(number): pictures.painted_view(
             pictures.painted_cup(past.socket, past.depth, past.trim, 40), 20, (200, 240), limb.side
@@ -110,7 +108,7 @@ def _similar(design: Design) -> Iterator[Flowable]:
 
 
 def _fabrication(made: Made) -> Iterator[Flowable]:
-    yield from parts.heading("Fabrication", 170)
+    yield from heading("Fabrication", 170)
     rows = [(f"No {name}", reason) for name, reason in made.left_out.items()]
     if shell := made.shell:
         plan = shell.plan

@@ -10,7 +10,7 @@ from socketassist.letterhead import Letterhead
 from socketassist.limb import Limb
 from socketassist.report import figures, tables
 from socketassist.report.document import WIDTH, masthead, page_height
-from socketassist.report.text import HEADING, STRONG, paragraph
+from socketassist.report.text import HEADING, STRONG, heading, paragraph
 
 
 def facts(limb: Limb, *more: tuple[str, str]) -> Flowable:
@@ -69,6 +69,6 @@ def long_texts(limb: Limb, texts: Mapping[str, str]) -> Iterator[Flowable]:
     if not tables.is_short(limb.patient.name.strip()):
         texts = {"Patient": limb.patient.name, **texts}
     if texts:
-        yield paragraph("Notes", HEADING)
+        yield from heading("Notes")
     for about, text in texts.items():
         yield from (paragraph(about, STRONG), paragraph(text), Spacer(0, 4))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from reportlab.platypus import CondPageBreak, Flowable, Spacer
+from reportlab.platypus import Flowable, Spacer
 
 from socketassist.flags import Flag
 from socketassist.geometry.mesh import Mesh
@@ -10,7 +10,7 @@ from socketassist.level import spoken
 from socketassist.limb import Limb
 from socketassist.report import figures, tables
 from socketassist.report.document import WIDTH
-from socketassist.report.text import HEADING, SMALL, paragraph
+from socketassist.report.text import SMALL, heading, paragraph
 from socketassist.review.review import Review
 from socketassist.views import colours, pictures, sections
 from socketassist.views.pictures import labels
@@ -21,11 +21,6 @@ SECTION_SHARES = (0, 0.25, 0.5, 0.75)
 
 def letters(limb: Limb) -> str:
     return ", ".join(f"{letter} {spoken(name)}" for name, letter in labels(limb).items())
-
-
-def heading(text: str, room: float) -> Iterator[Flowable]:
-    """On a new page, unless there is this much room for what follows."""
-    yield from (CondPageBreak(room), paragraph(text, HEADING))
 
 
 def socket_views(review: Review) -> Iterator[Flowable]:
@@ -60,7 +55,7 @@ def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowab
         SMALL,
     )
     if review.descriptors:
-        yield from heading("Descriptors against the regressions", 290)
+        yield from heading("Descriptors up to the top of the brim, against the regressions", 290)
         yield from (tables.descriptors(review, WIDTH), Spacer(0, 3))
         yield paragraph(
             "Both shapes end at the plane through the trimline's highest point (assumed). Each is "
@@ -78,7 +73,7 @@ def cuts(limb: Limb, bodies: Mapping[str, Mesh]) -> Iterator[Flowable]:
         f"{share * length:.0f} mm below it" if share else f"At the {spoken(limb.level.datum)}"
         for share in SECTION_SHARES
     ]
-    yield from heading("Sections", 445)
+    yield from heading("Sections", 460)
     yield from (figures.sections(sections.lengthwise(bodies, limb), WIDTH, 235), Spacer(0, 6))
     yield figures.sections(
         [

@@ -9,7 +9,7 @@ from socketassist.letterhead import Letterhead
 from socketassist.level import spoken
 from socketassist.report import figures, front, parts, tables
 from socketassist.report.document import WIDTH, pdf_bytes
-from socketassist.report.text import HEADING, SMALL, TITLE, paragraph
+from socketassist.report.text import HEADING, SMALL, TITLE, heading, paragraph
 from socketassist.review.followup import Comparison
 from socketassist.review.ranking import Ranked
 from socketassist.review.review import Review
@@ -44,13 +44,13 @@ def _check(sockets: Sequence[Ranked], letterhead: Letterhead) -> Iterator[Flowab
         ]
     yield from front.first_page(CHECK, body, ranked([*limb.flags, *best.review.flags]), letterhead)
     if len(sockets) > 4:
-        yield from (paragraph("The whole ranking", HEADING), _ranking(sockets))
+        yield from (*heading("The whole ranking"), _ranking(sockets))
     yield from _details(best.review)
     for place, socket in enumerate(sockets[1:], 2):
         yield from (PageBreak(), paragraph(f"Socket {place} of {len(sockets)}", TITLE))
         yield from (tables.table((), _about(socket), (0.14, 0.86), WIDTH), *parts.socket_views(socket.review))
         yield from (
-            paragraph("Flags", HEADING),
+            *heading("Flags"),
             tables.flags(socket.review.flags, WIDTH) if socket.review.flags else paragraph("None."),
         )
         yield from _details(socket.review)
@@ -119,7 +119,9 @@ def _comparison(change: Comparison, letterhead: Letterhead) -> Iterator[Flowable
         Spacer(0, 4),
         figures.views(views, {}, WIDTH),
         figures.colour_scale(WIDTH, _CHANGE),
-        tables.table(("", "Earlier", "Later", "Change", ""), cells, (0.4, 0.15, 0.15, 0.15, 0.15), WIDTH),
+        tables.table(
+            ("", "Earlier", "Later", "Change", "In per cent"), cells, (0.4, 0.15, 0.15, 0.15, 0.15), WIDTH
+        ),
         paragraph(
             "The scans are aligned on their bony regions, and both are measured from the earlier one's "
             f"{datum}.",
@@ -127,7 +129,7 @@ def _comparison(change: Comparison, letterhead: Letterhead) -> Iterator[Flowable
         ),
     ]
     yield from front.first_page(COMPARISON, body, change.flags, letterhead)
-    yield from parts.heading("Map of the change", 320)
+    yield from heading("Map of the change", 320)
     picture = pictures.field_map(limb, change.shrinkage, colours.depth_colours, top, {})
     yield figures.unwrapped(picture, parts.labels(limb), pictures.map_captions(limb), WIDTH, 200)
     yield from (

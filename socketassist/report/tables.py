@@ -116,7 +116,7 @@ def descriptors(review: Review, width: float) -> Flowable:
 def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:
     rows = [
         _ranged(
-            f"{labels[f'zone:{name}']}. {zone.label}{' (edited)' if name in edited else ''}",
+            f"{labels[f'zone:{name}']}. {review.label(name)}{' (edited)' if name in edited else ''}",
             review.zones[name],
             "mm",
             zone.usual_mm,

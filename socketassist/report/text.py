@@ -3,6 +3,7 @@
 import hashlib
 import io
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from xml.sax.saxutils import escape
@@ -11,7 +12,7 @@ from reportlab.lib.colors import HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.platypus import Paragraph
+from reportlab.platypus import CondPageBreak, Flowable, Paragraph
 
 FIRST_EAST_ASIAN = 0x1100
 FONT, BOLD = "socketassist-regular", "socketassist-bold"
@@ -23,7 +24,7 @@ SMALL = ParagraphStyle("small", BODY, fontSize=7, leading=9, textColor=FAINT)
 CELL = ParagraphStyle("cell", BODY, fontSize=8, leading=10)
 STRONG = ParagraphStyle("strong", CELL, fontName=BOLD)
 HEADING = ParagraphStyle(
-    "heading", BODY, fontName=BOLD, fontSize=11.5, leading=14, spaceBefore=11, spaceAfter=4, keepWithNext=True
+    "heading", BODY, fontName=BOLD, fontSize=11.5, leading=14, spaceBefore=11, spaceAfter=4
 )
 TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=22, spaceAfter=4)
 
@@ -89,3 +90,8 @@ def _east_asian(characters: frozenset[str]) -> dict[str, str]:
         pdfmetrics.registerFont(TTFont(name, io.BytesIO(output.getvalue())))
         found |= dict.fromkeys(wanted, name)
     return found
+
+
+def heading(text: str, room: float = 90) -> Iterator[Flowable]:
+    """On a new page, unless there is this much room for what follows."""
+    yield from (CondPageBreak(room), paragraph(text, HEADING))

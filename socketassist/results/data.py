@@ -120,6 +120,7 @@ def _socket(review: Review) -> Json:
         "zones": {
             name: {
                 "depth_mm": review.zones[name],
+                "in_socket": name not in review.trimmed,
                 "usual_mm": zone.usual_mm,
                 "basis": zone.basis,
                 "source": zone.source,

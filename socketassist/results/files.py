@@ -5,6 +5,7 @@ from pathlib import Path
 
 from socketassist.case import SUFFIX, Case, case_bytes
 from socketassist.design.proposal import Design
+from socketassist.errors import OutputError
 from socketassist.fabrication import exports
 from socketassist.formats.files import StrPath, check_folder, write_all
 from socketassist.formats.meshes import stl_bytes
@@ -83,11 +84,21 @@ def write_design(
     return data
 
 
+def check_review_folder(folder: StrPath, *, force: bool) -> None:
+    """Not even by force is a design left beside another socket's report."""
+    check_folder(folder, REVIEW_FILES, force=True)
+    if all((Path(folder) / name).exists() for name in ("report.pdf", f"design{SUFFIX}", "socket.stl")):
+        raise OutputError(
+            f"{folder}: it holds a design, whose report would be replaced. Choose another folder."
+        )
+    check_folder(folder, REVIEW_FILES, force=force)
+
+
 def write_review(
     subject: Reviewed, folder: StrPath, *, force: bool = False, letterhead: Letterhead | None = None
 ) -> Json:
     """Write the report and the figures of one or several named reviews, or of a comparison."""
-    check_folder(folder, REVIEW_FILES, force=force)
+    check_review_folder(folder, force=force)
     data = result(subject)
     write_all(
         Path(folder),

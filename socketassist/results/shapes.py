@@ -68,6 +68,7 @@ class Descriptor(TypedDict):
 
 class Zone(TypedDict):
     depth_mm: float
+    in_socket: bool
     usual_mm: Span
     basis: Basis
     source: str

@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scipy.spatial import cKDTree
+
 from socketassist import registry
 from socketassist.evidence import Figure
-from socketassist.flags import Flag, grade, milder, ranked
+from socketassist.flags import Flag, grade, milder, over_limit, ranked
+from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.sections import curve_at
 from socketassist.review.findings import findings
 from socketassist.review.peaks import find_peaks
+from socketassist.review.places import direction
 from socketassist.review.review import Review
+from socketassist.review.trimline import on_scan, trimline
 
 # The 10th and 90th percentiles lie this many SDs from the median.
 USUAL_SDS = 1.2816
@@ -16,11 +22,18 @@ LEAST_SD_MM = Figure(1.0, "assumed", "two prosthetists differ by about 2 mm on o
 _BONE = "bone just under the skin doesn't tolerate pressure, whatever the published ranges allow"
 BONE_WARNING_MM = Figure(1.0, "assumed", _BONE)
 BONE_ALERT_MM = Figure(2.5, "assumed", _BONE)
+BRIM_OFF_MM = Figure(25, "assumed", "for an average limb; brims of one style differ by less")
 ROUNDING_MM, ASSUMED_SLACK_MM = 0.05, 0.5
 
 
 def flagged(review: Review) -> Review:
-    own = [*_pressure_on_bone(review), *_zone_depths(review), *_sizing(review), *findings(review)]
+    own = [
+        *_pressure_on_bone(review),
+        *_zone_depths(review),
+        *_sizing(review),
+        *_brim(review),
+        *findings(review),
+    ]
     return replace(review, flags=ranked([*own, *registry.collect("check_socket", review=review)]))
 
 
@@ -52,7 +65,8 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
     for name, zone in review.layout.template.zones.items():
         depth, (low, high) = review.zones[name], zone.usual_mm
         bound = min(max(depth, low), high)
-        if abs(depth - bound) > (ASSUMED_SLACK_MM if zone.basis == "assumed" else ROUNDING_MM):
+        slack = ASSUMED_SLACK_MM if zone.basis == "assumed" else ROUNDING_MM
+        if abs(depth - bound) > slack and name not in review.trimmed:
             # The ranges are skewed, so each side has its own spread.
             sd = max(abs(bound - min(max(zone.depth_mm, low), high)) / USUAL_SDS, LEAST_SD_MM.value)
             sds = USUAL_SDS + abs(depth - bound) / sd
@@ -61,7 +75,8 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
                 "zone_depth",
                 milder(grade(sds)) if zone.basis == "assumed" else grade(sds),  # a guess counts for less
                 name,
-                f"{zone.label} is {depth:.1f} mm, {abs(depth - bound):.1f} mm "
+                f"{zone.label}: {'a carve' if depth > 0 else 'a relief'} of {abs(depth):.1f} mm, "
+                f"{abs(depth - bound):.1f} mm "
                 f"{'tighter' if tighter else 'looser'} "
                 f"than {whose} range of {low:.3g} to {high:.3g} mm.",
                 "Check that the tissue there tolerates it."
@@ -71,6 +86,35 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
                 depth,
                 (low, high),
             )
+
+
+def _brim(review: Review) -> Iterator[Flag]:
+    layout = review.layout
+    usual = on_scan(layout, trimline(layout))[0]
+    for name in sorted(review.trimmed and review.trimmed - layout.anatomy.above(usual)):
+        zone = layout.template.zones[name]
+        yield Flag(
+            "zone_trimmed",
+            "warning" if zone.depth_mm > 0 else "info",
+            name,
+            f"{zone.label} lies above the trimline, so the socket doesn't have it.",
+            "Raise the brim there, unless the limb does without that support.",
+            layout.template.trimline.citation,
+        )
+    own, theirs = (curve_at(layout.skin.points, trim) for trim in (review.trim, usual))
+    apart = cKDTree(theirs).query(own)[0] / review.limb.scale
+    spoke = int(apart.argmax())
+    higher = review.trim[spoke] > usual[spoke]
+    message = (
+        f"The brim is {apart[spoke] * review.limb.scale:.0f} mm {'higher' if higher else 'lower'} than this "
+        f"style's {direction(spoke_angles(len(usual))[spoke])}."
+    )
+    advice = (
+        f"Check that the {review.limb.level.joint} {'bends freely' if higher else 'is held well enough'}."
+    )
+    yield from over_limit(
+        float(apart[spoke]), BRIM_OFF_MM, "unusual_brim", "warning", "trimline", message, advice
+    )
 
 
 def _sizing(review: Review) -> Iterator[Flag]:

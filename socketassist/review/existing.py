@@ -37,6 +37,7 @@ SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than i
 LEAST_COVERED = 0.6  # of the lower wall
 # A pair overlays if the socket covers the limb this closely, and aligning it wouldn't move it far.
 OVERLAY_MEDIAN_MM, OVERLAY_COVERED, OVERLAY_MOVE_MM = 7.0, 0.85, 12.0
+POLISH_MM = (0.3, 0.2, 0.2, 0.15, 0.15)
 FINE_POINTS, BRIM_MM, FLAT_TOP_MM = 3500, 10.0, 2.0
 _MIRROR = np.diag([-1.0, 1, 1])
 
@@ -95,7 +96,16 @@ def check_socket(
     review = flagged(
         replace(review, origin=Origin(units, realign or not overlays, here.mismatch_mm, found, matrix))
     )
-    return replace(review, flags=ranked([*_identity(limb, socket, here, best, mirrored), *posture_flags(limb, here.bend, "socket"), *review.flags]))
+    return replace(
+        review,
+        flags=ranked(
+            [
+                *_identity(review, socket, here, best, mirrored),
+                *posture_flags(limb, here.bend, "socket"),
+                *review.flags,
+            ]
+        ),
+    )
 
 
 def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list[Cavity]]:
@@ -144,7 +154,12 @@ def _refined(seated: Seated, surface: Surface, layout: Layout) -> Aligned:
         seated.points(FINE_POINTS, BRIM_MM / layout.base.spacing[0]),
         Frame(np.zeros(3), np.eye(3)),
     )
-    return align(points, surface, still) if len(points) else Aligned(still, np.inf, 1.0)
+    if not len(points):
+        return Aligned(still, np.inf, 1.0)
+    fit = align(points, surface, still)
+    if fit.mismatch_mm < POLISH_MM[-1]:  # so exact that even a carve's faint rim would shift it
+        fit = align(points, surface, fit.frame, POLISH_MM, bend=fit.bend)
+    return fit
 
 
 def _searched(inner: list[Cavity], surface: Surface, layout: Layout, hand: float) -> Aligned:
@@ -176,9 +191,9 @@ def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool
 
 
 def _identity(
-    limb: Limb, socket: Scan, fit: Aligned, best: Aligned, mirrored: Aligned | None
+    review: Review, socket: Scan, fit: Aligned, best: Aligned, mirrored: Aligned | None
 ) -> Iterator[Flag]:
-    other = "left" if limb.side == "right" else "right"
+    other = "left" if review.limb.side == "right" else "right"
     advice = (
         "Check the files and the side, and that the export didn't mirror it. Its figures mean little "
         "until then."
@@ -196,7 +211,10 @@ def _identity(
         message = f"The socket fits better as a mirror image, so it seems to be for a {other} limb."
         yield from over_limit(gain, MIRROR_BETTER, "other_side", "alert", "socket", message, advice)
     else:
-        severity: Severity = "alert" if fit.mismatch_mm > OTHER_LIMB_ALERT_MM.value else "warning"
+        wrong_size = any((flag.code, flag.severity) == ("sizing", "alert") for flag in review.flags)
+        severity: Severity = (
+            "alert" if wrong_size or fit.mismatch_mm > OTHER_LIMB_ALERT_MM.value else "warning"
+        )
         message = (
             f"The socket differs from the limb by {fit.mismatch_mm:.1f} mm all over, beyond any usual "
             "rectification. "

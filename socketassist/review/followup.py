@@ -118,7 +118,10 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         for flag in limb.flags
         if flag.severity == "alert" or flag.subject == "scan"
     ]
-    return replace(comparison, flags=ranked([*_flags(comparison), *doubts, *posture_flags(earlier, fit.bend, "later scan")]))
+    return replace(
+        comparison,
+        flags=ranked([*_flags(comparison), *doubts, *posture_flags(earlier, fit.bend, "later scan")]),
+    )
 
 
 def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: float) -> Limb:

@@ -26,6 +26,7 @@ NORMAL_SMOOTHING_MM = 4.0
 LEAST_SQUARENESS = 0.5
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
+TRIMMED = 0.4  # of the way to a zone's edge
 COVERED = 0.05
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
 THIN_COVER_MM = (4.0, 12.0)
@@ -93,6 +94,11 @@ class Layout(Value):
             for name, distance in self.distances.items()
             for share in [self.shares[name]]
         }
+
+    def above(self, trim: Array) -> frozenset[str]:
+        """The zones that a trimline leaves mostly out of the socket."""
+        inside = np.arange(len(self.squareness))[:, None] < trim
+        return frozenset(name for name, far in self.distances.items() if far[inside].min() > TRIMMED)
 
     @cached_property
     def profile(self) -> Array:
@@ -162,7 +168,9 @@ def _without_wrinkles(chart: Chart, tissue: Array) -> Chart:
     shaved = np.maximum(chart.blur(chart.radii - smooth.radii, 1.5), 0) * (
         1 - smoothstep(tissue, *THIN_COVER_MM) ** 2
     )
-    return smooth.with_radii(smooth.radii + close_pole(chart.blur(shaved, 1.0), 4))
+    radii = smooth.radii + close_pole(chart.blur(shaved, 1.0), 4)
+    lost = chart.blur(chart.radii - radii, SKIN_DETAIL_MM).mean(1, keepdims=True)  # so each girth is kept
+    return smooth.with_radii(radii + lost)
 
 
 def check_liner(liner_mm: float) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from socketassist.evidence import Figure
-from socketassist.flags import Flag, over_limit
+from socketassist.flags import Flag, Severity, over_limit
 from socketassist.geometry import grid
 from socketassist.geometry.alignment import hinged
 from socketassist.geometry.arrays import Array, smoothstep, unit
@@ -61,5 +61,5 @@ def posture_flags(limb: Limb, bend: float, what: str) -> Iterator[Flag]:
         f"{'more' if degrees > 0 else 'less'}. Its upper part was turned back for measuring."
     )
     advice = f"Figures at the {limb.level.joint} are less sure. Scan at the same angle for surer ones."
-    severity = "warning" if abs(degrees) > DOUBTFUL_DEG.value else "info"
+    severity: Severity = "warning" if abs(degrees) > DOUBTFUL_DEG.value else "info"
     yield from over_limit(abs(degrees), NOTABLE_DEG, "posture", severity, limb.level.joint, message, advice)

@@ -43,6 +43,7 @@ def _scored(name: str, review: Review) -> Ranked:
     sds += [
         (review.zones[key] - zone.depth_mm) / max(np.ptp(zone.usual_mm) / (2 * USUAL_SDS), LEAST_SD_MM.value)
         for key, zone in template.zones.items()
+        if key not in review.trimmed
     ]
     deviation = float(np.sqrt(np.mean(np.square(sds)))) if sds else 0.0
     counts = {severity: sum(flag.severity == severity for flag in review.flags) for severity in WORST_FIRST}

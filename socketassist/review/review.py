@@ -65,6 +65,14 @@ class Review(Value):
         """(n, 3): the brim as a closed loop on the mould."""
         return self.limb.frame.to_world(curve_at(self.socket.points, self.trim))
 
+    @cached_property
+    def trimmed(self) -> frozenset[str]:
+        """The zones above the trimline. Their depths say nothing about the socket."""
+        return self.layout.above(self.trim)
+
+    def label(self, zone: str) -> str:
+        return self.layout.template.zones[zone].label + " (above the brim)" * (zone in self.trimmed)
+
     @property
     def inside(self) -> Array:
         """(rings, spokes): whether each node is below the trimline."""

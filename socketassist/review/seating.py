@@ -21,6 +21,8 @@ FLESH_SD_MM, EVEN_SD_MM, GROWTH_SD = 2.5, 0.8, 0.014
 FLESH_WEIGHT, CHANGED_FLESH_WEIGHT, BONY_MM = 0.35, 0.05, (8.0, 22.0)
 FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0
 LEAST_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
+STEEPEST = 2.0  # and it leaves the limb no faster than this, in mm per mm
+REJOIN_MM = 40.0
 HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6
 
 
@@ -102,14 +104,17 @@ def seat(base: Chart, mesh: Mesh) -> Seated:
     near = np.abs(offsets * base.squareness) < np.where(
         index < base.spine.cap, FURTHEST_AT_END_MM, FURTHEST_MM
     )
-    wall = near & (agreement > LEAST_AGREEMENT)
+    slope = np.abs(np.diff(offsets, axis=0, prepend=offsets[:1])) * base.squareness
+    steep = slope > STEEPEST * np.maximum(base.steps[0], base.spacing[0])
+    wall = near & (agreement > LEAST_AGREEMENT) & ~steep
     wall = ndimage.binary_opening(np.pad(wall, ((2, 0), (0, 0)), mode="edge"), np.ones((3, 1)))[2:]
     edge = ndimage.median_filter(np.where(wall.any(0), rings - 1 - wall[::-1].argmax(0), 0), 5, mode="wrap")
     seen = near & (index <= edge)
     last = min(int(edge.max()) + 2, rings)
-    # Above its edge the surface carries on at the distance that it had a little lower down.
+    # Above its edge the surface starts at the distance that it had a little lower down, and rejoins the limb.
     lower = offsets[np.maximum(edge - round(8 / base.spacing[0]), 0), np.arange(spokes)]
     above = ndimage.gaussian_filter1d(np.nan_to_num(lower), 3, mode="wrap")
+    above = above * (1 - smoothstep((index - edge) * base.spacing[0], 0, REJOIN_MM))
     offsets = np.where(seen, offsets, np.where(index > edge + 2, above, np.nan))
     offsets[:last] = grid.fill_gaps(offsets[:last])
     chart = base.with_radii(base.radii + np.where(np.isnan(offsets), above, offsets))

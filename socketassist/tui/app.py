@@ -68,6 +68,8 @@ class SocketApp(App[None]):
         for screen in self.screen_stack[::-1]:
             if isinstance(screen, Page) and not await screen.may_leave():
                 return
+            if screen is self.screen and isinstance(screen, Page) and screen.holds_case:
+                await self.pop_screen()  # so that the next question is asked over its own case
         self.exit()
 
     def _print_error_renderables(self) -> None:

@@ -12,6 +12,8 @@ from socketassist.tui.dialogs import Ask, Busy, sentence
 
 
 class Page(Screen[Any]):
+    holds_case = False
+
     async def may_leave(self) -> bool:
         return True
 

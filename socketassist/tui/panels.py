@@ -101,7 +101,7 @@ def measures(review: sa.Review, first: sa.Review | None = None, *, zones: bool =
         for usual in [template.sizing.get(name)]
     ]
     depths: list[Line] = [
-        (zone.label, f"{review.zones[name]:z.1f} mm", range_bar(review.zones[name], zone.usual_mm))
+        (review.label(name), f"{review.zones[name]:z.1f} mm", range_bar(review.zones[name], zone.usual_mm))
         for name, zone in template.zones.items()
     ]
     changes: list[Line] = []

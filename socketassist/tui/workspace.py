@@ -56,6 +56,7 @@ class Workspace(Viewing):
         Binding("escape", "close", show=False, tooltip="Close this case", id="close"),
     ]
     AUTO_FOCUS = "Knobs"
+    holds_case = True
 
     def __init__(self, history: History, source: Path | None = None) -> None:
         super().__init__()
@@ -298,7 +299,7 @@ class Workspace(Viewing):
             answer = await self.ask(
                 Ask(
                     "Save this case?",
-                    "It has changes that aren't saved.",
+                    f"{self.stem.name} has changes that aren't saved.",
                     save="Save",
                     discard="Discard",
                     stay="Stay",

@@ -222,3 +222,11 @@ def test_stored_shapes_come_back_to_a_fortieth_of_a_millimetre(seed):
 def test_a_case_is_small(habitual, tmp_path):
     few, more = (prosthetists.library_of(tmp_path / str(n), [r for r, _ in habitual[:n]]) for n in (1, 4))
     assert more.path.stat().st_size - few.path.stat().st_size < 3 * 20_000
+
+
+def test_workers_read_the_files_of_the_present_folder(pairs_file, tmp_path, monkeypatch):
+    """They outlive an import, in the folder where it ran."""
+    for name in ("first", "second"):
+        monkeypatch.chdir(shutil.copytree(pairs_file.parent, tmp_path / name))
+        assert len(sa.Library("a", create=True).add_pairs(read_pairs("pairs.csv")[:1], jobs=2).added) == 1
+        shutil.rmtree(tmp_path / name)

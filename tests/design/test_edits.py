@@ -162,3 +162,18 @@ def test_what_is_done_to_a_scan_is_done_to_its_socket(change, level, request):
             second.socket.vertices[: second.review.inside.size][second.review.inside.ravel()][::40] @ back
         )
         assert trimesh.proximity.closest_point(mould(first), points)[1].max() < within_mm
+
+
+def test_what_the_brim_cuts_away_is_flagged(design):
+    assert not design.review.trimmed
+    low = design.move_trimline(0, -60)
+    warned = {(flag.code, flag.subject) for flag in low.flags if flag.severity == "warning"}
+    assert {("zone_trimmed", "patellar_tendon"), ("unusual_brim", "trimline")} <= warned
+    assert "misplaced_edit" in limbs.codes(low.adjust(patellar_tendon=7))
+    assert "unusual_brim" in limbs.codes(design.move_trimline(180, 40))
+    assert "unusual_brim" not in limbs.codes(design.move_trimline(180, 10))
+
+
+@pytest.mark.parametrize(("up_mm", "idle"), [(100, True), (-60, False), (-400, True)])
+def test_a_patch_off_the_socket_is_flagged(design, up_mm, idle):
+    assert ("misplaced_edit" in limbs.codes(design.add_patch("p", -3, angle_deg=0, up_mm=up_mm))) == idle

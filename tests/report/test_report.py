@@ -20,7 +20,7 @@ def pages(design, folder, **options):
 def test_the_first_page_states_the_side_the_liner_and_the_flags(limb, tmp_path):
     design = sa.propose_socket(limb, "ptb", liner_mm=3).adjust(patellar_tendon=12)
     text = pages(design, tmp_path)
-    for words in ("Right transtibial", "3 mm allowed", "Patellar bar is 12.0 mm", "Not a certified"):
+    for words in ("Right transtibial", "3 mm allowed", "Patellar bar: a carve of 12.0 mm", "Not a certified"):
         assert words in text[0]
     for words in ("published: Dickinson", "assumed:", "synthetic", "bones are estimated", "4.2 to 9.1"):
         assert words in " ".join(text)

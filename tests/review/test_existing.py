@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
-from tests.support import limbs, plant, spoil
+from tests.support import arms, limbs, plant, spoil
 from tests.support.limbs import codes
 
 
@@ -148,3 +148,31 @@ def test_a_long_limb_s_socket_is_found_in_every_pose():
     leg = spoil.cropped(limbs.typical(residual_fraction=0.62, sag_medial_mm=14), 100)
     limb, socket = leg.fit(), plant.rectified(leg)
     assert max(checked(limb, socket, seed).origin.mismatch_mm for seed in range(5)) < 0.3
+
+
+def test_an_open_socket_on_a_short_bent_arm_is_not_refused():
+    design = sa.propose_socket(arms.typical(residual_fraction=0.22, flexion_deg=60).fit(), "three_quarter")
+    shell = sa.make_shell(design).mesh
+    review = sa.check_socket(design.limb, sa.Scan(shell.vertices, shell.faces), "three_quarter")
+    assert review.zones["distal_end"] == pytest.approx(design.zones["distal_end"], abs=1)
+    assert not sa.result(review)["sockets"][0]["zones"]["olecranon"]["in_socket"]
+
+
+def test_a_mould_s_lid_is_no_step(data):
+    cast = plant.dense(limbs.public_cast("cast-1"), 4)
+    mould = cast.mesh.slice_plane([0, 0, 10], [0, 0, -1])
+    mould.merge_vertices()
+    mould = spoil.capped(limbs.Known("mould", mould.vertices, mould.faces, {}))
+    assert "sharp_step" not in codes(sa.check_socket(cast.fit(), mould.scan()))
+
+
+def test_the_limb_itself_has_no_change_of_volume(known, limb):
+    assert sa.check_socket(limb, known.scan()).sizing["volume"] == pytest.approx(0, abs=0.15)
+
+
+def test_a_review_never_replaces_a_design_s_report(design, tmp_path):
+    sa.write_design(design, tmp_path)
+    before = (tmp_path / "report.pdf").read_bytes()
+    with pytest.raises(sa.OutputError, match="holds a design"):
+        sa.write_review(design.review, tmp_path, force=True)
+    assert (tmp_path / "report.pdf").read_bytes() == before

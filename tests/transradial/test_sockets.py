@@ -88,3 +88,12 @@ def test_outside_the_cohort_it_is_flagged_and_sized_by_the_template():
     assert "extrapolation" in codes(design)
     assert design.zones["distal_end"] == pytest.approx(-7, abs=0.5)
     assert design.review.sizing["area_50"] == pytest.approx(-4, abs=1.5)
+
+
+@pytest.mark.parametrize(("zone", "more"), [("triceps", 4), ("cubital_fold", -4)])
+def test_an_edit_at_the_brim_reaches_the_shell(arm, zone, more):
+    design = sa.propose_socket(arm, "northwestern")
+    edited = design.adjust(**{zone: design.zones[zone] + more})
+    before, after = (upright(arm, sa.make_shell(each).mesh) for each in (design, edited))
+    moved = after.vertices[np.argsort(-before.kdtree.query(after.vertices)[0])[:100]]
+    assert trimesh.proximity.closest_point(before, moved)[1].max() == pytest.approx(4, abs=0.6)

@@ -102,3 +102,14 @@ def test_the_command(tmp_path):
         "socket.stl",
         "alignment.json",
     }
+
+
+def test_a_longer_socket_does_not_draw_the_forearm_down():
+    bare, mould, worn, (forearm, truth) = scans(0)
+    mould, worn = (
+        replace(mesh, vertices=mesh.vertices - np.clip(-mesh.vertices[:, 2:], 0, 30) / 5 * [0, 0, 1])
+        for mesh in (mould, worn)
+    )
+    found = align_scans(bare.scan(), mould.scan(), worn.scan())
+    placed = trimesh.transform_points(truth[forearm], found.forearm_matrix)
+    assert np.linalg.norm(placed - truth[forearm], axis=1).max() < 1
