@@ -10,11 +10,11 @@ from socketassist.evidence import Figure
 from socketassist.flags import Flag, grade, milder, over_limit, ranked
 from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at
+from socketassist.review import trimline
 from socketassist.review.findings import findings
 from socketassist.review.peaks import find_peaks
 from socketassist.review.places import direction
 from socketassist.review.review import Review
-from socketassist.review.trimline import on_scan, trimline
 
 # The 10th and 90th percentiles lie this many SDs from the median.
 USUAL_SDS = 1.2816
@@ -90,7 +90,7 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
 
 def _brim(review: Review) -> Iterator[Flag]:
     layout = review.layout
-    usual = on_scan(layout, trimline(layout))[0]
+    usual = trimline.usual(layout)
     for name in sorted(review.trimmed and review.trimmed - layout.anatomy.above(usual)):
         zone = layout.template.zones[name]
         yield Flag(

@@ -18,13 +18,13 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
 from socketassist.limb import Limb
 from socketassist.progress import Progress, silent
+from socketassist.review import trimline
 from socketassist.review.checks import flagged
 from socketassist.review.layout import Layout
 from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
 from socketassist.review.review import Origin, Review
 from socketassist.review.seating import Seated, hc_smoothed, seat, under_socket
 from socketassist.review.styles import Style, lay_out
-from socketassist.review.trimline import on_scan, trimline
 from socketassist.scan import MM_PER_UNIT, Scan
 
 _TUNED = "set on public and synthetic limbs with each other's sockets"
@@ -134,7 +134,9 @@ def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list
 def _covered(layout: Layout, seated: Seated) -> float:
     """The share of the lower wall that the socket covers, leaving out a style's own openings."""
     rings, cap = np.arange(len(seated.seen))[:, None], layout.base.spine.cap
-    lower = (layout.base.heights < layout.datum_z - 0.45 * layout.length_mm) & (rings < trimline(layout))
+    lower = (layout.base.heights < layout.datum_z - 0.45 * layout.length_mm) & (
+        rings < trimline.usual(layout)
+    )
     lower[: cap // 2] = False  # a pin lock leaves a hole here
     return float(seated.seen[lower if lower.any() else np.s_[:cap]].mean())
 
@@ -181,7 +183,7 @@ def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool
     )
     loop = curve_at(seated.chart.points, edge)
     flat = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop)) < FLAT_TOP_MM
-    usual = on_scan(layout, trimline(layout))[0]
+    usual = trimline.usual(layout)
     runs_on = (
         np.median(layout.base.edge - edge) * layout.base.spacing[0] < BRIM_MM and (edge > usual).mean() > 0.8
     )

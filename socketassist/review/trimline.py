@@ -1,6 +1,7 @@
 """The brim: the template's curve, kept on skin that was really scanned. It is one ring for each spoke."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import ndimage
@@ -9,7 +10,7 @@ from socketassist.edits import BrimMove
 from socketassist.errors import InputError
 from socketassist.evidence import Figure
 from socketassist.flags import Flag, over_limit
-from socketassist.geometry.arrays import Array, norm, smoothstep, wrap
+from socketassist.geometry.arrays import Array, norm, read_only, smoothstep, wrap
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.grid import look_up, spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at
@@ -22,6 +23,7 @@ NOTABLE_MM = 2.0
 ROUNDING_MM = 2.0  # of the corner where the curve meets a low edge
 CORNER = np.radians(7)  # the template's corners are rounded over about this angle
 LOWEST_CAP_SHARE = 0.7  # a step down the skin stops here, so that a very short limb keeps a cup
+_USUAL = WeakKeyDictionary[Layout, Array]()
 
 
 def over_skin(chart: Chart) -> Array:
@@ -90,3 +92,10 @@ def on_scan(layout: Layout, wanted: Array) -> tuple[Array, list[Flag]]:
     return trim, list(
         over_limit(float(shortfall.max()), limit, "brim_lowered", "warning", "trimline", message, advice)
     )
+
+
+def usual(layout: Layout) -> Array:
+    """The template's brim on this scan. Every edit is checked against it, so it is kept."""
+    if (home := layout.anatomy) not in _USUAL:
+        _USUAL[home] = read_only(on_scan(home, trimline(home))[0])
+    return _USUAL[home]
