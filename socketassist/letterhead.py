@@ -36,7 +36,7 @@ class Letterhead:
             except ValueError as error:
                 raise InputError(f"it isn't valid UTF-8 TOML ({error}). Correct it, or remove it.") from None
             if table.pop("format", 1) != 1:
-                raise InputError("its format isn't 1. Update socketassist.")
+                raise InputError("this version reads only `format = 1`. Correct it, or update socketassist.")
             for key in table.keys() - (known := {part.name for part in fields(cls)}):
                 raise InputError(unknown_name("key", key, known))
             saved = cls(**table)

@@ -11,7 +11,7 @@ from socketassist.clinic import store
 from socketassist.clinic.advice import advised, most_similar
 from socketassist.clinic.atlas import Atlas
 from socketassist.clinic.lesson import Lesson, learn, styles_of
-from socketassist.clinic.notes import Notes
+from socketassist.clinic.notes import Notes, tidied
 from socketassist.clinic.pairs import Pair, Skipped, notes_for, read_pairs
 from socketassist.clinic.record import Entry, Record, record_of
 from socketassist.clinic.workers import measure_all
@@ -131,7 +131,7 @@ class Library:
 
     def remove(self, name: str) -> tuple[str, ...]:
         """Erase one case by its id, or all of a patient's by theirs, and return the ids that went."""
-        name = str(name).strip()
+        name = tidied(name)
         with self._writing() as stored:
             if not name or not (removed := stored.delete(name)):
                 raise InputError(f"it has no case or patient {name!r:.60}. `library list` shows their ids.")

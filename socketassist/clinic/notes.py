@@ -1,5 +1,6 @@
 """What a clinic knows about a case besides its shapes."""
 
+import unicodedata
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any
@@ -14,6 +15,11 @@ NUMBERS = {
     "comfort": ("a comfort score", 10),
     "age_years": ("an age", 120),
 }
+
+
+def tidied(text: object) -> str:
+    """Texts that look alike made equal, so that one patient isn't taken for two."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).split())
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Notes:
 
     def __post_init__(self) -> None:
         for name in TEXTS:
-            text = str(getattr(self, name)).strip()
+            text = tidied(getattr(self, name))
             if len(text) > MOST_TEXT or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
                 raise InputError(f"the {name} must be plain text of at most {MOST_TEXT} characters.")
             object.__setattr__(self, name, text.lower() if name in ("style", "cause") else text)

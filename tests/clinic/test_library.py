@@ -230,3 +230,9 @@ def test_workers_read_the_files_of_the_present_folder(pairs_file, tmp_path, monk
         monkeypatch.chdir(shutil.copytree(pairs_file.parent, tmp_path / name))
         assert len(sa.Library("a", create=True).add_pairs(read_pairs("pairs.csv")[:1], jobs=2).added) == 1
         shutil.rmtree(tmp_path / name)
+
+
+def test_ids_that_look_alike_are_one_patient(library, design):
+    spellings = "Zo\u00eb 1", "Zoe\u0308\u00a01", " Zo\u00eb  1"
+    ids = [library.add(design.adjust(popliteal=n), patient=name) for n, name in enumerate(spellings)]
+    assert library.remove(spellings[1]) == tuple(ids)
