@@ -9,6 +9,22 @@ from tests.support import arms, limbs
 COUNT, SHORT_MM = 120, 75
 
 
+def postures():
+    """Each arm generated at two elbow angles 15 degrees apart, with the same forearm."""
+    rows = []
+    for seed in range(24):
+        angles = (30 + 15 * (seed % 3) + np.array([0, 15]))[:: (-1) ** seed]
+        first, second = (arms.synthetic(2000 + seed, flexion_deg=angle).fit() for angle in angles)
+        change, design = sa.compare_limbs(first, second), sa.propose_socket(first, "northwestern")
+        socket = limbs.Known("own", design.socket.vertices, design.socket.faces, {})
+        review = sa.check_socket(second, socket.posed(np.random.default_rng(seed)).scan(), "northwestern")
+        gap = review.zones["distal_end"] - design.zones["distal_end"]
+        rows.append((change.volume_change_percent, change.length_change_mm, gap))
+    for name, errors in zip(("volume, points", "length, mm", "clearance, mm"), np.abs(rows).T, strict=True):
+        spread = " / ".join(f"{x:.1f}" for x in np.percentile(errors, [50, 90, 100]))
+        print(f"At another elbow angle, the error of the {name}: {spread}")
+
+
 def main():
     for known in limbs.in_any_pose(list(arms.public_arms()) * 2):
         limb = known.fit()
@@ -72,3 +88,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    postures()
