@@ -50,7 +50,7 @@ class Case(Value):
         return subject if isinstance(subject, Case) else cls(subject)
 
     def acknowledge(self, flag: Flag, note: str) -> "Case":
-        """The note is printed beside the flag for as long as the flag keeps its severity."""
+        """The note is printed beside the flag until its severity or its value changes."""
         return replace(self, acknowledged={**self.acknowledged, flag.key: note})
 
 

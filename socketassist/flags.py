@@ -29,9 +29,9 @@ class Flag:
 
     @property
     def key(self) -> str:
-        """What makes it the same flag after an edit has changed its figures."""
+        """What makes it the same flag after an edit elsewhere: its kind, place and rounded value."""
         place = (f"{mm / SAME_PLACE_MM:z.0f}" for mm in self.position or ())
-        return ":".join((self.code, self.subject, self.severity, *place))
+        return ":".join((self.code, self.subject, self.severity, f"{self.value or 0:z.2g}", *place))
 
 
 def over_limit(

@@ -94,3 +94,13 @@ def test_a_design_can_go_to_another_process(arm):
     design = sa.propose_socket(arm)
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
         assert pool.submit(sa.result, design).result() == sa.result(design)
+
+
+def test_an_acknowledgement_lapses_when_the_flag_gets_worse(design):
+    pressed = design.adjust(fibular_head=4.5)
+    case = sa.Case(pressed).acknowledge(
+        next(f for f in pressed.flags if f.code == "pressure_on_bone"), "Seen"
+    )
+    for edited, kept in ((pressed.adjust(popliteal=2), True), (pressed.adjust(fibular_head=15), False)):
+        flags = sa.result(sa.Case(edited, acknowledged=case.acknowledged))["flags"]
+        assert any(flag["acknowledged"] for flag in flags) == kept

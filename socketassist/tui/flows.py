@@ -58,13 +58,17 @@ async def _design(page: Page, path: Path) -> None:
 
 
 async def recover(page: Page, path: Path) -> None:
-    if case := await page.run_job("Recovering", lambda progress: sa.load_case(path)):
-        page.app.push_screen(Workspace(History(case, spare=path)))
+    if not (spare := store.Spare(path)).hold():
+        page.tell("Another window has recovered it.")
+    elif case := await page.run_job("Recovering", lambda progress: sa.load_case(path)):
+        page.app.push_screen(Workspace(History(case, spare=spare)))
     elif (
         await page.ask(Ask("Discard it?", "The unsaved work wasn't opened.", keep="Keep", discard="Discard"))
         == "discard"
     ):
-        path.unlink(missing_ok=True)
+        spare.drop()
+    else:
+        spare.release()
 
 
 async def demo(page: Page, path: None) -> None:

@@ -54,6 +54,20 @@ def style(design: sa.Design, library: Path | None) -> Form:
     return Form("Style", fields, submit, text=f"Recommended: {advice.template}. " + " ".join(advice.reasons))
 
 
+def learned_from() -> Form:
+    def submit(values: dict[str, Any]) -> dict[str, Any]:
+        if values["library"]:
+            sa.Library(values["library"])
+        return values
+
+    text = (
+        "This design was learned from a clinic's library. Give the library to keep its way of doing things. "
+        "Without it, the next proposal is the template's."
+    )
+    field = Field("library", "Clinic's library", "file", hint="empty for the template")
+    return Form("Which library?", [field], submit, text=text, verb="Continue")
+
+
 def proposed_again(
     design: sa.Design, limb: sa.Limb, choice: Any, liner_mm: float, library: Path | None
 ) -> sa.Design:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from uuid import uuid4
 
 import socketassist as sa
 from socketassist.tui import store
@@ -18,7 +17,7 @@ class History:
     path: Path | None = None
     library: Path | None = None
     saved: sa.Case | None = None
-    spare: Path = field(default_factory=lambda: store.unsaved_folder() / f"{uuid4().hex}{store.SUFFIX}")
+    spare: store.Spare | None = None
     past: list[sa.Case] = field(default_factory=list)
     future: list[sa.Case] = field(default_factory=list)
 
@@ -40,12 +39,13 @@ class History:
     def keep_spare(self) -> None:
         if not self.unsaved:
             return self.drop_spare()
-        with suppress(sa.OutputError):
-            sa.save_case(self.case, self.spare)
+        if self.spare and self.spare.hold():
+            with suppress(sa.OutputError):
+                sa.save_case(self.case, self.spare.path)
 
     def drop_spare(self) -> None:
-        with suppress(OSError):
-            self.spare.unlink()
+        if self.spare:
+            self.spare.drop()
 
     def mark_saved(self, path: Path) -> None:
         self.path, self.saved = path, self.case

@@ -48,6 +48,7 @@ class Start(Page):
         yield Footer()
 
     def on_mount(self) -> None:
+        store.sweep()
         self.on_screen_resume()
         if self.first_path:
             self.action_begin("open", self.first_path)
@@ -63,10 +64,13 @@ class Start(Page):
         options: list[Option | None] = [Option(line(*words), job) for job, words in JOBS.items()]
         lost = [
             Option(
-                line("Recover unsaved work", f"{datetime.fromtimestamp(p.stat().st_mtime):%Y-%m-%d %H:%M}"),
-                f"recover {p}",
+                line(
+                    "Recover unsaved work",
+                    f"{spare.name}, {datetime.fromtimestamp(spare.path.stat().st_mtime):%Y-%m-%d %H:%M}",
+                ),
+                f"recover {spare.path}",
             )
-            for p in store.unsaved()
+            for spare in store.unsaved()
         ]
         recent = [
             Option(line(f"{path.parent.name}/{path.stem}", "recent case"), f"open {path}")

@@ -1,8 +1,6 @@
 """What the screens that show a scene share: the keys for the views, and flags that jump to their place."""
 
-import tempfile
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,17 +11,12 @@ from textual.widgets import OptionList, Static, TabbedContent, TabPane
 
 import socketassist as sa
 from socketassist.errors import printable
+from socketassist.tui import store
 from socketassist.tui.page import Page
 from socketassist.tui.panels import Flags, flag_count
 from socketassist.tui.panes import SECTION_STEP_MM, TURN_DEG, Views
 
 NAME_CELLS = 24
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    """Private to the user, and removed when the program ends."""
-    return tempfile.TemporaryDirectory(prefix="socketassist-", ignore_cleanup_errors=True)
 
 
 def launch(path: Path) -> int:
@@ -81,7 +74,7 @@ class Viewing(Page):
         self.jump_to_flag()
 
     async def open_outside(self, name: str, write: Callable[[Path], object]) -> None:
-        path = Path(_scratch().name, f"{uuid4().hex[:6]}-{name}")
+        path = store.scratch() / f"{uuid4().hex[:6]}-{name}"
         status = await self.run_job("Preparing it", lambda progress: (write(path), launch(path)))
         if status and status[1]:
             self.tell(f"No viewer opened it. Until you quit, it is at {path}")

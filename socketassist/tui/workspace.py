@@ -61,8 +61,9 @@ class Workspace(Viewing):
     def __init__(self, history: History, source: Path | None = None) -> None:
         super().__init__()
         self.history, self.views, self.table = history, Views(Scene(history.case.design.review)), Knobs()
-        named = history.path or source or Path("synthetic-demo" if history.scan else "recovered")
+        named = history.path or source or Path(history.spare.name if history.spare else "synthetic-demo")
         self.stem, self.showing_first = named.resolve().with_suffix(""), False
+        self.spare = history.spare = history.spare or store.Spare.new(self.stem.name)
         self._first: sa.Design | None = None
         self._spare: Timer | None = None
 
@@ -100,6 +101,9 @@ class Workspace(Viewing):
 
     def on_mount(self) -> None:
         self.show()
+
+    def on_unmount(self) -> None:
+        self.spare.release()
 
     def on_resize(self) -> None:
         self.table.show(self.design)
@@ -194,8 +198,19 @@ class Workspace(Viewing):
         self.showing_first = not self.showing_first
         self.show()
 
-    def action_style(self) -> None:
-        self.fill_in(forms.style(self.design, self.history.library))
+    @work(exclusive=True)
+    async def action_style(self) -> None:
+        if await self.may_propose_again():
+            self.fill_in(forms.style(self.design, self.history.library))
+
+    async def may_propose_again(self) -> bool:
+        """A case doesn't name the library that it was learned from, and without it the template returns."""
+        precedent = self.design.plan.precedent
+        if precedent and precedent.used and not self.history.library:
+            if not (values := await self.ask(forms.learned_from())):
+                return False
+            self.history.library = values["library"]
+        return True
 
     def action_note(self) -> None:
         self.fill_in(forms.note(self.history.case))
@@ -227,10 +242,12 @@ class Workspace(Viewing):
 
     @work(exclusive=True)
     async def action_landmarks(self) -> None:
+        if not await self.may_propose_again():
+            return
         design, limb, scan = self.design, self.design.limb, self.history.scan
         if scan is None:
             skin = limb.frame.place(grid_mesh(limb.chart.points[: limb.chart.edge.max()], open_top=True))
-            scan = sa.Scan(skin.vertices, skin.faces, "mm")
+            scan = sa.Scan(skin.vertices, skin.faces, "mm", synthetic=limb.scan.synthetic)
         fit = partial(sa.fit_limb, scan, limb.level.name, limb.side, patient=limb.patient, model=limb.model)
         if new := await self.ask(Marking(scan, limb.level, fit, limb=limb)):
             self.edit(
@@ -334,11 +351,12 @@ class Workspace(Viewing):
                 values.pop("path"),
                 {key: value for key, value in values.items() if key != "path" and value not in (None, "")},
             )
-            if await self.run_job(
-                "Adding the case",
-                lambda progress: [sa.Library(path, create=True).add(self.history.case, **details)],
-                writes=True,
-            ):
+
+            def add(progress: Progress) -> object:
+                library = sa.Library(path, create=True)  # it may be there already, with other notes
+                return library.note(library.add(self.history.case, **details), **details)
+
+            if await self.run_job("Adding the case", add, writes=True):
                 self.tell(f"The case is in {path.name}")
 
     @work(exclusive=True)

@@ -1,3 +1,7 @@
+import os
+import signal
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +10,9 @@ import pypdfium2
 import pytest
 
 import socketassist as sa
-from socketassist.tui import viewing
+from socketassist.design.precedent import Precedent
+from socketassist.tui import store, viewing
+from socketassist.tui.history import History
 from tests.support import plant
 from tests.support.driving import click_on, fill, reach, running, shown, sync, until
 
@@ -201,3 +207,47 @@ async def test_a_case_joins_the_library_and_shows_among_the_similar_limbs(limb):
         await pilot.press("4")
         await until(pilot, lambda: "comfort 8" in shown(pilot) and "Its socket" in shown(pilot))
         assert screen.query_one("PastSocket").paint((40, 40))[0][..., 3].mean() > 0.1
+
+
+@sync
+async def test_a_reopened_learned_design_asks_for_its_library(design):
+    precedent = Precedent(True, "learned", 20, True, 1.0, 2.0, {}, ())
+    sa.save_case(replace(design, plan=replace(design.plan, precedent=precedent)), CASE)
+    async with running(CASE) as pilot:
+        workspace = await reach(pilot, "Workspace")
+        for key in "tl":
+            await pilot.press(key)
+            await reach(pilot, "Which library?")
+            await pilot.press("escape")
+            assert (await reach(pilot, "Workspace")).design.plan.precedent.used
+        await submit(pilot, "t", "Which library?")
+        await reach(pilot, "Style")
+        assert not workspace.history.unsaved
+
+
+def test_an_open_window_s_spare_copy_is_not_offered_to_another(design):
+    history = History(sa.Case(design), spare=store.Spare.new("left-leg"))
+    history.keep_spare()
+    assert history.spare.path.exists() and store.unsaved() == []
+    history.spare.release()
+    assert [spare.name for spare in store.unsaved()] == ["left-leg"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL"])
+def test_a_viewer_s_file_does_not_outlive_the_program(name, tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    code = (
+        "from socketassist.tui import store; (store.scratch() / 'r.pdf').touch(); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(folder)}}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as child:
+        child.stdout.readline()
+        store.sweep()
+        assert list(folder.glob("*/r.pdf"))
+        child.send_signal(signal.Signals[name])
+        child.wait()
+    if name == "SIGKILL":
+        store.sweep()
+    assert not list(folder.iterdir())
