@@ -20,7 +20,6 @@ SPOKES, SLICE_MM = 120, 2.0
 END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the end curves in
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
 ABOVE_BRIM_MM = 4.0
-SHORT_MM = 2.0  # the slices may stop this far under the brim, where the scan does
 UNDERCUT_MM = 1.5
 MOST_ERROR_MM = Figure(0.25, "assumed", "a mean radial error over this changes a socket's fit")
 
@@ -51,14 +50,16 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
 
     local = cylinder.to_local(points)
     bottom, brim = local[..., 2].min(), curve_at(local, design.review.trim)[:, 2].max()
-    top = min(brim + ABOVE_BRIM_MM, local[-1, :, 2].mean() - 0.5)
-    count = int(np.ceil((brim + ABOVE_BRIM_MM - bottom - END_SLICES_MM[-1]) / step))
+    top = float(np.clip(local[-1, :, 2].min(), brim, brim + ABOVE_BRIM_MM))
+    # The mould runs straight on, so that no slice meets its lid, which is tilted against this axis.
+    onwards = np.column_stack([local[-1, :, :2], np.maximum(local[-1, :, 2], top) + 1])
+    count = int(np.ceil((top - bottom - END_SLICES_MM[-1]) / step))
     heights = np.append(END_SLICES_MM, END_SLICES_MM[-1] + step * np.arange(1, count + 1))
     heights = np.append(heights[heights < top - bottom - 0.1], top - bottom)
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
     spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
-    inner, outer = spine.radii(grid.grid_mesh(local), spokes)
-    if top < brim - SHORT_MM or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
+    inner, outer = spine.radii(grid.grid_mesh(np.vstack([local, onwards[None]])), spokes)
+    if not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )

@@ -180,7 +180,8 @@ def aop_error_mm(design, data, frame, rays=600):
     )
     points = trimesh.sample.sample_surface(read, rays, seed=0)[0]
     errors = []
-    for point in points[points[:, 2] > 0.01]:
+    lid = frame.to_local(design.limb.frame.to_world(design.review.socket.points[-1]))[:, 2].min()
+    for point in points[(points[:, 2] > 0.01) & (points[:, 2] < lid)]:  # above that, the mould has no wall
         radius = np.hypot(*point[:2])
         found = hits(mould, point * [0, 0, 1], point * [1, 1, 0] / radius, 400)
         errors.append(min((abs(distance - radius) for distance in found), default=radius))

@@ -7,7 +7,7 @@ from socketassist.fabrication.carving import carve, mould_aop
 from socketassist.fabrication.settings import Fabrication
 from socketassist.formats.aop import aop_bytes, read_aop
 from tests.fabrication.measuring import aop_error_mm
-from tests.support import limbs
+from tests.support import limbs, spoil
 
 SMALL = [
     "AAOP1",
@@ -138,3 +138,11 @@ def test_our_own_mould_is_read_back_whatever_its_liner_and_gap(limb):
     design = sa.propose_socket(limb, liner_mm=9).adjust(distal_end=-14)
     mould = sa.fit_limb(read_aop(mould_aop(design)), "transtibial")
     assert mould.measures["length_mm"] == pytest.approx(limb.measures["length_mm"] + 9 + 14, abs=4)
+
+
+@pytest.mark.parametrize("top_mm", [5, 30])
+def test_a_short_scan_with_a_slanting_top_gets_its_file(top_mm):
+    known = spoil.cropped(limbs.synthetic(2, flexion_deg=18), top_mm)
+    marks = {name: known.landmarks[name] for name in ("patellar_tendon", "fibular_head")}
+    design = sa.propose_socket(sa.fit_limb(known.scan(), "transtibial", "right", landmarks=marks))
+    assert aop_error_mm(design, mould_aop(design), design.limb.frame.then(carve(design).frame), 200) < 0.25
