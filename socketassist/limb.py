@@ -36,6 +36,7 @@ class ScanQuality:
     filled_percent: float
     noise_mm: float
     smoothing_mm: float
+    synthetic: bool = False
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class Scan(Value):
     landmarks: Mapping[str, Array] = field(default_factory=dict)
     stated_units: str | None = None
     mould: bool = False  # its open top is where the file stops, and not a trimline
+    synthetic: bool = False
 
     def __post_init__(self) -> None:
         try:

@@ -190,7 +190,11 @@ def _notes(*values: Any) -> dict[str, Any]:
 
 
 def _verdict(level: str, found: dict[str, Any]) -> str:
-    head, trial = f"{len(found['cases'])} {'synthetic ' * found['synthetic']}{level} cases", found["learning"]
+    head, trial = (
+        f"{len(found['cases'])} {'synthetic ' * found['synthetic']}{level} "
+        f"case{'s' * (len(found['cases']) != 1)}",
+        found["learning"],
+    )
     if not trial:
         return f"{head}: too few patients to learn from yet."
     return (

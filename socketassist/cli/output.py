@@ -99,7 +99,7 @@ def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
 
 def _design_lines(design: sa.Design) -> Iterator[str]:
     yield _heading(design.limb)
-    yield f"Template: {design.template.title}. Recommended: {design.recommendation.template.upper()}"
+    yield f"Template: {design.template.title}. Recommended: {design.recommendation.template}"
     yield ""
     for name, zone in design.template.zones.items():
         low, high = zone.usual_mm

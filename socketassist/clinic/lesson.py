@@ -114,7 +114,7 @@ def _fields(warp: Warp, case: Entry, shapes: Shapes) -> list[Array]:
 def people_of(cases: Sequence[Entry]) -> Array:
     """A number for each case's patient. A scan that one case gives a patient's id has it in all."""
     known = {case.limb_key: case.notes.patient for case in cases if case.notes.patient}
-    names = [case.notes.patient or known.get(case.limb_key, case.limb_key) for case in cases]
+    names = [(case.notes.patient or known.get(case.limb_key, case.limb_key)).casefold() for case in cases]
     numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
     return np.array([numbers[name] for name in names])
 

@@ -28,7 +28,7 @@ class Imported:
     added: tuple[str, ...]
     known: tuple[str, ...]  # the ids of pairs that were there already
     skipped: tuple[Skipped, ...]
-    doubts: tuple[tuple[str, str], ...]  # a stored case, and an alert about its limb that is worth a look
+    doubts: tuple[tuple[str, str], ...]  # a stored case, and something about it that is worth a look
 
 
 class Library:
@@ -83,9 +83,8 @@ class Library:
         listed = (
             list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, str) else read_pairs(pairs)
         )
-        waiting, known, skipped = self._sorted_out(listed, progress)
+        waiting, known, skipped, doubts = self._sorted_out(listed, progress)
         added: list[str] = []
-        doubts: list[tuple[str, str]] = []
         with closing(measure_all(waiting, trust=trust, jobs=jobs, scheduler=scheduler)) as results:
             for done, result in enumerate(results, 1):
                 if isinstance(result, Record):
@@ -103,22 +102,29 @@ class Library:
 
     def _sorted_out(
         self, listed: list[Pair | Skipped], progress: Progress
-    ) -> tuple[list[tuple[Pair, str]], list[str], list[Skipped]]:
-        """The pairs to measure with their digests, the ids of those stored, and those that can't be read."""
+    ) -> tuple[list[tuple[Pair, str]], list[str], list[Skipped], list[tuple[str, str]]]:
+        """The pairs to measure with their digests, those stored, those that can't be read, and doubts."""
         with self.reading() as stored:
-            sources = stored.sources()
+            sources = {source.partition(":")[0]: (source, case) for source, case in stored.sources().items()}
         waiting, known, skipped = [], [], [pair for pair in listed if isinstance(pair, Skipped)]
         for number, pair in enumerate(listed):
             progress("Looking for new pairs", 0.05 * number / len(listed))
             if isinstance(pair, Pair):
                 try:
-                    if (digest := pair.digest()) in sources:
-                        known.append(sources[digest])
+                    if (files := (digest := pair.digest()).partition(":")[0]) in sources:
+                        known.append((pair, digest, *sources[files]))
                     else:
                         waiting.append((pair, digest))
                 except InputError as error:
                     skipped.append(Skipped(pair.name, str(error)))
-        return waiting, known, skipped
+        with self.reading() as stored:
+            doubts = [
+                (case, f"{pair.name}: {words}")
+                for pair, digest, source, case in known
+                if (entry := stored.entry(case))
+                for words in pair.differences(digest, source, entry.notes)
+            ]
+        return waiting, [case for *_, case in known], skipped, doubts
 
     def note(self, case: str, **notes: Any) -> Entry:
         """Change a case's notes, such as a comfort score that is known only after some weeks of wear."""

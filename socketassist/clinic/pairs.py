@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,8 +16,10 @@ from socketassist.formats import meshes
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.landmarks import load_landmarks
 from socketassist.formats.tables import Row, read_table
+from socketassist.level import spoken
 from socketassist.limb import Limb
 from socketassist.review.existing import check_socket
+from socketassist.scan import parse_side
 
 REQUIRED = ("limb", "socket", "level", "side")
 # Each number, and the headings that it may stand under.
@@ -30,6 +33,12 @@ HEADINGS = {
     "comfort": ("comfort", "comfort_score"),
     "age_years": ("age_years", "age"),
 }
+OPTIONAL = (
+    ("patient", "patient_id"),
+    *HEADINGS.values(),
+    *((name,) for name in ("style", "prosthetist", "cause", "liner_mm", "units", "landmarks", "synthetic")),
+)
+NAMES_TOO = ("Na", "Nan", "Null")  # elsewhere these mean that a value isn't known
 MISMATCHES = ("other_side", "other_limb")
 
 
@@ -58,14 +67,37 @@ class Pair:
         return replace(self, limb=Path(self.limb).absolute(), socket=socket, landmarks=marks)
 
     def digest(self) -> str:
-        """Of the files' content, so that no name is kept and a moved file is still known."""
-        digest = hashlib.sha256(f"{self.level.lower()} {self.liner_mm:g}".encode())
+        """Of the files' content, so that no name is kept and a moved file is still known.
+
+        After a colon follows that of the settings with which they are read.
+        """
+        files = hashlib.sha256()
         for path in filter(None, (self.limb, self.socket)):
-            with about(path):
-                digest.update(read_bytes(Path(path), meshes.LIMIT_MB))
+            files.update(_content(path))
             if Path(path).suffix.lower() == ".gltf":  # its vertices may lie in another file
-                digest.update(meshes.load_scan(path).vertices.tobytes())
-        return digest.hexdigest()
+                files.update(meshes.load_scan(path).vertices.tobytes())
+        settings = (
+            f"{self.level.lower()} {self.side and parse_side(self.side)} {self.liner_mm:g} {self.units}"
+        )
+        marks = _content(self.landmarks) if self.landmarks else b""
+        return f"{files.hexdigest()}:{hashlib.sha256(settings.encode() + marks).hexdigest()[:12]}"
+
+    def differences(self, digest: str, source: str, stored: Notes) -> Iterator[str]:
+        """What this pair says otherwise than the case that was stored from the same files."""
+        if digest != source:
+            yield (
+                "it is stored with another level, side, liner, unit or landmarks, and wasn't changed. "
+                "To correct it, remove it and add it again."
+            )
+        if names := [n for n, given in vars(self.notes).items() if given and given != getattr(stored, n)]:
+            yield (
+                f"it is stored with another {' and '.join(map(spoken, names))}. `library note` changes that."
+            )
+
+
+def _content(path: StrPath) -> bytes:
+    with about(path):
+        return read_bytes(Path(path), meshes.LIMIT_MB)
 
 
 @dataclass(frozen=True)
@@ -77,7 +109,7 @@ class Skipped:
 def read_pairs(path: StrPath) -> list[Pair | Skipped]:
     """Each row of a table, or why it can't be used. Paths are relative to the table."""
     found: list[Pair | Skipped] = []
-    for row in read_table(path, REQUIRED):
+    for row in read_table(path, REQUIRED, OPTIONAL):
         try:
             found.append(_pair(row, Path(path).parent))
         except InputError as error:
@@ -97,6 +129,7 @@ def _pair(row: Row, folder: Path) -> Pair:
     row = Row(row.line, cells)
     numbers = {name: row.number(next(filter(row.text, under), name)) for name, under in HEADINGS.items()}
     texts = {name: row.known(name) for name in TEXTS}
+    texts |= {"patient": cells["patient"]} if cells["patient"] in NAMES_TOO else {}
     synthetic = row.text("synthetic").lower() in ("yes", "y", "true", "1")
     level, side = row.text("level"), row.side() if row.known("side") else None
     return Pair(
@@ -109,7 +142,11 @@ def _pair(row: Row, folder: Path) -> Pair:
 def notes_for(limb: Limb, notes: Notes) -> Notes:
     """A case's own patient stands in, so that removing them by name finds it."""
     age = limb.patient.age_years if notes.age_years is None else None
-    return notes.but(patient=notes.patient or limb.patient.name, age_years=age)
+    return notes.but(
+        patient=notes.patient or limb.patient.name,
+        age_years=age,
+        synthetic=notes.synthetic or limb.scan.synthetic,
+    )
 
 
 def measured(pair: Pair, source: str, trust: bool) -> Record:

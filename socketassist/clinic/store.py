@@ -63,19 +63,19 @@ class Store:
         if known := self.database.execute(same, [entry.id, record.source]).fetchone():
             return known[0], False
         packed = packing.pack_entry(entry), packing.pack_shapes(record.shapes)
-        values = entry.id, record.source, entry.level, entry.notes.patient, *packed
+        values = entry.id, record.source, entry.level, entry.notes.patient.casefold(), *packed
         self.database.execute("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         self._forget(entry.level)
         return entry.id, True
 
     def update(self, entry: Entry) -> None:
-        values = entry.notes.patient, packing.pack_entry(entry), entry.id
+        values = entry.notes.patient.casefold(), packing.pack_entry(entry), entry.id
         self.database.execute("UPDATE cases SET patient = ?, entry = ? WHERE id = ?", values)
         self._forget(entry.level)
 
     def delete(self, name: str) -> list[str]:
         """The case with this id, or every case of this patient. Neither needs to be readable."""
-        where = "FROM cases WHERE ? IN (id, patient)"
+        where, name = "FROM cases WHERE ? IN (id, patient)", name.casefold()
         found = self.database.execute(f"SELECT id, level {where}", [name]).fetchall()
         self.database.execute(f"DELETE {where}", [name])
         for _, level in found:

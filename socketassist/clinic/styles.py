@@ -27,7 +27,7 @@ def template_text(library: Library, level: str | None = None, style: str | None 
     with library.reading() as stored:
         cases = list(stored.entries(level and registry.get_level(level).name).values())
         cases = [case for case in cases if style is None or case.notes.style == style.strip().lower()]
-        _check(library, cases)
+        _check(cases)
         lift = usual_lift(cases, np.array([stored.shapes(case).lift for case in cases]))
     base = load_template(cases[0].level, Counter(case.template for case in cases).most_common(1)[0][0])
     whose = f"a {'synthetic ' * any(case.notes.synthetic for case in cases)}clinic's"
@@ -54,12 +54,12 @@ def template_text(library: Library, level: str | None = None, style: str | None 
     return HEADER + tomli_w.dumps(table)
 
 
-def _check(library: Library, cases: Sequence[Entry]) -> None:
+def _check(cases: Sequence[Entry]) -> None:
     if len(levels := sorted({case.level for case in cases})) > 1:
-        raise InputError(f"{library.path}: it holds {' and '.join(levels)} cases. Choose one with --level.")
+        raise InputError(f"it holds {' and '.join(levels)} cases. Choose one with --level.")
     if (patients := len(set(people_of(cases)))) < LEAST_PATIENTS.value:
         raise InputError(
-            f"{library.path}: a template needs {LEAST_PATIENTS.value:g} patients, and {patients} are of that "
+            f"a template needs {LEAST_PATIENTS.value:g} patients, and {patients} are of that "
             "level and style. Add more cases."
         )
 

@@ -34,6 +34,7 @@ def scan_quality(scan: Scan, scene: Scene, kept: Array, units: str, charted: Cha
         filled_percent=100 * filled / float(grid.node_areas(charted.chart.points).sum()),
         noise_mm=charted.noise_mm,
         smoothing_mm=charted.smoothing_mm,
+        synthetic=scan.synthetic,
     )
 
 

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 
 from socketassist.errors import InputError
@@ -14,6 +16,7 @@ from socketassist.scan import Side, parse_side
 LIMIT_MB = 5
 DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS = 50
+LEAST_LIKENESS = 0.8
 NOT_KNOWN = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -56,11 +59,12 @@ class Row:
         return InputError(f"line {self.line}: {self.text(column)[:60]!r} under {column!r} {cause}")
 
 
-def read_table(path: StrPath, required: Collection[str]) -> list[Row]:
+def read_table(path: StrPath, required: Collection[str], optional: Iterable[Sequence[str]] = ()) -> list[Row]:
     """The rows under the first line that names every required column.
 
     Headings are known in lower case with underscores, so `Height (cm)` is `height_cm`. Titles, empty
-    rows, repeated headers and lines that start with # are passed over.
+    rows, repeated headers and lines that start with # are passed over. `optional` lists the headings
+    that each other column may have; one that is only nearly there is refused, and not silently left out.
     """
     with about(path):
         try:
@@ -72,10 +76,26 @@ def read_table(path: StrPath, required: Collection[str]) -> list[Row]:
         header, lines = _under_header(text, required)
         if twice := [name for name in header if name and header.count(name) > 1]:
             raise InputError(f"the column {twice[0][:60]!r} is there twice. Keep one.")
+        _check_spelling(header, required, optional)
         rows = [_row(line, header, cells) for line, cells in lines if _is_data(cells, header)]
         if not rows:
             raise InputError("it has no rows under its header. Add one for each entry.")
         return rows
+
+
+def _check_spelling(
+    header: Sequence[str], required: Collection[str], optional: Iterable[Sequence[str]]
+) -> None:
+    columns = list(optional)
+    unknown = [name for name in header if name and name not in {*required, *chain(*columns)}]
+    for wanted, *others in columns:
+        if not {wanted, *others} & set(header):
+            near = [name for name in unknown if name.split("_")[0] == wanted.split("_")[0]]
+            for name in near or get_close_matches(wanted, unknown, 1, LEAST_LIKENESS):
+                raise InputError(
+                    f"the column {name[:60]!r} would be left out. If it is {wanted!r}, call it that. If not, "
+                    "rename it or remove it."
+                )
 
 
 def column_name(heading: str) -> str:

@@ -17,7 +17,7 @@ from socketassist.models.cohort import Person, read_cohort
 from socketassist.models.correspondence import Baseline
 from socketassist.models.folds import Members
 from socketassist.models.pacing import within
-from socketassist.models.subjects import read_subject
+from socketassist.models.subjects import OtherSideError, read_subject
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
 from socketassist.population.specimen import Specimen
@@ -50,13 +50,18 @@ def build_model(
     people, skipped = read_cohort(Path(folder), spec)
     _check_count(folder, len(people), skipped)
     bones, notes = _common_bones(people, spec)
-    subjects, limbs = {}, {}
+    subjects, limbs, mirrored = {}, {}, 0
     for index, person in enumerate(people):
         progress(f"Aligning {person.id}", 0.65 * index / len(people))
         try:
             subjects[person.id] = read_subject(person, spec, bones, units)
         except (InputError, FitError) as error:
-            skipped[person.id] = str(error)
+            skipped[person.id], mirrored = str(error), mirrored + isinstance(error, OtherSideError)
+    if mirrored > len(people) / 2:
+        raise InputError(
+            f"{folder}: {mirrored} of its {len(people)} limbs look like the other side's. Check whether the "
+            "sides are reversed, or the scans mirrored."
+        )
     _check_count(folder, len(subjects), skipped)
     baseline = Baseline.of(list(subjects.values()), spec)
     for index, (person_id, subject) in enumerate(subjects.items()):
@@ -114,7 +119,11 @@ def _common_bones(people: Sequence[Person], level: Level) -> tuple[list[str], li
     else:
         reason = "most people have none"
     unused = [name for name in given if name not in common]
-    return common, [f"The meshes of the {', '.join(unused)} weren't used: {reason}."] if unused else []
+    notes = [f"The meshes of the {', '.join(unused)} weren't used: {reason}."] if unused else []
+    if odd := sorted({name for person in people for name in person.unused}):
+        parts = ", ".join(level.population().model.parts)
+        notes.append(f"The meshes called {', '.join(odd[:8])} weren't used. Parts are called {parts}.")
+    return common, notes
 
 
 def _check_count(folder: StrPath, count: int, skipped: Mapping[str, str]) -> None:

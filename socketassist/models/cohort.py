@@ -25,6 +25,7 @@ class Person:
     size_mm: float | None  # the intact segment's length, measured or from the height
     synthetic: bool
     files: Mapping[str, Path]  # under "skin", "landmarks" and the bones' names
+    unused: tuple[str, ...] = ()  # meshes whose names are no part's
 
 
 def size_column(level: Level) -> str:
@@ -37,8 +38,9 @@ def read_cohort(folder: Path, level: Level) -> tuple[list[Person], dict[str, str
     table = next((path for path in entries if path.name.lower() == TABLE), None)
     if table is None:
         raise InputError(f"{folder}: it has no {TABLE}. Add one, with the columns id and side.")
+    optional = [(name,) for name in ("height_cm", "age", "sex", size_column(level), "synthetic")]
     people, skipped, seen = [], {}, set()
-    for row in read_table(table, ("id", "side")):
+    for row in read_table(table, ("id", "side"), optional):
         name = row.text("id") or f"line {row.line}"
         if name.lower() in seen:
             raise InputError(f"{table}: {row.error('id', 'is there twice. Give each limb its own id.')}")
@@ -73,14 +75,14 @@ def _person(row: Row, level: Level, entries: list[Path]) -> Person:
         raise row.error(
             size_column(level), f"isn't plausible: about {usual.size_mm:.0f} mm is usual. Correct it."
         )
-    side, files = row.side(), _files(row, entries, usual.parts)
+    side, (files, unused) = row.side(), _files(row, entries, usual.parts)
     synthetic = row.text("synthetic").lower() in ("yes", "true", "1")
     return Person(
-        row.text("id"), side, patient, size_mm or level.segment_length_mm(patient), synthetic, files
+        row.text("id"), side, patient, size_mm or level.segment_length_mm(patient), synthetic, files, unused
     )
 
 
-def _files(row: Row, entries: list[Path], parts: Collection[str]) -> dict[str, Path]:
+def _files(row: Row, entries: list[Path], parts: Collection[str]) -> tuple[dict[str, Path], tuple[str, ...]]:
     """ID.stl, ID.PART.stl or ID/PART.stl. The id is only compared with what is there, and makes no path."""
     name, named = row.text("id").lower(), []
     for path in entries:
@@ -98,4 +100,4 @@ def _files(row: Row, entries: list[Path], parts: Collection[str]) -> dict[str, P
             raise row.error("id", f"has both {files[part].name} and {path.name}. Keep one.")
     if "skin" not in files:
         raise row.error("id", "has no skin. Add a mesh of that name, or a folder with a mesh called skin.")
-    return files
+    return files, tuple(stem for stem, path in named if path.suffix.lower() in MESHES and stem not in files)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from socketassist.errors import FitError
+from socketassist.evidence import Figure
 from socketassist.fitting import refusals
 from socketassist.fitting.charting import chart_skin
 from socketassist.fitting.cleaning import Scene
@@ -31,7 +32,12 @@ MOST_BONE_FACES, BONE_CELL_MM = 30_000, 1.5
 TIP_BAND_MM = 1.5
 EXTENSION_MM = (15, 30, 45)
 MOST_OUTSIDE, OUTSIDE_MM = 0.05, 3.0  # of a bone's surface; segmentations do cross a little
+MOST_SIZE_RATIO = Figure(1.35, "assumed", "a segment's length follows its joint's size closer than this")
 SKIN_TRIM_MM = 100.0  # above the joint where no bone says: higher than any brim
+
+
+class OtherSideError(FitError):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +90,13 @@ def _from_skin(person: Person, level: Level, units: str | None) -> Subject:
         limb = fit_limb(scan, level.name, person.side, landmarks=marks, patient=person.patient)
         for flag in limb.flags:
             if flag.code == "wrong_side":
-                raise FitError(
+                raise OtherSideError(
                     f"it looks like the other side's limb, not a {person.side} one. Check the side. If "
                     f"that is correct, mark {' and '.join(level.settling)}."
                 )
     usual_mm = level.population().model.size_mm
-    size_mm = person.size_mm or limb.scale * usual_mm
+    with about(person.files["skin"]):
+        size_mm = _size_mm(person.size_mm, limb.scale * usual_mm, level)
     return Subject(
         chart=limb.chart,
         heights=np.broadcast_to(limb.chart.spine.heights()[:, None], limb.chart.radii.shape),
@@ -102,6 +109,15 @@ def _from_skin(person: Person, level: Level, units: str | None) -> Subject:
     )
 
 
+def _size_mm(stated: float | None, by_joint: float, level: Level) -> float:
+    if stated and abs(np.log(stated / by_joint)) > np.log(MOST_SIZE_RATIO.value):
+        raise FitError(
+            f"the intact segment is given as {stated:.0f} mm long, and this {level.joint} suggests "
+            f"{by_joint:.0f} mm. Give the length before the amputation, or leave it and the height empty."
+        )
+    return stated or by_joint
+
+
 def from_bones(meshes: Mapping[str, Mesh], level: Level, anatomy: Anatomy, size_mm: float | None) -> Subject:
     """From the skin and bones of a right limb, in millimetres and in any pose."""
     model = level.population().model
@@ -112,7 +128,7 @@ def from_bones(meshes: Mapping[str, Mesh], level: Level, anatomy: Anatomy, size_
     }
     pose = align(bones, anatomy, model)
     bones = {name: moved(bone, pose.frame) for name, bone in bones.items()}
-    skin, size_mm = moved(meshes["skin"], pose.frame), size_mm or pose.scale * model.size_mm
+    skin, size_mm = moved(meshes["skin"], pose.frame), _size_mm(size_mm, pose.scale * model.size_mm, level)
     inner, cloud = anatomy.landmarks(bones, size_mm), Cloud.of(skin)
     lowest = cloud.points[cloud.points[:, 2] < cloud.points[:, 2].min() + TIP_BAND_MM].mean(0)
     # The built-in model only guides the chart's rays.

@@ -27,7 +27,7 @@ MAIN_VARIANCE, LEAST_SHOWN, MOST_SHOWN = 0.95, 3, 10
 MOST_CURVE_MODES = 30
 DRAWS, REPEATS, SIZES, HELD_OUT = 200, 10, 10, 30
 FALSE_OUTLIERS = 0.01  # the chance that a normal cohort has any member with an outlying score
-OUTLYING_SDS = 3.5  # robust SDs of the logarithm of the recreation error
+OUTLYING_SDS = 3.5  # robust SDs of the recreation error
 LEAST_OUTLYING_RATIO, LEAST_OUTLYING_MM = 2.0, 1.0
 
 
@@ -159,6 +159,12 @@ def _training_size(members: Members, rng: np.random.Generator) -> list[dict[str,
     ]
 
 
+def _outlying_mm(errors: Array) -> float:
+    median = float(np.median(errors))
+    robust_sd = 1.4826 * float(np.median(np.abs(errors - median)))
+    return max(median + OUTLYING_SDS * robust_sd, LEAST_OUTLYING_RATIO * median, LEAST_OUTLYING_MM)
+
+
 def _members(model: LimbModel, left: list[LeftOut], modes: int) -> dict[str, Any]:
     """An outlier is far out on one of the others' main modes, or has a shape that those modes can't make."""
     from scipy.special import stdtrit
@@ -170,10 +176,9 @@ def _members(model: LimbModel, left: list[LeftOut], modes: int) -> dict[str, Any
     )
     # A prediction interval, widened for the number of members and modes that are looked at.
     most_sd = -stdtrit(count - 2, FALSE_OUTLIERS / (2 * count * modes)) * np.sqrt(count / (count - 1))
-    logs = np.log(errors + 1e-3)
-    robust_sd = 1.4826 * np.median(np.abs(logs - np.median(logs)))
-    ratio = max(np.exp(OUTLYING_SDS * robust_sd), LEAST_OUTLYING_RATIO)
-    most_mm = max(ratio * float(np.median(errors)), LEAST_OUTLYING_MM)
+    # A local lump is lost among what the main modes leave of any limb, but not among what all of them leave.
+    rests = np.array([one.recreation_mm[-1] for one in left])
+    most_mm, most_rest_mm = _outlying_mm(errors), _outlying_mm(rests)
     rows, outliers = [], []
     for index, (own, error) in enumerate(zip(scores, errors, strict=True)):
         name, worst = model.member_id(index), int(np.abs(own).argmax())
@@ -183,6 +188,8 @@ def _members(model: LimbModel, left: list[LeftOut], modes: int) -> dict[str, Any
             *([f"is {abs(own[worst]):.1f} SD out on mode {worst + 1}"] if abs(own[worst]) > most_sd else []),
             *([f"is {error:.1f} mm from what the others' main modes can make"] if error > most_mm else []),
         ]
+        if not reasons and rests[index] > most_rest_mm:
+            reasons.append(f"is {rests[index]:.1f} mm from anything that the other limbs can make")
         if reasons:
             outliers.append({"id": name, "index": index, "reason": f"It {' and '.join(reasons)}."})
     limits = {"modes": modes, "score_sd": most_sd, "recreation_mm": most_mm}

@@ -18,7 +18,11 @@ def facts(limb: Limb, *more: tuple[str, str]) -> Flowable:
     size = f"{limb.measures['length_mm']:.0f} mm long, {limb.measures['volume_ml']:.0f} ml"
     rows = [
         ("Patient", tables.shortened(limb.patient.name.strip()) or "not given"),
-        ("Limb", f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"),
+        (
+            "Limb",
+            f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"
+            + " (synthetic)" * limb.scan.synthetic,
+        ),
         *more,
         ("Date", date.today().isoformat()),
     ]

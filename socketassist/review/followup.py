@@ -171,6 +171,8 @@ def _flags(found: Comparison) -> Iterator[Flag]:
         f"The limb has {'shrunk' if percent < 0 else 'grown'} by {abs(percent):.1f} % "
         f"({abs(found.volume_change_ml):.0f} ml)."
     )
+    if abs(percent) < 0.05:
+        message = "The limb's volume hasn't changed."
     if abs(found.volume_change_ml) < REPEAT_ML.value:
         message += f" On some scanners, repeat scans differ by up to {REPEAT_ML.value:g} ml (assumed)."
     severity: Severity = (

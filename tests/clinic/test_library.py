@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -53,8 +54,15 @@ def test_adding_twice_changes_nothing(library, design, tmp_path):
 def test_removing_a_patient_leaves_no_trace(library, taught, design):
     ids = [library.add(design.adjust(patellar_tendon=mm), patient=AWKWARD) for mm in (14, 15)]
     with closing(sqlite3.connect(library.path)) as database:
-        blobs = database.execute("SELECT entry, shapes FROM cases WHERE patient = ?", [AWKWARD]).fetchall()
-    traces = [AWKWARD.encode(), *map(str.encode, ids), *(blob[200:232] for row in blobs for blob in row)]
+        blobs = database.execute(
+            "SELECT entry, shapes FROM cases WHERE patient = ?", [AWKWARD.casefold()]
+        ).fetchall()
+    traces = [
+        AWKWARD.encode(),
+        AWKWARD.casefold().encode(),
+        *map(str.encode, ids),
+        *(blob[200:232] for row in blobs for blob in row),
+    ]
     assert sum(trace in library.path.read_bytes() for trace in traces) >= 6
     assert library.remove(AWKWARD) == tuple(ids)
     assert not any(trace in library.path.read_bytes() for trace in traces)
@@ -233,6 +241,45 @@ def test_workers_read_the_files_of_the_present_folder(pairs_file, tmp_path, monk
 
 
 def test_ids_that_look_alike_are_one_patient(library, design):
-    spellings = "Zo\u00eb 1", "Zoe\u0308\u00a01", " Zo\u00eb  1"
+    spellings = "Zo\u00eb 1", "Zoe\u0308\u00a01", " ZO\u00cb  1"
     ids = [library.add(design.adjust(popliteal=n), patient=name) for n, name in enumerate(spellings)]
     assert library.remove(spellings[1]) == tuple(ids)
+
+
+@pytest.mark.parametrize(
+    ("heading", "meant"),
+    [
+        ("Liner", "liner_mm"),
+        ("Patient name", "patient"),
+        ("Comfort (0-10)", "comfort"),
+        ("Confort", "comfort"),
+    ],
+)
+def test_a_column_that_is_nearly_known_is_not_left_out(heading, meant, tmp_path):
+    (table := tmp_path / "pairs.csv").write_text(f"limb,socket,level,side,{heading}\na,b,transtibial,l,6")
+    with pytest.raises(sa.InputError, match=f"If it is '{meant}'"):
+        read_pairs(table)
+    table.write_text("limb,socket,level,side,patient,patient name,limb length\na,b,transtibial,l,Na,x,6")
+    assert read_pairs(table)[0].notes.patient == "Na"
+
+
+def test_a_correction_to_a_stored_pair_is_not_passed_over(pairs_file, tmp_path):
+    library, pair = sa.Library(tmp_path / "a", create=True), read_pairs(pairs_file)[0]
+    (case,) = library.add_pairs([pair]).added
+    assert library.add_pairs([pair]).doubts == ()
+    for changed, words in (
+        (replace(pair, side="left" if pair.side == "right" else "right"), "remove it"),
+        (replace(pair, liner_mm=3), "remove it"),
+        (replace(pair, notes=pair.notes.but(patient="other")), "another patient"),
+    ):
+        done = library.add_pairs([changed])
+        assert (done.added, done.known) == ((), (case,))
+        assert words in done.doubts[0][1]
+
+
+def test_a_synthetic_scan_stays_labelled(tmp_path):
+    limb = sa.fit_limb(sa.synthetic_scan("transtibial"), "transtibial")
+    sa.save_case(sa.propose_socket(limb), case := tmp_path / "a.socketcase")
+    library = sa.Library(tmp_path / "a", create=True)
+    library.add_pairs([sa.Pair(case)])
+    assert library.cases()[0].notes.synthetic

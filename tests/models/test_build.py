@@ -137,3 +137,22 @@ def test_a_level_that_describes_no_bones_builds_from_skin_and_keeps_to_its_own_l
     assert sa.fit_limb(scan, "transradial", "right", model=built.model).similar[0].id == "arms-1"
     with pytest.raises(sa.InputError, match="of transradial limbs, not transtibial"):
         sa.fit_limb(known.scan(), "transtibial", "right", model=built.model)
+
+
+def test_a_residual_length_is_not_taken_for_the_intact_one_and_odd_meshes_are_named(folder, tmp_path):
+    spoiled = shutil.copytree(folder, tmp_path / "spoiled")
+    shutil.copy(spoiled / "Smith0" / "tibia.ply", spoiled / "Smith0" / "tibia_seg.ply")
+    *rows, last = (spoiled / "people.csv").read_text().splitlines()
+    (spoiled / "people.csv").write_text("\n".join([*rows, last.rpartition(",")[0] + ",170"]))
+    built = sa.build_model(spoiled, "transtibial", "a")
+    assert "before the amputation" in built.skipped["Smith3"]
+    assert "tibia_seg" in built.notes[0]
+
+
+def test_reversed_sides_are_named_as_the_cause(tmp_path):
+    for number in range(4):
+        scan = sa.synthetic_scan("transtibial", number)
+        trimesh.Trimesh(scan.vertices, scan.faces).export(tmp_path / f"{number}.stl")
+    (tmp_path / "people.csv").write_text("id,side\n0,left\n1,left\n2,left\n3,left\n")
+    with pytest.raises(sa.InputError, match="sides are reversed"):
+        sa.build_model(tmp_path, "transtibial", "a")

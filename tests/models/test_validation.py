@@ -108,3 +108,14 @@ def test_the_posterior_is_the_conditional_gaussian():
 def test_ten_differences_of_one_sign_have_the_exact_wilcoxon_probability():
     assert wilcoxon(np.zeros(10), np.arange(1.0, 11)) == pytest.approx({"p": 2 / 2**10, "effect_size": -1})
     assert wilcoxon(np.ones(5), np.ones(5))["p"] == 1
+
+
+def test_a_lump_is_found_among_limbs_that_differ_in_many_ways():
+    limbs = cohorts.planted(30, sds_mm=(20, 3.2, 3), noise_mm=0.3)[0]
+    rng, skin = np.random.default_rng(0), limbs[0].skin
+    waves = [np.sin(skin[..., 2:] / length) * [1, 0, 0] for length in (17, 23, 31, 43, 59)]
+    limbs = [replace(limb, skin=limb.skin + np.tensordot(rng.normal(0, 2.5, 5), waves, 1)) for limb in limbs]
+    lump = np.exp(-((skin - skin[20, 24]) ** 2).sum(-1, keepdims=True) / 35**2) * [0, 15, 0]
+    limbs[7] = replace(limbs[7], skin=limbs[7].skin + lump)
+    (found,) = sa.validate_model(model_of("odd", LEVEL, limbs, synthetic=True))["outliers"]
+    assert (found["id"], "anything" in found["reason"]) == ("odd-7", True)
