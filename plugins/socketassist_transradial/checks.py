@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from socketassist.evidence import Figure
 from socketassist.flags import Flag, Severity, over_limit
+from socketassist.geometry.sections import curve_at
 from socketassist.limb import Limb
 from socketassist.review.descriptors import COHORT_SDS
 from socketassist.review.review import Review
@@ -17,6 +18,7 @@ _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
 LEAST_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
 MOST_CLEARANCE_MM = Figure(20, "assumed", "an empty gap makes the limb's end swell")
+LEAST_WALL_MM = Figure(20, "assumed", "with less wall in front, an adult's limb levers out under load")
 LEAST_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
 _STUB = "a short forearm sinks into the upper arm as the elbow bends"
 STUB_MM, STUB_FLEXION_DEG = Figure(80, "assumed", _STUB), Figure(70, "assumed", _STUB)
@@ -39,7 +41,7 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:
-    for check in (_suspension, _clearance, _flexion, _descriptors, _applicability):
+    for check in (_suspension, _clearance, _front, _flexion, _descriptors, _applicability):
         yield from check(review)
 
 
@@ -87,6 +89,29 @@ def _clearance(review: Review) -> Iterator[Flag]:
         "Fill it with a pad, or make it smaller.",
     )
     yield from over_limit(gap, MOST_CLEARANCE_MM, "distal_gap", "warning", "distal_end", message, advice)
+
+
+def _front(review: Review) -> Iterator[Flag]:
+    skin = review.layout.base.points
+    wall = float(curve_at(skin, review.trim)[:, 2].min() - skin[..., 2].min())
+    if wall < (least := LEAST_WALL_MM.value * review.limb.scale):
+        message = (
+            f"At its lowest, the brim is only {wall:.0f} mm above the limb's end, so it barely holds the "
+            "limb."
+        )
+        advice = (
+            "Raise it, or choose a higher style. If the elbow was well bent, scan again at about 45 degrees."
+        )
+        yield Flag(
+            "shallow_socket",
+            "warning",
+            "trimline",
+            message,
+            advice,
+            LEAST_WALL_MM.citation,
+            wall,
+            (least, 300.0),
+        )
 
 
 def _flexion(review: Review) -> Iterator[Flag]:

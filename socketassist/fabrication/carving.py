@@ -21,6 +21,7 @@ END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the 
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
 ABOVE_BRIM_MM = 4.0
 UNDERCUT_MM = 1.5
+STEEPEST_LID = 0.7  # its rise over its width; past this the mould lies across the axis
 MOST_ERROR_MM = Figure(0.25, "assumed", "a mean radial error over this changes a socket's fit")
 
 
@@ -59,7 +60,9 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
     spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
     inner, outer = spine.radii(grid.grid_mesh(np.vstack([local, onwards[None]])), spokes)
-    if not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
+    lid = local[-1]
+    sideways = lid[:, 2].min() < top and np.ptp(lid[:, 2]) > STEEPEST_LID * np.ptp(lid[:, 0])
+    if sideways or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )

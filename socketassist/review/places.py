@@ -4,7 +4,7 @@ import numpy as np
 
 from socketassist.edits import ZoneMove
 from socketassist.evidence import Figure
-from socketassist.geometry.arrays import Array, dot, wrap
+from socketassist.geometry.arrays import Array, dot, norm, wrap
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.spine import interpolate
 from socketassist.limb import Limb
@@ -14,6 +14,7 @@ WIDENING = Figure(0.8, "assumed", "a relief over bone grows by this share of its
 SURE_MM = 3.0
 MOST_WIDENING_MM = 10.0
 END_FROM = 0.28  # its very tip is still flat
+FLATTEST = 2.0  # millimetres along a zone's line for each one in height
 UNMOVED = ZoneMove()
 DIRECTIONS = ("at the front", "laterally", "at the back", "medially")
 
@@ -76,8 +77,11 @@ def patch_distance(
     angles, heights = bottom[0] + share * wrap(top[0] - bottom[0]), bottom[1] + share * (top[1] - bottom[1])
     if bottom[1] >= top[1]:  # a short limb has no room for a long zone
         angles, heights = angles.mean(keepdims=True), heights.mean(keepdims=True)
-    level = np.clip(chart.heights, heights[0], heights[-1])
-    middle = interpolate(level, heights, chart.point_at(angles, heights))
+    line = chart.point_at(angles, heights)
+    # Where the skin turns level, as under the limb's end, heights no longer lead along it: the line stops.
+    first = np.flatnonzero(norm(np.diff(line, axis=0)) > FLATTEST * np.diff(heights)).max(initial=-1) + 1
+    level = np.clip(chart.heights, heights[first], heights[-1])
+    middle = interpolate(level, heights[first:], line[first:])
     return _around(chart, middle, chart.heights - level, width, height)
 
 

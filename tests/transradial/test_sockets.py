@@ -97,3 +97,10 @@ def test_an_edit_at_the_brim_reaches_the_shell(arm, zone, more):
     before, after = (upright(arm, sa.make_shell(each).mesh) for each in (design, edited))
     moved = after.vertices[np.argsort(-before.kdtree.query(after.vertices)[0])[:100]]
     assert trimesh.proximity.closest_point(before, moved)[1].max() == pytest.approx(4, abs=0.6)
+
+
+def test_a_forearm_that_is_sunk_into_the_upper_arm_gets_a_sound_shell_and_a_warning():
+    design = sa.propose_socket(arms.synthetic(45).fit(), "muenster")
+    assert np.abs(np.diff(design.review.layout.depth(design.review.socket)[:12], axis=0)).max() < 0.5
+    assert "shallow_socket" in codes(design, "warning")
+    assert upright(design.limb, sa.make_shell(design).mesh).is_watertight
