@@ -111,6 +111,16 @@ def _rebuilt(stored: Any, level: Any) -> Case:
         raise ValueError("its arrays disagree")
     if plan.targets.keys() != stored.template.zones.keys() or min(limb.chart.spacing) < 0.02:
         raise ValueError("its plan isn't its template's")
+    limbs = (limb, *limb.similar)
+    if (
+        not all(level.measures.keys() <= one.measures.keys() for one in limbs)
+        or not {"length_mm", "volume_ml"} <= limb.measures.keys()
+        or not all(
+            "length_mm" in past.measures for past in (plan.precedent.similar if plan.precedent else ())
+        )
+        or limb.landmarks.keys() != {spec.name for spec in level.landmarks}
+    ):
+        raise ValueError("it lacks a measure or a landmark")
     layout = Layout.of(limb, stored.template, stored.liner_mm).moved(stored.edits.moves)
     design = Design.of(layout, plan, stored.edits, Chart(limb.chart.spine, stored.socket, limb.chart.edge))
     return Case(design, stored.fabrication, stored.note, stored.acknowledged)

@@ -104,3 +104,15 @@ def test_an_acknowledgement_lapses_when_the_flag_gets_worse(design):
     for edited, kept in ((pressed.adjust(popliteal=2), True), (pressed.adjust(fibular_head=15), False)):
         flags = sa.result(sa.Case(edited, acknowledged=case.acknowledged))["flags"]
         assert any(flag["acknowledged"] for flag in flags) == kept
+
+
+@pytest.mark.parametrize("part", ["measures", "landmarks"])
+def test_a_case_that_lacks_a_named_value_is_refused(part, design, tmp_path):
+    for name in design.limb.level.measures if part == "measures" else design.limb.landmarks:
+        limb = replace(
+            design.limb, **{part: {k: v for k, v in getattr(design.limb, part).items() if k != name}}
+        )
+        review = replace(design.review, layout=replace(design.review.layout, limb=limb))
+        sa.save_case(replace(design, review=review), tmp_path / "a.socketcase")
+        with pytest.raises(sa.InputError, match="doesn't make a case"):
+            sa.load_case(tmp_path / "a.socketcase")

@@ -52,17 +52,16 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     local = cylinder.to_local(points)
     bottom, brim = local[..., 2].min(), curve_at(local, design.review.trim)[:, 2].max()
     top = float(np.clip(local[-1, :, 2].min(), brim, brim + ABOVE_BRIM_MM))
-    # The mould runs straight on, so that no slice meets its lid, which is tilted against this axis.
-    onwards = np.column_stack([local[-1, :, :2], np.maximum(local[-1, :, 2], top) + 1])
+    lid, closed = local[-1], local
+    if np.ptp(lid[:, 2]) < STEEPEST_LID * np.ptp(lid[:, 0]):  # it runs straight on, so no slice leaves it
+        closed = np.vstack([local, np.column_stack([lid[:, :2], np.maximum(lid[:, 2], top) + 1])[None]])
     count = int(np.ceil((top - bottom - END_SLICES_MM[-1]) / step))
     heights = np.append(END_SLICES_MM, END_SLICES_MM[-1] + step * np.arange(1, count + 1))
     heights = np.append(heights[heights < top - bottom - 0.1], top - bottom)
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
     spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
-    inner, outer = spine.radii(grid.grid_mesh(np.vstack([local, onwards[None]])), spokes)
-    lid = local[-1]
-    sideways = lid[:, 2].min() < top and np.ptp(lid[:, 2]) > STEEPEST_LID * np.ptp(lid[:, 0])
-    if sideways or not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
+    inner, outer = spine.radii(grid.grid_mesh(closed), spokes)
+    if not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )
