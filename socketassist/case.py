@@ -111,9 +111,9 @@ def _rebuilt(stored: Any, level: Any) -> Case:
         raise ValueError("its arrays disagree")
     if plan.targets.keys() != stored.template.zones.keys() or min(limb.chart.spacing) < 0.02:
         raise ValueError("its plan isn't its template's")
-    limbs = (limb, *limb.similar)
+    measured = [limb.measures, *(other.measures for other in limb.similar)]
     if (
-        not all(level.measures.keys() <= one.measures.keys() for one in limbs)
+        not all(level.measures.keys() <= measures.keys() for measures in measured)
         or not {"length_mm", "volume_ml"} <= limb.measures.keys()
         or not all(
             "length_mm" in past.measures for past in (plan.precedent.similar if plan.precedent else ())
