@@ -13,11 +13,13 @@ from socketassist.formats.aop import aop_bytes
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at, section
 from socketassist.geometry.spine import Spine
 
 SPOKES, SLICE_MM = 120, 2.0
 END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the end curves in
+LEVEL_SLOPE, LEVEL_PARTS = 4.0, 4  # and where a bent joint turns the wall nearly level, a step is divided
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
 ABOVE_BRIM_MM = 4.0
 UNDERCUT_MM = 1.5
@@ -58,9 +60,12 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     count = int(np.ceil((top - bottom - END_SLICES_MM[-1]) / step))
     heights = np.append(END_SLICES_MM, END_SLICES_MM[-1] + step * np.arange(1, count + 1))
     heights = np.append(heights[heights < top - bottom - 0.1], top - bottom)
-    axis = np.tile([0, 0, 1.0], (len(heights), 1))
-    spine = Spine.along(axis * (bottom + heights[:, None]), axis, np.array([0, -1.0, 0]))
-    inner, outer = spine.radii(grid.grid_mesh(closed), spokes)
+    mould = grid.grid_mesh(closed)
+    inner, outer = _radii(mould, bottom + heights, spokes)
+    level = np.abs(np.diff(outer, axis=0)).max(1) > LEVEL_SLOPE * np.diff(heights)
+    if (level := level & (heights[:-1] >= END_SLICES_MM[-1])).any():
+        heights = np.union1d(heights, np.linspace(heights[:-1][level], heights[1:][level], LEVEL_PARTS + 1))
+        inner, outer = _radii(mould, bottom + heights, spokes)
     if not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
@@ -74,6 +79,12 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
             f"over the limit of {MOST_ERROR_MM.value:g} mm. Choose more spokes or closer slices."
         )
     return carved
+
+
+def _radii(mould: Mesh, heights: Array, spokes: int) -> tuple[Array, Array]:
+    """The first and the last crossing of each spoke of each slice."""
+    axis = np.tile([0, 0, 1.0], (len(heights), 1))
+    return Spine.along(axis * heights[:, None], axis, np.array([0, -1.0, 0])).radii(mould, spokes)
 
 
 def _mean_error_mm(carved: Carving, mould: Array) -> float:

@@ -172,7 +172,7 @@ def measure(design, shell, rays=3000):
 
 
 def aop_error_mm(design, data, frame, rays=600):
-    """The mean radial distance from an AOP file's surface to the mould. `frame` places its cylinder."""
+    """The mean radial distance from an AOP file to the mould's wall. `frame` places its cylinder."""
     scan = read_aop(data)
     read = trimesh.Trimesh(scan.vertices, scan.faces, process=False)
     mould = as_manifold(
@@ -180,8 +180,10 @@ def aop_error_mm(design, data, frame, rays=600):
     )
     points = trimesh.sample.sample_surface(read, rays, seed=0)[0]
     errors = []
-    lid = frame.to_local(design.limb.frame.to_world(design.review.socket.points[-1]))[:, 2].min()
-    for point in points[(points[:, 2] > 0.01) & (points[:, 2] < lid)]:  # above that, the mould has no wall
+    rings = frame.to_local(design.limb.frame.to_world(design.review.socket.points))
+    middle, normal = trimesh.points.plane_fit(rings[-1])
+    under_lid = (points - middle) @ normal * np.sign((rings[-3].mean(0) - middle) @ normal) > 0.1
+    for point in points[(points[:, 2] > 0.01) & under_lid]:
         radius = np.hypot(*point[:2])
         found = hits(mould, point * [0, 0, 1], point * [1, 1, 0] / radius, 400)
         errors.append(min((abs(distance - radius) for distance in found), default=radius))

@@ -40,3 +40,9 @@ def test_a_left_arm_s_aop_keeps_its_shape_side_and_hand():
             # On the mould, each stands off the skin by its relief.
             assert np.linalg.norm(place.to_world(at) - design.limb.landmarks[name].position) < 12, name
     assert len(scan.landmarks) == len(design.limb.landmarks)
+
+
+def test_the_aop_of_a_bent_arm_follows_the_level_front_of_its_upper_arm():
+    design = sa.propose_socket(arms.synthetic(79).fit(units="mm"), "otto_bock")
+    place = design.limb.frame.then(carve(design).frame)
+    assert aop_error_mm(design, mould_aop(design), place, rays=2000) < 0.15
