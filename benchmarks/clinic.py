@@ -19,12 +19,13 @@ import numpy as np
 
 import socketassist as sa
 from benchmarks.speed import MEASURED, reference, seconds
-from socketassist.clinic import ridge, store
-from socketassist.clinic.analysis import analyse_library
+from socketassist.clinic.analysis.analyse import analyse_library
 from socketassist.clinic.record import Record
 from socketassist.clinic.simulation import synthetic_pairs
+from socketassist.clinic.store import database as store
 from socketassist.geometry.arrays import random_field, rms
-from socketassist.review.review import Review
+from socketassist.socket.measurement import Review
+from socketassist.statistics import ridge
 from tests.clinic import prosthetists
 
 TAUGHT, FRESH, MANY, KILLS = 67, 30, 10_000, 50

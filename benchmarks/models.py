@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 import socketassist as sa
 from benchmarks.speed import reference, seconds
 from socketassist.geometry.arrays import rms
-from socketassist.models.build import model_of
+from socketassist.modelling.build import model_of
 from socketassist.population.model import ShapeModel
 from tests.support import cohorts, limbs
 

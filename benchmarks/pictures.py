@@ -11,9 +11,10 @@ import pypdfium2
 from PIL import Image, ImageDraw, ImageFont
 
 import socketassist as sa
-from socketassist.results.shapes import TYPES
-from socketassist.views import colours, pictures
-from socketassist.views.shading import Camera, on_white, shade
+from socketassist.output.pictures import colours
+from socketassist.output.pictures import surfaces as pictures
+from socketassist.output.pictures.shading import Camera, on_white, shade
+from socketassist.output.results.schemas import TYPES
 from tests.support.driving import click_on, reach, running
 
 DOCS, CELL = Path(__file__).parent.parent / "docs", (8, 16)

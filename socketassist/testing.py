@@ -15,7 +15,7 @@ import numpy as np
 import socketassist as sa
 from socketassist.geometry.frames import rotation
 from socketassist.geometry.grid import area_vectors
-from socketassist.review.places import spot
+from socketassist.socket.places import spot
 
 BASES = ("published", "derived", "assumed")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
-from socketassist.results.shapes import TYPES
+from socketassist.output.results.schemas import TYPES
 from tests.support import plant
 
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import socketassist_templates
 
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.core.level import Level
+from socketassist.core.limb import Limb
+from socketassist.core.registry import hookimpl
 from socketassist.design.depths import Target
-from socketassist.evidence import Figure
-from socketassist.flags import Flag
-from socketassist.hookspecs import hookimpl
-from socketassist.level import Level
-from socketassist.limb import Limb
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
-from socketassist.review.layout import Layout
-from socketassist.review.review import Review
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
 
 from . import checks, descriptors, elbow, measures, targets
 from .landmarks import LANDMARKS

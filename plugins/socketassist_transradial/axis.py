@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import savgol_filter
 
-from socketassist.errors import FitError
+from socketassist.core.errors import FitError
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit
 from socketassist.geometry.cavity import spine_of
@@ -18,7 +18,7 @@ SLICE_MM, SPOKES = 2.0, 48
 WINDOW_MM, ORDER = 62.0, 3  # of the Savitzky-Golay filter
 BEND_MM = 28.0  # each segment's line is fitted beyond this distance from the elbow
 RIGID_MM = (40.0, 80.0)  # above the elbow: the turn fades between these, outside the socket's contact
-LEAST_BEND_DEG = 5.0
+MIN_BEND_DEG = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def _line(points: Array) -> Array:
 
 def hinge(axis: ReferenceAxis, degrees: float) -> Frame:
     """`to_local` flexes the forearm by this much more about the elbow."""
-    if axis.flexion_deg < LEAST_BEND_DEG:
+    if axis.flexion_deg < MIN_BEND_DEG:
         raise FitError(
             "the arm is too straight to show the plane that it bends in. Scan it with the elbow bent."
         )

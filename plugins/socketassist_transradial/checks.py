@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag, Severity, over_limit
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, over_limit
+from socketassist.core.limb import Limb
 from socketassist.geometry.sections import curve_at
-from socketassist.limb import Limb
-from socketassist.review.descriptors import COHORT_SDS
-from socketassist.review.review import Review
+from socketassist.socket.descriptors import COHORT_SDS
+from socketassist.socket.measurement import Review
 
 from . import elbow
 from .descriptors import PAIRS, PAPER, PREDICTORS
@@ -16,10 +16,10 @@ _BORROWED = f"{PAPER}, which borrows it from lower-limb volume studies"
 GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _BORROWED), Figure(10, "published", _BORROWED)
 _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
-LEAST_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
-MOST_CLEARANCE_MM = Figure(20, "assumed", "an empty gap makes the limb's end swell")
-LEAST_WALL_MM = Figure(20, "assumed", "with less wall in front, an adult's limb levers out under load")
-LEAST_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
+MIN_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
+MAX_CLEARANCE_MM = Figure(20, "assumed", "an empty gap makes the limb's end swell")
+MIN_WALL_MM = Figure(20, "assumed", "with less wall in front, an adult's limb levers out under load")
+MIN_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
 _STUB = "a short forearm sinks into the upper arm as the elbow bends"
 STUB_MM, STUB_FLEXION_DEG = Figure(80, "assumed", _STUB), Figure(70, "assumed", _STUB)
 SCANNED_FLEXION_DEG = Figure(105, "assumed", "beyond this, the crease hides the front of the forearm")
@@ -68,12 +68,12 @@ def _suspension(review: Review) -> Iterator[Flag]:
 
 def _clearance(review: Review) -> Iterator[Flag]:
     gap = float(review.layout.base.points[..., 2].min() - review.socket.points[..., 2].min())
-    if gap < LEAST_CLEARANCE_MM.value:
+    if gap < MIN_CLEARANCE_MM.value:
         message, advice = (
             f"The distal clearance is {gap:z.1f} mm.",
             "Give the end a relief, and more for a growing child.",
         )
-        limit = LEAST_CLEARANCE_MM
+        limit = MIN_CLEARANCE_MM
         yield Flag(
             "no_clearance",
             "warning",
@@ -82,19 +82,19 @@ def _clearance(review: Review) -> Iterator[Flag]:
             advice,
             limit.citation,
             gap,
-            (limit.value, MOST_CLEARANCE_MM.value),
+            (limit.value, MAX_CLEARANCE_MM.value),
         )
     message, advice = (
         f"There is a gap of {gap:.0f} mm under the limb's end.",
         "Fill it with a pad, or make it smaller.",
     )
-    yield from over_limit(gap, MOST_CLEARANCE_MM, "distal_gap", "warning", "distal_end", message, advice)
+    yield from over_limit(gap, MAX_CLEARANCE_MM, "distal_gap", "warning", "distal_end", message, advice)
 
 
 def _front(review: Review) -> Iterator[Flag]:
     skin = review.layout.base.points
     wall = float(curve_at(skin, review.trim)[:, 2].min() - skin[..., 2].min())
-    if wall < (least := LEAST_WALL_MM.value * review.limb.scale):
+    if wall < (least := MIN_WALL_MM.value * review.limb.scale):
         message = (
             f"At its lowest, the brim is only {wall:.0f} mm above the limb's end, so it barely holds the "
             "limb."
@@ -108,16 +108,16 @@ def _front(review: Review) -> Iterator[Flag]:
             "trimline",
             message,
             advice,
-            LEAST_WALL_MM.citation,
+            MIN_WALL_MM.citation,
             wall,
             (least, 300.0),
         )
 
 
 def _flexion(review: Review) -> Iterator[Flag]:
-    if (free := elbow.free_flexion_deg(review)) < LEAST_FLEXION_DEG.value:
+    if (free := elbow.free_flexion_deg(review)) < MIN_FLEXION_DEG.value:
         message = f"The front of the brim stops the elbow at about {free:.0f} degrees."
-        advice, limit = "Lower the trimline in front, or set the forearm in more flexion.", LEAST_FLEXION_DEG
+        advice, limit = "Lower the trimline in front, or set the forearm in more flexion.", MIN_FLEXION_DEG
         yield Flag(
             "flexion_limited",
             "warning",

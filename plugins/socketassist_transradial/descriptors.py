@@ -1,9 +1,9 @@
 """The paper's 15 descriptors, and its regressions of each socket descriptor on the limb's."""
 
+from socketassist.core.level import Predictor
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import area_below, section, volume_below
-from socketassist.level import Predictor
-from socketassist.statistics import Regression
+from socketassist.population.regression import Regression
 
 PAPER = "Toward predictive prosthetic socket modeling"
 PAIRS = 14

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
+from socketassist.core.limb import Limb
 from socketassist.geometry.arrays import Array, norm
 from socketassist.geometry.grid import look_up, spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at, section
 from socketassist.geometry.spine import arc_lengths, interpolate
-from socketassist.limb import Limb
-from socketassist.review.review import Review
+from socketassist.socket.measurement import Review
 
 SUPRACONDYLAR_MM = Figure(
     24, "assumed", "how far above an adult's epicondyles the humerus is narrowest to grip"
@@ -21,7 +21,7 @@ TISSUE_GIVE = Figure(
     0.72, "assumed", "in a bent elbow, the flesh in front is squeezed to this share of its depth"
 )
 FULLEST_MM = 40.0  # below the joint
-BELOW_CREASE_MM, LEAST_CREASE_DEG = 4.0, 30
+BELOW_CREASE_MM, MIN_CREASE_DEG = 4.0, 30
 
 
 def humerus(limb: Limb) -> Array:
@@ -49,7 +49,7 @@ def cubital_fold(limb: Limb) -> Array:
     chart = limb.chart
     front, half = chart.points[:, 0], np.radians(limb.fit.flexion_deg) / 2
     ring = float(ring_at(chart.heights[:, :1], -squeezed_depth_mm(limb))[0])
-    if limb.fit.flexion_deg > LEAST_CREASE_DEG:
+    if limb.fit.flexion_deg > MIN_CREASE_DEG:
         inwards = front @ [0, -np.cos(half), -np.sin(half)]
         along = front @ [0, -np.sin(half), np.cos(half)]
         crease = np.where(np.abs(along) < 15 * limb.scale, inwards, np.inf)

@@ -1,10 +1,10 @@
 """The limb's measures from the olecranon, its classes, and the style that suits it."""
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
+from socketassist.core.level import Measure, Patient, Recommendation
+from socketassist.core.limb import Limb
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
-from socketassist.level import Measure, Patient, Recommendation
-from socketassist.limb import Limb
 
 from .descriptors import PAPER
 

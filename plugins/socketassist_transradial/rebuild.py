@@ -4,9 +4,9 @@ import numpy as np
 
 from socketassist import levels
 from socketassist.geometry.arrays import Array
+from socketassist.modelling.training.rebuild import main
+from socketassist.modelling.training.scanner import Habits
 from socketassist.population.decoys import solid
-from socketassist.training.rebuild import main
-from socketassist.training.scanner import Habits
 
 from . import DATA, TRANSRADIAL
 from .generator import generate

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from socketassist.core.evidence import Figure
 from socketassist.design.depths import Target
-from socketassist.evidence import Figure
-from socketassist.review.descriptors import trust
-from socketassist.review.layout import Layout
-from socketassist.review.review import top_of
-from socketassist.review.trimline import on_scan, trimline
+from socketassist.socket.descriptors import trust
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import top_of
+from socketassist.socket.trimline import on_scan, trimline
 
 from . import elbow
 from .descriptors import PREDICTORS, describe
 
 GRIP_MM = Figure(4.0, "assumed", "the brim is at least this much narrower than an adult's epicondyles")
 DEEPEST_GRIP_MM = Figure(13.0, "assumed", "on each side; more would be hard to don")
-MOST_CLEARANCE = Figure(
+MAX_CLEARANCE = Figure(
     0.085, "derived", "of the length; with more, a short socket misses the area regression"
 )
 WALL_GAINED = 0.7  # of the girth, for each millimetre of clearance, after the sizing's compression
@@ -56,7 +56,7 @@ def _clearance(layout: Layout) -> float:
     asked = float(np.clip(own["length"] - PREDICTORS["length"].line.predict(own["length"]), *zone.usual_mm))
     # Length adds wall, and a stout limb's area is near the top of its interval already.
     spare = PREDICTORS["surface_area"].line.interval(own["surface_area"])[1] - own["surface_area"]
-    most = min(MOST_CLEARANCE.value * own["length"], spare / (WALL_GAINED * own["circumference_25"]))
+    most = min(MAX_CLEARANCE.value * own["length"], spare / (WALL_GAINED * own["circumference_25"]))
     asked = min(max(asked, -most), zone.usual_mm[1])
     return zone.depth_mm + layout.template.regressions * trust(layout.limb.level, own) * (
         asked - zone.depth_mm

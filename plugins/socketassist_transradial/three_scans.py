@@ -6,8 +6,9 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from socketassist.errors import FitError
-from socketassist.fitting.cleaning import Scene
+from socketassist.core.errors import FitError
+from socketassist.core.scan import MM_PER_UNIT, Scan
+from socketassist.fitting.cleaning import ScanPieces
 from socketassist.geometry import grid
 from socketassist.geometry.alignment import COARSE_MM, FINE_MM, Aligned, Surface, align, align_tips, tip_frame
 from socketassist.geometry.arrays import Array, Value, bell, norm, smoothstep, unit
@@ -15,12 +16,11 @@ from socketassist.geometry.cavity import cavities, spine_of
 from socketassist.geometry.frames import Frame, angle_deg, perpendicular
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.tubes import Tube
-from socketassist.scan import MM_PER_UNIT, Scan
 
 from .axis import ReferenceAxis, reference_axis, turn_about, with_forearm_moved
 
 DENSE_POINTS = 60_000
-LEAST_FIDUCIAL_MM, FIDUCIAL_REACH_MM = 4.0, 42.0
+MIN_FIDUCIAL_MM, FIDUCIAL_REACH_MM = 4.0, 42.0
 WALL_SD_MM, DISTAL_SD_MM = 5.0, 15.0
 # The centreline's sharpest bend is only near the true hinge, so the forearm may settle this much further.
 SETTLING = np.array([3, 3, 3, 0.07, 0.07, 0.04])
@@ -83,13 +83,13 @@ def align_scans(limb: Scan, socket: Scan, donned: Scan) -> ThreeScans:
 
 
 def _in_mm(scan: Scan) -> Mesh:
-    mesh = Scene.of(scan).candidates()[0]
+    mesh = ScanPieces.of(scan).candidates()[0]
     points = mesh.sample(2000)
     radius = 1.3 * np.sqrt(np.linalg.eigvalsh(np.cov(points.T))[0])
     units = scan.units or min(
         MM_PER_UNIT, key=lambda name: abs(np.log(radius * MM_PER_UNIT[name] / USUAL_RADIUS_MM + 1e-12))
     )
-    whole = Scene.of(scan).mesh  # a marker may be a piece of its own
+    whole = ScanPieces.of(scan).mesh  # a marker may be a piece of its own
     return Mesh(whole.vertices * MM_PER_UNIT[units], whole.faces)
 
 
@@ -138,7 +138,7 @@ def _fiducial(mesh: Mesh, axis: ReferenceAxis, which: str) -> Frame:
     filled = grid.fill_gaps(np.where(radii < 2.5 * axis.radius_mm, radii, np.nan))
     proud = np.where(np.isfinite(radii), filled - ndimage.median_filter(filled, (3, 27), mode="wrap"), 0)
     proud = ndimage.uniform_filter(proud, 3, mode=("nearest", "wrap"))
-    if proud.max() < LEAST_FIDUCIAL_MM:
+    if proud.max() < MIN_FIDUCIAL_MM:
         raise FitError(
             f"no marker stands out from the upper arm in the {which} scan. Fix one there, and scan again."
         )

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import socketassist_templates
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag
-from socketassist.hookspecs import hookimpl
-from socketassist.level import Level
-from socketassist.limb import Limb
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.core.level import Level
+from socketassist.core.limb import Limb
+from socketassist.core.registry import hookimpl
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
-from socketassist.review.review import Review
+from socketassist.socket.measurement import Review
 
 from . import checks, measures
 from .anatomy import ANATOMY

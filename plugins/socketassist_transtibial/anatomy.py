@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame
 from socketassist.population.anatomy import Anatomy, Bones

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag, Severity, over_limit
-from socketassist.limb import Limb
-from socketassist.review.review import Review
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, over_limit
+from socketassist.core.limb import Limb
+from socketassist.socket.measurement import Review
 
 from .measures import ADULT_YEARS
 
@@ -16,7 +16,7 @@ FLEXION_WARNING_DEG = Figure(30, "assumed", _FLEXION)
 FLEXION_ALERT_DEG = Figure(45, "assumed", _FLEXION)
 DISTAL_GAP_MM = Figure(6, "assumed", "an empty gap makes the limb's end swell")
 THIN_COVER_MM = Figure(8, "assumed", "a fibular head this close to the skin is prominent")
-LEAST_RELIEF_MM = 0.5
+MIN_RELIEF_MM = 0.5
 BAR_OFF_MM = Figure(12, "assumed", "further off, a bar reaches the tuberosity or the patella")
 BAR_ALERT_MM = Figure(18, "assumed", "this far off, a bar is on bone even if the landmark is 10 mm out")
 BAR_LEAST_MM, BAR_INSET_MM = 3.0, 3.5
@@ -51,7 +51,7 @@ def socket_flags(review: Review) -> Iterator[Flag]:
     yield from over_limit(gap, DISTAL_GAP_MM, "distal_gap", "warning", "distal_end", message, advice)
     yield from _misplaced_bar(review)
     cover = review.limb.cover_mm("fibular_head")
-    if cover < THIN_COVER_MM.value and review.zones.get("fibular_head", 0.0) > -LEAST_RELIEF_MM:
+    if cover < THIN_COVER_MM.value and review.zones.get("fibular_head", 0.0) > -MIN_RELIEF_MM:
         message = f"The fibular head has no relief, and an estimated {cover:.0f} mm of tissue over it."
         advice = "Palpate it. If it is prominent, give it a relief."
         yield Flag("no_relief", "warning", "fibular_head", message, advice, THIN_COVER_MM.citation, cover)

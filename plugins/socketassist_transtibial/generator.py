@@ -17,7 +17,7 @@ from .parameters import NOMINAL_TIBIA_MM, PARAMETERS
 
 SPOKES, CAP, SHANK = 48, 10, 20
 KNEE_Z = np.concatenate([np.arange(-20.0, 81, 5), [87, 95, 105, 117, 132, 150, 175, 205, 240, 290, 350]])
-LEAST_COVER_MM = 1.5
+MIN_COVER_MM = 1.5
 
 # How far lean flesh reaches from the tibia's axis: front, back, lateral and medial, by height.
 _LEAN = PchipInterpolator(
@@ -185,7 +185,7 @@ def _skin_radii(
     radii += p["irregularity"] * close_pole(freedom, sculpt.POLE_RINGS) * lumps
     crease = 0.92 * spine.fold_limits(SPOKES)
     radii -= blur(np.maximum(radii - crease, 0), 1, 1)
-    return np.maximum(np.minimum(radii + p["outer_layer_mm"], crease), core + LEAST_COVER_MM)
+    return np.maximum(np.minimum(radii + p["outer_layer_mm"], crease), core + MIN_COVER_MM)
 
 
 def _landmarks(p: dict[str, float], skeleton: dict[str, Array], skin: Array) -> dict[str, Array]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from socketassist.core.level import Measure, Patient
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
-from socketassist.level import Measure, Patient
 
 TABLE_3 = "Dickinson et al. 2021, Table 3"
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
+from socketassist.core.progress import Progress
 from socketassist.formats.meshes import STL_HEADER, STL_RECORD
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.anatomy import Download
 from socketassist.population.limbmodel import LimbModel
-from socketassist.progress import Progress
 
 from .parameters import NOMINAL_TIBIA_MM
 
@@ -33,7 +33,7 @@ REMAINING = (
 
 
 def convert(files: Mapping[str, bytes], progress: Progress) -> LimbModel:
-    from socketassist.models.published import model_from_extremes  # only a fetch needs it
+    from socketassist.modelling.published import model_from_extremes  # only a fetch needs it
 
     model = model_from_extremes(
         "openlimbtt",

@@ -1,7 +1,7 @@
 """Rebuild this plugin's data files: `python -m socketassist_transtibial.rebuild`."""
 
-from socketassist.training.rebuild import main
-from socketassist.training.scanner import Habits
+from socketassist.modelling.training.rebuild import main
+from socketassist.modelling.training.scanner import Habits
 
 from . import DATA, TRANSTIBIAL
 from .decoys import decoy

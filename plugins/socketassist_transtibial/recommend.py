@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping
 
-from socketassist.evidence import Figure
-from socketassist.level import Recommendation
-from socketassist.limb import Limb
+from socketassist.core.evidence import Figure
+from socketassist.core.level import Recommendation
+from socketassist.core.limb import Limb
 
 from .measures import REFERENCES
 

@@ -27,7 +27,8 @@ def main() -> None:
 
         application()(prog_name="socketassist")
     except SocketAssistError as error:
-        say(f"Error: {error}", progress=True)
+        option = f" Use --{error.argument.replace('_', '-')}." if error.argument else ""
+        say(f"Error: {error}{option}", progress=True)
         sys.exit(2)
 
 

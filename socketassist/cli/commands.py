@@ -1,13 +1,20 @@
 """The commands, gathered from the core and from the plugins."""
 
 import json
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 import socketassist as sa
-from socketassist import registry
 from socketassist.cli import designing, library, models, reviewing
+from socketassist.core import registry
+
+
+@registry.hook
+def register_commands(app: typer.Typer) -> Iterable[None]:
+    """Add commands to the command line. Returns nothing."""
+    return ()
 
 
 def schema(name: Annotated[str, typer.Argument(metavar="measure|design|check|compare|template")]) -> None:
@@ -36,5 +43,5 @@ def application() -> typer.Typer:
     app.add_typer(models.app, name="model")
     app.add_typer(library.app, name="library")
     app.command()(schema)
-    registry.manager().hook.register_commands(app=app)
+    register_commands(app)
     return app

@@ -12,7 +12,7 @@ from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import say, show
 from socketassist.formats.files import about, check_folder
-from socketassist.results.files import DESIGN_FILES
+from socketassist.output.results.files import DESIGN_FILES
 
 
 def design(

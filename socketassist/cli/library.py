@@ -43,7 +43,7 @@ def add(
 ) -> None:  # fmt: skip
     """Add a table of pairs, a saved case, or a limb and its socket. Run it again to resume."""
     from socketassist.clinic.notes import Notes
-    from socketassist.clinic.pairs import Pair, Skipped, read_pairs
+    from socketassist.clinic.store.pairs import Pair, Skipped, read_pairs
 
     notes = _notes(patient, style, prosthetist, k_level, cause, years, comfort, age) | {
         "synthetic": synthetic or None
@@ -92,7 +92,7 @@ def add(
 @app.command("list")
 def list_cases(file: File, as_json: o.Json = False) -> None:
     """List the cases."""
-    from socketassist.results.clinic import case_result
+    from socketassist.output.results.clinic import case_result
 
     cases = sa.Library(file).cases()
     lines = [
@@ -114,7 +114,7 @@ def note(
     as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Change a case's notes, such as its comfort score after some weeks of wear."""
-    from socketassist.results.clinic import case_result
+    from socketassist.output.results.clinic import case_result
 
     entry = sa.Library(file).note(
         case, **_notes(patient, style, prosthetist, k_level, cause, years, comfort, age)

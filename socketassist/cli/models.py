@@ -11,8 +11,8 @@ import socketassist as sa
 from socketassist.cli.options import Force, Json, Level, Out, Units
 from socketassist.cli.output import progress_bar, say
 from socketassist.formats.models import install_path
-from socketassist.models.fetch import find_download
-from socketassist.models.listing import describe_model, made_of
+from socketassist.modelling.fetch import find_download
+from socketassist.modelling.listing import describe_model, made_of
 
 app = typer.Typer(help="Build, fetch, validate and sample population models.", no_args_is_help=True)
 

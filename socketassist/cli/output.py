@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import socketassist as sa
-from socketassist.errors import printable
-from socketassist.progress import Progress
+from socketassist.core.errors import printable
+from socketassist.core.progress import Progress
 
 
 def say(text: str, *, progress: bool = False) -> None:

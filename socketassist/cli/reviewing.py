@@ -10,7 +10,7 @@ from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import say, show
 from socketassist.formats.files import about
-from socketassist.results.files import Reviewed, check_review_folder
+from socketassist.output.results.files import Reviewed, check_review_folder
 
 
 def measure(

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from socketassist.case import Case
-from socketassist.clinic import store
-from socketassist.clinic.advice import advised, most_similar
-from socketassist.clinic.atlas import Atlas
-from socketassist.clinic.lesson import Lesson, learn, styles_of
+from socketassist.case.case import Case
+from socketassist.clinic.learning.advice import advised, most_similar
+from socketassist.clinic.learning.atlas import Atlas
+from socketassist.clinic.learning.learned_design import Lesson, learn, styles_of
 from socketassist.clinic.notes import Notes, tidied
-from socketassist.clinic.pairs import Pair, Skipped, notes_for, read_pairs
 from socketassist.clinic.record import Entry, Record, record_of
-from socketassist.clinic.workers import measure_all
+from socketassist.clinic.store import database as store
+from socketassist.clinic.store.pairs import Pair, Skipped, notes_for, read_pairs
+from socketassist.clinic.store.workers import measure_all
+from socketassist.core.errors import InputError
+from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design, Plan
-from socketassist.errors import InputError
 from socketassist.formats.files import StrPath
-from socketassist.progress import Progress, silent
-from socketassist.review.layout import Layout
-from socketassist.review.review import Review
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
 
 
 @dataclass(frozen=True)

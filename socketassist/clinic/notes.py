@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any
 
-from socketassist.errors import InputError, unknown_name
+from socketassist.core.errors import InputError, unknown_name
 
-MOST_TEXT = 200
+MAX_TEXT = 200
 TEXTS = ("patient", "style", "prosthetist", "cause")
 NUMBERS = {
     "k_level": ("a K level", 4),
@@ -39,8 +39,8 @@ class Notes:
     def __post_init__(self) -> None:
         for name in TEXTS:
             text = tidied(getattr(self, name))
-            if len(text) > MOST_TEXT or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
-                raise InputError(f"the {name} must be plain text of at most {MOST_TEXT} characters.")
+            if len(text) > MAX_TEXT or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
+                raise InputError(f"the {name} must be plain text of at most {MAX_TEXT} characters.")
             object.__setattr__(self, name, text.lower() if name in ("style", "cause") else text)
         for name, (what, most) in NUMBERS.items():
             if (value := getattr(self, name)) is not None:

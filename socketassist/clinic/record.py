@@ -7,21 +7,21 @@ from datetime import date
 
 import numpy as np
 
-from socketassist.clinic import atlas
+from socketassist.clinic.learning import atlas
 from socketassist.clinic.notes import Notes
+from socketassist.core.limb import Limb
 from socketassist.design.depths import depth_field
 from socketassist.design.proposal import Plan, plan_for
 from socketassist.formats.templates import template_files
 from socketassist.geometry.arrays import Array, Value, smoothstep
 from socketassist.geometry.sections import curve_at
-from socketassist.limb import Limb
-from socketassist.review.descriptors import tilted
 from socketassist.review.existing import FLAT_TOP_MM
-from socketassist.review.layout import Layout
-from socketassist.review.peaks import LIGHT_SMOOTHING_MM
-from socketassist.review.review import Review, top_of
-from socketassist.review.styles import lay_out
-from socketassist.review.trimline import on_scan
+from socketassist.socket.descriptors import tilted
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review, top_of
+from socketassist.socket.peaks import LIGHT_SMOOTHING_MM
+from socketassist.socket.styles import lay_out
+from socketassist.socket.trimline import on_scan
 
 ZONE_REACH = 1.3  # a clinic's rectification may lie a little outside the template's zone
 

@@ -6,23 +6,23 @@ from itertools import count
 
 import numpy as np
 
-from socketassist import registry
 from socketassist.clinic.notes import Notes
-from socketassist.edits import BrimMove, ZoneMove
-from socketassist.errors import FitError
+from socketassist.core import registry
+from socketassist.core.edits import BrimMove, ZoneMove
+from socketassist.core.errors import FitError
+from socketassist.core.level import Level
+from socketassist.core.limb import Landmark, Limb
+from socketassist.core.scan import Scan, Side
+from socketassist.core.template import Zone
 from socketassist.fitting.fit import fit_limb
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, bell, random_field
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.level import Level
-from socketassist.limb import Landmark, Limb
 from socketassist.population.specimen import along_limb
-from socketassist.review import trimline as brim
-from socketassist.review.layout import Layout
-from socketassist.review.styles import lay_out
-from socketassist.scan import Scan, Side
-from socketassist.template import Zone
+from socketassist.socket import trimline as brim
+from socketassist.socket.layout import Layout
+from socketassist.socket.styles import lay_out
 
 FIRST_MEMBER, MEMBERS_PER_SEED = 1_000_000, 10_000  # none of these limbs is in a built-in model
 ABOVE_JOINT_MM, SOCKET_RINGS = 130.0, 110

@@ -1,1 +1,1 @@
-"""From a `Limb` to a `Design`: templates, zones, sizing and the trimline."""
+"""From a `Limb` to a `Design`: depths, sizing and the prosthetist's edits."""

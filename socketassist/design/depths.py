@@ -1,20 +1,20 @@
 """The depth that each zone should have on one limb, and the field that gives it that."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist import registry
-from socketassist.evidence import Figure
+from socketassist.core import registry
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, over_limit
+from socketassist.core.level import spoken
 from socketassist.fitting.checks import UNCERTAIN_LANDMARK_MM
-from socketassist.flags import Flag, over_limit
 from socketassist.geometry.arrays import Array
-from socketassist.level import spoken
-from socketassist.review.layout import Layout
-from socketassist.review.peaks import LIGHT_SMOOTHING_MM, core_depths
-from socketassist.review.places import doubt_mm
-from socketassist.review.review import Review
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
+from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, core_depths
+from socketassist.socket.places import doubt_mm
 
 FULL_DEPTH_SCALE = Figure(0.78, "assumed", "below this size of joint, depths shrink in proportion")
 SHALLOWEST = Figure(0.5, "assumed", "an uncertain carve keeps at least this share of its depth")
@@ -27,6 +27,12 @@ MISSED_MM = Figure(0.5, "assumed", "about the error of making a socket")
 class Target:
     depth_mm: float
     flag: Flag | None = None
+
+
+@registry.hook
+def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
+    """Depths for some of a template's zones on this limb, of any level, instead of the template's own."""
+    return ()
 
 
 def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
@@ -53,7 +59,7 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
                 zone.usual_mm,
             )
         yield name, _for_thin_cover(layout, name, Target(depth, flag))
-    yield from registry.collect("zone_targets", layout=layout)
+    yield from zone_targets(layout)
 
 
 def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:

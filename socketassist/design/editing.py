@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.edits import Edits, Patch
-from socketassist.flags import Flag
+from socketassist.core.edits import Edits, Patch
+from socketassist.core.flags import Flag
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, smoothstep
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import volume_below
-from socketassist.review.layout import FLAT, TRIMMED, Layout
-from socketassist.review.places import patch_distance
-from socketassist.review.review import Review
-from socketassist.review.socks import thickness_mm
+from socketassist.socket.layout import FLAT, TRIMMED, Layout
+from socketassist.socket.measurement import Review
+from socketassist.socket.places import patch_distance
+from socketassist.socket.socks import thickness_mm
 
 _OWN = "derived: from the edit's place on this socket"
 LENGTHENED_SHARE = 0.45  # of the limb, from its tip, over which extra length is spread
@@ -34,7 +34,7 @@ def edited_surface(layout: Layout, depth: Array, edits: Edits) -> Chart:
 def _resized(layout: Layout, socket: Chart, percent: float) -> Chart:
     """Everything but the reliefs over bone moves in or out evenly."""
     bony = sum(layout.shares[name] for name, zone in layout.template.zones.items() if zone.over_bone)
-    step = layout.below_brim * (1 - bony) / layout.squareness
+    step = layout.below_brim * (1 - bony) / layout.ray_cosine
     wanted = volume_below(socket.points, layout.datum_z) + percent / 100 * layout.base_sizes[0]
     for _ in range(3):
         now, more = (

@@ -7,25 +7,25 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from socketassist.core.edits import Edits, ZoneMove
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.flags import Flag, ranked
+from socketassist.core.level import Recommendation
+from socketassist.core.limb import Limb
+from socketassist.core.template import Template
 from socketassist.design.depths import Target, depth_field, missed, targets
 from socketassist.design.editing import edited_surface, without_effect
-from socketassist.design.precedent import Precedent
+from socketassist.design.library_advice import LibraryAdvice
 from socketassist.design.sizing import solve_gross
-from socketassist.edits import Edits, ZoneMove
-from socketassist.errors import InputError, unknown_name
-from socketassist.flags import Flag, ranked
 from socketassist.formats.landmarks import as_point
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
-from socketassist.level import Recommendation
-from socketassist.limb import Limb
-from socketassist.review import trimline as brim
-from socketassist.review.checks import flagged
-from socketassist.review.layout import Layout
-from socketassist.review.review import Review
-from socketassist.review.styles import Style, lay_out
-from socketassist.template import Template
+from socketassist.socket import trimline as brim
+from socketassist.socket.checks import flagged
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
+from socketassist.socket.styles import Style, lay_out
 
 OFF_SOCKET_MM = 25.0
 
@@ -38,7 +38,7 @@ class Plan(Value):
     targets: Mapping[str, Target]
     gross: Array  # (rings, spokes): the depth that lies under the zones
     trim: Array  # (spokes,): the brim that is wanted, whatever was scanned
-    precedent: Precedent | None = None  # what a clinic's library had to say
+    precedent: LibraryAdvice | None = None  # what a clinic's library had to say
 
 
 class Adviser(Protocol):

@@ -5,21 +5,21 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from scipy.optimize import lsq_linear
 
+from socketassist.core.evidence import Figure
 from socketassist.design.depths import depth_field
-from socketassist.evidence import Figure
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.grid import spoke_angles
-from socketassist.review.descriptors import trust
-from socketassist.review.layout import KNOTS, Layout
-from socketassist.review.review import top_of
+from socketassist.socket.descriptors import trust
+from socketassist.socket.layout import KNOTS, Layout
+from socketassist.socket.measurement import top_of
 
 GROSS_MM = (
     Figure(-1.5, "assumed", "looser than this loses contact"),
     Figure(4.0, "assumed", "tighter is hard to don"),
 )
-MOST_FLATTENING_MM = Figure(1.2, "assumed", "side to side against front to back")
-MOST_BY_REGRESSION = Figure(
+MAX_FLATTENING_MM = Figure(1.2, "assumed", "side to side against front to back")
+MAX_BY_REGRESSION = Figure(
     0.075, "assumed", "the regressions may compress by this share of the limb's radius"
 )
 GROSS_SD_MM, GROSS_STEP_SD_MM = 1.5, 0.6
@@ -37,8 +37,8 @@ def solve_gross(layout: Layout, depths: Mapping[str, float], trim: Array) -> Arr
     gross = _solved(layout, zones, fields, _template_misses(layout), (low, high))
     own = level.describe(layout.base.points, top)
     if say := layout.template.regressions * trust(level, own):
-        flat = np.full(len(KNOTS), MOST_FLATTENING_MM.value)
-        high = np.minimum(high, MOST_BY_REGRESSION.value * np.median(layout.base.radii))
+        flat = np.full(len(KNOTS), MAX_FLATTENING_MM.value)
+        high = np.minimum(high, MAX_BY_REGRESSION.value * np.median(layout.base.radii))
         fields = np.concatenate([fields, fields * np.cos(2 * spoke_angles(fields.shape[2]))])
         bounds = np.append(low, -flat), np.append(high, flat)
         gross += say * (

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from socketassist.evidence import Figure
-from socketassist.fabrication.plan import Plan
+from socketassist.core.evidence import Figure
+from socketassist.core.scan import Side
+from socketassist.fabrication.specification import Specification
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame, rotation
-from socketassist.scan import Side
 
 END_GAIN = Figure(1.5, "assumed", "the socket's end is at least this many walls thick")
 END_MM = 10.0  # the fitting goes under the middle of this much of the socket's end
@@ -18,7 +18,7 @@ def true_hand(side: Side) -> Frame:
     return Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
 
 
-def bench_frame(inner: Array, plan: Plan, side: Side, lift_mm: float) -> Frame:
+def bench_frame(inner: Array, plan: Specification, side: Side, lift_mm: float) -> Frame:
     """The printer's coordinates in the limb's: the fitting's face is centred on the origin, in z = 0.
 
     The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.

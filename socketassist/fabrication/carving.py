@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from socketassist.core.errors import OutputError
+from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
-from socketassist.errors import OutputError
-from socketassist.evidence import Figure
 from socketassist.fabrication.bench import true_hand
 from socketassist.fabrication.settings import Fabrication
 from socketassist.formats.aop import aop_bytes
@@ -24,7 +24,7 @@ BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice withou
 ABOVE_BRIM_MM = 4.0
 UNDERCUT_MM = 1.5
 STEEPEST_LID = 0.7  # its rise over its width; past this the mould lies across the axis
-MOST_ERROR_MM = Figure(0.25, "assumed", "a mean radial error over this changes a socket's fit")
+MAX_ERROR_MM = Figure(0.25, "assumed", "a mean radial error over this changes a socket's fit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +72,11 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
         )
     first = Frame(np.array([0, 0, bottom + heights[0]]), np.eye(3))
     carved = Carving(cylinder.then(first), heights - heights[0], np.nan_to_num(outer))
-    if (error := _mean_error_mm(carved, points)) > MOST_ERROR_MM.value:
+    if (error := _mean_error_mm(carved, points)) > MAX_ERROR_MM.value:
         raise OutputError(
             f"{spokes} spokes and slices {step:g} mm apart would miss the mould by {error:.2f} mm on "
             "average, "
-            f"over the limit of {MOST_ERROR_MM.value:g} mm. Choose more spokes or closer slices."
+            f"over the limit of {MAX_ERROR_MM.value:g} mm. Choose more spokes or closer slices."
         )
     return carved
 

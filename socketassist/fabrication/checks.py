@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag, over_limit
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, over_limit
+from socketassist.core.template import Making
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
-from socketassist.template import Making
 
 if TYPE_CHECKING:
     from socketassist.fabrication.shell import Shell

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.errors import OutputError
-from socketassist.evidence import Figure
-from socketassist.fabrication.parts import Fitting, Valve
+from socketassist.core.errors import OutputError
+from socketassist.core.evidence import Figure
+from socketassist.fabrication.hardware import Fitting, Valve
 from socketassist.fabrication.wall import Wall
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit, wrap
 from socketassist.geometry.frames import perpendicular
 from socketassist.geometry.spine import arc_lengths
-from socketassist.review.review import Review
+from socketassist.socket.measurement import Review
 
 SIDES = 32
 PAST_MM = 1.0  # a cutter runs this far past the surfaces that it opens
@@ -23,7 +23,7 @@ SEAT_SPARE_MM = 2.5  # about one face, so that the faces across the seat's rim a
 VENT_PITCH = Figure(4.0, "assumed", "vents are this many diameters apart, and half that from other features")
 VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
 PATCH_SIZE_MM, PATCH_DEPTH_MM = 15.0, 1.5  # nor where the depth stands out this much from that around it
-LEAST_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
+MIN_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
 BUILT_UP_MM = 1.5  # a wall that has gained this much belongs to the pedestal or the valve's seat
 UP = np.array([0, 0, 1.0])
 
@@ -79,7 +79,7 @@ def _floor_over(wall: Wall, at: Array, radius: float) -> float:
     over = norm((end - at)[..., :2]) < radius + SEAT_SPARE_MM
     # Further up, a leaning socket's wall may pass over the circle again.
     over &= end[..., 2] < end[over, 2].min(initial=np.inf) + 4 * (radius + SEAT_SPARE_MM)
-    if not over.any() or np.abs(grid.normals(end)[over, 2]).min() < LEAST_LEVEL or over[-1].any():
+    if not over.any() or np.abs(grid.normals(end)[over, 2]).min() < MIN_LEVEL or over[-1].any():
         raise OutputError("the fitting's opening misses the socket's end. Reduce the offsets and the angles.")
     return float(end[over, 2].max())
 

@@ -15,7 +15,7 @@ FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline t
 ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim's edge, and the flare below it
 ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
 SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
-LEAST_ROWS, MOST_ROWS = 40, 160
+MIN_ROWS, MAX_ROWS = 40, 160
 STEEPEST_STEP = 2.0  # where the brim climbs more than this many spoke gaps in one, columns are added
 PROBES = 32  # down each column, closest at the top, to find its distances from the trimline
 
@@ -66,7 +66,7 @@ def lay_lattice(
     top = near_brim(spokes)
     along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
     lengths = np.interp(top[0], np.arange(len(along)), along)
-    count = min(max(int(lengths.max()) + 1, LEAST_ROWS), MOST_ROWS)
+    count = min(max(int(lengths.max()) + 1, MIN_ROWS), MAX_ROWS)
     body = np.interp(
         (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
     )

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, Strict
 
-from socketassist.fabrication.parts import Checked, Fitting, Valve, built_in, load_part
-from socketassist.template import Angle
+from socketassist.core.template import Angle
+from socketassist.fabrication.hardware import Checked, Fitting, Valve, built_in, load_hardware
 
 Number = Annotated[float, Strict()]
 Offset = Annotated[Number, Field(ge=-30, le=30)]
@@ -44,7 +44,7 @@ class Fabrication(Checked):
         parts: dict[str, Any] = {"fitting": Fitting, "valve": Valve}
         return self.changed(
             **{
-                key: load_part(kind, choice)
+                key: load_hardware(kind, choice)
                 for key, kind in parts.items()
                 if isinstance(choice := getattr(self, key), str) and choice.lower() not in built_in(kind)
             }

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from socketassist.core.errors import OutputError
+from socketassist.core.flags import Flag, ranked
 from socketassist.design.proposal import Design
-from socketassist.errors import OutputError
 from socketassist.fabrication import checks, holes
-from socketassist.fabrication.base import with_pedestal
 from socketassist.fabrication.bench import bench_frame
-from socketassist.fabrication.plan import Plan
+from socketassist.fabrication.pedestal import with_pedestal
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.solid import cut_solid
+from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import Wall, build_wall
-from socketassist.flags import Flag, ranked
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import Frame
@@ -30,7 +30,7 @@ LIFTS_MM = range(0, 61, 3)  # added to the pedestal, in turn
 class Shell(Value):
     mesh: Mesh  # upright on z = 0, with the fitting at the origin and the front towards -y
     frame: Frame  # rigid: `frame.place(mesh)` lies over the scan
-    plan: Plan
+    plan: Specification
     cuts: tuple[holes.Cut, ...]
     least_wall_mm: float  # the brim's edge and the holes aside
     flare_length_mm: float  # further than this from the trimline, the inside is the design
@@ -68,14 +68,14 @@ class Shell(Value):
 
 def make_shell(design: Design, settings: Fabrication | None = None) -> Shell:
     """The design as a socket to print. Raises `OutputError` rather than return one that isn't sound."""
-    plan = Plan.of(design, settings or Fabrication())
+    plan = Specification.of(design, settings or Fabrication())
     for most_splits in SPLITS[:-1]:
         with suppress(OutputError):
             return _shell(design, plan, most_splits)
     return _shell(design, plan, SPLITS[-1])
 
 
-def _shell(design: Design, plan: Plan, most_splits: int) -> Shell:
+def _shell(design: Design, plan: Specification, most_splits: int) -> Shell:
     limb, review = design.limb, design.review
     wall = build_wall(review.socket, review.trim, plan.wall_mm, plan.flare_mm, most_splits)
     if wall.least_mm < plan.wall_mm - checks.WALL_TOLERANCE_MM:
@@ -103,7 +103,7 @@ def _shell(design: Design, plan: Plan, most_splits: int) -> Shell:
     return replace(shell, flags=ranked(checks.shell_flags(shell, design.template.making)))
 
 
-def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
+def _stood_up(design: Design, wall: Wall, plan: Specification) -> tuple[Frame, Wall]:
     """The bench's frame, and the wall in it on the lowest pedestal that takes the fitting."""
     spine = design.review.socket.spine
     for lift in LIFTS_MM:
@@ -118,7 +118,7 @@ def _stood_up(design: Design, wall: Wall, plan: Plan) -> tuple[Frame, Wall]:
     )
 
 
-def _opened(design: Design, wall: Wall, plain: Array, plan: Plan) -> tuple[Wall, list[holes.Cut]]:
+def _opened(design: Design, wall: Wall, plain: Array, plan: Specification) -> tuple[Wall, list[holes.Cut]]:
     """The wall with any valve seat, and what is to be cut from it. `plain` is its outside as first built."""
     cuts = list(holes.fitting_cuts(plan.fitting, wall))
     if plan.valve:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from socketassist.errors import OutputError
+from socketassist.core.errors import OutputError
 from socketassist.fabrication.holes import Cut
 from socketassist.geometry.arrays import dot, norm
 from socketassist.geometry.crossings import self_crossings
@@ -15,7 +15,7 @@ GRAIN_MM = 2.0**-13  # every vertex is a multiple of this, which 32-bit floats h
 # A cut that grazes a vertex can leave a knot of slivers too tight to mend. Moved by a hair, it misses.
 NUDGES_MM = ((0, 0, 0), (0.013, 0.007, 0.011), (-0.009, 0.017, -0.013), (0.019, -0.015, 0.005))
 SLIVERS_MM = (0.01, 0.02, 0.005, 0.015)
-LEAST_AREA_MM2 = 1e-8
+MIN_AREA_MM2 = 1e-8
 
 
 def cut_solid(blank: Mesh, cuts: Sequence[Cut]) -> Mesh:
@@ -56,7 +56,7 @@ def fault(mesh: Mesh) -> str | None:
     if dot(mesh.area_vectors, mesh.vertices[mesh.faces[:, 0]]).sum() <= 0:
         return "it is inside out"
     if (
-        mesh.areas.min() < LEAST_AREA_MM2
+        mesh.areas.min() < MIN_AREA_MM2
         or not norm(np.diff(mesh.vertices[np.lexsort(mesh.vertices.T)], axis=0)).all()
     ):
         return "it has faces or edges of no size"

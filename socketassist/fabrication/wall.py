@@ -10,8 +10,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from socketassist.errors import OutputError
-from socketassist.evidence import Figure
+from socketassist.core.errors import OutputError
+from socketassist.core.evidence import Figure
 from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, faces_below_edge, lay_lattice, with_edge
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
@@ -22,16 +22,16 @@ from socketassist.geometry.slivers import untangled
 
 BRIM_GAIN = Figure(7 / 6, "assumed", "a printed wall of 6 mm is made about 7 mm thick at the brim")
 FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many times as far as it turns out")
-LEAST_FLARE_LENGTH_MM = 5.0
+MIN_FLARE_LENGTH_MM = 5.0
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
-LEAST_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
+MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
-LEAST_COSINE = 0.3
+MIN_COSINE = 0.3
 EVEN_COLUMNS = 3
-MOST_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
+MAX_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
-CLOSE_ENOUGH_MM, MOST_PASSES = 0.03, 8
+CLOSE_ENOUGH_MM, MAX_PASSES = 0.03, 8
 # A face's corners, the middles of its edges and its centre, each as the mean of six corners.
 _FACE_PLACES = [[0] * 6, [1] * 6, [2] * 6, [0, 1] * 3, [1, 2] * 3, [2, 0] * 3, [0, 1, 2] * 2]
 
@@ -81,7 +81,7 @@ class Wall(Value):
 
 def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most_splits: int = 8) -> Wall:
     """Under a steep trimline, each gap between spokes is split into up to `most_splits` columns."""
-    length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, LEAST_FLARE_LENGTH_MM)
+    length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, MIN_FLARE_LENGTH_MM)
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
     drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
@@ -99,7 +99,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most
             continue
         thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
         thickness = _evened(thickness)
-        modest = (thickness < MOST_STRETCH * wanted).all()
+        modest = (thickness < MAX_STRETCH * wanted).all()
         if modest and _stays_apart(surface, outwards[body], flare[body] + thickness, faces):
             break
     else:
@@ -157,7 +157,7 @@ def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) ->
     along = _closed(outwards)[faces[:, 0]]
     before = dot(Mesh(_closed(surface), faces).area_vectors, along)
     after = dot(Mesh(_closed(surface + reach[..., None] * outwards), faces).area_vectors, along)
-    return bool((before > 0).all() and (after > LEAST_SPREAD * before).all())
+    return bool((before > 0).all() and (after > MIN_SPREAD * before).all())
 
 
 def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tuple[Array, Array]:
@@ -165,21 +165,21 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
     points, directions = inner.reshape(-1, 3), outwards.reshape(-1, 3)
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()
-    thickness = wanted / np.maximum(dot(normals, directions), LEAST_COSINE)
+    thickness = wanted / np.maximum(dot(normals, directions), MIN_COSINE)
 
     def pushed_clear(probes: Array, planes: bool) -> tuple[Array, Array]:
         """Push each (n, k) group of nodes out until its mean is clear. Returns its gap, and the way out."""
         samples = points[probes].mean(1)
         tree = cKDTree(samples, 32, compact_nodes=False, balanced_tree=False)
         gaps, ways, thin = np.zeros(len(probes)), np.zeros((len(probes), 3)), np.arange(len(probes))
-        for _ in range(MOST_PASSES):
+        for _ in range(MAX_PASSES):
             nodes = probes[thin]
             outer = (points + thickness[:, None] * directions)[nodes].mean(1)
             nearest = tree.query(outer)[1]
             ways[thin] = normals[nearest] if planes else unit(outer - samples[nearest])
             gaps[thin] = dot(outer - samples[nearest], ways[thin])
             short = wanted[nodes].min(1) - gaps[thin]
-            push = short / np.maximum(dot(ways[thin], directions[nodes[:, 0]]), LEAST_COSINE)
+            push = short / np.maximum(dot(ways[thin], directions[nodes[:, 0]]), MIN_COSINE)
             np.maximum.at(thickness, nodes.ravel(), (thickness[nodes] + push[:, None]).ravel())
             if not len(thin := thin[short > CLOSE_ENOUGH_MM]):
                 break

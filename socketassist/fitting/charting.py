@@ -17,7 +17,7 @@ JUMP_MM = 6.0
 FOLD_ROOM_MM = 12.0  # rays mustn't cross within this distance outside the skin, where a liner goes
 NOISE_SCALE_MM = 3.0
 CLEAN_MM = 0.22  # less roughness than this is left alone
-SMOOTHING_PER_NOISE, MOST_SMOOTHING_MM = 9.0, 6.5
+SMOOTHING_PER_NOISE, MAX_SMOOTHING_MM = 9.0, 6.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,9 @@ def chart_skin(mesh: Mesh, guide: Array, cap: int) -> Charted:
     judged = scanned & (raw.heights < 0)
     judged[0, 0] = True
     noise = 1.4826 * float(
-        np.median(np.abs((raw.radii - raw.smoothed(NOISE_SCALE_MM).radii) * model.squareness)[judged])
+        np.median(np.abs((raw.radii - raw.smoothed(NOISE_SCALE_MM).radii) * model.ray_cosine)[judged])
     )
-    smoothing = min(SMOOTHING_PER_NOISE * noise, MOST_SMOOTHING_MM) if noise > CLEAN_MM else 0.0
+    smoothing = min(SMOOTHING_PER_NOISE * noise, MAX_SMOOTHING_MM) if noise > CLEAN_MM else 0.0
     chart = raw.smoothed(smoothing) if smoothing else raw
     # Where a spoke's scan stops below the joint, the wall above that is missing too.
     wanted = (np.arange(rings)[:, None] < edge) | (chart.heights < 0)
@@ -103,5 +103,5 @@ def _rms_to(chart: Chart, mesh: Mesh) -> float:
     points = points[points[:, 2] < 0]
     ring, angle, _ = chart.spine.coordinates(points)
     charted = ring < np.minimum(chart.edge.min() - 1, np.searchsorted(chart.spine.heights(), BEND_MM / 2))
-    gaps = chart.depth_of(points) * grid.look_up(chart.squareness, ring, chart.spoke_of(angle))
+    gaps = chart.depth_of(points) * grid.look_up(chart.ray_cosine, ring, chart.spoke_of(angle))
     return rms(np.append(gaps[charted & (np.abs(gaps) < SURELY_SKIN_MM)], 0))

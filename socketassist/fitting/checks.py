@@ -1,13 +1,14 @@
 """Flags about the scan, the fit and the limb, for any level."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag, Severity, grade, milder, over_limit
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, grade, milder, over_limit
+from socketassist.core.level import Measure, spoken
+from socketassist.core.limb import Limb
+from socketassist.core.registry import hook
+from socketassist.core.scan import MM_PER_UNIT
 from socketassist.geometry.sections import section
-from socketassist.level import Measure, spoken
-from socketassist.limb import Limb
-from socketassist.scan import MM_PER_UNIT
 
 _TUNED = "set on spoiled public and synthetic limbs"
 OTHER_READING = Figure(0.28, "derived", _TUNED)
@@ -21,6 +22,12 @@ FILLED_PERCENT = Figure(5.0, "assumed", "larger holes can hide a bony prominence
 ROUGH_MM = Figure(0.5, "assumed", "about the error of a hand-held scanner")
 UNUSUAL_SDS = Figure(2.0, "assumed", "one limb in twenty lies further out")
 NEARLY = 0.92
+
+
+@hook
+def check_limb(limb: Limb) -> Iterable[Flag]:
+    """Flags about a fitted limb, of any level."""
+    return ()
 
 
 def fit_flags(limb: Limb) -> Iterator[Flag]:

@@ -4,27 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.errors import FitError
+from socketassist.core.errors import FitError
+from socketassist.core.scan import Scan
 from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine
-from socketassist.scan import Scan
 
 # Beyond this, more faces add nothing that the chart can hold.
 WORKING_FACES = 160_000
 LARGE_PIECE = 0.025  # of the scene's area, or of its faces
-MOST_PIECES = 4
-LEAST_WALL_SHARE = 0.06
+MAX_PIECES = 4
+MIN_WALL_SHARE = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Scene(Value):
+class ScanPieces(Value):
     mesh: Mesh
     piece: Array  # (faces,)
     removed_faces: int
 
     @classmethod
-    def of(cls, scan: Scan) -> "Scene":
+    def of(cls, scan: Scan) -> "ScanPieces":
         mesh = Mesh(scan.vertices, scan.faces).keep(slice(None))
         dense = len(mesh.faces) > 1.5 * WORKING_FACES
         mesh = mesh.clustered(_cell(mesh)) if dense else mesh.welded()
@@ -41,7 +41,7 @@ class Scene(Value):
         """Each large piece alone, and all together unless one piece is nearly everything."""
         areas, counts = np.bincount(self.piece, self.mesh.areas), np.bincount(self.piece)
         shares = np.maximum(areas / areas.sum(), counts / counts.sum())
-        largest = [piece for piece in np.argsort(-shares)[:MOST_PIECES] if shares[piece] > LARGE_PIECE]
+        largest = [piece for piece in np.argsort(-shares)[:MAX_PIECES] if shares[piece] > LARGE_PIECE]
         together = [self.mesh] if areas.max() < 0.9 * areas.sum() else []
         return [self.mesh.keep(self.piece == piece) for piece in largest] + together
 
@@ -56,7 +56,7 @@ class Scene(Value):
         order = np.argsort(-np.bincount(pieces)[pieces], kind="stable")
         owners = pieces[order[np.unique(rays[order], return_index=True)[1]]]
         shares = np.bincount(owners, minlength=self.piece.max() + 1) / max(len(owners), 1)
-        main = shares > LEAST_WALL_SHARE
+        main = shares > MIN_WALL_SHARE
         in_fragments = shares[main].sum() < 0.8
         return main[self.piece] | in_fragments
 

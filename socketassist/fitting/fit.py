@@ -2,38 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from socketassist import registry
-from socketassist.errors import InputError
+from socketassist.core import registry
+from socketassist.core.errors import InputError
+from socketassist.core.flags import ranked
+from socketassist.core.level import Patient
+from socketassist.core.limb import Limb
+from socketassist.core.progress import Progress, silent
+from socketassist.core.scan import Scan, Side, parse_side
 from socketassist.fitting import marks as marking
-from socketassist.fitting import refusals
 from socketassist.fitting.charting import chart_skin
-from socketassist.fitting.checks import fit_flags
-from socketassist.fitting.cleaning import Scene
-from socketassist.fitting.cloud import Cloud
-from socketassist.fitting.images import Pose
+from socketassist.fitting.checks import check_limb, fit_flags
+from socketassist.fitting.cleaning import ScanPieces
 from socketassist.fitting.landmarks import place_landmarks
 from socketassist.fitting.matching import Match
+from socketassist.fitting.percentiles import mode_scores, population_flags
+from socketassist.fitting.pose import refusals
+from socketassist.fitting.pose.images import Pose
+from socketassist.fitting.pose.locate import locate_joint
 from socketassist.fitting.quality import fit_quality, scan_quality
-from socketassist.fitting.refinement import refine
 from socketassist.fitting.registration import register
-from socketassist.fitting.search import search
-from socketassist.fitting.settling import settle
 from socketassist.fitting.similar import similar_limbs
-from socketassist.fitting.standing import mode_scores, population_flags
-from socketassist.flags import ranked
 from socketassist.formats.models import ModelChoice, load_model
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.level import Patient
-from socketassist.limb import Limb
 from socketassist.population.limbmodel import BUILTIN
-from socketassist.progress import Progress, silent
-from socketassist.scan import Scan, Side, parse_side
 
 BONE_COVER_MM = 1.5
 # The bones' size from the patient's height counts for this much, against the size that the scan suggests.
@@ -63,35 +59,25 @@ def fit_limb(
     mirror = np.diag([-1.0 if known_side == "left" else 1.0, 1, 1])
 
     progress(f"Finding the {spec.joint}", 0.0)
-    scene = Scene.of(scan)
-    sighting = search(scene, scan, mirror, spec, population, marked)
-    kept = scene.wall_pieces(sighting.matrix, sighting.spine, 1.6 * sighting.tube.radii.max())
-    mesh = scene.mesh.keep(kept)
-    mesh = Mesh(mesh.vertices @ sighting.matrix, mesh.faces)
-    cloud, marks = Cloud.of(mesh), {name: at @ sighting.matrix for name, at in marked.items()}
-    marking.check(marks, cloud, sighting, spec, known_side)
-    refusals.check_sighting(sighting, spec, marks)
-
-    progress("Placing the landmarks", 0.35)
-    near_joint = [mark.name for mark in spec.landmarks if mark.near_joint]
-    refined = partial(
-        refine, cloud.points, tip=sighting.tip, population=population, names=near_joint, marks=marks
-    )
-    sighting, joint = settle(sighting, refined)
-    marking.check_fit(marks, joint, sighting.tip, spec)
+    scene = ScanPieces.of(scan)
+    located = locate_joint(scene, scan, mirror, spec, known_side, marked)
+    candidate, joint, kept = located.candidate, located.joint, located.kept
+    mesh, cloud, marks = located.mesh, located.cloud, located.marks
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):
         pose = Pose(pose.frame, pose.scale * (size_mm / builtin.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
     progress("Charting the skin", 0.6)
-    fitted = register(builtin, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, sighting.tip))
+    fitted = register(builtin, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, candidate.tip))
     refusals.check_shape(fitted.rms_mm, spec)
     charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, builtin.cap)
     refusals.check_wall(charted)
-    refusals.check_agreement(*sighting.agreement(pose), spec, marks)
+    refusals.check_agreement(*candidate.agreement(pose), spec, marks)
 
     progress("Comparing with the population", 0.85)
     own = Match.builtin(spec, fitted, pose, joint.pose_sd)
-    match = own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, sighting.tip), marks)
+    match = (
+        own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, candidate.tip), marks)
+    )
     boned = match if chosen.shape.bone_faces else own
     chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
     found = place_landmarks(spec, chart, frame, joint, fitted, marks)
@@ -111,19 +97,19 @@ def fit_limb(
         landmarks=found,
         measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
         similar=similar_limbs(spec, chosen, match.fitted),
-        scan=scan_quality(scan, scene, kept, sighting.units, charted),
-        fit=fit_quality(spec, sighting, joint, fitted, charted, marks),
+        scan=scan_quality(scan, scene, kept, candidate.units, charted),
+        fit=fit_quality(spec, candidate, joint, fitted, charted, marks),
         modes=mode_scores(spec, chosen, match.scores),
         bone_estimate=boned.estimate,
     )
-    flags = [*fit_flags(limb), *population_flags(limb, chosen), *registry.collect("check_limb", limb=limb)]
+    flags = [*fit_flags(limb), *population_flags(limb, chosen), *check_limb(limb)]
     return replace(limb, flags=ranked(flags))
 
 
 def _side(scan: Scan, given: str | None) -> Side:
     side = scan.side if given is None else parse_side(given)
     if side is None:
-        raise InputError("the side isn't known. Give --side left or --side right.")
+        raise InputError("the side isn't known. Say whether it is left or right.", argument="side")
     if scan.side not in (None, side):
         raise InputError(f"the file says that this is a {scan.side} limb, but {side} was given. Check both.")
     return side

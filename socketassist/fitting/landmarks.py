@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from socketassist.fitting.refinement import MARK_SD_MM, Refined
+from socketassist.core.level import LandmarkSpec, Level
+from socketassist.core.limb import Landmark
+from socketassist.fitting.pose.refinement import MARK_SD_MM, Refined
 from socketassist.fitting.registration import Registered
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
-from socketassist.level import LandmarkSpec, Level
-from socketassist.limb import Landmark
 
 FURTHEST_CARRY_MM = 15.0
 MODEL_OVERCONFIDENCE = 1.25  # a model of synthetic limbs reads more from the skin than real skin shows

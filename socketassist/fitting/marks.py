@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from socketassist.errors import InputError, unknown_name
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.level import Level, plain_name, spoken
+from socketassist.core.scan import Scan
 from socketassist.fitting.cloud import Cloud
-from socketassist.fitting.refinement import Refined
-from socketassist.fitting.search import MARK_OFF_SKIN_MM, Sighting
+from socketassist.fitting.pose.refinement import Refined
+from socketassist.fitting.pose.search import MARK_OFF_SKIN_MM, JointCandidate
 from socketassist.formats.landmarks import as_point
 from socketassist.geometry.arrays import Array, norm, wrap
-from socketassist.level import Level, plain_name, spoken
-from socketassist.scan import Scan
 
 # Two marks near the joint must be between these multiples of their usual distance apart.
 PLAUSIBLE_SPAN = (0.3, 2.2)
-MOST_SDS = 6.0
-MOST_TURN = np.radians(60)
-MOST_RESIDUAL_MM = 18.0
+MAX_SDS = 6.0
+MAX_TURN = np.radians(60)
+MAX_RESIDUAL_MM = 18.0
 
 
 def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Array]:
@@ -36,7 +36,9 @@ def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Arra
     return {name: at for text, at in scan.landmarks.items() if (name := level.landmark_named(text))} | marks
 
 
-def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: Level, side: str) -> None:
+def check(
+    marks: Mapping[str, Array], cloud: Cloud, candidate: JointCandidate, level: Level, side: str
+) -> None:
     """Refuse marks, in millimetres, that can't be on this limb."""
     model = level.population().model
     for name, at in marks.items():
@@ -45,7 +47,7 @@ def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: L
                 f"the landmark {name!r} is {distance:.0f} mm from the skin. "
                 "Mark it on this scan's surface, in the scan's own units and position."
             )
-    if level.tip in marks and (distance := norm(marks[level.tip] - sighting.tip)) > sighting.tube.radii[0]:
+    if level.tip in marks and (distance := norm(marks[level.tip] - candidate.tip)) > candidate.tube.radii[0]:
         raise InputError(
             f"the landmark {level.tip!r} is marked {distance:.0f} mm from the limb's end. Check it."
         )
@@ -61,8 +63,8 @@ def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: L
                 f"{usual:.0f} mm is usual. "
                 "Check both."
             )
-        first, second = sighting.spine.coordinates(np.array([marks[a], marks[b]]))[1]
-        if abs(wrap(second - first - model.bearing(b)[0] + model.bearing(a)[0])) > MOST_TURN:
+        first, second = candidate.spine.coordinates(np.array([marks[a], marks[b]]))[1]
+        if abs(wrap(second - first - model.bearing(b)[0] + model.bearing(a)[0])) > MAX_TURN:
             raise InputError(
                 f"the marked {spoken(b)} isn't where a {side} limb has it, going round from the {spoken(a)}. "
                 "Check the side, and that their names aren't swapped."
@@ -71,7 +73,7 @@ def check(marks: Mapping[str, Array], cloud: Cloud, sighting: Sighting, level: L
 
 def check_fit(marks: Mapping[str, Array], joint: Refined, tip: Array, level: Level) -> None:
     """Refuse marks that no placing of the skeleton can meet."""
-    if joint.marks_residual_mm > MOST_RESIDUAL_MM:
+    if joint.marks_residual_mm > MAX_RESIDUAL_MM:
         raise InputError(
             f"the marked landmarks disagree with each other by about {joint.marks_residual_mm:.0f} mm. "
             "Check each one."
@@ -81,5 +83,5 @@ def check_fit(marks: Mapping[str, Array], joint: Refined, tip: Array, level: Lev
         mark, end = model.landmark_index(name), model.landmark_index(level.tip)
         from_tip = joint.pose.to_local(marks[name]) - joint.pose.to_local(tip)
         spread = norm((model.modes[:, mark] - model.modes[:, end]).T)
-        if (np.abs(from_tip - model.mean[mark] + model.mean[end]) > MOST_SDS * spread).any():
+        if (np.abs(from_tip - model.mean[mark] + model.mean[end]) > MAX_SDS * spread).any():
             raise InputError(f"the landmark {name!r} is marked where no {spoken(name)} could be. Check it.")

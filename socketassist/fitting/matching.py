@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import block_diag
 
+from socketassist.core.level import Level
+from socketassist.core.limb import BoneEstimate
 from socketassist.fitting.cloud import Cloud
-from socketassist.fitting.images import Pose
+from socketassist.fitting.pose.images import Pose
 from socketassist.fitting.registration import Registered, register
 from socketassist.formats.models import builtin_model
 from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.mesh import Mesh, join
-from socketassist.level import Level
-from socketassist.limb import BoneEstimate
 from socketassist.population.coordinates import Coordinates
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
-from socketassist.population.prediction import Predictor
+from socketassist.population.prediction import BonePredictor
 from socketassist.population.widening import lent_modes, with_modes
 
 FITTED_MODES = 80  # later ones are finer than a scan's noise
@@ -77,7 +77,7 @@ def predicted_scores(model: LimbModel, nodes: Array, skin: Array) -> Array:
     shape = model.shape
     whole, seen, middle = Coordinates.of(shape), Coordinates.of(shape, nodes), shape.member_scores.mean(0)
     scores = shape.member_scores - middle
-    predictor = Predictor(scores @ whole.from_scores, scores @ seen.from_scores)
+    predictor = BonePredictor(scores @ whole.from_scores, scores @ seen.from_scores)
     observed = seen.from_offsets(skin - shape.mean[nodes]) - middle @ seen.from_scores
     return middle + predictor.predict(model.method, observed, model.noise_mm) @ whole.to_scores
 

@@ -5,22 +5,22 @@ from typing import Literal
 
 import numpy as np
 
+from socketassist.core.level import Level
+from socketassist.core.limb import FitQuality, ScanQuality
+from socketassist.core.scan import MM_PER_UNIT, Scan
 from socketassist.fitting.charting import Charted
-from socketassist.fitting.cleaning import Scene
-from socketassist.fitting.refinement import Refined
+from socketassist.fitting.cleaning import ScanPieces
+from socketassist.fitting.pose.refinement import Refined
+from socketassist.fitting.pose.search import JointCandidate
 from socketassist.fitting.registration import Registered
-from socketassist.fitting.search import Sighting
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array
-from socketassist.level import Level
-from socketassist.limb import FitQuality, ScanQuality
-from socketassist.scan import MM_PER_UNIT, Scan
 
 # The networks know only the generator's limbs. A skin that its model follows less closely gets more doubt.
 FAMILIAR_MM, DOUBT_PER_MM = 0.85, 0.5
 
 
-def scan_quality(scan: Scan, scene: Scene, kept: Array, units: str, charted: Charted) -> ScanQuality:
+def scan_quality(scan: Scan, scene: ScanPieces, kept: Array, units: str, charted: Charted) -> ScanQuality:
     source: Literal["file", "inferred"] = "file" if scan.stated_units == units else "inferred"
     filled = float(charted.filled.sum())
     return ScanQuality(
@@ -40,14 +40,14 @@ def scan_quality(scan: Scan, scene: Scene, kept: Array, units: str, charted: Cha
 
 def fit_quality(
     level: Level,
-    sighting: Sighting,
+    candidate: JointCandidate,
     joint: Refined,
     fitted: Registered,
     charted: Charted,
     marked: Collection[str],
 ) -> FitQuality:
-    joint_in_view = 1.0 if any(name in marked for name in joint.landmarks) else float(sighting.kinds[2])
-    elsewhere = 1 - min(sighting.agreement(joint.pose, shape_alone=True))
+    joint_in_view = 1.0 if any(name in marked for name in joint.landmarks) else float(candidate.kinds[2])
+    elsewhere = 1 - min(candidate.agreement(joint.pose, shape_alone=True))
     unfamiliar = 1 + DOUBT_PER_MM * max(fitted.rms_mm - FAMILIAR_MM, 0)
     return FitQuality(
         rms_mm=charted.rms_mm,
@@ -55,7 +55,7 @@ def fit_quality(
         flexion_deg=fitted.specimen.flexion_deg,
         height_sd_mm=unfamiliar * float(joint.landmark_sd[level.settling[0]][2]),
         rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
-        confidence=min(sighting.agreement(joint.pose)) * joint_in_view,
-        other_side=sighting.other_side,
-        against_marks=elsewhere * float(sighting.kinds[2]) if marked else 0.0,
+        confidence=min(candidate.agreement(joint.pose)) * joint_in_view,
+        other_side=candidate.other_side,
+        against_marks=elsewhere * float(candidate.kinds[2]) if marked else 0.0,
     )

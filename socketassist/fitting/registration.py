@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import cKDTree
 
 from socketassist.fitting.cloud import Cloud
-from socketassist.fitting.images import Pose
+from socketassist.fitting.pose.images import Pose
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, bell, dot, norm, smoothstep, unit
 from socketassist.population.model import ShapeModel

@@ -5,19 +5,19 @@ from functools import lru_cache
 
 import numpy as np
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
+from socketassist.core.level import Level
+from socketassist.core.limb import SimilarLimb
 from socketassist.fitting.registration import Registered
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, dot
-from socketassist.level import Level
-from socketassist.limb import SimilarLimb
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
 
 COUNT = 5
 ABOVE_JOINT_MM = 30.0  # higher up, the skin shows the scan's flexion more than the limb's shape
 FALSE_ALARMS = 0.01
-MOST_PROBES = 1200
+MAX_PROBES = 1200
 
 
 def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[SimilarLimb, ...]:
@@ -42,8 +42,8 @@ def furthest_usual_mm(shape: ShapeModel) -> Figure:
     no distribution. With few members it is the largest, which one new limb in members + 1 exceeds.
     """
     gaps = _gaps(shape, shape.mean[shape.coarse_nodes], np.ones(shape.coarse_nodes.shape))
-    probes, squares = gaps[:MOST_PROBES], dot(gaps, gaps)
-    apart = squares[:MOST_PROBES, None] + squares - 2 * probes @ gaps.T
+    probes, squares = gaps[:MAX_PROBES], dot(gaps, gaps)
+    apart = squares[:MAX_PROBES, None] + squares - 2 * probes @ gaps.T
     np.fill_diagonal(apart, np.inf)
     nearest, count = np.sort(np.sqrt(np.maximum(apart.min(1), 0))), len(probes)
     rank = min(math.ceil((1 - FALSE_ALARMS) * (count + 1)), count)

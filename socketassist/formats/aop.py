@@ -9,12 +9,12 @@ from itertools import islice
 
 import numpy as np
 
-from socketassist.errors import InputError
+from socketassist.core.errors import InputError
+from socketassist.core.scan import Scan, Side, check_face_count, parse_side
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.grid import grid_mesh
-from socketassist.scan import Scan, Side, check_face_count, parse_side
 
-MOST_LANDMARK_POINTS = 10_000
+MAX_LANDMARK_POINTS = 10_000
 
 
 class _Lines:
@@ -73,9 +73,9 @@ def read_aop(data: bytes, units: str | None = None) -> Scan:
     if (side := lines.text().upper()) not in ("LEFT", "RIGHT", "NONE"):
         raise lines.error("LEFT, RIGHT or NONE")
     marks = {}
-    for _ in range(lines.count("the number of landmarks", 0, MOST_LANDMARK_POINTS)):
+    for _ in range(lines.count("the number of landmarks", 0, MAX_LANDMARK_POINTS)):
         name = lines.text()
-        points = lines.count("a landmark's number of points", 0, MOST_LANDMARK_POINTS)
+        points = lines.count("a landmark's number of points", 0, MAX_LANDMARK_POINTS)
         values = lines.numbers(3 * points, "a landmark's radius, angle or height")
         if points == 1:  # longer ones are lines, which mark no one place
             marks[name] = values[1:]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from socketassist.errors import InputError
+from socketassist.core.errors import InputError
 from socketassist.formats.files import unzipped
 from socketassist.geometry.arrays import Array
 

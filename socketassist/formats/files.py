@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from socketassist.errors import InputError, OutputError, SocketAssistError
+from socketassist.core.errors import InputError, OutputError, SocketAssistError
 
 StrPath = str | PathLike[str]
 MB = 1_000_000
@@ -54,17 +54,18 @@ def check_folder(folder: StrPath, names: Iterable[str], *, force: bool, inputs: 
     folder = Path(folder)
     try:
         if folder.exists() and not folder.is_dir():
-            raise OutputError(f"{folder}: this is a file, not a folder. Choose another --out.")
+            raise OutputError(f"{folder}: this is a file, not a folder. Choose another folder.")
         earlier = [folder / name for name in names if (folder / name).exists()]
         for given in inputs:
             if given.exists() and any(target.samefile(given) for target in earlier):
                 raise OutputError(
-                    f"{given}: a result of the same name would replace this scan. Choose another --out."
+                    f"{given}: a result of the same name would replace this scan. Choose another folder."
                 )
         if earlier and not force:
             raise OutputError(
-                f"{folder}: it holds earlier results ({earlier[0].name}). Choose another folder, or add "
-                "--force."
+                f"{folder}: it holds earlier results ({earlier[0].name}). Replace them, or write elsewhere.",
+                code="earlier_results",
+                argument="force",
             )
     except OSError as error:
         raise OutputError(f"{folder}: it can't be used ({error.strerror}). Choose another folder.") from None

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from socketassist.errors import InputError
+from socketassist.core.errors import InputError
+from socketassist.core.scan import MM_PER_UNIT
 from socketassist.formats.files import StrPath, about, read_bytes
-from socketassist.scan import MM_PER_UNIT
 
 LIMIT_MB = 1
 Point = tuple[float, float, float]

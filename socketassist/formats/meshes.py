@@ -12,12 +12,12 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from socketassist.errors import InputError, SocketAssistError
+from socketassist.core.errors import InputError, SocketAssistError
+from socketassist.core.scan import Scan, check_face_count
 from socketassist.formats.aop import read_aop
 from socketassist.formats.files import StrPath, about, check_size, read_bytes, unzipped
 from socketassist.geometry.arrays import unit
 from socketassist.geometry.mesh import Mesh, join
-from socketassist.scan import Scan, check_face_count
 
 LIMIT_MB = 500
 STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])

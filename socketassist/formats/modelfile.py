@@ -6,19 +6,19 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from socketassist import registry
-from socketassist.errors import InputError
-from socketassist.evidence import Figure
+from socketassist.core import registry
+from socketassist.core.errors import InputError
+from socketassist.core.evidence import Figure
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.geometry.grid import node_areas
 from socketassist.population.limbmodel import LimbModel
-from socketassist.population.model import LEAST_MODE_MM, ShapeModel
+from socketassist.population.model import MIN_MODE_MM, ShapeModel
 from socketassist.population.prediction import Method
 
 FORMAT = 1
 LIMIT_MB = 100
-LEAST_MEMBERS, MOST_MEMBERS, MOST_MODES, MOST_POINTS = 3, 5000, 300, 20_000
-LARGEST_MM, LARGEST_SCORE, MOST_FLEXION_DEG = 2000, 100, 250
+MIN_MEMBERS, MAX_MEMBERS, MAX_MODES, MAX_POINTS = 3, 5000, 300, 20_000
+LARGEST_MM, LARGEST_SCORE, MAX_FLEXION_DEG = 2000, 100, 250
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"
 DAMAGED = "its content doesn't make a model ({}). Build, fetch or copy the model again."
 
@@ -91,15 +91,15 @@ def _check_layout(model: LimbModel) -> None:
     shape = model.shape
     for faces in shape.bone_faces.values():
         _require(faces.dtype in (np.int32, np.int64), "a bone's faces aren't indices")
-        _require(faces.shape[1:] == (3,) and 0 < len(faces) < 3 * MOST_POINTS, "a bone's faces are missing")
-        _require(faces.min() >= 0 and faces.max() < MOST_POINTS, "a face index is out of range")
+        _require(faces.shape[1:] == (3,) and 0 < len(faces) < 3 * MAX_POINTS, "a bone's faces are missing")
+        _require(faces.min() >= 0 and faces.max() < MAX_POINTS, "a face index is out of range")
     points = max(part.stop for part in shape.parts.values()) + len(shape.landmark_names)
     modes, members = shape.flexion_deg.size - 1, shape.member_scales.size
     sizes = [(points, 3), (modes, points, 3), (modes + 1,), (members, modes), (members,)]
     _require([getattr(shape, key).shape for key in _NUMBERS] == sizes, "its arrays don't match")
     _require(len(model.member_names) in (0, members), "its names don't match its members")
-    _require(points <= MOST_POINTS and 0 < modes <= MOST_MODES, "it has too many points, or modes")
-    _require(LEAST_MEMBERS <= members <= MOST_MEMBERS, "it has too few members, or too many")
+    _require(points <= MAX_POINTS and 0 < modes <= MAX_MODES, "it has too many points, or modes")
+    _require(MIN_MEMBERS <= members <= MAX_MEMBERS, "it has too few members, or too many")
 
 
 def _check_values(shape: ShapeModel, builtin: ShapeModel) -> None:
@@ -112,8 +112,8 @@ def _check_values(shape: ShapeModel, builtin: ShapeModel) -> None:
     _require(np.abs(shape.member_scores).max() < LARGEST_SCORE, "its scores are absurd")
     _require((shape.member_scores.std(0) > 0.1).all(), "its members don't differ")
     _require(((shape.member_scales > 0.1) & (shape.member_scales < 10)).all(), "its sizes are absurd")
-    _require(np.ptp(shape.member_scores @ shape.flexion_deg[1:]) < MOST_FLEXION_DEG, "its joints are absurd")
+    _require(np.ptp(shape.member_scores @ shape.flexion_deg[1:]) < MAX_FLEXION_DEG, "its joints are absurd")
     skin = shape.mean[shape.coarse_nodes]
     _require(np.median(node_areas(skin)) > 0.1 and np.median(skin[..., 2]) < 0, "its skin isn't a limb's")
     _require(all(shape.weights[part].sum() > 0 for part in shape.parts.values()), "a bone has no surface")
-    _require((shape.variances > (LEAST_MODE_MM / 2) ** 2).all(), "a mode is empty")
+    _require((shape.variances > (MIN_MODE_MM / 2) ** 2).all(), "a mode is empty")

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from socketassist import registry
-from socketassist.errors import InputError, OutputError, unknown_name
+from socketassist.core import registry
+from socketassist.core.errors import InputError, OutputError, unknown_name
 from socketassist.formats.files import StrPath, about, read_bytes, write_all
 from socketassist.formats.home import home
 from socketassist.formats.modelfile import LIMIT_MB, NAME, model_bytes, read_model
@@ -66,7 +66,9 @@ def install_path(name: str, *, force: bool) -> Path:
     """Where a model of this name goes. Ask before long work, to be refused early."""
     check_name(name)
     if name.lower() in installed_models() and not force:
-        raise OutputError(f"a model called {name!r} is installed. Choose another name, or add --force.")
+        raise OutputError(
+            f"a model called {name!r} is installed. Choose another name, or replace it.", argument="force"
+        )
     return home() / "models" / f"{name.lower()}{SUFFIX}"
 
 
@@ -77,6 +79,6 @@ def save_model(model: LimbModel, path: StrPath | None = None, *, force: bool = F
     check_name(model.name)
     target = install_path(model.name, force=force) if path is None else Path(path)
     if target.exists() and not force:
-        raise OutputError(f"{target}: it exists. Choose another file, or add --force.")
+        raise OutputError(f"{target}: it exists. Choose another file, or replace it.", argument="force")
     write_all(target.parent, {target.name: model_bytes(model)})
     return target

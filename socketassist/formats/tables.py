@@ -9,14 +9,14 @@ from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 
-from socketassist.errors import InputError
+from socketassist.core.errors import InputError
+from socketassist.core.scan import Side, parse_side
 from socketassist.formats.files import StrPath, about, read_bytes
-from socketassist.scan import Side, parse_side
 
 LIMIT_MB = 5
 DELIMITERS = ",;\t|"
-MOST_TITLE_ROWS = 50
-LEAST_LIKENESS = 0.8
+MAX_TITLE_ROWS = 50
+MIN_LIKENESS = 0.8
 NOT_KNOWN = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -91,7 +91,7 @@ def _check_spelling(
     for wanted, *others in columns:
         if not {wanted, *others} & set(header):
             near = [name for name in unknown if name.split("_")[0] == wanted.split("_")[0]]
-            for name in near or get_close_matches(wanted, unknown, 1, LEAST_LIKENESS):
+            for name in near or get_close_matches(wanted, unknown, 1, MIN_LIKENESS):
                 raise InputError(
                     f"the column {name[:60]!r} would be left out. If it is {wanted!r}, call it that. If not, "
                     "rename it or remove it."
@@ -111,7 +111,7 @@ def _under_header(text: str, required: Collection[str]) -> tuple[list[str], list
         except csv.Error as error:
             raise InputError(f"it isn't a readable table ({error}). Save it as 'CSV UTF-8'.") from None
         lines = [(line, cells) for line, cells in lines if any(cells)]
-        for index, (_, cells) in enumerate(lines[:MOST_TITLE_ROWS]):
+        for index, (_, cells) in enumerate(lines[:MAX_TITLE_ROWS]):
             header = [column_name(cell) for cell in cells]
             missing = min(missing, [name for name in required if name not in header], key=len)
             if not missing:

@@ -2,17 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from socketassist import registry
-from socketassist.errors import InputError, unknown_name
+from socketassist.core import registry
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.template import Making, Place, Sizing, Template, Trimline, TrimPoint, Zone
 from socketassist.formats.files import StrPath, about, read_bytes
-from socketassist.template import Making, Place, Sizing, Template, Trimline, TrimPoint, Zone
 
 LIMIT_MB = 1
 SLIP_LIKENESS = 0.88
@@ -30,8 +30,14 @@ _KEYS: dict[str, type[BaseModel]] = {
 _CLAIMS = {"depth_mm", "usual_mm", "change_percent", "sd", "points"}
 
 
+@registry.hook
+def register_templates(level: str) -> Iterable[Path]:
+    """Template files for a level. Each is known by its file's stem."""
+    return ()
+
+
 def template_files(level: str) -> dict[str, Path]:
-    return {path.stem: path for path in registry.collect("register_templates", level=level)}
+    return {path.stem: path for path in register_templates(level)}
 
 
 def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template:

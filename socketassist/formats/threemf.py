@@ -4,7 +4,7 @@ import io
 import zipfile
 from html import escape
 
-from socketassist.errors import printable
+from socketassist.core.errors import printable
 from socketassist.geometry.mesh import Mesh
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -12,8 +12,8 @@ from socketassist.geometry.spine import Spine
 
 # Over this height above the origin, heights change from plain z to following the bend.
 BEND_MM = 60.0
-FOLD_SHARE, LEAST_RADIUS_MM = 0.95, 1.0
-LEAST_FACING = 0.3
+FOLD_SHARE, MIN_RADIUS_MM = 0.95, 1.0
+MIN_FACING = 0.3
 OFFSET_SMOOTHING_MM = 3.0
 POLE_SHARE = 0.1  # of the cap's rings
 
@@ -48,14 +48,14 @@ class Chart(Value):
         return norm(np.gradient(self.points, axis=0)), norm(around)
 
     @cached_property
-    def squareness(self) -> Array:
+    def ray_cosine(self) -> Array:
         """(rings, spokes): the cosine between each ray and the surface's normal."""
         return read_only(dot(grid.normals(self.points), self.spine.rays(self.radii.shape[1])[1]))
 
     def with_radii(self, radii: Array) -> "Chart":
         """Another surface on these rays, which stop short of the spine and of crossing inside a bend."""
         longest = FOLD_SHARE * self.spine.fold_limits(radii.shape[1])
-        return Chart(self.spine, np.minimum(np.maximum(radii, LEAST_RADIUS_MM), longest), self.edge)
+        return Chart(self.spine, np.minimum(np.maximum(radii, MIN_RADIUS_MM), longest), self.edge)
 
     def offset(self, mm: float) -> "Chart":
         """The surface this far out along the normals. Where those cross in a hollow, the outermost counts."""
@@ -74,7 +74,7 @@ class Chart(Value):
         smooth = once + self.blur(self.points - once, mm)
         # The points are smoothed, not the radii, which have a kink wherever the spine has.
         normals = grid.normals(smooth)
-        facing = np.maximum(dot(normals, self.spine.rays(self.radii.shape[1])[1]), LEAST_FACING)
+        facing = np.maximum(dot(normals, self.spine.rays(self.radii.shape[1])[1]), MIN_FACING)
         radii = self.radii + dot(smooth - self.points, normals) / facing
         return self.with_radii(grid.close_pole(radii, self.spine.cap * POLE_SHARE))
 

@@ -8,7 +8,7 @@ from socketassist.geometry.arrays import Array, dot, unit
 from socketassist.geometry.mesh import Mesh
 
 SHORT = 3.0  # an edge is collapsed if it is under this many times a sliver's greatest width
-MOST_PASSES = 12
+MAX_PASSES = 12
 
 Face = tuple[int, int, int]
 
@@ -65,7 +65,7 @@ class _Surface:
         return bool(self.alive[face]) and self.shape(self.corners(face))[0] < self.width
 
     def mend_all(self, thin: set[int]) -> None:
-        for _ in range(MOST_PASSES):
+        for _ in range(MAX_PASSES):
             touched = {face for sliver in sorted(thin) for face in self.mend(sliver)}
             thin = {face for face in thin | touched if self.is_sliver(face)}
             if not touched:

@@ -13,14 +13,14 @@ from socketassist.geometry.spine import Spine, arc_lengths, interpolate
 TRACED_POINTS = 12_000
 LEAD_RINGS = 2.5  # how far beyond its end a tube's spine starts
 SECTORS = 16
-LEAST_SECTORS = 7  # a ring with fewer has run off the open end
+MIN_SECTORS = 7  # a ring with fewer has run off the open end
 # Lengths from here on are in radii of the tube.
 STEP = 0.25
 SLAB = 0.17
-MOST_STEPS = 70
+MAX_STEPS = 70
 STUBBY_STEPS = 8
 STUB_REACH, STUB_POINTS = (1.3, 4.0), 40
-CORNER, LEAST_STEPS_PAST_CORNER = 0.8, 7
+CORNER, MIN_STEPS_PAST_CORNER = 0.8, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,13 +139,13 @@ def _follow(points: Array, centre: Array, axis: Array, radius: float) -> list[li
     onward = max(
         (_march(points, np.array(last), unit(axis + CORNER * side), radius) for side in sides), key=len
     )
-    return rows[:-1] + onward if len(onward) >= LEAST_STEPS_PAST_CORNER else rows
+    return rows[:-1] + onward if len(onward) >= MIN_STEPS_PAST_CORNER else rows
 
 
 def _march(points: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
     rows: list[list[float]] = []
     first_radius = radius
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         step = STEP * radius
         ring = _ring(points, centre + step * axis, axis, radius)
         if ring is None or not 0.25 < ring[1] / first_radius < 3:
@@ -174,7 +174,7 @@ def _ring(points: Array, centre: Array, axis: Array, radius: float) -> tuple[Arr
     np.minimum.at(innermost, sector[wall], distance[wall])
     wall = wall[distance[wall] < innermost[sector[wall]] + 0.25 * radius]
     counts = np.bincount(sector[wall], minlength=SECTORS)
-    if np.count_nonzero(counts) < LEAST_SECTORS:
+    if np.count_nonzero(counts) < MIN_SECTORS:
         return None
     x, y = (
         np.bincount(sector[wall], part[wall], SECTORS)[counts > 0] / counts[counts > 0] for part in (x, y)

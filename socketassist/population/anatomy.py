@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from socketassist.core.progress import Progress
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.limbmodel import LimbModel
-from socketassist.progress import Progress
 
 Bones = Mapping[str, Mesh]
 # The words for less and for more of a measure. Every level has these measures.

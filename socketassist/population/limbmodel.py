@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from socketassist.evidence import Figure
+from socketassist.core.evidence import Figure
 from socketassist.population.model import ShapeModel
 from socketassist.population.prediction import Method
 

@@ -11,7 +11,7 @@ from socketassist.geometry.grid import node_areas
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.specimen import Specimen
 
-LEAST_MODE_MM = 0.001  # RMS; anything smaller is rounding
+MIN_MODE_MM = 0.001  # RMS; anything smaller is rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class ShapeModel(Value):
         weighted = centred * np.repeat(np.sqrt(weights / weights.sum()), 3)
         # There are far fewer limbs than coordinates, so decompose the small Gram matrix.
         values, vectors = np.linalg.eigh(weighted @ weighted.T)
-        vectors = vectors[:, values > (len(members) - 1) * LEAST_MODE_MM**2][:, ::-1][:, :modes]
+        vectors = vectors[:, values > (len(members) - 1) * MIN_MODE_MM**2][:, ::-1][:, :modes]
         # A positive score is the larger limb.
         growth = weighted @ (mean - mean.mean(0)).ravel() @ vectors
         vectors = vectors * np.where((growth if by_area else vectors[0]) < 0, -1, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.evidence import Basis
+from socketassist.core.evidence import Basis
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Population(Value):
     @classmethod
     def load(cls, folder: Path) -> "Population":
         return cls(
-            load_model(folder / "model.npz"),
+            read_shape_model(folder / "model.npz"),
             *(_arrays(folder / f"{name}.npz") for name in ("search", "refine")),
         )
 
@@ -47,7 +47,7 @@ def _arrays(path: Path) -> dict[str, Array]:
         return {name: file[name] for name in file if name != "format"}
 
 
-def save_model(path: Path, model: ShapeModel) -> None:
+def write_shape_model(path: Path, model: ShapeModel) -> None:
     # One byte a coordinate keeps each mode to within 0.4 % of its largest value.
     steps = np.abs(model.modes).max((1, 2), keepdims=True) / 127
     arrays = {
@@ -64,7 +64,7 @@ def save_model(path: Path, model: ShapeModel) -> None:
     )
 
 
-def load_model(path: Path) -> ShapeModel:
+def read_shape_model(path: Path) -> ShapeModel:
     arrays = _arrays(path)
     header = json.loads(str(arrays["header"]))
     return ShapeModel(

@@ -41,7 +41,7 @@ class Pca(Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor(Value):
+class BonePredictor(Value):
     """Members in any coordinates that keep distances, about their mean. Answers are in those of `whole`."""
 
     whole: Array  # (members, coordinates)

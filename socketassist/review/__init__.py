@@ -1,1 +1,1 @@
-"""Measuring a socket on its limb, and flagging what deviates."""
+"""Sockets that were made elsewhere, and later scans of a limb."""

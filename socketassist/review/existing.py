@@ -6,26 +6,26 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from socketassist.errors import FitError
-from socketassist.evidence import Figure
-from socketassist.fitting.cleaning import Scene
-from socketassist.flags import Flag, Severity, over_limit, ranked
+from socketassist.core.errors import FitError
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, over_limit, ranked
+from socketassist.core.limb import Limb
+from socketassist.core.progress import Progress, silent
+from socketassist.core.scan import MM_PER_UNIT, Scan
+from socketassist.fitting.cleaning import ScanPieces
 from socketassist.geometry.alignment import Aligned, Surface, align, align_tips, tip_frame
 from socketassist.geometry.arrays import Array, norm, rms
 from socketassist.geometry.cavity import Cavity, cavities
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
-from socketassist.limb import Limb
-from socketassist.progress import Progress, silent
-from socketassist.review import trimline
-from socketassist.review.checks import flagged
-from socketassist.review.layout import Layout
 from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
-from socketassist.review.review import Origin, Review
 from socketassist.review.seating import Seated, hc_smoothed, seat, under_socket
-from socketassist.review.styles import Style, lay_out
-from socketassist.scan import MM_PER_UNIT, Scan
+from socketassist.socket import trimline
+from socketassist.socket.checks import flagged
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Origin, Review
+from socketassist.socket.styles import Style, lay_out
 
 _TUNED = "set on public and synthetic limbs with each other's sockets"
 OTHER_LIMB_MM = Figure(1.3, "derived", _TUNED)
@@ -34,7 +34,7 @@ MIRROR_BETTER = Figure(1.5, "derived", _TUNED)
 CLOSE_MM = 0.35  # with so little mismatch, neither another pose nor the mirror image is worth trying
 CLEARLY_BETTER = 0.7  # of the cost
 SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than its limb
-LEAST_COVERED = 0.6  # of the lower wall
+MIN_COVERED = 0.6  # of the lower wall
 # A pair overlays if the socket covers the limb this closely, and aligning it wouldn't move it far.
 OVERLAY_MEDIAN_MM, OVERLAY_COVERED, OVERLAY_MOVE_MM = 7.0, 0.85, 12.0
 POLISH_MM = (0.3, 0.2, 0.2, 0.15, 0.15)
@@ -57,7 +57,7 @@ def check_socket(
     """
     layout = lay_out(limb, template, liner_mm)
     progress("Finding the socket's inner surface", 0.1)
-    mesh = Scene.of(socket).mesh
+    mesh = ScanPieces.of(socket).mesh
     units, inner = _sized(cavities(mesh), socket, layout)
     mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), under_socket(layout)
 
@@ -83,7 +83,7 @@ def check_socket(
         frame = here.frame
     if here and (here.bend or frame is not limb.frame):
         seated = seated_at(frame, here.bend)
-    if here is None or _covered(layout, seated) < LEAST_COVERED:
+    if here is None or _covered(layout, seated) < MIN_COVERED:
         raise FitError(
             "this socket can't be put on the limb: most of its wall is far from the skin. Check both files."
         )

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.evidence import Figure
-from socketassist.flags import Flag, Severity, over_limit
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, over_limit
+from socketassist.core.limb import Limb
 from socketassist.geometry import grid
 from socketassist.geometry.alignment import hinged
 from socketassist.geometry.arrays import Array, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
-from socketassist.limb import Limb
 
 BLEND_MM = 20.0  # the skin shares the turn over this distance on each side of the crease
 POINT_STAYS = 0.5  # behind the joint the blend lies higher, since its bony point goes with the part below

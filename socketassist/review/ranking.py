@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.errors import InputError
-from socketassist.evidence import Figure
-from socketassist.flags import WORST_FIRST
-from socketassist.review.checks import LEAST_SD_MM, USUAL_SDS
-from socketassist.review.review import Review
+from socketassist.core.errors import InputError
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import WORST_FIRST
+from socketassist.socket.checks import MIN_SD_MM, USUAL_SDS
+from socketassist.socket.measurement import Review
 
 _ORDER = "orders sockets; it doesn't measure comfort"
 PENALTY = {
@@ -41,7 +41,7 @@ def _scored(name: str, review: Review) -> Ranked:
         (review.sizing[key] - sizing.change_percent) / sizing.sd for key, sizing in template.sizing.items()
     ]
     sds += [
-        (review.zones[key] - zone.depth_mm) / max(np.ptp(zone.usual_mm) / (2 * USUAL_SDS), LEAST_SD_MM.value)
+        (review.zones[key] - zone.depth_mm) / max(np.ptp(zone.usual_mm) / (2 * USUAL_SDS), MIN_SD_MM.value)
         for key, zone in template.zones.items()
         if key not in review.trimmed
     ]

@@ -12,7 +12,7 @@ from socketassist.geometry.arrays import Array, Value, bell, dot, smoothstep, un
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
 from socketassist.review import posture
-from socketassist.review.layout import Layout
+from socketassist.socket.layout import Layout
 
 # SDs, in mm or as a share, of the ways in which a socket differs from its limb, and a limb from its past.
 GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD = 2.5, 4.0, 12.0, 0.04
@@ -20,7 +20,7 @@ FLESH_SD_MM, EVEN_SD_MM, GROWTH_SD = 2.5, 0.8, 0.014
 # The paper aligns on the joint and on the bone in front. Flesh counts for this much beside them.
 FLESH_WEIGHT, CHANGED_FLESH_WEIGHT, BONY_MM = 0.35, 0.05, (8.0, 22.0)
 FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0
-LEAST_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
+MIN_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
 STEEPEST = 2.0  # and it leaves the limb no faster than this, in mm per mm
 REJOIN_MM = 40.0
 HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6
@@ -101,12 +101,12 @@ def seat(base: Chart, mesh: Mesh) -> Seated:
     agreement[node[order]] = np.abs(facing)[order]
     offsets, agreement = offsets.reshape(rings, spokes), agreement.reshape(rings, spokes)
     index = np.arange(rings)[:, None]
-    near = np.abs(offsets * base.squareness) < np.where(
+    near = np.abs(offsets * base.ray_cosine) < np.where(
         index < base.spine.cap, FURTHEST_AT_END_MM, FURTHEST_MM
     )
-    slope = np.abs(np.diff(offsets, axis=0, prepend=offsets[:1])) * base.squareness
+    slope = np.abs(np.diff(offsets, axis=0, prepend=offsets[:1])) * base.ray_cosine
     steep = slope > STEEPEST * np.maximum(base.steps[0], base.spacing[0])
-    wall = near & (agreement > LEAST_AGREEMENT) & ~steep
+    wall = near & (agreement > MIN_AGREEMENT) & ~steep
     wall = ndimage.binary_opening(np.pad(wall, ((2, 0), (0, 0)), mode="edge"), np.ones((3, 1)))[2:]
     edge = ndimage.median_filter(np.where(wall.any(0), rings - 1 - wall[::-1].argmax(0), 0), 5, mode="wrap")
     seen = near & (index <= edge)

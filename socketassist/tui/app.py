@@ -9,8 +9,8 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen, Screen
 
-from socketassist.tui.page import Page
-from socketassist.tui.start import Start
+from socketassist.tui.opening.start import Start
+from socketassist.tui.widgets.page import Page
 
 
 class Help(ModalScreen[None]):

@@ -6,7 +6,7 @@ import numpy as np
 
 import socketassist as sa
 from socketassist.clinic.record import record_of
-from socketassist.clinic.store import transaction
+from socketassist.clinic.store.database import transaction
 from socketassist.geometry.arrays import random_field, smoothstep
 from socketassist.geometry.grid import grid_mesh, node_areas, refine
 from socketassist_transtibial.generator import generate
@@ -30,7 +30,7 @@ PUBLISHED = {
     "lateral_paratibial": (0.97, (1.5, 4.9, 7.8)),
     "distal_end": (0.91, (0.0, -4.2, -15.4)),
 }
-LEAST_PLANTED_MM = 1.0
+MIN_PLANTED_MM = 1.0
 
 
 @cache
@@ -75,7 +75,7 @@ def as_published(known, rng):
         sds = rng.normal() / 1.2816
         depth = median + sds * (most - median if sds > 0 else median - least)
         if rng.random() < prevalence:
-            depths[name] = np.sign(median) * np.clip(np.sign(median) * depth, LEAST_PLANTED_MM, 20)
+            depths[name] = np.sign(median) * np.clip(np.sign(median) * depth, MIN_PLANTED_MM, 20)
     return _socket(known, depths, rng.normal(1, 0.5), rng), depths
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
 import socketassist as sa
-from socketassist.clinic import cohort, discovery, modes, regions
+from socketassist.clinic.analysis import cohort, discovery, modes, regions
 from socketassist.clinic.record import record_of
 from socketassist.geometry.arrays import bell
 from tests.clinic import prosthetists
@@ -156,5 +156,5 @@ def test_the_analysis_of_two_levels(library, habitual, tmp_path):
         ).split()
     )
     assert "<b>łukasz & co" in text and "(synthetic data)" in text and "6.7 (4.2 to 9.1)" in text
-    with pytest.raises(sa.OutputError, match="--force"):
+    with pytest.raises(sa.OutputError, match="replace"):
         sa.write_analysis(library, out)

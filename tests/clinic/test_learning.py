@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import socketassist as sa
-from socketassist.clinic import atlas, ridge
-from socketassist.clinic.sliding import Warp
+from socketassist.clinic.learning import atlas
+from socketassist.clinic.learning.landmark_warp import Warp
 from socketassist.geometry.arrays import bell, random_field, rms
-from socketassist.review.review import Review
+from socketassist.socket.measurement import Review
+from socketassist.statistics import ridge
 from tests.clinic import prosthetists
 from tests.clinic.conftest import TAUGHT
 from tests.support.limbs import codes
@@ -126,7 +127,7 @@ def test_the_mean_design_becomes_a_template(taught, habitual, limb, tmp_path):
         assert design.zones[name] == pytest.approx(planted, abs=0.8)
         assert design.template.zones[name].basis == "derived"
     assert "pressure_on_bone" not in codes(design)
-    with pytest.raises(sa.OutputError, match="--force"):
+    with pytest.raises(sa.OutputError, match="replace"):
         sa.write_template(taught, tmp_path / "ours.toml")
 
 

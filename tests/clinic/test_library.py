@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 import socketassist as sa
 from socketassist.cli import main
-from socketassist.clinic import packing
-from socketassist.clinic.pairs import Skipped, read_pairs
 from socketassist.clinic.record import Shapes
+from socketassist.clinic.store import encoding as packing
+from socketassist.clinic.store.pairs import Skipped, read_pairs
 from tests.clinic import prosthetists
 from tests.clinic.conftest import TAUGHT
 
@@ -107,7 +107,7 @@ def test_a_damaged_file_is_named(library, limb, spoil, cause):
 def test_a_process_that_dies_while_writing_loses_nothing(library):
     before = library.path.read_bytes()
     dying = (
-        "import os, sys, pathlib; from socketassist.clinic.store import transaction\n"
+        "import os, sys, pathlib; from socketassist.clinic.store.database import transaction\n"
         "with transaction(pathlib.Path(sys.argv[1]), write=True) as stored:\n"
         "    stored.database.execute('PRAGMA cache_size = 1')\n"
         "    stored.database.execute('DELETE FROM cases'); os._exit(9)"
@@ -146,7 +146,7 @@ def test_an_interrupted_import_resumes(pairs_file, limb, tmp_path, monkeypatch):
     done = library.add_pairs(pairs_file, jobs=1)
     assert done.known == first and len(done.added) == 1
     assert b".stl" not in library.path.read_bytes()
-    monkeypatch.setattr("socketassist.clinic.workers.measured", None)  # nothing is measured again
+    monkeypatch.setattr("socketassist.clinic.store.workers.measured", None)  # nothing is measured again
     assert (
         len(library.add_pairs(shutil.copytree(pairs_file.parent, tmp_path / "moved") / "pairs.csv").known)
         == 3

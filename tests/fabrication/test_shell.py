@@ -4,7 +4,7 @@ import trimesh
 from scipy.spatial import cKDTree
 
 import socketassist as sa
-from socketassist.fabrication.parts import Valve
+from socketassist.fabrication.hardware import Valve
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.shell import make_shell
 from tests.fabrication.measuring import as_manifold, hits, measure, reloaded

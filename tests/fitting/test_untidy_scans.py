@@ -53,7 +53,7 @@ def test_unstated_units_are_found_and_reported(units, mm, known, limb):
 
 def test_two_plausible_units_are_asked_about():
     child = spoil.cropped(limbs.typical(tibia_length_mm=240), 110).in_units(10)
-    with pytest.raises(sa.InputError, match="--units"):
+    with pytest.raises(sa.InputError, match="units"):
         child.fit()
     limbs.assert_right(child, child.fit(units="cm"))
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
-from socketassist.review.socks import ply_for, thickness_mm
+from socketassist.socket.socks import ply_for, thickness_mm
 from tests.support import limbs, plant, spoil
 from tests.support.limbs import codes
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from socketassist.tui import graphics
+from socketassist.tui.widgets import graphics
 from tests.support.driving import click_on, reach, running, shown, sync
 
 

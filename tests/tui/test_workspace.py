@@ -10,9 +10,10 @@ import pypdfium2
 import pytest
 
 import socketassist as sa
-from socketassist.design.precedent import Precedent
-from socketassist.tui import store, viewing
-from socketassist.tui.history import History
+from socketassist.design.library_advice import LibraryAdvice
+from socketassist.tui.viewing import screen as viewing
+from socketassist.workbench import recovery as store
+from socketassist.workbench.workbench import History
 from tests.support import plant
 from tests.support.driving import click_on, fill, reach, running, shown, sync, until
 
@@ -211,7 +212,7 @@ async def test_a_case_joins_the_library_and_shows_among_the_similar_limbs(limb):
 
 @sync
 async def test_a_reopened_learned_design_asks_for_its_library(design):
-    precedent = Precedent(True, "learned", 20, True, 1.0, 2.0, {}, ())
+    precedent = LibraryAdvice(True, "learned", 20, True, 1.0, 2.0, {}, ())
     sa.save_case(replace(design, plan=replace(design.plan, precedent=precedent)), CASE)
     async with running(CASE) as pilot:
         workspace = await reach(pilot, "Workspace")
@@ -226,7 +227,7 @@ async def test_a_reopened_learned_design_asks_for_its_library(design):
 
 
 def test_an_open_window_s_spare_copy_is_not_offered_to_another(design):
-    history = History(sa.Case(design), spare=store.Spare.new("left-leg"))
+    history = History(sa.Case(design), spare=store.RecoveryFile.new("left-leg"))
     history.keep_spare()
     assert history.spare.path.exists() and store.unsaved() == []
     history.spare.release()

@@ -5,18 +5,18 @@ from functools import cache
 from pathlib import Path
 
 import socketassist as sa
-from socketassist.evidence import Figure
-from socketassist.flags import over_limit
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import over_limit
+from socketassist.core.level import LandmarkSpec, Measure, Recommendation
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
-from socketassist.level import LandmarkSpec, Measure, Recommendation
 from socketassist.population.population import Population
 from socketassist.population.specimen import member
 
 from .generator import generate
 
 GUESS = "a round figure for this example"
-MOST_TENSION_PERCENT = Figure(7, "assumed", GUESS)
+MAX_TENSION_PERCENT = Figure(7, "assumed", GUESS)
 
 
 def measure(skin: Array, datum_z: float) -> dict[str, float]:
@@ -63,4 +63,4 @@ def check_socket(review: sa.Review) -> Iterable[sa.Flag]:
         return []
     tension = -review.sizing["volume"]
     message, advice = f"The socket is {tension:.0f} % smaller than the thigh.", "Give it more room."
-    return over_limit(tension, MOST_TENSION_PERCENT, "too_tight", "warning", "volume", message, advice)
+    return over_limit(tension, MAX_TENSION_PERCENT, "too_tight", "warning", "volume", message, advice)

@@ -1,0 +1,1 @@
+"""Describing what a clinic does, by the methods of the design papers."""

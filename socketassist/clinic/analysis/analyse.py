@@ -1,0 +1,123 @@
+"""`analyse_library`: what a clinic does, level by level, by the methods of the two design papers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.clinic.analysis import cohort
+from socketassist.clinic.analysis.discovery import Discovery, discover
+from socketassist.clinic.analysis.modes import Model, build_models, usual_trim
+from socketassist.clinic.learning.cross_validation import Trial
+from socketassist.clinic.learning.learned_design import people_of
+from socketassist.clinic.library import Library, lesson_of
+from socketassist.clinic.record import Entry, Shapes
+from socketassist.core import registry
+from socketassist.core.errors import InputError
+from socketassist.core.level import Level
+from socketassist.core.progress import Progress, silent
+from socketassist.geometry.arrays import Array, Value
+from socketassist.population.regression import CrossValidation, Regression, leave_one_out, ols
+from socketassist.socket.descriptors import Sensitivity, slope_sensitivity
+
+MIN_MODELLED, MAX_MODELLED = 4, 300  # patients; more barely move the modes and the clusters
+
+
+@dataclass(frozen=True)
+class Refit:
+    line: Regression
+    validation: CrossValidation
+    sensitivity: Sensitivity
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Value):
+    """Of one level. The statistics take each patient's latest case, so that they are independent."""
+
+    level: Level
+    cases: tuple[Entry, ...]
+    patients: int
+    trial: Trial | None
+    table: tuple[cohort.Row, ...]
+    differences: tuple[cohort.Difference, ...]
+    correlations: tuple[cohort.Correlation, ...]
+    regressions: Mapping[str, Refit]
+    models: Mapping[str, Model]  # none, and no discovery, while the patients are too few
+    discovery: Discovery | None
+    skin: Array  # the mean limb, with the mean design and the usual trimline
+    depth: Array
+    trim: Array
+
+    @property
+    def synthetic(self) -> bool:
+        return any(case.notes.synthetic for case in self.cases)
+
+
+def analyse_library(
+    library: Library, level: str | None = None, *, progress: Progress = silent
+) -> tuple[Analysis, ...]:
+    """Of this level, or of each one that the library holds."""
+    progress("Reading the library", 0.0)
+    read = []
+    with library.reading() as stored:
+        entries = stored.entries(level and registry.get_level(level).name).values()
+        for name in dict.fromkeys(entry.level for entry in entries):
+            cases = [entry for entry in entries if entry.level == name]
+            latest = list(dict(zip(people_of(cases).tolist(), cases, strict=True)).values())
+            some = np.sort(np.random.default_rng(0).permutation(len(latest))[:MAX_MODELLED])
+            shapes, lesson = {int(i): stored.shapes(latest[i]) for i in some}, lesson_of(stored, name)
+            read.append((registry.get_level(name), cases, latest, shapes, lesson.trial if lesson else None))
+    if not read:
+        raise InputError(
+            f"{library.path}: it has no {level + ' ' if level else ''}case to analyse. Add some."
+        )
+    return tuple(
+        _analysed(*parts, lambda step, share, done=done: progress(step, (done + share) / len(read)))  # type: ignore[misc]
+        for done, parts in enumerate(read)
+    )
+
+
+def _analysed(
+    level: Level,
+    cases: Sequence[Entry],
+    latest: Sequence[Entry],
+    sample: Mapping[int, Shapes],
+    trial: Trial | None,
+    progress: Progress,
+) -> Analysis:
+    shapes, enough = list(sample.values()), len(sample) >= MIN_MODELLED
+    progress("Building the shape and design models", 0.05)
+    models = build_models(shapes) if enough else {}
+    progress("Discovering the rectifications", 0.2)
+    discovery = discover([latest[index] for index in sample], shapes) if enough else None
+    progress("Comparing the groups", 0.7)
+    measures = cohort.values_of(latest)
+    for name, model in models.items():
+        for number, scores in enumerate(model.scores.T, 1):
+            measures[f"{name}_mode_{number}"] = np.full(len(latest), np.nan)
+            measures[f"{name}_mode_{number}"][list(sample)] = scores
+    return Analysis(
+        level=level,
+        cases=tuple(cases),
+        patients=len(latest),
+        trial=trial,
+        table=tuple(cohort.table(level, latest)),
+        differences=tuple(cohort.differences(latest)),
+        correlations=tuple(cohort.correlations(latest, measures)),
+        regressions=dict(_refitted(level, latest)),
+        models=models,
+        discovery=discovery,
+        skin=np.mean([case.skin for case in shapes], axis=0),
+        depth=np.mean([case.depth for case in shapes], axis=0),
+        trim=usual_trim(shapes),
+    )
+
+
+def _refitted(level: Level, cases: Sequence[Entry]) -> Iterator[tuple[str, Refit]]:
+    for name in level.predictors:
+        if rows := [case.descriptors[name] for case in cases if name in case.descriptors]:
+            limbs, sockets, *tilts = np.array(rows).T
+            with suppress(InputError):  # too few pairs, or all alike
+                sensitivity = slope_sensitivity(limbs, sockets, np.transpose(tilts))
+                yield name, Refit(ols(limbs, sockets), leave_one_out(limbs, sockets), sensitivity)

@@ -1,0 +1,1 @@
+"""Learning a clinic's designs from its library."""

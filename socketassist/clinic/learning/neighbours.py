@@ -1,0 +1,42 @@
+"""Finding the limbs most like one, without reading every case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.clinic.learning import atlas
+from socketassist.geometry.arrays import Array, Value, norm, rms
+
+MODES, SHORTLIST, SHOWN = 16, 20, 5
+_BELOW_DATUM = slice(atlas.DATUM_RING // atlas.SKIN_STRIDE + 1)  # higher up, the skin shows the flexion
+
+
+def outline(skin: Array) -> Array:
+    """A few of a skin's points, enough to shortlist it."""
+    return _centred(skin)[1::3, ::4].ravel().astype(np.float32)
+
+
+def distance_mm(skin: Array, other: Array) -> float:
+    """The RMS distance between corresponding points below the datum."""
+    return rms(norm(_centred(skin) - _centred(other)))
+
+
+def _centred(skin: Array) -> Array:
+    return skin[_BELOW_DATUM] - skin[_BELOW_DATUM].mean((0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Index(Value):
+    rows: Array  # (cases,): where each is stored
+    modes: Array  # (outline, modes)
+    scores: Array  # (cases, modes)
+
+    @classmethod
+    def of(cls, rows: Sequence[int], outlines: Array) -> "Index":
+        centred = outlines - outlines.mean(0)
+        modes = np.linalg.eigh(centred.T @ centred)[1][:, -MODES:]
+        return cls(np.array(rows), modes, outlines @ modes)
+
+    def shortlist(self, skin: Array) -> list[int]:
+        return self.rows[np.argsort(norm(self.scores - outline(skin) @ self.modes))[:SHORTLIST]].tolist()

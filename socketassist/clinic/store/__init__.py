@@ -1,0 +1,1 @@
+"""A library's file, and importing cases into it."""

@@ -1,0 +1,188 @@
+"""The library's SQLite file. Every use opens it, makes one transaction and closes it again."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from socketassist.clinic.learning.learned_design import Lesson
+from socketassist.clinic.record import Entry, Record, Shapes
+from socketassist.clinic.store import encoding as packing
+from socketassist.core.errors import InputError, OutputError, SocketAssistError
+from socketassist.formats.files import about
+
+APPLICATION_ID, FORMAT = int.from_bytes(b"SoAs"), 1
+WAIT_S = 120  # for another process's transaction
+SCHEMA = (
+    "CREATE TABLE cases (row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT UNIQUE,"
+    " level TEXT NOT NULL, patient TEXT NOT NULL, entry BLOB NOT NULL, shapes BLOB NOT NULL)",
+    "CREATE INDEX by_level ON cases (level)",
+    "CREATE TABLE lessons (level TEXT, style TEXT, lesson BLOB NOT NULL, PRIMARY KEY (level, style))",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+DAMAGED = "it is damaged, or isn't a case library. Check the path, or use a backup."
+
+
+@dataclass(frozen=True)
+class Store:
+    """One transaction. A change to a level's cases drops its lessons, so none is ever out of date."""
+
+    database: sqlite3.Connection
+
+    def entries(self, level: str | None = None) -> dict[int, Entry]:
+        rows = self.database.execute(
+            "SELECT row, entry FROM cases WHERE ? IN (level, '') ORDER BY row", [level or ""]
+        )
+        with _unpacking():
+            return {row: packing.unpack_entry(data) for row, data in rows}
+
+    def entry(self, case: str | int) -> Entry | None:
+        """By its id, or by its row."""
+        found = self.database.execute(
+            f"SELECT entry FROM cases WHERE {'id' if isinstance(case, str) else 'row'} = ?", [case]
+        ).fetchone()
+        with _unpacking():
+            return found and packing.unpack_entry(found[0])
+
+    def shapes(self, entry: Entry) -> Shapes:
+        found = self.database.execute("SELECT shapes FROM cases WHERE id = ?", [entry.id]).fetchone()
+        with _unpacking():
+            return packing.unpack_shapes(found[0])
+
+    def sources(self) -> dict[str, str]:
+        """The id of each case that came from files, by their digest."""
+        return dict(self.database.execute("SELECT source, id FROM cases WHERE source IS NOT NULL"))
+
+    def insert(self, record: Record) -> tuple[str, bool]:
+        """The case's id, and whether it is new."""
+        entry = record.entry
+        same = "SELECT id FROM cases WHERE id = ? OR source = ?"
+        if known := self.database.execute(same, [entry.id, record.source]).fetchone():
+            return known[0], False
+        packed = packing.pack_entry(entry), packing.pack_shapes(record.shapes)
+        values = entry.id, record.source, entry.level, entry.notes.patient.casefold(), *packed
+        self.database.execute("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+        self._forget(entry.level)
+        return entry.id, True
+
+    def update(self, entry: Entry) -> None:
+        values = entry.notes.patient.casefold(), packing.pack_entry(entry), entry.id
+        self.database.execute("UPDATE cases SET patient = ?, entry = ? WHERE id = ?", values)
+        self._forget(entry.level)
+
+    def delete(self, name: str) -> list[str]:
+        """The case with this id, or every case of this patient. Neither needs to be readable."""
+        where, name = "FROM cases WHERE ? IN (id, patient)", name.casefold()
+        found = self.database.execute(f"SELECT id, level {where}", [name]).fetchall()
+        self.database.execute(f"DELETE {where}", [name])
+        for _, level in found:
+            self._forget(level)
+        return [case for case, _ in found]
+
+    def lesson(self, level: str, style: str = "") -> Lesson | None:
+        query = "SELECT lesson FROM lessons WHERE level = ? AND style = ?"
+        found = self.database.execute(query, [level, style]).fetchone()
+        with _unpacking():
+            return found and packing.unpack_lesson(found[0])
+
+    def keep(self, level: str, style: str, lesson: Lesson) -> None:
+        values = level, style, packing.pack_lesson(lesson)
+        self.database.execute("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?)", values)
+
+    def unlearned(self) -> list[str]:
+        """The levels that have changed since their lessons were made."""
+        query = "SELECT DISTINCT level FROM cases EXCEPT SELECT level FROM lessons"
+        return [level for (level,) in self.database.execute(query)]
+
+    def _forget(self, level: str) -> None:
+        self.database.execute("DELETE FROM lessons WHERE level = ?", [level])
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Store]:
+    """With `create`, a file that isn't there yet reads as empty, and the first write makes it."""
+    with _connection(path, write, create) as database:
+        database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        if _is_blank(database) and create:
+            if not write:
+                with closing(sqlite3.connect(":memory:")) as empty:
+                    yield _begun(empty)
+                return
+            _begun(database)
+        _check_format(database)
+        yield Store(database)
+        database.execute("COMMIT")
+
+
+def rewrite(path: Path) -> None:
+    """Moving rows between pages can leave copies that deleting them doesn't reach."""
+    with _connection(path, True, False) as database:
+        database.execute("VACUUM")
+
+
+@contextmanager
+def _connection(path: Path, write: bool, create: bool) -> Iterator[sqlite3.Connection]:
+    with about(path):
+        try:
+            if not path.is_file() and (path.exists() or not create):
+                raise InputError("there is no such library. Check the path, or start one with `library add`.")
+            if write:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            # Readers open it for writing where they may, to roll back what a killed process left.
+            address = f"{path.resolve().as_uri()}?mode={'rwc' if write and create else 'rw'}"
+            if not write and not path.exists():
+                address = ":memory:"
+            with closing(sqlite3.connect(address, WAIT_S, isolation_level=None, uri=True)) as database:
+                for setting in ("secure_delete = ON", "synchronous = FULL", "trusted_schema = OFF"):
+                    database.execute(f"PRAGMA {setting}")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise _explained(error, write) from None
+
+
+def _explained(error: Exception, write: bool) -> SocketAssistError:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_BUSY:
+        return OutputError(f"another program has held it for {WAIT_S} s. Try again when that has finished.")
+    unusable = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+    if code not in unusable and not isinstance(error, OSError):
+        return InputError(DAMAGED)
+    cause = getattr(error, "strerror", error)
+    if write:
+        return OutputError(f"it can't be written ({cause}). Check its permissions and the free space.")
+    return InputError(f"it can't be read ({cause}). Check its permissions, and its folder's.")
+
+
+def _is_blank(database: sqlite3.Connection) -> bool:
+    return not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+
+
+def _begun(database: sqlite3.Connection) -> Store:
+    for statement in SCHEMA:
+        database.execute(statement)
+    return Store(database)
+
+
+def _check_format(database: sqlite3.Connection) -> None:
+    kind, version = (
+        database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
+    )
+    if _is_blank(database):
+        raise InputError("the file is empty. Add cases to it with `library add`, or use a backup.")
+    if kind != APPLICATION_ID:
+        raise InputError(DAMAGED)
+    if version != FORMAT:
+        raise InputError(
+            f"it is a library of format {version}, and this version reads {FORMAT}. Update socketassist."
+        )
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError, KeyError, InputError):
+        raise InputError(DAMAGED) from None

@@ -1,0 +1,55 @@
+"""What the prosthetist should look at."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from socketassist.core.evidence import Figure
+
+Severity = Literal["info", "warning", "alert"]
+WORST_FIRST: tuple[Severity, ...] = ("alert", "warning", "info")
+SAME_PLACE_MM = 15.0
+
+_GRADING = "one expert socket in five lies outside each published range, so only larger deviations warn"
+WARNING_SDS = Figure(2.0, "assumed", _GRADING)
+ALERT_SDS = Figure(3.3, "assumed", _GRADING)
+
+
+@dataclass(frozen=True)
+class Flag:
+    code: str
+    severity: Severity
+    subject: str  # a landmark, a zone or a measure
+    message: str  # what, where and by how much
+    advice: str  # what to consider
+    source: str  # the evidence, marked published, derived or assumed
+    value: float | None = None
+    expected: tuple[float, float] | None = None
+    position: tuple[float, float, float] | None = None  # over the scan, where the subject doesn't say
+
+    @property
+    def key(self) -> str:
+        """What makes it the same flag after an edit elsewhere: its kind, place and rounded value."""
+        place = (f"{mm / SAME_PLACE_MM:z.0f}" for mm in self.position or ())
+        return ":".join((self.code, self.subject, self.severity, f"{self.value or 0:z.2g}", *place))
+
+
+def over_limit(
+    value: float, limit: Figure, code: str, severity: Severity, subject: str, message: str, advice: str
+) -> Iterator[Flag]:
+    """A flag, if the value is over its limit."""
+    if value > limit.value:
+        yield Flag(code, severity, subject, message, advice, limit.citation, value, (0.0, limit.value))
+
+
+def grade(sds: float) -> Severity:
+    """The severity of a value that is outside its usual range, this many SDs from the centre."""
+    return "alert" if abs(sds) > ALERT_SDS.value else "warning" if abs(sds) > WARNING_SDS.value else "info"
+
+
+def ranked(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    return tuple(sorted(flags, key=lambda flag: WORST_FIRST.index(flag.severity)))
+
+
+def milder(severity: Severity) -> Severity:
+    return "warning" if severity == "alert" else "info"

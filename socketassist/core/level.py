@@ -1,0 +1,124 @@
+"""What a plugin tells the core about one level of amputation."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.evidence import Basis, Cited, Figure
+from socketassist.geometry.arrays import Array
+from socketassist.population.anatomy import Anatomy
+from socketassist.population.population import Population
+from socketassist.population.regression import Regression
+from socketassist.population.specimen import Specimen
+
+Sex = Literal["male", "female"]
+FittedLimb = TypeVar("FittedLimb")  # always `Limb`, which holds its level and so can't be imported here
+
+
+@dataclass(frozen=True)
+class Patient:
+    name: str = ""
+    height_cm: float | None = None
+    age_years: float | None = None
+    sex: Sex | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", str(self.name))  # a record number will do
+        if self.height_cm is not None and not 50 <= self.height_cm <= 250:
+            raise InputError(
+                f"a height of {self.height_cm:g} cm isn't plausible. Give 50 to 250 centimetres."
+            )
+        if self.age_years is not None and not 0 <= self.age_years <= 120:
+            raise InputError(f"an age of {self.age_years:g} isn't plausible. Give 0 to 120 years.")
+        if self.sex not in (None, "male", "female"):
+            raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
+
+
+@dataclass(frozen=True)
+class LandmarkSpec:
+    name: str
+    outwards: tuple[float, float, float] | None  # from the bone to the skin; None for the limb's tip
+    near_joint: bool  # these settle the pose; the others follow from the shape model
+    aliases: tuple[str, ...] = ()  # as other programs call it, the usual AOP name first
+
+
+@dataclass(frozen=True)
+class Measure(Cited):
+    """A measure of the limb, and how it is spread in a reference group."""
+
+    label: str
+    unit: str
+    mean: float
+    sd: float
+    basis: Basis
+    source: str
+
+    def shown(self, value: float) -> str:
+        return f"{value:.0f} {self.unit}" if self.unit else f"{value:.2f}"
+
+
+@dataclass(frozen=True)
+class Predictor(Cited):
+    """A regression of a socket's descriptor on its limb's."""
+
+    label: str
+    unit: str
+    line: Regression
+    predicted_r2: float
+    mape_percent: float
+    basis: Basis
+    source: str
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    template: str
+    leaning: Mapping[str, float]  # each style's share; they add up to 1
+    reasons: tuple[str, ...]
+
+
+def _nothing(*arguments: object) -> dict[str, Any]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Level(Generic[FittedLimb]):
+    name: str
+    joint: str  # as messages call it
+    landmarks: tuple[LandmarkSpec, ...]
+    datum: str  # the landmark from whose level length and volume are taken
+    settling: tuple[str, ...]  # landmarks to ask for: the first gives the joint's level, all give its facing
+    girth_mm: tuple[Figure, Figure]  # the least and the most at the joint, which settle a scan's units
+    measures: Mapping[str, Measure]  # references for some of the keys of `measure`
+    measure: Callable[[Array, float], dict[str, float]]  # of a skin grid and its datum's height
+    population: Callable[[], Population]
+    synthetic: Callable[[int | None], Specimen]  # a member of the population by number, or the demo's limb
+    segment_length_mm: Callable[[Patient], float | None]
+    recommend: Callable[[FittedLimb], Recommendation]
+    folds: bool = False  # the joint bends so far that a short limb may stick out sideways from it
+    # Further points on the skin, in the limb's frame, from which templates may place things.
+    places: Mapping[str, Callable[[FittedLimb], Array]] = field(default_factory=dict)
+    classes: Callable[[FittedLimb], Mapping[str, str]] = _nothing
+    # Descriptors of a skin or a socket grid below a height, and what each predicts of the socket.
+    describe: Callable[[Array, float], dict[str, float]] = _nothing
+    predictors: Mapping[str, Predictor] = field(default_factory=dict)
+    anatomy: Anatomy | None = None  # without it, models of this level are built from skin alone
+
+    @property
+    def tip(self) -> str:
+        return next(spec.name for spec in self.landmarks if spec.outwards is None)
+
+    def landmark_named(self, text: str) -> str | None:
+        """The landmark that a user or a file means, whatever the case and the spacing."""
+        wanted = plain_name(text)
+        return next((s.name for s in self.landmarks if wanted in map(plain_name, (s.name, *s.aliases))), None)
+
+
+def plain_name(text: str) -> str:
+    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,120 @@
+"""A scanned limb with its anatomy found: what the fit gives and the design starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from socketassist.core.flags import Flag
+from socketassist.core.level import Level, Patient
+from socketassist.core.scan import Side
+from socketassist.geometry.arrays import Array, Value, norm
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.grid import grid_mesh
+from socketassist.geometry.mesh import Mesh, join
+
+
+@dataclass(frozen=True, eq=False)
+class Landmark(Value):
+    position: Array  # in the scan's pose, in mm
+    sd_mm: float  # the expected RMS distance from the true landmark
+    source: Literal["fitted", "marked"]
+
+
+@dataclass(frozen=True)
+class ScanQuality:
+    units: str
+    units_source: Literal["given", "file", "inferred"]
+    faces: int
+    removed_pieces: int
+    removed_area_mm2: float
+    removed_faces: int  # duplicate, or without area
+    filled_area_mm2: float
+    filled_percent: float
+    noise_mm: float
+    smoothing_mm: float
+    synthetic: bool = False
+
+
+@dataclass(frozen=True)
+class FitQuality:
+    rms_mm: float  # from the chart to the scan, below the joint
+    model_rms_mm: float  # from the shape model to the scan
+    flexion_deg: float
+    height_sd_mm: float  # of the joint's level
+    rotation_sd_deg: float  # about the long axis
+    confidence: float  # the search's belief in this pose rather than any other
+    other_side: float  # its belief that the shape is the other side's
+    against_marks: float  # its belief, from the shape alone, in a pose other than the marks'
+
+
+@dataclass(frozen=True, eq=False)
+class SimilarLimb(Value):
+    id: str
+    distance: float  # RMS between the two skins, in mm
+    source: str
+    measures: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class ModeScore:
+    """Where a limb lies on one of the model's main modes, once its skeleton's size is allowed for."""
+
+    mode: int  # from 1
+    variance_percent: float  # the mode's share
+    score_sd: float
+    percentile: float
+    words: str
+
+
+@dataclass(frozen=True)
+class BoneEstimate:
+    model: str  # the built-in one, where the chosen one has no bones
+    synthetic_model: bool
+    method: str
+    sd_mm: float  # the expected RMS distance from the true bones' surface
+
+
+@dataclass(frozen=True, eq=False)
+class Limb(Value):
+    """`chart` and `local_bones` are a right limb in the frame's coordinates; the rest overlays the scan."""
+
+    level: Level
+    side: Side
+    patient: Patient
+    model: str
+    synthetic_model: bool
+    frame: Frame
+    scale: float  # the skeleton's size against the population's mean
+    chart: Chart
+    local_bones: Mapping[str, Mesh]
+    landmarks: Mapping[str, Landmark]
+    measures: Mapping[str, float]
+    similar: tuple[SimilarLimb, ...]
+    scan: ScanQuality
+    fit: FitQuality
+    flags: tuple[Flag, ...] = ()
+    modes: tuple[ModeScore, ...] = ()
+    bone_estimate: BoneEstimate | None = None
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return self.frame.place(grid_mesh(self.chart.points))
+
+    @cached_property
+    def bones(self) -> Mesh | None:
+        """The estimated bones, where the level has them."""
+        return self.frame.place(join(self.local_bones.values())) if self.local_bones else None
+
+    def local(self, landmark: str) -> Array:
+        return self.frame.to_local(self.landmarks[landmark].position)
+
+    def cover_mm(self, landmark: str) -> float:
+        """The estimated thickness of tissue between a landmark and the nearest bone."""
+        at = self.local(landmark)
+        return float(
+            min((norm(bone.vertices - at).min() for bone in self.local_bones.values()), default=np.inf)
+        )

@@ -1,0 +1,90 @@
+"""Finding the installed plugins, and calling their hooks. Each hook is declared beside its use."""
+
+import inspect
+import threading
+import warnings
+from collections.abc import Callable, Iterable
+from functools import cache, wraps
+from importlib.metadata import entry_points
+from types import SimpleNamespace
+from typing import Any, ParamSpec, TypeVar
+
+import pluggy
+
+from socketassist.core.errors import InputError
+from socketassist.core.level import Level
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+hookimpl = pluggy.HookimplMarker("socketassist")
+_hookspec = pluggy.HookspecMarker("socketassist")
+_declaring = threading.Lock()
+
+
+class PluginWarning(UserWarning):
+    """A plugin couldn't be loaded. The others still work."""
+
+
+@cache
+def manager() -> pluggy.PluginManager:
+    """The plugins that `socketassist` entry points name."""
+    plugins = pluggy.PluginManager("socketassist")
+    for entry in entry_points(group="socketassist"):
+        try:
+            plugins.register(entry.load(), entry.name)
+        except Exception as error:  # whatever one plugin raises must not take the other levels down
+            _warn(entry.name, error)
+    return plugins
+
+
+def hook(spec: Callable[P, Iterable[T]]) -> Callable[P, list[T]]:
+    """Declare a hook by its name and arguments. Calling it gives all that the plugins answer, in order."""
+    signature = inspect.signature(spec)
+
+    @wraps(spec)
+    def call(*args: P.args, **kwargs: P.kwargs) -> list[T]:
+        answers = _caller(spec)(**signature.bind(*args, **kwargs).arguments)
+        return [item for answer in reversed(answers) for item in answer]
+
+    return call
+
+
+def _caller(spec: Callable[..., Any]) -> pluggy.HookCaller:
+    """On a hook's first call, a plugin whose arguments don't match it is dropped."""
+    plugins, name = manager(), spec.__name__
+    with _declaring:
+        while not (hasattr(plugins.hook, name) and getattr(plugins.hook, name).spec):
+            try:
+                plugins.add_hookspecs(SimpleNamespace(**{name: _hookspec(spec)}))  # type: ignore[arg-type]
+            except pluggy.PluginValidationError as error:
+                _warn(plugins.get_name(error.plugin), error)
+                plugins.unregister(error.plugin)
+                getattr(plugins.hook, name).spec = None
+    return getattr(plugins.hook, name)
+
+
+def _warn(plugin: str | None, error: Exception) -> None:
+    warnings.warn(f"the plugin {plugin!r} can't be loaded: {error!r}", PluginWarning, stacklevel=3)
+
+
+@hook
+def register_levels() -> Iterable[Level]:
+    """The levels that this plugin adds."""
+    return ()
+
+
+def levels() -> dict[str, Level]:
+    """The installed levels of amputation, by name."""
+    return {level.name: level for level in register_levels()}
+
+
+def get_level(name: str) -> Level:
+    """The level of this name, in any case."""
+    known = levels()
+    if name.lower() not in known:  # the nearest name may be another part of the body, so none is suggested
+        raise InputError(
+            f"unknown level {name[:60]!r}. The installed levels are: {', '.join(known)}.",
+            code="unknown_level",
+        )
+    return known[name.lower()]

@@ -1,0 +1,136 @@
+"""Distal fittings and valve ports, as data."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, model_validator
+
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.evidence import Basis, Cited
+from socketassist.core.template import Angle, Text
+from socketassist.formats.files import about, read_bytes
+
+LIMIT_MB = 1
+MIN_RIM_MM = 2.0  # of material around a hole
+
+Size = Annotated[float, Strict(), Field(ge=1, le=120)]
+Across = Annotated[float, Strict(), Field(ge=-60, le=60)]
+
+
+class Checked(BaseModel):
+    """Frozen data whose faults are `InputError`s that name the key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _plainly(cls, data: Any, handler: Any) -> Any:
+        try:
+            return handler(data)
+        except ValidationError as errors:
+            # A misspelt key also shows as a missing one; the misspelling is the cause.
+            error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        key = str(error["loc"][0]) if error["loc"] else cls.__name__.lower()
+        if error["type"] == "extra_forbidden":
+            raise InputError(unknown_name("key", key, cls.model_fields))
+        if error["type"] == "missing":
+            raise InputError(f"{key} is missing. Add it.")
+        rule = error["msg"].replace("Input should", "It should")
+        raise InputError(f"{key} can't be {error['input']!r:.60}. {rule}.")
+
+
+class Hardware(Checked, Cited):
+    folder: ClassVar[str]  # of the built-in ones
+
+    title: Text
+    basis: Basis
+    source: Text
+
+
+class Hole(Checked):
+    """A hole up from the flat base. The front is towards -y."""
+
+    x_mm: Across = 0
+    y_mm: Across = 0
+    diameter_mm: Size
+    depth_mm: Size | None = None  # without it, the hole opens into the socket
+    nut: bool = False
+
+
+class SideHole(Checked):
+    """A level hole from the fitting's axis to the outside. Angles run clockwise from the front."""
+
+    angle_deg: Angle
+    height_mm: Size
+    diameter_mm: Size
+
+
+class Nut(Checked):
+    across_flats_mm: Size
+    thickness_mm: Size
+    seat_mm: Size  # the material between the base and the nut
+
+
+class Fitting(Hardware):
+    folder: ClassVar[str] = "fittings"
+
+    face_diameter_mm: Annotated[Size, Field(ge=15)]
+    holes: Annotated[tuple[Hole, ...], Field(max_length=24)] = ()
+    side_holes: Annotated[tuple[SideHole, ...], Field(max_length=12)] = ()
+    nut: Nut | None = None
+
+    @model_validator(mode="after")
+    def _buildable(self) -> Self:
+        for hole in self.holes:
+            reach = abs(complex(hole.x_mm, hole.y_mm)) + hole.diameter_mm / 2 + MIN_RIM_MM
+            if 2 * reach > self.face_diameter_mm:
+                raise InputError(
+                    f"a hole is too near the edge. Make face_diameter_mm at least {2 * reach + 0.05:.1f}."
+                )
+            if hole.nut and not (self.nut and self.nut.across_flats_mm > hole.diameter_mm):
+                raise InputError("a hole has a nut. Add a [nut] table, with a nut wider than the hole.")
+        return self
+
+    @property
+    def height_mm(self) -> float:
+        """How far above the base the closed holes and the nuts reach."""
+        tops = [hole.depth_mm or 0.0 for hole in self.holes]
+        tops += [hole.height_mm + hole.diameter_mm / 2 for hole in self.side_holes]
+        return max([*tops, self.nut.seat_mm + self.nut.thickness_mm if self.nut else 0.0])
+
+
+class Valve(Hardware):
+    folder: ClassVar[str] = "valves"
+
+    diameter_mm: Annotated[Size, Field(le=40)]
+    seat_diameter_mm: Annotated[Size, Field(le=50)]
+
+    @model_validator(mode="after")
+    def _seated(self) -> Self:
+        if self.seat_diameter_mm < (least := self.diameter_mm + 2 * MIN_RIM_MM):
+            raise InputError(f"the valve's seat is too narrow. Make seat_diameter_mm at least {least:g}.")
+        return self
+
+
+P = TypeVar("P", bound=Hardware)
+
+
+def built_in(kind: type[Hardware]) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((Path(__file__).parent / kind.folder).glob("*.toml"))}
+
+
+def load_hardware(kind: type[P], choice: P | str) -> P:
+    """A fitting or a valve, by name or by path."""
+    if not isinstance(choice, str):
+        return choice
+    known = built_in(kind)
+    path = known.get(choice.lower(), Path(choice))
+    if not path.suffix:
+        raise InputError(unknown_name(kind.__name__.lower(), choice, known) + " Or give a TOML file.")
+    with about(path):
+        try:
+            table = tomllib.loads(read_bytes(path, LIMIT_MB).decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"it isn't valid TOML in UTF-8: {error}. Correct it and try again.") from None
+        return kind.model_validate(table)

@@ -1,0 +1,1 @@
+"""The load estimate: a finite-element model of the limb in its socket."""

@@ -1,0 +1,1 @@
+"""Building, validating, fetching, sampling and training shape models."""

@@ -1,0 +1,1 @@
+"""Training the fit's networks. Needs the `train` extra; fitting does not."""

@@ -1,1 +1,0 @@
-"""Building, validating, fetching and sampling shape models."""

@@ -1,0 +1,1 @@
+"""What leaves the library: pictures, PDF reports and result files."""

@@ -1,0 +1,78 @@
+"""The first page, which stands alone: whose limb it is, the pictures, the flags and a place to sign."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+from reportlab.platypus import Flowable, KeepInFrame, PageBreak, Spacer
+
+from socketassist.core.flags import Flag
+from socketassist.core.limb import Limb
+from socketassist.output.letterhead import Letterhead
+from socketassist.output.pdf import figures, tables
+from socketassist.output.pdf.document import WIDTH, masthead, page_height
+from socketassist.output.pdf.text import HEADING, STRONG, heading, paragraph
+
+
+def facts(limb: Limb, *more: tuple[str, str]) -> Flowable:
+    classes = "".join(f", {kind}" for kind in limb.level.classes(limb).values())
+    size = f"{limb.measures['length_mm']:.0f} mm long, {limb.measures['volume_ml']:.0f} ml"
+    rows = [
+        ("Patient", tables.shortened(limb.patient.name.strip()) or "not given"),
+        (
+            "Limb",
+            f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"
+            + " (synthetic)" * limb.scan.synthetic,
+        ),
+        *more,
+        ("Date", date.today().isoformat()),
+    ]
+    return tables.table((), rows, (0.14, 0.86), WIDTH)
+
+
+def liner(liner_mm: float) -> tuple[str, str]:
+    allowed = f"{liner_mm:g} mm allowed, over the scanned surface"
+    return "Liner or sock", allowed if liner_mm else "0 mm: none allowed beyond what is in the scan"
+
+
+def first_page(
+    title: str,
+    body: Sequence[Flowable],
+    flags: Sequence[Flag],
+    letterhead: Letterhead,
+    notes: Mapping[str, str] | None = None,
+) -> Iterator[Flowable]:
+    """Flags that don't fit are listed briefly, and follow in full. Every alert is on the page."""
+    top, sign = [masthead(title, letterhead), *body, paragraph("Flags", HEADING)], figures.signature(WIDTH)
+    room = page_height(letterhead) - sign.height - 4
+    left = room - sum(map(_height, top))
+    shown = [
+        tables.flags(flags, WIDTH, notes)
+        if flags
+        else paragraph("None: nothing that was checked is out of range.")
+    ]
+    if overflows := _height(shown[0]) > left:
+        for count in range(len(flags), max(sum(flag.severity == "alert" for flag in flags), 1) - 1, -1):
+            more = f"{len(flags) - count} more flags follow" if count < len(flags) else "The advice follows"
+            shown = [
+                tables.flags(flags[:count], WIDTH, notes, brief=True),
+                paragraph(f"{more} on the next page.", STRONG),
+            ]
+            if sum(map(_height, shown)) <= left:
+                break
+    gap = max(left - sum(map(_height, shown)), 0)
+    yield from (KeepInFrame(WIDTH, room, [*top, *shown, Spacer(0, gap)], mode="shrink"), sign, PageBreak())
+    if overflows:
+        yield from (paragraph("All flags", HEADING), tables.flags(flags, WIDTH, notes))
+
+
+def _height(part: Flowable) -> float:
+    return float(part.wrap(WIDTH, 10_000)[1] + part.getSpaceBefore() + part.getSpaceAfter())
+
+
+def long_texts(limb: Limb, texts: Mapping[str, str]) -> Iterator[Flowable]:
+    if not tables.is_short(limb.patient.name.strip()):
+        texts = {"Patient": limb.patient.name, **texts}
+    if texts:
+        yield from heading("Notes")
+    for about, text in texts.items():
+        yield from (paragraph(about, STRONG), paragraph(text), Spacer(0, 4))

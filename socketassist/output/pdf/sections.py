@@ -1,0 +1,140 @@
+"""The sections that the reports of a design and of an existing socket share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from reportlab.platypus import Flowable, Spacer
+
+from socketassist.core.flags import Flag
+from socketassist.core.level import spoken
+from socketassist.core.limb import Limb
+from socketassist.geometry.mesh import Mesh
+from socketassist.output.pdf import figures, tables
+from socketassist.output.pdf.document import WIDTH
+from socketassist.output.pdf.text import SMALL, heading, paragraph
+from socketassist.output.pictures import colours, sections
+from socketassist.output.pictures import surfaces as pictures
+from socketassist.output.pictures.surfaces import labels
+from socketassist.socket.measurement import Review
+
+VIEW_PIXELS = (300, 420)
+SECTION_SHARES = (0, 0.25, 0.5, 0.75)
+
+
+def letters(limb: Limb) -> str:
+    return ", ".join(f"{letter} {spoken(name)}" for name, letter in labels(limb).items())
+
+
+def socket_views(review: Review) -> Iterator[Flowable]:
+    body = pictures.trimmed_socket(review)
+    views = {
+        name: pictures.painted_view(body, angle, VIEW_PIXELS, review.limb.side)
+        for name, angle in pictures.VIEWS.items()
+    }
+    yield from (Spacer(0, 4), figures.views(views, {}, WIDTH), figures.colour_scale(WIDTH))
+
+
+def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowable]:
+    limb, template = review.limb, review.layout.template
+    names = labels(limb, template.zones)
+    yield from heading("Rectification map", 340)
+    yield figures.unwrapped(pictures.depth_map(review), names, pictures.map_captions(limb), WIDTH, 250)
+    yield figures.colour_scale(WIDTH)
+    yield paragraph(
+        "The socket unwrapped, with its distal end at the bottom. The line is the trimline. Numbers are the "
+        f"zones below. Letters are the landmarks: {letters(limb)}.",
+        SMALL,
+    )
+    yield from heading("Zones and sizing", 120)
+    yield from (tables.zones(review, names, edited, WIDTH), Spacer(0, 3))
+    yield paragraph(
+        "Measured on the socket's surface, from the limb plus its liner. The dot is this socket, and "
+        "the band "
+        "the usual range. A published range runs from the 10th to the 90th percentile, so one expert "
+        "socket in five "
+        "lies outside it. Sizing ranges are derived from a mean and an SD. Every zone's place and size "
+        "is assumed.",
+        SMALL,
+    )
+    if review.descriptors:
+        yield from heading("Descriptors up to the top of the brim, against the regressions", 290)
+        yield from (tables.descriptors(review, WIDTH), Spacer(0, 3))
+        yield paragraph(
+            "Both shapes end at the plane through the trimline's highest point (assumed). Each is "
+            "sliced at shares "
+            "of its own length, so 25 % is distal. A star marks a limb outside the cohort's range. The "
+            "intervals are "
+            "derived from the published regressions.",
+            SMALL,
+        )
+
+
+def cuts(limb: Limb, bodies: Mapping[str, Mesh]) -> Iterator[Flowable]:
+    z, length = limb.local(limb.level.datum)[2], limb.measures["length_mm"]
+    titles = [
+        f"{share * length:.0f} mm below it" if share else f"At the {spoken(limb.level.datum)}"
+        for share in SECTION_SHARES
+    ]
+    yield from heading("Sections", 460)
+    yield from (figures.sections(sections.lengthwise(bodies, limb), WIDTH, 235), Spacer(0, 6))
+    yield figures.sections(
+        [
+            sections.across(bodies, limb, z - share * length, title)
+            for share, title in zip(SECTION_SHARES, titles, strict=True)
+        ],
+        WIDTH,
+        150,
+    )
+    yield paragraph("The lower row is seen from above, with the front at the top.", SMALL)
+
+
+def tissue(review: Review) -> Iterator[Flowable]:
+    limb = review.limb
+    if not limb.local_bones:
+        return
+    picture = pictures.field_map(limb, review.layout.tissue, colours.tissue_colours, review.trim, {})
+    yield from heading("Estimated tissue thickness", 250)
+    yield figures.unwrapped(picture, labels(limb), pictures.map_captions(limb), WIDTH, 170)
+    yield figures.colour_scale(
+        WIDTH, ("Thin cover, mm", "Thick"), colours.tissue_colours, (0, colours.THICK_MM)
+    )
+    covers = ", ".join(
+        f"{letter} {spoken(name)} {limb.cover_mm(name):.0f} mm" for name, letter in labels(limb).items()
+    )
+    yield paragraph(f"From the skin to the nearest estimated bone: {covers}.", SMALL)
+
+
+def anatomy(limb: Limb) -> Iterator[Flowable]:
+    yield from heading("Limb", 330)
+    views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
+    yield figures.views(views, labels(limb), WIDTH)
+    if bones := limb.bone_estimate:
+        yield paragraph(
+            f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by the model "
+            f"'{bones.model}', "
+            f"made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They are not imaged.",
+            SMALL,
+        )
+    yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
+    for title, make in (("Measures", tables.measures), ("Scan and fit", tables.scan_quality)):
+        yield from (*heading(title, 130), make(limb, WIDTH))
+
+
+def sources(review: Review, flags: Iterable[Flag]) -> Iterator[Flowable]:
+    template, level = review.layout.template, review.limb.level
+    cited = [
+        (part.label, part.citation)
+        for table in (template.zones, template.sizing, level.measures)
+        for part in table.values()
+    ]
+    cited += [("Trimline", template.trimline.citation), ("Wall and alignment", template.making.citation)]
+    cited += [("Regressions", predictor.citation) for predictor in level.predictors.values()]
+    cited += [(f"Flag: {spoken(flag.code)}", flag.source) for flag in flags]
+    uses: dict[str, dict[str, None]] = {}
+    for what, citation in sorted(cited, key=lambda pair: pair[1][:1], reverse=True):
+        uses.setdefault(citation, {})[what] = None
+    rows = [
+        (*(part.strip() for part in citation.partition(":")[::2]), "; ".join(what))
+        for citation, what in uses.items()
+    ]
+    yield from heading("Sources", 120)
+    yield tables.table(("Basis", "Source or reason", "Used for"), rows, (0.1, 0.48, 0.42), WIDTH)

@@ -1,0 +1,206 @@
+"""The report's tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Flowable, Table
+
+from socketassist.core.flags import Flag
+from socketassist.core.level import spoken
+from socketassist.core.limb import Limb
+from socketassist.fitting.checks import UNUSUAL_SDS, usual_span
+from socketassist.output.pdf.figures import against_range
+from socketassist.output.pdf.text import CELL, RULE, SEVERITY, SMALL, STRONG, paragraph
+from socketassist.socket.checks import usual_sizing
+from socketassist.socket.descriptors import Descriptor
+from socketassist.socket.measurement import Review
+
+SHORT_TEXT = 160
+RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)
+
+
+def table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    shares: Sequence[float],
+    width: float,
+    *,
+    whole_rows: bool = False,
+) -> Flowable:
+    cells = [[paragraph(cell, CELL) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    style = [
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("LINEBELOW", (0, 0), (-1, -1), 0.3, RULE),
+        ("LEFTPADDING", (0, 0), (-1, -1), 0),
+        ("TOPPADDING", (0, 0), (-1, -1), 2),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
+    ]
+    head = [[paragraph(text, STRONG) for text in header]] if header else []
+    return Table(
+        head + cells,
+        [share * width for share in shares],
+        style=style,
+        repeatRows=len(head),
+        splitInRow=not (head or whole_rows),
+    )
+
+
+def _ranged(
+    label: str, value: float, unit: str, usual: tuple[float, float], source: str, width: float
+) -> list[Any]:
+    digits = 2 if not unit else 1 if max(map(abs, usual)) < 50 else 0
+    low, high, shown = (f"{number:z.{digits}f}" for number in (*usual, value))
+    bar = against_range(value, usual, RANGE_SHARES[3] * width - 12)
+    return [label, f"{shown} {unit}", f"{low} to {high}", bar, paragraph(source, SMALL)]
+
+
+def flags(
+    found: Iterable[Flag], width: float, notes: Mapping[str, str] | None = None, *, brief: bool = False
+) -> Flowable:
+    """`brief` leaves out the advice and the evidence."""
+
+    def row(flag: Flag) -> list[Any]:
+        note = (notes or {}).get(flag.key)
+        said = (
+            ""
+            if note is None
+            else "Acknowledged."
+            if brief or not note.strip()
+            else f"Acknowledged: {shortened(note)}"
+        )
+        severity = paragraph(
+            flag.severity.capitalize(), ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
+        )
+        if brief:
+            return [severity, f"{flag.message} {said}"]
+        lines = [
+            paragraph(f"{flag.message} {flag.advice}", CELL),
+            paragraph(f"Evidence, {flag.source}", SMALL),
+        ]
+        return [severity, lines + [paragraph(said, STRONG)] * bool(said)]
+
+    return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
+
+
+def shortened(text: str) -> str:
+    """For a place with no room for a long text, which is then given whole under Notes."""
+    return text if is_short(text) else " ".join(text.split())[:SHORT_TEXT] + "... (see Notes)"
+
+
+def is_short(text: str) -> bool:
+    return len(text) <= SHORT_TEXT and text.count("\n") < 3
+
+
+def descriptors(review: Review, width: float) -> Flowable:
+    def row(name: str, found: Descriptor) -> list[Any]:
+        predictor = review.limb.level.predictors[name]
+        values = (f"{value:,.0f}" for value in (found.limb, found.socket, found.expected))
+        return [
+            f"{predictor.label}, {predictor.unit}{' *' * found.extrapolated}",
+            *values,
+            "{:,.0f} to {:,.0f}".format(*found.interval),
+            against_range(found.socket, found.interval, 0.13 * width - 12),
+            f"{predictor.predicted_r2:.2f}",
+        ]
+
+    header = ("Descriptor", "Limb", "Socket", "Expected", "95 % interval", "", "Predicted R²")
+    return table(
+        header,
+        [row(*item) for item in review.descriptors.items()],
+        (0.27, 0.1, 0.1, 0.1, 0.18, 0.13, 0.12),
+        width,
+    )
+
+
+def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:
+    rows = [
+        _ranged(
+            f"{labels[f'zone:{name}']}. {review.label(name)}{' (edited)' if name in edited else ''}",
+            review.zones[name],
+            "mm",
+            zone.usual_mm,
+            zone.citation,
+            width,
+        )
+        for name, zone in review.layout.template.zones.items()
+    ]
+    rows += [
+        _ranged(
+            sizing.label,
+            review.sizing[name],
+            "%",
+            usual_sizing(sizing.change_percent, sizing.sd),
+            sizing.citation,
+            width,
+        )
+        for name, sizing in review.layout.template.sizing.items()
+    ]
+    return table(("Zone or sizing", "Measured", "Usual range", "", "Evidence"), rows, RANGE_SHARES, width)
+
+
+def measures(limb: Limb, width: float) -> Flowable:
+    rows = [
+        _ranged(usual.label, limb.measures[key], usual.unit, usual_span(usual), usual.citation, width)
+        for key, usual in limb.level.measures.items()
+    ]
+    return table(
+        ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence"),
+        rows,
+        RANGE_SHARES,
+        width,
+    )
+
+
+def landmarks(limb: Limb, labels: Mapping[str, str], width: float) -> Flowable:
+    datum = limb.local(limb.level.datum)[2]
+    rows = [
+        [
+            f"{labels[name]}. {spoken(name).capitalize()}",
+            mark.source,
+            f"{mark.sd_mm:.0f} mm",
+            f"{datum - limb.local(name)[2]:z.0f} mm",
+        ]
+        for name, mark in limb.landmarks.items()
+    ]
+    header = ("Landmark", "Source", "Expected error (RMS)", f"Below the {spoken(limb.level.datum)}")
+    return table(header, rows, (0.29, 0.17, 0.23, 0.31), width)
+
+
+def similar(limb: Limb, width: float) -> Flowable:
+    shown = list(limb.level.measures.items())[:2]
+    rows = [
+        [
+            f"{other.id} ({other.source})",
+            f"{other.distance:.1f} mm",
+            *(m.shown(other.measures[key]) for key, m in shown),
+        ]
+        for other in limb.similar
+    ]
+    header = ("Limb", "Skin distance (RMS)", *(usual.label for _, usual in shown))
+    return table(header, rows, (0.25, 0.19, 0.28, 0.28)[: len(header)], width)
+
+
+def scan_quality(limb: Limb, width: float) -> Flowable:
+    scan, fit = limb.scan, limb.fit
+    how = {"given": "as given", "file": "as the file states", "inferred": "inferred from the limb's size"}
+    smoothing = f"smoothed over {scan.smoothing_mm:.1f} mm" if scan.smoothing_mm else "not smoothed"
+    rows = [
+        ("Units", f"{scan.units}, {how[scan.units_source]}"),
+        (
+            "Removed",
+            f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), "
+            f"{scan.removed_faces} duplicate or empty faces",
+        ),
+        ("Filled", f"{scan.filled_area_mm2 / 100:.1f} cm² ({scan.filled_percent:.1f} % of the skin)"),
+        (
+            "Noise",
+            f"{scan.noise_mm:.2f} mm, {smoothing}; the charted limb is {fit.rms_mm:.2f} mm RMS from the scan",
+        ),
+        (
+            f"The {limb.level.joint}",
+            f"flexed about {fit.flexion_deg:z.0f}°; level known to {fit.height_sd_mm:.0f} mm and facing "
+            f"to {fit.rotation_sd_deg:.0f}° (SD)",
+        ),
+    ]
+    return table((), rows, (0.14, 0.86), width)

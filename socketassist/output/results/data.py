@@ -1,0 +1,196 @@
+"""What `result.json` holds."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+from socketassist.case.case import Case
+from socketassist.case.manufacture import Manufacture
+from socketassist.core.flags import Flag, ranked
+from socketassist.core.limb import Limb
+from socketassist.design.library_advice import LibraryAdvice
+from socketassist.design.proposal import Design
+from socketassist.formats.plain import plain
+from socketassist.review.limb_change import Comparison
+from socketassist.review.ranking import Ranked, rank_sockets
+from socketassist.socket.descriptors import Descriptor, described
+from socketassist.socket.measurement import Review, top_of
+from socketassist.socket.styles import lay_out
+from socketassist.socket.trimline import on_scan, trimline
+
+FORMAT = 1
+Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison
+Json = dict[str, Any]
+
+
+def result(subject: Subject) -> Json:
+    """Of a limb, a design, one or several named reviews, or a comparison, as plain data."""
+    if isinstance(subject, Limb):
+        return plain(_limb(subject) | {"descriptors": _own_descriptors(subject)})
+    if isinstance(subject, Comparison):
+        return plain(_comparison(subject))
+    if isinstance(subject, Design | Case):
+        return design_result(Case.of(subject))
+    sockets = ranking(subject)
+    best = sockets[0].review
+    own = {
+        name: {
+            "limb": found.limb,
+            "expected": found.expected,
+            "interval": found.interval,
+            "extrapolated": found.extrapolated,
+        }
+        for name, found in best.descriptors.items()
+    }
+    keys = {"template": best.layout.template.name, "liner_mm": best.layout.liner_mm, "descriptors": own}
+    return plain(_limb(best.limb) | keys | {"sockets": [_checked(socket) for socket in sockets]})
+
+
+def ranking(reviews: Review | Mapping[str, Review]) -> tuple[Ranked, ...]:
+    return rank_sockets({"socket": reviews} if isinstance(reviews, Review) else reviews)
+
+
+def design_result(case: Case, made: Manufacture | None = None) -> Json:
+    design = case.design
+    data = _limb(design.limb) | _socket(design.review)
+    for name, zone in data["zones"].items():
+        zone |= {"target_mm": design.target_mm(name), "edited": name in design.edits.depths}
+    data |= {
+        "template": design.template.name,
+        "liner_mm": design.liner_mm,
+        "recommendation": vars(design.recommendation),
+        "design_source": "learned" if design.plan.precedent and design.plan.precedent.used else "template",
+        "edits": design.edits.model_dump(),
+        "note": case.note,
+        "flags": _flags(made.flags if made else design.flags, case.acknowledged),
+    }
+    if design.plan.precedent:
+        data |= _precedent(design.plan.precedent)
+    if made:
+        data |= {"shell": made.shell and _shell(made), "left_out": made.left_out}
+    return plain(data)
+
+
+def _flags(flags: Iterable[Flag], notes: Mapping[str, str] | None = None) -> list[Json]:
+    return [asdict(flag) | {"acknowledged": (notes or {}).get(flag.key)} for flag in ranked(flags)]
+
+
+def _limb(limb: Limb) -> Json:
+    return {
+        "format": FORMAT,
+        "level": limb.level.name,
+        "side": limb.side,
+        "model": limb.model,
+        "model_synthetic": limb.synthetic_model,
+        "modes": [asdict(mode) for mode in limb.modes],
+        "bones": limb.bone_estimate and asdict(limb.bone_estimate),
+        "patient": asdict(limb.patient),
+        "scan": asdict(limb.scan),
+        "frame": {
+            "origin": limb.frame.origin,
+            "anterior": limb.frame.anterior,
+            "proximal": limb.frame.proximal,
+        },
+        "landmarks": {name: asdict(mark) for name, mark in limb.landmarks.items()},
+        "fit": asdict(limb.fit),
+        "limb": limb.measures,
+        "classes": limb.level.classes(limb),
+        "similar": [vars(other) for other in limb.similar],
+        "flags": _flags(limb.flags),
+    }
+
+
+def _own_descriptors(limb: Limb) -> Json:
+    """With no socket, the recommended template's trimline stands in."""
+    if not limb.level.predictors:
+        return {}
+    layout = lay_out(limb, None, 0)
+    points, top = layout.base.points, top_of(layout, on_scan(layout, trimline(layout))[0])
+    keys = [part.name for part in fields(Descriptor) if part.name != "socket"]
+    return {
+        name: {key: getattr(found, key) for key in keys}
+        for name, found in described(limb.level, points, points, top)
+    }
+
+
+def _socket(review: Review) -> Json:
+    measures = review.limb.level.measure(review.socket.points, review.layout.datum_z)
+    return {
+        "socket": {f"{name}_change_percent": change for name, change in review.sizing.items()} | measures,
+        "zones": {
+            name: {
+                "depth_mm": review.zones[name],
+                "in_socket": name not in review.trimmed,
+                "usual_mm": zone.usual_mm,
+                "basis": zone.basis,
+                "source": zone.source,
+            }
+            for name, zone in review.layout.template.zones.items()
+        },
+        "descriptors": {name: asdict(found) for name, found in review.descriptors.items()},
+        "trimline": review.trimline,
+    }
+
+
+def _checked(socket: Ranked) -> Json:
+    review = socket.review
+    head = {"file": socket.name, "score": socket.score, "reasons": socket.reasons}
+    return (
+        head
+        | _socket(review)
+        | {"alignment": review.origin and asdict(review.origin), "flags": _flags(review.flags)}
+    )
+
+
+def _precedent(precedent: LibraryAdvice) -> Json:
+    similar = [
+        {"id": past.id, "distance": past.distance, "source": "synthetic" if precedent.synthetic else "clinic"}
+        | {"measures": past.measures, "style": past.style, "comfort": past.comfort, "zones": past.zones}
+        for past in precedent.similar
+    ]
+    library = {name: value for name, value in vars(precedent).items() if name != "similar"}
+    return {"library": library} | ({"similar": similar} if similar else {})
+
+
+def _shell(made: Manufacture) -> Json:
+    assert made.shell
+    shell, plan = made.shell, made.shell.plan
+    settings = vars(plan) | {"fitting": plan.fitting.title, "valve": plan.valve and plan.valve.title}
+    names = (
+        "least_wall_mm",
+        "size_mm",
+        "volume_ml",
+        "mass_g",
+        "build_height_mm",
+        "overhang_mm2",
+        "undercut_mm",
+    )
+    return {"settings": settings, "to_scan": shell.frame.inverse.matrix} | {
+        name: getattr(shell, name) for name in names
+    }
+
+
+def _comparison(change: Comparison) -> Json:
+    names = (
+        "volume_change_percent",
+        "volume_change_ml",
+        "length_change_mm",
+        "grade",
+        "sock_ply",
+        "mismatch_mm",
+    )
+    limb = change.earlier
+    return (
+        {"format": FORMAT, "level": limb.level.name, "side": limb.side, "model": limb.model}
+        | {name: getattr(change, name) for name in names}
+        | {
+            "girths_mm": {
+                share: {"earlier": a, "later": b, "change": b - a}
+                for share, (a, b) in change.girths_mm.items()
+            },
+            "earlier": limb.measures,
+            "later": change.later.measures,
+            "later_to_earlier": change.later.frame.then(limb.frame.inverse).matrix,
+            "flags": _flags(change.flags),
+        }
+    )

@@ -1,1 +1,0 @@
-"""The PDF fit report."""

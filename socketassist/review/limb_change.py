@@ -1,0 +1,200 @@
+"""`compare_limbs`: how a limb has changed between two scans."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from socketassist.core.errors import InputError
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity, over_limit, ranked
+from socketassist.core.limb import Limb
+from socketassist.fitting.checks import check_limb, fit_flags
+from socketassist.geometry import grid
+from socketassist.geometry.alignment import COARSE_MM, FINE_MM, align
+from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.sections import ring_at, section, volume_below
+from socketassist.review.posture import across_crease, bent, posture_flags
+from socketassist.review.seating import Seated, before_change, seat
+from socketassist.socket.layout import Layout
+from socketassist.socket.peaks import LIGHT_SMOOTHING_MM
+from socketassist.socket.socks import THICKNESS_MM, ply_for, thickness_mm
+from socketassist.socket.styles import lay_out
+
+_FERNIE = "Fernie and Holliday's limits, as the transradial paper quotes them"
+GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _FERNIE), Figure(10, "published", _FERNIE)
+REPEAT_ML = Figure(130, "assumed", "repeat scans of one limb differ by 70 to 130 ml on some scanners")
+OTHER_LIMB_MM = Figure(1.4, "derived", "set on public and synthetic limbs compared with each other")
+GIRTH_SHARES = (0.0, 0.25, 0.5, 0.75)
+POINTS, ABOVE_DATUM_MM = 4000, 70.0  # higher up, two scans differ by their flexion
+SHOWN_ABOVE_MM = 42.0
+Grade = Literal["good", "acceptable", "new socket"]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Value):
+    layout: Layout  # of the earlier limb
+    later: Limb  # on the earlier one's rays, with its anatomy, and still over its own scan
+    shrinkage: Array  # (rings, spokes): how far the skin has moved inwards
+    volume_change_ml: float
+    volume_change_percent: float
+    length_change_mm: float
+    girths_mm: Mapping[
+        str, tuple[float, float]
+    ]  # earlier and later, by per cent of the length below the datum
+    grade: Grade
+    sock_ply: int  # that would take up the shrinkage
+    mismatch_mm: float
+    flags: tuple[Flag, ...] = ()
+
+    @property
+    def earlier(self) -> Limb:
+        return self.layout.limb
+
+    @property
+    def trim(self) -> Array:
+        """(spokes,): the ring up to which the two are shown."""
+        chart = self.earlier.chart
+        top = ring_at(chart.heights, self.layout.datum_z + SHOWN_ABOVE_MM * self.earlier.scale)
+        return np.minimum(top, np.minimum(chart.edge, self.later.chart.edge).min())
+
+
+def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
+    """Align two scans of one limb on its bony regions, and measure both between the same planes."""
+    if (earlier.level.name, earlier.side) != (later.level.name, later.side):
+        raise InputError(
+            f"a {earlier.side} {earlier.level.name} limb can't be compared with a {later.side} "
+            f"{later.level.name} one."
+        )
+    layout = lay_out(earlier, None, 0)
+    surface, z = before_change(layout), layout.datum_z
+    points = Seated(later.chart, later.chart.heights < z + ABOVE_DATUM_MM * later.scale, lidded=False).points(
+        POINTS, 2
+    )
+    starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
+    bend = np.radians(earlier.fit.flexion_deg - later.fit.flexion_deg) if surface.turning else 0.0
+    rough = min(
+        (align(points[:700], surface, at, (*COARSE_MM[3:], *FINE_MM[2:8]), bend=bend) for at in starts),
+        key=lambda fit: fit.cost,
+    )
+    fit = align(points, surface, rough.frame, bend=rough.bend)
+    whole = grid.grid_mesh(later.chart.points, open_top=True)
+    whole = Mesh(fit.frame.to_local(whole.vertices), whole.faces)
+    chart = scanned = seat(earlier.chart, whole).chart
+    if fit.bend:
+        chart = across_crease(earlier, seat(earlier.chart, bent(earlier, whole, fit.bend)).chart, fit.bend)
+    before, after = earlier.chart.points, chart.points
+    volume, length = volume_below(before, z), z - before[..., 2].min()
+    change = volume_below(after, z) - volume
+    shrinkage = chart.blur((earlier.chart.radii - chart.radii) * layout.ray_cosine, LIGHT_SMOOTHING_MM)
+    percent, area = 100 * change / volume, grid.node_areas(before)[layout.base.heights < z].sum()
+    comparison = Comparison(
+        layout,
+        _carried(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
+        shrinkage,
+        volume_change_ml=change / 1000,
+        volume_change_percent=percent,
+        length_change_mm=float(before[..., 2].min() - after[..., 2].min()),
+        girths_mm={
+            f"{100 * s:.0f}": (section(before, z - s * length).girth, section(after, z - s * length).girth)
+            for s in GIRTH_SHARES
+        },
+        grade="good"
+        if abs(percent) <= GOOD_PERCENT.value
+        else "acceptable"
+        if abs(percent) <= ACCEPTABLE_PERCENT.value
+        else "new socket",
+        sock_ply=ply_for(-change / area),
+        mismatch_mm=fit.mismatch_mm,
+    )
+    doubts = [
+        replace(flag, message=f"{when} scan: {flag.message}")
+        for when, limb in (("Earlier", earlier), ("Later", later))
+        for flag in limb.flags
+        if flag.severity == "alert" or flag.subject == "scan"
+    ]
+    return replace(
+        comparison,
+        flags=ranked([*_flags(comparison), *doubts, *posture_flags(earlier, fit.bend, "later scan")]),
+    )
+
+
+def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: float) -> Limb:
+    """The later scan with the earlier one's skeleton, so that zones keep their places on it."""
+    level = earlier.level
+
+    def dropped(name: str) -> Array:
+        ring, angle, _ = chart.spine.coordinates(earlier.local(name)[None])
+        return frame.to_world(grid.look_up(chart.points, ring, chart.spoke_of(angle))[0])
+
+    marks = {
+        name: later.landmarks[name]
+        if later.landmarks[name].source == "marked"
+        else replace(mark, position=dropped(name))
+        for name, mark in earlier.landmarks.items()
+    }
+    bones = {
+        name: Mesh(chart.moved_inside(bent(earlier, bone, flexed).vertices, 1.5), bone.faces)
+        for name, bone in earlier.local_bones.items()
+    }
+    measures = level.measure(chart.points, float(frame.to_local(marks[level.datum].position)[2]))
+    flexion = earlier.fit.flexion_deg + float(np.degrees(flexed)) if level.folds else later.fit.flexion_deg
+    fit = replace(earlier.fit, rms_mm=later.fit.rms_mm, flexion_deg=flexion)
+    patient = later.patient if later.patient != type(later.patient)() else earlier.patient
+    limb = replace(
+        later,
+        patient=patient,
+        frame=frame,
+        scale=earlier.scale,
+        chart=chart,
+        local_bones=bones,
+        landmarks=marks,
+        measures=measures,
+        fit=fit,
+    )
+    return replace(limb, flags=ranked([*fit_flags(limb), *check_limb(limb)]))
+
+
+def _flags(found: Comparison) -> Iterator[Flag]:
+    percent = found.volume_change_percent
+    verdict = {
+        "good": "A socket that fitted should still be a good fit.",
+        "acceptable": "A socket that fitted should still be acceptable. Check its fit.",
+        "new socket": "Consider a new socket.",
+    }[found.grade]
+    message = (
+        f"The limb has {'shrunk' if percent < 0 else 'grown'} by {abs(percent):.1f} % "
+        f"({abs(found.volume_change_ml):.0f} ml)."
+    )
+    if abs(percent) < 0.05:
+        message = "The limb's volume hasn't changed."
+    if abs(found.volume_change_ml) < REPEAT_ML.value:
+        message += f" On some scanners, repeat scans differ by up to {REPEAT_ML.value:g} ml (assumed)."
+    severity: Severity = (
+        "info" if found.grade == "good" else "warning" if found.grade == "acceptable" else "alert"
+    )
+    limit = ACCEPTABLE_PERCENT if found.grade == "new socket" else GOOD_PERCENT
+    yield Flag(
+        "volume_change",
+        severity,
+        "volume",
+        message,
+        verdict,
+        limit.citation,
+        percent,
+        (-limit.value, limit.value),
+    )
+    if ply := found.sock_ply:
+        message = (
+            f"About {ply} ply of socks ({thickness_mm(ply):.1f} mm under load) would take up the shrinkage."
+        )
+        yield Flag(
+            "sock_ply", "info", "volume", message, "Try them on: socks differ.", THICKNESS_MM[1].citation, ply
+        )
+    message = f"Beyond shrinking or swelling, the two shapes differ by {found.mismatch_mm:.1f} mm all over."
+    advice = "Check that both scans are of one limb, in the same liner. The alignment is less sure."
+    yield from over_limit(found.mismatch_mm, OTHER_LIMB_MM, "other_limb", "alert", "limb", message, advice)

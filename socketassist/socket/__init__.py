@@ -1,0 +1,1 @@
+"""A socket on a limb: its zones, trimline, tissue, measures and checks."""

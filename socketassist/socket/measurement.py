@@ -1,0 +1,100 @@
+"""A socket measured on its limb. A proposed socket is judged by its surface, as any other would be."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from socketassist.core.errors import InputError
+from socketassist.core.flags import Flag
+from socketassist.core.limb import Limb
+from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.grid import grid_mesh
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.sections import curve_at
+from socketassist.socket.descriptors import Descriptor, Sensitivity, described, slope_sensitivity, tilted
+from socketassist.socket.layout import Layout
+from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, Peak, find_peaks, zone_depths
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a socket that was made elsewhere came to lie on the limb."""
+
+    units: str
+    realigned: bool
+    mismatch_mm: float  # what neither its pose nor any usual rectification explains
+    trimline_found: bool  # otherwise the template's stands in
+    matrix: tuple[tuple[float, ...], ...]  # 4 x 4: from the socket's file, scaled to mm, onto the scan
+
+
+@dataclass(frozen=True, eq=False)
+class Review(Value):
+    layout: Layout
+    socket: Chart  # on the limb's rays, in the limb's frame
+    trim: Array  # (spokes,): the fractional ring of the trimline
+    depth: Array  # (rings, spokes): positive for a carve
+    peaks: tuple[Peak, ...]
+    zones: Mapping[str, float]  # each zone's peak depth
+    sizing: Mapping[str, float]  # per cent
+    descriptors: Mapping[str, Descriptor]
+    flags: tuple[Flag, ...] = ()
+    origin: Origin | None = None
+
+    @classmethod
+    def of(cls, layout: Layout, socket: Chart, trim: Array) -> "Review":
+        depth = layout.limb.chart.blur(layout.depth(socket), LIGHT_SMOOTHING_MM)
+        peaks, top = find_peaks(layout, depth, trim), top_of(layout, trim)
+        descriptors = dict(described(layout.limb.level, layout.base.points, socket.points, top))
+        zones = zone_depths(layout, depth, peaks)
+        return cls(layout, socket, trim, depth, peaks, zones, layout.changes_percent(socket), descriptors)
+
+    @property
+    def limb(self) -> Limb:
+        return self.layout.limb
+
+    @cached_property
+    def mould(self) -> Mesh:
+        """The socket's inner shape as a closed positive mould, over the scan."""
+        return self.limb.frame.place(grid_mesh(self.socket.points))
+
+    @property
+    def trimline(self) -> Array:
+        """(n, 3): the brim as a closed loop on the mould."""
+        return self.limb.frame.to_world(curve_at(self.socket.points, self.trim))
+
+    @cached_property
+    def trimmed(self) -> frozenset[str]:
+        """The zones above the trimline. Their depths say nothing about the socket."""
+        return self.layout.above(self.trim)
+
+    def label(self, zone: str) -> str:
+        return self.layout.template.zones[zone].label + " (above the brim)" * (zone in self.trimmed)
+
+    @property
+    def inside(self) -> Array:
+        """(rings, spokes): whether each node is below the trimline."""
+        return np.arange(len(self.depth))[:, None] < self.trim
+
+
+def top_of(layout: Layout, trim: Array) -> float:
+    """The height of the trimline's highest point, where the descriptors end."""
+    return float(curve_at(layout.base.points, trim)[:, 2].max())
+
+
+def sensitivity(reviews: Sequence[Review]) -> dict[str, Sensitivity]:
+    """How each descriptor's regression over these pairs moves when every limb is turned in its socket."""
+    if not reviews or len({review.limb.level.name for review in reviews}) > 1:
+        raise InputError("a sensitivity analysis needs several pairs of one level.")
+    level = reviews[0].limb.level
+    tilts = [tilted(level, r.layout.base.points, top_of(r.layout, r.trim)) for r in reviews]
+    return {
+        name: slope_sensitivity(
+            [review.descriptors[name].limb for review in reviews],
+            [review.descriptors[name].socket for review in reviews],
+            np.array([[turned[name] for turned in pair] for pair in tilts]),
+        )
+        for name in level.predictors
+    }

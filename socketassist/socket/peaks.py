@@ -1,0 +1,75 @@
+"""The carves and reliefs that stand out in a depth field, and the zones that they belong to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from socketassist.geometry.arrays import Array
+from socketassist.socket.layout import Layout
+
+LIGHT_SMOOTHING_MM = 1.5
+PEAK_REACH_MM = 7.0  # a peak is the extreme within this distance
+MIN_PEAK_MM = 1.0  # above its surroundings
+SURROUNDINGS_MM = 12.0
+# Landmarks are some millimetres off, so a peak belongs to a zone nearly out to its edge.
+SAY = 0.7
+DELIBERATE_MM, WIDER_REACH = 3.2, 1.45
+ZONE_REACH, OTHER_SIGN_PENALTY = 0.85, 1.15
+
+
+@dataclass(frozen=True)
+class Peak:
+    node: tuple[int, int]
+    depth_mm: float
+    zone: str | None
+
+
+def core_depths(layout: Layout, depth: Array) -> dict[str, float]:
+    """For each zone, the value furthest from zero in its middle."""
+    cores = {name: depth.ravel()[core] for name, core in layout.cores.items()}
+    return {name: float(values[np.abs(values).argmax()]) for name, values in cores.items()}
+
+
+def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
+    """Largest first, below the trimline."""
+    chart, zones = layout.skin, layout.template.zones
+    size, wide = (
+        [2 * round(mm / step) + 1 for step in chart.spacing] for mm in (PEAK_REACH_MM, SURROUNDINGS_MM)
+    )
+    inside = np.arange(len(depth))[:, None] < trim - PEAK_REACH_MM / chart.spacing[0]
+    found = np.zeros(depth.shape, bool)
+    for signed in (depth, -depth):
+        top = signed >= ndimage.maximum_filter(signed, size, mode=("nearest", "wrap"))
+        found |= top & (
+            signed
+            > np.maximum(ndimage.minimum_filter(signed, wide, mode=("nearest", "wrap")), 0) + MIN_PEAK_MM
+        )
+    rings, spokes = np.nonzero(found & inside)
+    peaks: list[Peak] = []
+    for index in np.argsort(-np.abs(depth[rings, spokes]))[:200]:
+        node = int(rings[index]), int(spokes[index])
+        reach = {
+            name: distance[node]
+            * (OTHER_SIGN_PENALTY if (depth[node] > 0) != (zones[name].depth_mm > 0) else 1)
+            for name, distance in layout.distances.items()
+        }
+        if depth[node] > DELIBERATE_MM:  # too deep to be the gross sizing between two zones
+            reach = {name: far / (1 if zones[name].over_bone else WIDER_REACH) for name, far in reach.items()}
+        for name, share in layout.shares.items():  # where zones overlap, the one that has the say
+            if share[node] > SAY and (depth[node] > 0) == (zones[name].depth_mm > 0):
+                reach[name] = -1.0
+        nearest = min(reach, key=reach.__getitem__, default=None)
+        peaks.append(
+            Peak(node, float(depth[node]), nearest if nearest and reach[nearest] < ZONE_REACH else None)
+        )
+    return tuple(peaks)
+
+
+def zone_depths(layout: Layout, depth: Array, peaks: tuple[Peak, ...]) -> dict[str, float]:
+    """Each zone's depth: that of its middle, or of a larger peak that belongs to it."""
+    depths = core_depths(layout, depth)
+    for peak in peaks:
+        if peak.zone and abs(peak.depth_mm) > abs(depths[peak.zone]):
+            depths[peak.zone] = peak.depth_mm
+    return depths

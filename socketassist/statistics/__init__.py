@@ -1,0 +1,1 @@
+"""PCA and ridge regression, once each. Knows no anatomy."""

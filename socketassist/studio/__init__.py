@@ -1,0 +1,1 @@
+"""The 3D workspace in the browser: a view of the workbench."""

@@ -1,0 +1,1 @@
+"""Changing, saving and exporting a design."""

@@ -1,0 +1,1 @@
+"""From the start screen to a fitted limb."""

@@ -1,0 +1,1 @@
+"""Existing sockets, and the change between two scans."""

@@ -1,0 +1,1 @@
+"""Showing a socket: its views, flags and measures."""

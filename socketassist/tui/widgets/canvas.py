@@ -1,0 +1,149 @@
+"""A widget that shows a picture: in half blocks anywhere, and as a real image where the terminal can."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import count, groupby
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.strip import Strip
+from textual.timer import Timer
+from textual.widget import Widget
+
+from socketassist.geometry.arrays import Array
+from socketassist.tui.widgets import graphics
+
+Labels = Mapping[str, Array]  # text, at fractions of the width and of the height
+DARK, LIGHT = Style(color="white", bgcolor="#212933", bold=True), Style(color="black", bgcolor="#ffffff")
+MARKER, MARKED = "+", Style(color="black", bgcolor="#ffd400", bold=True)
+IMAGE_DELAY_S = 0.15  # blocks follow a drag at once, and the image when it rests
+_numbers = count(7001)
+
+
+@lru_cache(maxsize=30_000)
+def _style(upper: int, lower: int) -> Style:
+    return Style.from_color(
+        *(Color.from_rgb(value >> 16, value >> 8 & 255, value & 255) for value in (upper, lower))
+    )
+
+
+def _label_style(text: str) -> Style:
+    return MARKED if text.startswith(MARKER) else LIGHT if text.isdigit() else DARK
+
+
+class Canvas(Widget, can_focus=True):
+    def __init__(self, title: str, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.border_title, self._number = title, next(_numbers)
+        self._drawn: tuple[object, list[Strip]] | None = None
+        self._timer: Timer | None = None
+        self._protocol = graphics.protocol(os.environ)
+
+    def paint(self, size: tuple[int, int]) -> tuple[Array, Labels]:
+        """(height, width, 4) from 0 to 1, with its colours already multiplied by its opacity."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self._drawn = None
+        self.refresh()
+
+    def pixel(self, event: events.MouseEvent) -> Array | None:
+        """Where the pointer is, as fractions of the picture."""
+        offset = event.get_content_offset(self)
+        return None if offset is None else (np.array(offset) + 0.5) / self.size
+
+    def render_line(self, y: int) -> Strip:
+        state = self.size, self.background_colors[1]
+        if self._drawn is None or self._drawn[0] != state:
+            self._drawn = state, self._strips()
+        if y == 0 and self._protocol != "blocks":  # whatever repaints these cells wipes an image
+            if self._timer:
+                self._timer.stop()
+            self._timer = self.set_timer(IMAGE_DELAY_S, self._overlay)
+        return self._drawn[1][y] if y < len(self._drawn[1]) else Strip.blank(self.size.width)
+
+    def _on_ground(self, image: Array) -> Array:
+        return np.clip(
+            255 * image[..., :3] + (1 - image[..., 3:]) * self.background_colors[1].rgb + 0.5, 0, 255
+        ).astype(np.uint8)
+
+    def _strips(self) -> list[Strip]:
+        width, height = self.size
+        if width < 4 or height < 2:
+            return []
+        image, labels = self.paint((2 * width, 4 * height))
+        image = (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
+        # Rounding to fewer colours joins neighbouring cells into one run, and a terminal pays by the run.
+        values = self._on_ground(image).astype(int)
+        values = np.where(image[..., 3:] > 0, values & 0xF8 | 4, values) @ [1 << 16, 1 << 8, 1]
+        cells = [
+            [("▀", _style(*pair)) for pair in zip(upper, lower, strict=True)]
+            for upper, lower in zip(values[::2].tolist(), values[1::2].tolist(), strict=True)
+        ]
+        for text, (column, row) in self._placed(labels).items():
+            column, row = int(column), int(row)
+            cells[row][column : column + len(text)] = [(letter, _label_style(text)) for letter in text]
+        return [
+            Strip(
+                [
+                    Segment("".join(cell[0] for cell in run), style)
+                    for style, run in groupby(row, lambda cell: cell[1])
+                ],
+                width,
+            )
+            for row in cells
+        ]
+
+    def _placed(self, labels: Labels) -> dict[str, Array]:
+        """Where each label starts, in cells, moved aside from those before it. The marker stays put."""
+        placed: dict[str, Array] = {}
+        for text, place in labels.items():
+            last = np.array(self.size) - [len(text) - 0.5, 0.5]
+            at = np.clip(np.asarray(place) * self.size, 0.5, last)
+            while (
+                not text.startswith(MARKER)
+                and at[0] + 1 <= last[0]
+                and any(
+                    int(at[1]) == int(row) and -len(text) < int(at[0]) - int(column) < len(other)
+                    for other, (column, row) in placed.items()
+                )
+            ):
+                at[0] += 1
+            placed[text] = at
+        return placed
+
+    def _overlay(self) -> None:
+        if not (self.screen.is_active and self.display and self.size.area):
+            return
+        cell, (left, top, columns, rows) = graphics.cell_pixels(), self.content_region
+        image, labels = self.paint((columns * cell[0], rows * cell[1]))
+        picture = Image.fromarray(self._on_ground(image))
+        pen, font = ImageDraw.Draw(picture), ImageFont.load_default(0.65 * cell[1])
+        for text, start in self._placed(labels).items():
+            style, at = _label_style(text), (start + np.array([(len(text) - 1) / 2, 0])) * cell
+            ink, ground = (colour.get_truecolor().hex for colour in (style.color, style.bgcolor) if colour)
+            pen.text(tuple(at), text, ink, font, "mm", stroke_width=3, stroke_fill=ground)
+        pixels = np.asarray(picture)
+        shown = (
+            graphics.kitty(pixels, self._number, columns, rows)
+            if self._protocol == "kitty"
+            else graphics.sixel(pixels)
+        )
+        self._send(graphics.at_cell(left, top, shown))
+
+    def hide_image(self) -> None:
+        """Kitty's images stay until they are removed."""
+        if self._protocol == "kitty":
+            self._send(graphics.kitty_removal(self._number))
+
+    on_hide = on_unmount = hide_image
+
+    def _send(self, sequence: str) -> None:
+        if driver := self.app._driver:  # Textual has no public way to write to its terminal
+            driver.write(sequence)
+            driver.flush()

@@ -1,0 +1,1 @@
+"""An open case: edits, undo, versions, recovery, saving and export. It has no UI code."""

@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pypdfium2
+import pytest
+from PIL import Image
+
+import socketassist as sa
+from socketassist.output.pictures import surfaces as pictures
+
+
+def pages(design, folder, **options):
+    sa.write_report(design, folder / "report.pdf", **options)
+    return [
+        " ".join(page.get_textpage().get_text_range().split())
+        for page in pypdfium2.PdfDocument(folder / "report.pdf")
+    ]
+
+
+def test_the_first_page_states_the_side_the_liner_and_the_flags(limb, tmp_path):
+    design = sa.propose_socket(limb, "ptb", liner_mm=3).adjust(patellar_tendon=12)
+    text = pages(design, tmp_path)
+    for words in ("Right transtibial", "3 mm allowed", "Patellar bar: a carve of 12.0 mm", "Not a certified"):
+        assert words in text[0]
+    for words in ("published: Dickinson", "assumed:", "synthetic", "bones are estimated", "4.2 to 9.1"):
+        assert words in " ".join(text)
+
+
+@pytest.mark.parametrize(
+    "name", ["Smith <left> & Co", "x [/", "Łukasz Олена 王 김", "<img src='x'/>", "word " * 1000 + "end"]
+)
+def test_a_patient_s_name_is_shown_as_typed(name, limb, tmp_path):
+    design = sa.propose_socket(replace(limb, patient=sa.Patient(name)))
+    assert name[-40:] in " ".join(pages(design, tmp_path))
+
+
+def test_a_character_that_the_font_lacks_is_not_lost(limb, tmp_path):
+    assert "[U+0627]" in pages(sa.propose_socket(replace(limb, patient=sa.Patient("\u0627"))), tmp_path)[0]
+
+
+def test_seen_from_the_front_a_right_fibular_head_is_on_the_left_and_a_left_one_on_the_right(limb, design):
+    left = replace(limb, side="left")
+    for picture, mirrored in (
+        (pictures.limb_view(limb, 0, (80, 120)), pictures.limb_view(left, 0, (80, 120))),
+        (pictures.depth_map(design.review), pictures.depth_map(sa.propose_socket(left).review)),
+    ):
+        assert picture.marks["fibular_head"][0] < 0.4
+        assert mirrored.marks["fibular_head"][0] > 0.6
+
+
+def test_the_map_is_red_on_the_bar_and_blue_on_a_relief(design):
+    picture = pictures.depth_map(design.review)
+    for name, redder in (("patellar_tendon", True), ("fibular_head", False)):
+        column, row = np.rint(picture.marks[name] * (np.array(picture.pixels.shape[1::-1]) - 1)).astype(int)
+        red, _, blue = picture.pixels[row, column]
+        assert (red > blue) == redder
+
+
+def test_a_patient_from_a_table_of_numbers(limb, tmp_path):
+    design = sa.propose_socket(replace(limb, patient=sa.Patient(1023, np.int64(170), np.float32(50))))
+    written = sa.write_design(design, tmp_path)["patient"]
+    assert written == {"name": "1023", "height_cm": 170, "age_years": 50, "sex": None}
+
+
+def troubled(design):
+    """With over twenty flags."""
+    return design.adjust(
+        **{name: 14 if zone.over_bone else -9 for name, zone in design.template.zones.items()}
+    )
+
+
+@pytest.mark.parametrize(("paper", "size"), [("a4", (595, 842)), ("letter", (612, 792))])
+def test_page_one_holds_every_alert_and_a_place_to_sign(paper, size, design, tmp_path):
+    Image.new("RGB", (900, 200), "teal").save(tmp_path / "logo.jpg")
+    case = sa.Case(troubled(design), note="word " * 1000 + "end")
+    case = case.acknowledge(case.design.flags[0], "said " * 1000 + "done")
+    text = pages(case, tmp_path, letterhead=sa.Letterhead(paper, "A clinic & Co", tmp_path / "logo.jpg"))
+    assert len(case.design.flags) > 20
+    assert all(
+        flag.message in (text[0] if flag.severity == "alert" else " ".join(text))
+        for flag in case.design.flags
+    )
+    assert all(words in text[0] for words in ("A clinic & Co", "Signature", "Recommended style"))
+    assert all(words in " ".join(text) for words in ("word end", "said done"))
+    for page in pypdfium2.PdfDocument(tmp_path / "report.pdf"):
+        assert page.get_size() == pytest.approx(size, abs=0.5)
+        boxes = np.array([part.get_bounds() for part in page.get_objects()])
+        assert boxes[:, :2].min() > 20
+        assert (boxes[:, 2:].max(0) < np.array(size) - 25).all()
+
+
+def test_the_later_pages_explain_the_design(design, tmp_path):
+    text = " ".join(pages(design.lengthen(5), tmp_path))
+    for words in (
+        "Sections",
+        "Estimated tissue thickness",
+        "Most similar limbs",
+        "Length changed by +5 mm",
+        "Four-hole",
+        "No claim of strength",
+        "Sources",
+    ):
+        assert words in text
+
+
+def test_a_shell_s_alert_reaches_page_one(design, tmp_path):
+    choked = design.add_patch("a", 20, angle_deg=0, up_mm=-60, half_width_mm=60).add_patch(
+        "b", 20, angle_deg=180, up_mm=-60, half_width_mm=60
+    )
+    entry = next(flag for flag in sa.make_shell(choked).flags if flag.severity == "alert")
+    assert entry.message in pages(choked, tmp_path)[0]
+
+
+def test_a_logo_that_is_no_picture_is_refused(design, tmp_path):
+    (tmp_path / "logo.png").write_text("text")
+    with pytest.raises(sa.InputError, match="logo"):
+        pages(design, tmp_path, letterhead=sa.Letterhead(logo=tmp_path / "logo.png"))
