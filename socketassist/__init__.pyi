@@ -14,9 +14,9 @@ from .core.errors import OutputError as OutputError
 from .core.errors import SocketAssistError as SocketAssistError
 from .core.flags import Flag as Flag
 from .core.level import Level as Level
-from .core.level import Patient as Patient
 from .core.limb import Landmark as Landmark
 from .core.limb import Limb as Limb
+from .core.patient import Patient as Patient
 from .core.registry import PluginWarning as PluginWarning
 from .core.registry import hookimpl as hookimpl
 from .core.registry import levels as levels

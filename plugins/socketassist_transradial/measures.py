@@ -1,8 +1,9 @@
 """The limb's measures from the olecranon, its classes, and the style that suits it."""
 
 from socketassist.core.evidence import Figure
-from socketassist.core.level import Measure, Patient, Recommendation
+from socketassist.core.level import Measure, Recommendation
 from socketassist.core.limb import Limb
+from socketassist.core.patient import Patient
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
 

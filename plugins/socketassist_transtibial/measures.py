@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from socketassist.core.level import Measure, Patient
+from socketassist.core.level import Measure
+from socketassist.core.patient import Patient
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
 

@@ -3,37 +3,17 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
-from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Basis, Cited, Figure
+from socketassist.core.patient import Patient
 from socketassist.geometry.arrays import Array
 from socketassist.population.anatomy import Anatomy
 from socketassist.population.population import Population
 from socketassist.population.regression import Regression
 from socketassist.population.specimen import Specimen
 
-Sex = Literal["male", "female"]
 FittedLimb = TypeVar("FittedLimb")  # always `Limb`, which holds its level and so can't be imported here
-
-
-@dataclass(frozen=True)
-class Patient:
-    name: str = ""
-    height_cm: float | None = None
-    age_years: float | None = None
-    sex: Sex | None = None
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", str(self.name))  # a record number will do
-        if self.height_cm is not None and not 50 <= self.height_cm <= 250:
-            raise InputError(
-                f"a height of {self.height_cm:g} cm isn't plausible. Give 50 to 250 centimetres."
-            )
-        if self.age_years is not None and not 0 <= self.age_years <= 120:
-            raise InputError(f"an age of {self.age_years:g} isn't plausible. Give 0 to 120 years.")
-        if self.sex not in (None, "male", "female"):
-            raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
 
 
 @dataclass(frozen=True)

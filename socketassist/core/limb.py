@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from socketassist.core.flags import Flag
-from socketassist.core.level import Level, Patient
+from socketassist.core.level import Level
+from socketassist.core.patient import Patient
 from socketassist.core.scan import Side
 from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.chart import Chart

@@ -9,8 +9,8 @@ import numpy as np
 from socketassist.core import registry
 from socketassist.core.errors import InputError
 from socketassist.core.flags import ranked
-from socketassist.core.level import Patient
 from socketassist.core.limb import Limb
+from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan, Side, parse_side
 from socketassist.fitting import marks as marking

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from socketassist.core.errors import InputError
-from socketassist.core.level import Level, Patient, Sex
+from socketassist.core.level import Level
+from socketassist.core.patient import Patient, Sex
 from socketassist.core.scan import Side
 from socketassist.formats.files import about
 from socketassist.formats.tables import Row, read_table

@@ -10,8 +10,9 @@ from socketassist.core.edits import Edits
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Basis
 from socketassist.core.flags import Severity
-from socketassist.core.level import Patient, Recommendation
+from socketassist.core.level import Recommendation
 from socketassist.core.limb import BoneEstimate, FitQuality, ModeScore, ScanQuality
+from socketassist.core.patient import Patient
 from socketassist.core.scan import Side
 from socketassist.core.template import Template
 from socketassist.review.limb_change import Grade
