@@ -15,9 +15,9 @@ import numpy as np
 
 import socketassist as sa
 from socketassist.fabrication.carving import carve, mould_aop
+from socketassist.fabrication.exports import shell_3mf, shell_stl
 from socketassist.fabrication.shell import make_shell
 from socketassist.formats.templates import template_files
-from socketassist.output.results.exports import shell_3mf, shell_stl
 from tests.fabrication import measuring
 from tests.support import arms, limbs
 

@@ -63,6 +63,7 @@ def fit_limb(
     located = locate_joint(scene, scan, mirror, spec, known_side, marked)
     candidate, joint, kept = located.candidate, located.joint, located.kept
     mesh, cloud, marks = located.mesh, located.cloud, located.marks
+    progress("Placing the landmarks", 0.35)
     pose = joint.pose
     if size_mm := spec.segment_length_mm(patient):
         pose = Pose(pose.frame, pose.scale * (size_mm / builtin.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)

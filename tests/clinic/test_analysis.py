@@ -156,5 +156,5 @@ def test_the_analysis_of_two_levels(library, habitual, tmp_path):
         ).split()
     )
     assert "<b>łukasz & co" in text and "(synthetic data)" in text and "6.7 (4.2 to 9.1)" in text
-    with pytest.raises(sa.OutputError, match="replace"):
+    with pytest.raises(sa.OutputError, match="earlier results"):
         sa.write_analysis(library, out)

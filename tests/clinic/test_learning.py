@@ -127,7 +127,7 @@ def test_the_mean_design_becomes_a_template(taught, habitual, limb, tmp_path):
         assert design.zones[name] == pytest.approx(planted, abs=0.8)
         assert design.template.zones[name].basis == "derived"
     assert "pressure_on_bone" not in codes(design)
-    with pytest.raises(sa.OutputError, match="replace"):
+    with pytest.raises(sa.OutputError, match="earlier results"):
         sa.write_template(taught, tmp_path / "ours.toml")
 
 

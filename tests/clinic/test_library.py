@@ -177,7 +177,7 @@ def test_the_commands_name_and_skip_bad_pairs(run, pairs_file, tmp_path):
         csv.writer(file).writerows([rows[0], *((rows[0] | fault).values() for fault in faults)])
     code, out, err = run("library", "add", library := tmp_path / "a", folder / "pairs.csv", "--json")
     (case,), reasons = json.loads(out)["added"], {s["name"]: s["reason"] for s in json.loads(out)["skipped"]}
-    causes = ("gone.stl: no such file", "cut.stl", "comfort", "Did you mean", rows[1]["socket"])
+    causes = ("gone.stl: no such file", "cut.stl", "comfort", "installed levels", rows[1]["socket"])
     assert code == 0 and all(
         cause in reasons[f"line {n}"] and cause in err for n, cause in enumerate(causes, 3)
     )

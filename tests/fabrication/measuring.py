@@ -11,8 +11,8 @@ import rtree
 import trimesh
 from scipy.spatial import ConvexHull, cKDTree
 
+from socketassist.fabrication.exports import shell_stl
 from socketassist.formats.aop import read_aop
-from socketassist.output.results.exports import shell_stl
 
 THROUGH_WALL = ("opening", "valve", "vent")
 REPAIRS = (

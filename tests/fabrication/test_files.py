@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 import trimesh
 
+from socketassist.fabrication.exports import shell_3mf, shell_stl
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.shell import make_shell
-from socketassist.output.results.exports import preview_glb, shell_3mf, shell_stl, trimline_obj
+from socketassist.output.results.previews import preview_glb, trimline_obj
 from tests.fabrication.measuring import reloaded, sliced
 
 

@@ -47,7 +47,7 @@ def test_a_download_gives_the_same_model_as_the_files_on_disk(openlimbtt, data, 
 
 def test_a_missing_or_changed_file_is_refused(serve, tmp_path):
     url = serve(tmp_path)
-    with pytest.raises(sa.InputError, match=r"404.*--from"):
+    with pytest.raises(sa.InputError, match=r"404.*folder"):
         sa.fetch_model("openlimbtt", url)
     trimesh.creation.box().export(tmp_path / "Mean_Limb_Shape.stl")
     for source in (url, tmp_path):

@@ -5,7 +5,7 @@ import trimesh
 import socketassist as sa
 from socketassist.geometry.grid import grid_mesh
 from socketassist.population.model import ShapeModel
-from socketassist.population.population import load_model, save_model
+from socketassist.population.population import read_shape_model, write_shape_model
 from socketassist_transtibial import TRANSTIBIAL
 from socketassist_transtibial.generator import generate
 from socketassist_transtibial.measures import measure, tibia_length_mm
@@ -53,8 +53,8 @@ def test_the_pca_agrees_with_an_svd_and_gives_its_members_back(sample, tmp_path)
     assert np.linalg.svd(skin_modes, compute_uv=False) == pytest.approx(
         np.linalg.svd(scaled - scaled.mean(0), compute_uv=False)[:11] / np.sqrt(11)
     )
-    save_model(tmp_path / "small.npz", model)
-    stored = load_model(tmp_path / "small.npz")
+    write_shape_model(tmp_path / "small.npz", model)
+    stored = read_shape_model(tmp_path / "small.npz")
     assert stored.instance(stored.member_scores[3], stored.member_scales[3]).skin == pytest.approx(
         sample[3].skin, abs=2
     )

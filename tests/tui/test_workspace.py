@@ -240,7 +240,8 @@ def test_a_viewer_s_file_does_not_outlive_the_program(name, tmp_path, monkeypatc
     (folder := tmp_path / "temporary").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     code = (
-        "from socketassist.tui import store; (store.scratch() / 'r.pdf').touch(); print(flush=True); input()"
+        "from socketassist.workbench import recovery as store;"
+        " (store.scratch() / 'r.pdf').touch(); print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(folder)}}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as child:

@@ -8,11 +8,12 @@ from socketassist.case.manufacture import Manufacture, make
 from socketassist.core.errors import OutputError
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design
+from socketassist.fabrication import exports
 from socketassist.formats.files import StrPath, check_folder, write_all
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes
 from socketassist.output.letterhead import Letterhead
-from socketassist.output.results import exports
+from socketassist.output.results import previews
 from socketassist.output.results.data import Json, design_result, ranking, result
 from socketassist.review.limb_change import Comparison
 from socketassist.socket.measurement import Review
@@ -76,8 +77,8 @@ def write_design(
         exports.shell_stl(made.shell) if made.shell else None,
         exports.shell_3mf(made.shell) if made.shell else None,
         made.aop,
-        exports.preview_glb(design),
-        exports.trimline_obj(design),
+        previews.preview_glb(design),
+        previews.trimline_obj(design),
         case_bytes(case),
         report,
         json_bytes(data),

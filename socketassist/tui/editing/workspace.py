@@ -18,8 +18,8 @@ from socketassist.core.errors import printable
 from socketassist.core.progress import Progress
 from socketassist.geometry.grid import grid_mesh
 from socketassist.output.pictures.views import Scene
-from socketassist.output.results.exports import preview_glb
 from socketassist.output.results.files import DESIGN_FILES
+from socketassist.output.results.previews import preview_glb
 from socketassist.tui.editing import forms
 from socketassist.tui.editing.controls import Knobs
 from socketassist.tui.opening.marking import Marking

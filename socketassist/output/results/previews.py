@@ -1,28 +1,17 @@
-"""The bytes of the files for a printer, a 3D viewer and a CAD program."""
+"""The bytes of the files for a 3D viewer and a CAD program."""
 
 import numpy as np
 
 from socketassist.design.proposal import Design
 from socketassist.fabrication.bench import true_hand
-from socketassist.fabrication.shell import Shell
 from socketassist.formats.glb import Body, glb_bytes
-from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.polyline import loop_obj_bytes
-from socketassist.formats.threemf import threemf_bytes
 from socketassist.geometry import grid
 from socketassist.geometry.sections import curve_at
 from socketassist.output.pictures import colours
 
 SOCKET_ROWS = 90
 SOCKET_OPACITY, SKIN_OPACITY = 0.7, 0.25  # the bones show through both
-
-
-def shell_stl(shell: Shell) -> bytes:
-    return stl_bytes(shell.mesh)
-
-
-def shell_3mf(shell: Shell) -> bytes:
-    return threemf_bytes(shell.mesh, "socket shell")
 
 
 def trimline_obj(design: Design) -> bytes:
