@@ -14,8 +14,7 @@ from socketassist.design.depths import depth_field
 from socketassist.design.proposal import Plan, plan_for
 from socketassist.formats.templates import template_files
 from socketassist.geometry.arrays import Array, Value, smoothstep
-from socketassist.geometry.sections import curve_at
-from socketassist.review.existing import FLAT_TOP_MM
+from socketassist.review.existing import is_flat_rim
 from socketassist.socket.descriptors import tilted
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review, top_of
@@ -127,8 +126,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
 
 def _has_own_trimline(review: Review) -> bool:
     """A flat edge is where a scan or an export was cut, and no brim to learn from."""
-    loop = curve_at(review.socket.points, review.trim)
-    flat = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop)) < FLAT_TOP_MM
+    flat = is_flat_rim(review.socket.points, review.trim)
     return not flat and (review.origin is None or review.origin.trimline_found)
 
 

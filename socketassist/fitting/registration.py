@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import cKDTree
 
 from socketassist.fitting.cloud import Cloud
@@ -17,6 +16,7 @@ from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, bell, dot, norm, smoothstep, unit
 from socketassist.population.model import ShapeModel
 from socketassist.population.specimen import Specimen
+from socketassist.statistics.point_to_plane import cauchy, point_to_plane_step
 
 NOISE_MM = 2.0  # of one node, including the detail that neither modes nor waves describe
 OUTLIER_MM = 3.0
@@ -27,6 +27,7 @@ WIDE_FLEXION_DEG = (
 )
 # Factors on the noise, one for each step. They are large while the model is still far from the scan.
 SLACK = (100, 12, 6, 3, 2, 1, 1, 1, 1)
+TIP_SLACK = 3  # the rough tip guides only the steps with more slack than this
 # Smooth waves take up what the population can't describe, so that it doesn't drag the bones along.
 WAVE_MM = 2.0
 WAVE_ORDERS = (7, 4)  # along the limb, and around it
@@ -59,8 +60,8 @@ def register(
     def landmark_rows(name: str) -> Array:
         return np.pad(model.modes[:, model.landmark_index(name)].T, ((0, 0), (0, len(fields) - modes)))
 
-    weights = np.pad(_start(model, cloud, pose), (0, len(fields) - modes))
-    skin = mean + (basis @ weights.astype(np.float32)).reshape(mean.shape)
+    scores = np.pad(_start(model, cloud, pose), (0, len(fields) - modes))
+    skin = mean + (basis @ scores.astype(np.float32)).reshape(mean.shape)
     for slack in SLACK:
         at, normal = skin.reshape(-1, 3), grid.normals(skin).reshape(-1, 3)
         offset = pose.to_local(cloud.nearest(pose.to_world(at), NEIGHBOURS)) - at
@@ -68,30 +69,30 @@ def register(
         # A match that lies to one side is the edge of a hole or of the scan, not this node's skin.
         aside = norm(offset - gap[:, None] * normal) - 0.6 * np.abs(gap)
         support = 1 - smoothstep(aside * pose.scale, 1.5 + slack, 4 + slack)
-        trust = np.sqrt(shares * support / (1 + (gap / (OUTLIER_MM * slack)) ** 2)) / (NOISE_MM * slack)
-        rows = (normal.astype(np.float32)[:, None] @ basis)[:, 0] * trust[:, None]
-        wanted = gap * trust + rows @ weights
-        for name, position in {**dict([tip] if slack > 3 else []), **pins}.items():
-            rows = np.vstack([rows, landmark_rows(name) / PIN_MM])
-            wanted = np.append(
-                wanted, (pose.to_local(position) - model.mean[model.landmark_index(name)]) / PIN_MM
-            )
-        precision = cho_factor(rows.T @ rows + np.eye(len(fields)))
-        weights = cho_solve(precision, rows.T @ wanted)
-        skin = mean + (basis @ weights.astype(np.float32)).reshape(mean.shape)
+        jacobian, gaps = (normal.astype(np.float32)[:, None] @ basis)[:, 0], gap
+        for name, position in {**dict([tip] if slack > TIP_SLACK else []), **pins}.items():
+            landmark = model.mean[model.landmark_index(name)] + landmark_rows(name) @ scores
+            jacobian = np.vstack([jacobian, landmark_rows(name)])
+            gaps = np.append(gaps, pose.to_local(position) - landmark)
+        pinned = np.ones(len(gaps) - len(gap))
+        weights = np.append(shares * support / (NOISE_MM * slack) ** 2, pinned / PIN_MM**2)
+        outlier_mm = np.append(np.full(len(gap), OUTLIER_MM * slack), pinned * np.inf)
+        step = point_to_plane_step(jacobian, gaps, weights, cauchy, outlier_mm, scores)
+        scores = scores + step.change
+        skin = mean + (basis @ scores.astype(np.float32)).reshape(mean.shape)
 
     def spread(rows: Array) -> float:
-        return pose.scale * float(np.sqrt(np.trace(rows @ cho_solve(precision, rows.T))))
+        return pose.scale * float(np.sqrt(np.trace(step.covariance(rows))))
 
     below_joint = shares * support * (at[:, 2] < 0) + 1e-9
     return Registered(
-        specimen=model.instance(weights[:modes], pose.scale),
+        specimen=model.instance(scores[:modes], pose.scale),
         skin=skin * pose.scale,
         support=support.reshape(nodes.shape),
         rms_mm=pose.scale * float(np.sqrt(np.average(gap**2, weights=below_joint))),
         sd_mm={name: spread(landmark_rows(name)) for name in model.landmark_names},
-        scores=weights[:modes],
-        covariance=cho_solve(precision, np.eye(len(fields), modes))[:modes],
+        scores=scores[:modes],
+        covariance=step.covariance(np.eye(modes, len(fields))),
     )
 
 

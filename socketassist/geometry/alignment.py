@@ -13,6 +13,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.geometry.arrays import Array, Value, dot, norm, unit
 from socketassist.geometry.frames import Frame, perpendicular, rotation
+from socketassist.statistics.point_to_plane import geman_mcclure, point_to_plane_step
 
 # Residuals well over each step's scale have no say in it.
 COARSE_MM = (25, 15, 10, 6, 4, 3)
@@ -20,6 +21,7 @@ FINE_MM = (3, 3, 2, 2, 1.5, 1.2, 1, 0.8, 0.6, 0.5, 0.4, 0.4)
 INDEPENDENT = 200  # however many points there are, they hold about this many separate facts
 FREE = np.array([50, 50, 50, 1, 1, 1.0])  # no real limit on the shift in mm, or on the turn in radians
 BEND_SD = np.radians(15)
+REWEIGHTINGS = 2  # for each matching of the points, which costs far more
 COST_MM = 1.5
 TURNS, KEPT, COARSE_POINTS = 12, 3, 220
 NEAR_TIP_MM = 125.0
@@ -76,15 +78,12 @@ def align(
         if bend:  # the pose moves the points before they turn
             pose = np.hstack([hinged(normal, -bend * share), hinged(lever, -bend * share)])
         rows = np.hstack([np.column_stack([pose, share * lever[:, 0]]) * prior, -fields])
-        change = np.append(np.zeros(7), amounts)
-        for _ in range(2):
-            weight = (
-                known / (1 + ((gap + rows @ change) / scale) ** 2) ** 2 * INDEPENDENT / len(at) / scale**2
-            )
-            weighted = rows.T * weight
-            change = np.linalg.solve(
-                weighted @ rows + np.eye(len(change)), -weighted @ gap - np.pad(moved, (0, len(amounts)))
-            )
+        weights = known * INDEPENDENT / len(at) / scale**2
+        change, current = np.append(np.zeros(7), amounts), np.pad(moved, (0, len(amounts)))
+        for _ in range(REWEIGHTINGS):
+            change = point_to_plane_step(
+                rows, -gap, weights, geman_mcclure, scale, current, guess=change
+            ).change
         amounts, moved, step = change[7:], moved + change[:7], change[:7] * prior
         turn, bend = rotation(step[3:6]), bend + float(step[6])
         frame = frame.then(Frame(-step[:3] @ turn.T, turn.T))

@@ -15,12 +15,14 @@ from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.anatomy import Anatomy, Bones
 from socketassist.population.model import ShapeModel
-from socketassist.population.prediction import Pca
+from socketassist.statistics.pca import Pca
+from socketassist.statistics.point_to_plane import cauchy, point_to_plane_step
 
 SAMPLES, TRIAL_STEPS, MAX_STEPS = 500, 6, 25
 MODES, NOISE_MM = 6, 6.0  # the noise is large because neighbouring samples err together
 CLEAR_AXIS = 1.6  # the first principal axis is the shaft's where the bone is this much longer than wide
 _MIXES = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, -1, 0), (0, 1, 1), (0, 1, -1)])
+FREE_POSE = 1e-6  # the prior's precision: no limit, but a blob that fixes no pose still gives an answer
 DENSE_SAMPLES = 6000
 SETTLED_MM = 0.03
 OUTLIER_MM = 3.0
@@ -62,7 +64,7 @@ def align(bones: Bones, anatomy: Anatomy, model: ShapeModel) -> Pose:
 def _icp(bone: Mesh, usual: Mesh, modes: Array, pose: Pose, steps: int) -> tuple[Pose, float]:
     """Point to plane, while the usual bone changes by its main modes. The first of those is its length."""
     points, end, scores = bone.sample(SAMPLES), usual.vertices[:, 2].argmin(), np.zeros(len(modes))
-    prior = np.hstack([np.zeros((len(modes) - 1, 7)), NOISE_MM * np.eye(len(modes) - 1)])
+    prior = np.append(np.full(7, FREE_POSE), np.full(len(modes) - 1, NOISE_MM**2))
     for _ in range(steps):
         local, lowest = pose.to_local(points), pose.to_local(bone.vertices)[:, 2].min()
         scores[0] += (lowest - usual.vertices[end, 2] - scores @ modes[:, end, 2]) / modes[0, end, 2]
@@ -70,14 +72,13 @@ def _icp(bone: Mesh, usual: Mesh, modes: Array, pose: Pose, steps: int) -> tuple
         found = Proximity(shaped).closest(local)
         at, normal = found.points, unit(shaped.area_vectors[found.faces])
         gap = dot(local - at, normal)
-        trust = 1 / np.sqrt(1 + (gap / OUTLIER_MM) ** 2)
         shaping = dot(modes[1:, usual.faces[found.faces, 0]], normal).T
-        rows = np.column_stack([normal, np.cross(at, normal), dot(at, normal), shaping]) * trust[:, None]
-        wanted = np.append(gap * trust, -NOISE_MM * scores[1:])
-        change = np.linalg.lstsq(np.vstack([rows, prior]), wanted, rcond=None)[0]
+        rows = np.column_stack([normal, np.cross(at, normal), dot(at, normal), shaping])
+        current = np.append(np.zeros(7), scores[1:])
+        change, weights, _ = point_to_plane_step(rows, gap, 1.0, cauchy, OUTLIER_MM, current, prior)
         pose = pose.corrected(np.append(change[:6], np.clip(change[6], -0.1, 0.1)))
         scores[1:] += change[7:]
-        if rms(rows @ change) < SETTLED_MM:
+        if rms(np.sqrt(weights) * (rows @ change)) < SETTLED_MM:
             break
     # Both ways, or any blob would pass for the part of the bone that it lies along.
     unmet = cKDTree(pose.to_local(bone.sample(DENSE_SAMPLES))).query(shaped.sample(SAMPLES))[0]

@@ -13,8 +13,8 @@ from socketassist.geometry.closest import Proximity
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.warping import warp
 from socketassist.modelling.subjects import Subject
-from socketassist.population.model import likeliest_scores
 from socketassist.population.specimen import Specimen
+from socketassist.statistics.ridge import likeliest_scores
 
 RINGS_BELOW, RINGS_ABOVE, SPOKES, CAP = 34, 14, 48, 10  # about 6 mm apart; below and above the datum
 REACHING_PERCENT = 75  # of the scans reach the trim. The chart carries the others on a little

@@ -14,8 +14,8 @@ from socketassist.modelling.correspondence import Baseline
 from socketassist.modelling.subjects import from_bones
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel, points_of
-from socketassist.population.prediction import Pca
 from socketassist.population.widening import lent_modes
+from socketassist.statistics.pca import Pca
 
 Parts = Mapping[str, Mesh]  # the skin and the bones of a right limb, in millimetres
 EXTREME_SDS = 1.96  # the 97.5th percentile

@@ -19,7 +19,7 @@ from socketassist.modelling.bones import BoneTrial, Guesses, bone_map
 from socketassist.modelling.folds import Fold, Members, spread
 from socketassist.modelling.listing import describe_model
 from socketassist.population.limbmodel import LimbModel
-from socketassist.population.prediction import Pca
+from socketassist.statistics.pca import Pca, modes_for
 
 FORMAT = 1
 EXTREMES = (2.5, 97.5)  # percentiles of the members' scores
@@ -47,7 +47,7 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
     members, scales = Members.of(shape), shape.member_scales
     centre = members.whole.mean(0)
     pca = Pca.of(members.whole - centre)
-    shown = min(max(pca.modes_for(MAIN_VARIANCE), MIN_SHOWN), MAX_SHOWN, len(pca.axes))
+    shown = min(max(modes_for(pca.variances, MAIN_VARIANCE), MIN_SHOWN), MAX_SHOWN, len(pca.axes))
     ends = _extremes(members.whole - centre, pca.axes[:shown]) + centre
     to_bones, left, guesses = bone_map(members) if shape.bone_faces else None, [], []
     for index, fold in enumerate(members.folds()):
@@ -114,7 +114,7 @@ def _variance(pca: Pca) -> dict[str, Any]:
     return {
         "percent": percent,
         "cumulative_percent": np.cumsum(percent),
-        "modes_for_95": pca.modes_for(MAIN_VARIANCE),
+        "modes_for_95": modes_for(pca.variances, MAIN_VARIANCE),
     }
 
 

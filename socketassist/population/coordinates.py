@@ -6,7 +6,7 @@ import numpy as np
 
 from socketassist.geometry.arrays import Array, Value
 from socketassist.population.model import ShapeModel
-from socketassist.population.prediction import NEGLIGIBLE
+from socketassist.statistics.pca import eigenmodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +21,8 @@ class Coordinates(Value):
     def of(cls, model: ShapeModel, points: slice | Array = slice(None)) -> "Coordinates":
         modes, weights = model.modes[:, points].astype(float), model.weights[points]
         weighted = modes * (weights / weights.sum())[:, None]
-        values, vectors = np.linalg.eigh(np.tensordot(weighted, modes, ((1, 2), (1, 2))))
-        kept = values > NEGLIGIBLE * values[-1]
-        roots, vectors = np.sqrt(values[kept]), vectors[:, kept]
+        values, vectors = eigenmodes(np.tensordot(weighted, modes, ((1, 2), (1, 2))))
+        roots, vectors = np.sqrt(values[::-1]), vectors[:, ::-1]
         return cls(vectors * roots, (vectors / roots).T, weighted)
 
     def from_offsets(self, offsets: Array) -> Array:

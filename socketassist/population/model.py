@@ -10,6 +10,7 @@ from socketassist.geometry.arrays import Array, Value, dot, read_only
 from socketassist.geometry.grid import node_areas
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.specimen import Specimen
+from socketassist.statistics.pca import Pca
 
 MIN_MODE_MM = 0.001  # RMS; anything smaller is rounding
 
@@ -52,27 +53,25 @@ class ShapeModel(Value):
             else np.ones(len(mean))
         )
         weighted = centred * np.repeat(np.sqrt(weights / weights.sum()), 3)
-        # There are far fewer limbs than coordinates, so decompose the small Gram matrix.
-        values, vectors = np.linalg.eigh(weighted @ weighted.T)
-        vectors = vectors[:, values > (len(members) - 1) * MIN_MODE_MM**2][:, ::-1][:, :modes]
+        scores = Pca.of(weighted, MIN_MODE_MM).scores[:, :modes]
         # A positive score is the larger limb.
-        growth = weighted @ (mean - mean.mean(0)).ravel() @ vectors
-        vectors = vectors * np.where((growth if by_area else vectors[0]) < 0, -1, 1)
-        degrees = np.sqrt(len(members) - 1)
+        growth = weighted @ (mean - mean.mean(0)).ravel() @ scores
+        scores = scores * np.where((growth if by_area else scores[0]) < 0, -1, 1)
+        degrees = len(members) - 1
         flexion = np.array([limb.flexion_deg for limb in members])
         return cls(
             name=name,
             synthetic=synthetic,
             mean=mean,
-            modes=(vectors.T @ centred / degrees).reshape(-1, *mean.shape),
-            flexion_deg=np.concatenate([[flexion.mean()], flexion @ vectors / degrees]),
+            modes=(scores.T @ centred / degrees).reshape(-1, *mean.shape),
+            flexion_deg=np.concatenate([[flexion.mean()], flexion @ scores / degrees]),
             rings=first.skin.shape[0],
             spokes=first.skin.shape[1],
             cap=first.cap,
             bone_faces={name: bone.faces for name, bone in first.bones.items()},
             landmark_names=tuple(first.landmarks),
             size_mm=float(sizes.mean()),
-            member_scores=vectors * degrees,
+            member_scores=scores,
             member_scales=scales,
             by_area=by_area,
         )
@@ -137,11 +136,6 @@ class ShapeModel(Value):
             size_mm=scale * self.size_mm,
             flexion_deg=float(self.flexion_deg[0] + scores @ self.flexion_deg[1:]),
         )
-
-
-def likeliest_scores(rows: Array, changes: Array, tolerance: float) -> Array:
-    """The smallest scores that about make these changes, which respond to them by (changes, modes) `rows`."""
-    return rows.T @ np.linalg.solve(rows @ rows.T + tolerance**2 * np.eye(len(rows)), changes)
 
 
 def points_of(limb: Specimen) -> Array:

@@ -11,33 +11,13 @@ from typing import Literal, get_args
 import numpy as np
 
 from socketassist.geometry.arrays import Array, Value
+from socketassist.statistics.pca import Pca, modes_for
 
 Method = Literal["posterior", "regression", "pseudoinverse"]
 METHODS: tuple[Method, ...] = get_args(Method)
 KEPT_VARIANCE = 0.99
-NEGLIGIBLE = 1e-10  # of the largest variance
 # Neighbouring nodes err together, so a whole skin counts as only this many measurements.
 INDEPENDENT_NODES = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Pca(Value):
-    variances: Array  # (modes,), largest first
-    axes: Array  # (modes, coordinates), of unit length
-
-    @classmethod
-    def of(cls, centred: Array) -> "Pca":
-        """Of (members, coordinates), through whichever of its two square products is the smaller."""
-        wide = centred.shape[1] > len(centred)
-        values, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
-        kept = np.flatnonzero(values > NEGLIGIBLE * max(values[-1], 1))[::-1]
-        values, vectors = values[kept], vectors[:, kept].T
-        axes = vectors @ centred / np.sqrt(values)[:, None] if wide else vectors
-        return cls(values / (len(centred) - 1), axes)
-
-    def modes_for(self, share: float) -> int:
-        """How many modes hold this share of the variance."""
-        return min(int((np.cumsum(self.variances) < share * self.variances.sum()).sum()) + 1, len(self.axes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +42,7 @@ class BonePredictor(Value):
         if method == "posterior":
             return self._regressed(skin, 1 / (variances + noise_mm**2 / INDEPENDENT_NODES))
         return self._regressed(
-            skin, (np.arange(len(variances)) < self.skin_pca.modes_for(KEPT_VARIANCE)) / variances
+            skin, (np.arange(len(variances)) < modes_for(variances, KEPT_VARIANCE)) / variances
         )
 
     def expected_errors(self, matrix: Array, noises_mm: Array) -> Array:
@@ -78,7 +58,7 @@ class BonePredictor(Value):
         return self.skins @ (gains * (axes @ skin) @ axes) @ self.whole / (len(self.skins) - 1)
 
     def _pseudoinverse(self, skin: Array) -> Array:
-        axes = self.whole_pca.axes[: self.whole_pca.modes_for(KEPT_VARIANCE)]
+        axes = self.whole_pca.axes[: modes_for(self.whole_pca.variances, KEPT_VARIANCE)]
         scores = self.whole @ axes.T
         skin_rows = self.skins.T @ scores / (scores**2).sum(0)
         return np.linalg.lstsq(skin_rows, skin, rcond=None)[0] @ axes

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from socketassist.geometry.arrays import Array
-from socketassist.population.model import ShapeModel, likeliest_scores
+from socketassist.population.model import ShapeModel
+from socketassist.statistics.ridge import likeliest_scores
 
 LENT_MODES = 50
 NEIGHBOURS = 3

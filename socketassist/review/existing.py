@@ -181,8 +181,7 @@ def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool
     edge = ndimage.gaussian_filter1d(seated.chart.edge + 0.5, 1.0, mode="wrap").clip(
         1, len(seated.seen) - 1.001
     )
-    loop = curve_at(seated.chart.points, edge)
-    flat = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop)) < FLAT_TOP_MM
+    flat = is_flat_rim(seated.chart.points, edge)
     usual = trimline.usual(layout)
     runs_on = (
         np.median(layout.base.edge - edge) * layout.base.spacing[0] < BRIM_MM and (edge > usual).mean() > 0.8
@@ -190,6 +189,13 @@ def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool
     if socket.mould or runs_on or (seated.lidded and (flat or (edge > usual).all())):
         return np.minimum(usual, edge), False
     return edge, True
+
+
+def is_flat_rim(points: Array, rim: Array) -> bool:
+    """Whether the loop through each spoke's `rim` ring lies in a plane, as a cut does and a brim doesn't."""
+    loop = curve_at(points, rim)
+    off_plane_mm = np.linalg.svd(loop - loop.mean(0), compute_uv=False)[2] / np.sqrt(len(loop))
+    return bool(off_plane_mm < FLAT_TOP_MM)
 
 
 def _identity(

@@ -1,1 +1,1 @@
-"""PCA and ridge regression, once each. Knows no anatomy."""
+"""PCA, ridge regression and the robust point-to-plane step. Knows no anatomy."""

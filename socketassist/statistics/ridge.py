@@ -1,4 +1,4 @@
-"""Weighted ridge regression whose intercept is free, and its predictions for people left out of it."""
+"""Ridge regression: weighted with a free intercept, cross-validated by person, and in its dual form."""
 
 import numpy as np
 
@@ -26,3 +26,13 @@ def left_out(features: Array, weights: Array, people: Array, penalty: float) -> 
         others = np.linalg.solve(gram - weighted[:, own] @ features[own], features[own].T)
         matrix[own] = others.T @ weighted * ~own
     return matrix
+
+
+def dual_solve(kernel: Array, values: Array, penalty: float) -> Array:
+    """Kernel ridge regression's coefficients, one for each case, from the cases' (n, n) `kernel`."""
+    return np.linalg.solve(kernel + penalty * np.eye(len(kernel)), values)
+
+
+def likeliest_scores(rows: Array, changes: Array, tolerance: float) -> Array:
+    """The smallest scores for which `rows @ scores` is within about `tolerance` of `changes`."""
+    return rows.T @ dual_solve(rows @ rows.T, changes, tolerance**2)

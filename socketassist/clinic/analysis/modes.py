@@ -8,10 +8,12 @@ import numpy as np
 from socketassist.clinic.learning import atlas
 from socketassist.clinic.record import Shapes
 from socketassist.geometry.arrays import Array, Value
+from socketassist.statistics.pca import eigenmodes, modes_for
 
 SHOWN_MODES, COMPACT_SHARE = 5, 0.95
 SHOWN_SDS, SHOWN_PERCENTILES = 2.0, (2.5, 97.5)  # designs aren't normally distributed, so they get the latter
 MAX_SIZES, MAX_LEFT_OUT, MAX_TRAINING = 10, 40, 150
+ROUNDING_MM2 = 1e-12  # a mode with less variance is rounding
 _STRIDED = (slice(None, None, atlas.SKIN_STRIDE),) * 2
 
 
@@ -27,7 +29,7 @@ class Model(Value):
     @property
     def compactness(self) -> int:
         """How many modes hold 95 % of the variance."""
-        return min(int((np.cumsum(self.variance) < COMPACT_SHARE).sum()) + 1, len(self.variance))
+        return modes_for(self.variance, COMPACT_SHARE)
 
 
 def usual_trim(cases: Sequence[Shapes]) -> Array:
@@ -51,16 +53,15 @@ def _model(values: Array, skins: Array, depths: Array, *, by_sds: bool) -> Model
     count, nodes = values.shape[:2]
     centred = (values - values.mean(0)).reshape(count, -1)
     gram = centred @ centred.T / nodes  # there are far fewer cases than coordinates
-    spread, vectors = (part[..., ::-1] for part in np.linalg.eigh(gram))
-    real = spread > 1e-9 * max(spread[0], 1e-3)
-    vectors = vectors[:, real][:, :SHOWN_MODES]
+    spread, vectors = eigenmodes(gram, ROUNDING_MM2)
+    vectors = vectors[:, :SHOWN_MODES]
     scores = vectors * np.sign((vectors**3).sum(0) + 1e-12) * np.sqrt(count - 1)
     ends = tuple(
         (_moved(skins, score, end), _moved(depths, score, end))
         for score in scores.T
         for end in ((-SHOWN_SDS, SHOWN_SDS) if by_sds else np.percentile(score, SHOWN_PERCENTILES))
     )
-    return Model(spread[real] / spread[real].sum(), scores, *generality(gram), ends)
+    return Model(spread / spread.sum(), scores, *generality(gram), ends)
 
 
 def _moved(fields: Array, score: Array, sds: float) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from socketassist.clinic.learning import atlas
 from socketassist.geometry.arrays import Array, Value, norm, rms
+from socketassist.statistics.pca import Pca
 
 MODES, SHORTLIST, SHOWN = 16, 20, 5
 _BELOW_DATUM = slice(atlas.DATUM_RING // atlas.SKIN_STRIDE + 1)  # higher up, the skin shows the flexion
@@ -34,8 +35,7 @@ class Index(Value):
 
     @classmethod
     def of(cls, rows: Sequence[int], outlines: Array) -> "Index":
-        centred = outlines - outlines.mean(0)
-        modes = np.linalg.eigh(centred.T @ centred)[1][:, -MODES:]
+        modes = Pca.of(outlines - outlines.mean(0, dtype=float)).axes[:MODES].T.astype(np.float32)
         return cls(np.array(rows), modes, outlines @ modes)
 
     def shortlist(self, skin: Array) -> list[int]:
