@@ -40,6 +40,7 @@ class Zone(_Sourced):
     to: Place | None = None  # the lower end of a long zone
     half_width_mm: HalfSize
     half_height_mm: HalfSize
+    shape: str | None = None  # one that a plugin draws, instead of an oval
     over_bone: bool = False
     lengthens: bool = False  # it draws the whole end out along the limb, whatever its own size
     shallower_if_uncertain: bool = False

@@ -1,8 +1,12 @@
 """Where a template's places and zones lie on one limb."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from socketassist.core import registry
 from socketassist.core.edits import ZoneMove
+from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.core.template import Place, Zone
@@ -47,8 +51,21 @@ def _place(limb: Limb, chart: Chart, place: Place, move: ZoneMove) -> tuple[floa
     return angle + around / radius_at(chart, at), height + place.up_mm * limb.scale + move.up_mm
 
 
+@registry.hook
+def zone_shape(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove) -> Iterable[Array]:
+    """What `zone_distance` should give for a zone whose `shape` this plugin knows; otherwise nothing."""
+    return ()
+
+
 def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED) -> Array:
     """(rings, spokes): 0 along the zone's middle, and 1 at its edge."""
+    if zone.shape:
+        for distance in zone_shape(limb, chart, zone, move):
+            return distance
+        raise InputError(
+            f"no plugin draws the shape {zone.shape!r} on this limb. Correct it, or leave it out.",
+            code="unknown_zone_shape",
+        )
     if zone.lengthens:
         return _over_end(chart, spot(limb, zone.at.landmark), move.width)
     grown = 0.0
