@@ -14,7 +14,7 @@ from socketassist.core import registry
 from socketassist.core.progress import Progress, silent
 from socketassist.fitting.percentiles import mode_words
 from socketassist.formats.plain import plain
-from socketassist.geometry.arrays import Array, Value, norm
+from socketassist.geometry.arrays import Array, Value, dot, norm
 from socketassist.modelling.bones import BoneTrial, Guesses, bone_map
 from socketassist.modelling.folds import Fold, Members, spread
 from socketassist.modelling.listing import describe_model
@@ -48,7 +48,9 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
     centre = members.whole.mean(0)
     pca = Pca.of(members.whole - centre)
     shown = min(max(modes_for(pca.variances, MAIN_VARIANCE), MIN_SHOWN), MAX_SHOWN, len(pca.axes))
-    ends = _extremes(members.whole - centre, pca.axes[:shown]) + centre
+    # A component's sign is arbitrary, so each takes that of the model's mode, which the report shows.
+    signs = np.where(dot(pca.axes[:shown], members.coordinates.from_scores[:shown]) < 0, -1, 1)
+    ends = _extremes(members.whole - centre, signs[:, None] * pca.axes[:shown]) + centre
     to_bones, left, guesses = bone_map(members) if shape.bone_faces else None, [], []
     for index, fold in enumerate(members.folds()):
         progress("Leaving each limb out", 0.7 * index / len(members))

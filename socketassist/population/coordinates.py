@@ -22,7 +22,7 @@ class Coordinates(Value):
         modes, weights = model.modes[:, points].astype(float), model.weights[points]
         weighted = modes * (weights / weights.sum())[:, None]
         values, vectors = eigenmodes(np.tensordot(weighted, modes, ((1, 2), (1, 2))))
-        roots, vectors = np.sqrt(values[::-1]), vectors[:, ::-1]
+        roots = np.sqrt(values)
         return cls(vectors * roots, (vectors / roots).T, weighted)
 
     def from_offsets(self, offsets: Array) -> Array:

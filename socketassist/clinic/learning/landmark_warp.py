@@ -42,7 +42,7 @@ class Warp(Value):
             chord = SPOKES / np.pi * np.sin(np.pi * around / SPOKES)
             return np.exp(-0.5 * ((along / REACH[0]) ** 2 + (chord / REACH[1]) ** 2))
 
-        pulls = nearness(_NODES) @ ridge.dual_solve(nearness(at), np.eye(len(at)), DOUBT)
+        pulls = nearness(_NODES) @ ridge.dual_solve(nearness(at), np.eye(len(self.usual)), DOUBT)
         return pulls * np.tanh(_NODES[0] / POLE_RINGS)[..., None]
 
     def _moves(self, places: Places) -> Array:
