@@ -48,6 +48,7 @@ TRANSRADIAL = Level(
         Figure(130, "assumed", "a small child's elbow"),
         Figure(400, "assumed", "an obese adult's elbow"),
     ),
+    adult_girth_mm=Figure(260, "assumed", "a little under the girth of an adult's flexed forearm"),
     measures=measures.REFERENCES,
     measure=measures.measure,
     population=_population,

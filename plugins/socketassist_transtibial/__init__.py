@@ -44,6 +44,7 @@ TRANSTIBIAL = Level(
         Figure(180, "assumed", "a toddler's knee"),
         Figure(620, "assumed", "a very obese adult's knee"),
     ),
+    adult_girth_mm=Figure(370, "assumed", "between the public limbs' 346 mm and the clinic scans' 383 mm"),
     measures=measures.REFERENCES,
     measure=measures.measure,
     population=_population,

@@ -77,6 +77,7 @@ class Level(Generic[FittedLimb]):
     synthetic: Callable[[int | None], Specimen]  # a member of the population by number, or the demo's limb
     segment_length_mm: Callable[[Patient], float | None]
     recommend: Callable[[FittedLimb], Recommendation]
+    adult_girth_mm: Figure | None = None  # the usual at the joint, which tells a child's limb from an adult's
     folds: bool = False  # the joint bends so far that a short limb may stick out sideways from it
     # Further points on the skin, in the limb's frame, from which templates may place things.
     places: Mapping[str, Callable[[FittedLimb], Array]] = field(default_factory=dict)

@@ -7,22 +7,29 @@ from typing import Literal
 
 import numpy as np
 
+from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.level import Level
-from socketassist.core.patient import Patient
+from socketassist.core.patient import ADULT_YEARS, Patient
 from socketassist.core.scan import Side
+from socketassist.core.tape import Tape, TapeReading
 from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.grid import grid_mesh
 from socketassist.geometry.mesh import Mesh, join
+from socketassist.geometry.sections import section
+
+CHILD_SIZE = Figure(0.77, "assumed", "few adults have a joint under this share of the usual size or girth")
 
 
 @dataclass(frozen=True, eq=False)
 class Landmark(Value):
+    """A point on the skin: found from the shape, marked by the user, or taken from a coloured dot."""
+
     position: Array  # in the scan's pose, in mm
     sd_mm: float  # the expected RMS distance from the true landmark
-    source: Literal["fitted", "marked"]
+    source: Literal["fitted", "marked", "dot"]
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,29 @@ class Limb(Value):
     flags: tuple[Flag, ...] = ()
     modes: tuple[ModeScore, ...] = ()
     bone_estimate: BoneEstimate | None = None
+    tape: Tape | None = None
+    colours: Array | None = None  # (rings, spokes, 3) uint8: the scan's colour at each node of the chart
+
+    @cached_property
+    def girth_ratio(self) -> float:
+        """The joint's girth against a usual adult's."""
+        adult = self.level.adult_girth_mm
+        return section(self.chart.points, 0).girth / adult.value if adult else self.scale
+
+    @property
+    def is_child(self) -> bool:
+        """By the patient's age. Where that isn't given, by the size and the girth of the joint."""
+        age = self.patient.age_years
+        return min(self.scale, self.girth_ratio) < CHILD_SIZE.value if age is None else age < ADULT_YEARS
+
+    @property
+    def size(self) -> float:
+        """Against a usual adult, for shrinking depths. In a child, `scale` alone errs towards an adult's."""
+        return min(self.scale, self.girth_ratio) if self.is_child else self.scale
+
+    def scanned_mm(self, reading: TapeReading) -> float | None:
+        """What the scan gives where a tape reading was taken; None if it doesn't reach there."""
+        return reading.on_surface(self.chart.points, float(self.local(self.level.datum)[2]))
 
     @cached_property
     def mesh(self) -> Mesh:

@@ -6,22 +6,33 @@ from typing import Literal
 from socketassist.core.errors import InputError, unknown_name
 
 Sex = Literal["male", "female"]
+ADULT_YEARS = 18
+# Each number's name in a message, its unit, and the least and the most that anyone has.
+PLAUSIBLE = {
+    "height_cm": ("a height", "centimetres", 50, 250),
+    "age_years": ("an age", "years", 0, 120),
+    "weight_kg": ("a weight", "kilograms", 3, 350),
+}
 
 
 @dataclass(frozen=True)
 class Patient:
+    """Every detail is optional. `fit_limb` checks the height, the age and the weight against the scan."""
+
     name: str = ""
     height_cm: float | None = None
     age_years: float | None = None
     sex: Sex | None = None
+    weight_kg: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", str(self.name))  # a record number will do
-        if self.height_cm is not None and not 50 <= self.height_cm <= 250:
-            raise InputError(
-                f"a height of {self.height_cm:g} cm isn't plausible. Give 50 to 250 centimetres."
-            )
-        if self.age_years is not None and not 0 <= self.age_years <= 120:
-            raise InputError(f"an age of {self.age_years:g} isn't plausible. Give 0 to 120 years.")
+        for detail, (words, unit, least, most) in PLAUSIBLE.items():
+            if (value := getattr(self, detail)) is not None and not least <= value <= most:
+                raise InputError(
+                    f"{words} of {value:g} isn't plausible. Give {least} to {most} {unit}.",
+                    code="bad_patient_detail",
+                    detail=detail,
+                )
         if self.sex not in (None, "male", "female"):
             raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))

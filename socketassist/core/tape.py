@@ -1,0 +1,81 @@
+"""What was measured on the patient with a tape and calipers."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.sections import section
+
+TapeMeasure = Literal["girth", "ap", "ml", "length"]
+# From an infant's forearm to the largest thigh. A reading in centimetres or inches mostly falls below.
+PLAUSIBLE_MM = {"girth": (70, 1000), "ap": (20, 350), "ml": (20, 350), "length": (15, 500)}
+PLAUSIBLE_BELOW_MM = (-200, 500)
+
+
+@dataclass(frozen=True)
+class TapeReading:
+    """A girth, or a front-to-back (`ap`) or side-to-side (`ml`) width, `below_mm` under the level's datum.
+
+    `below_mm` is negative above the datum. A `length` runs from the datum to the limb's end, and has none.
+    """
+
+    measure: TapeMeasure
+    below_mm: float | None
+    mm: float
+
+    def __post_init__(self) -> None:
+        if self.measure not in get_args(TapeMeasure):
+            raise _bad(unknown_name("measure", str(self.measure), get_args(TapeMeasure)))
+        least, most = PLAUSIBLE_MM[self.measure]
+        if not least <= self.mm <= most:
+            raise _bad(
+                f"{self.mm:g} mm isn't a plausible {self.measure}. Give {least} to {most} millimetres."
+            )
+        if self.measure == "length":
+            if self.below_mm not in (None, 0, self.mm):
+                raise _bad("a length runs from the datum to the limb's end. Leave its `below_mm` empty.")
+            object.__setattr__(self, "below_mm", None)
+        elif self.below_mm is None or not PLAUSIBLE_BELOW_MM[0] <= self.below_mm <= PLAUSIBLE_BELOW_MM[1]:
+            raise _bad(f"the {self.measure} of {self.mm:g} mm needs its distance below the datum, in mm.")
+
+    @property
+    def label(self) -> str:
+        """Such as "girth 50 mm below"."""
+        name = {"ap": "A-P width", "ml": "M-L width"}.get(self.measure, self.measure)
+        if self.below_mm is None:
+            return name
+        return f"{name} {abs(self.below_mm):g} mm {'above' if self.below_mm < 0 else 'below'}"
+
+    def on_surface(self, points: Array, datum_z: float) -> float | None:
+        """The same measure of a (rings, spokes, 3) grid in a limb's frame. None beyond either of its ends."""
+        end_z = float(points[..., 2].min())
+        if self.below_mm is None:
+            return datum_z - end_z
+        if not end_z < datum_z - self.below_mm < points[-1, :, 2].min():
+            return None
+        cut = section(points, datum_z - self.below_mm)
+        return {"girth": cut.girth, "ap": cut.depth, "ml": cut.width}[self.measure]
+
+
+@dataclass(frozen=True)
+class Tape:
+    """A limb's tape measurements: `Tape([("girth", 50, 320), ("length", None, 142)])`, or `load_tape`."""
+
+    readings: tuple[TapeReading, ...]
+
+    def __post_init__(self) -> None:
+        try:
+            readings = tuple(r if isinstance(r, TapeReading) else TapeReading(*r) for r in self.readings)
+        except TypeError:
+            raise _bad("each reading of a tape needs a measure, `below_mm` and `mm`.") from None
+        if not readings:
+            raise _bad("the tape has no readings. Give at least one girth.")
+        labels = [reading.label for reading in readings]
+        if len(set(labels)) < len(labels):
+            raise _bad(f"the {max(labels, key=labels.count)} is given twice. Keep one.")
+        object.__setattr__(self, "readings", readings)
+
+
+def _bad(message: str) -> InputError:
+    return InputError(message, code="bad_tape", argument="tape")
