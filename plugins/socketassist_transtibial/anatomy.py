@@ -44,6 +44,7 @@ def landmarks(bones: Bones, tibia_mm: float) -> dict[str, Array]:
         "tibial_tuberosity": tuberosity,
         "fibular_head": fibula[fibula[:, 2] > fibula[:, 2].max() - FIBULAR_HEAD_MM].mean(0),
         "distal_tibia": _most_anterior(tibia[tibia[:, 2] < tibia[:, 2].min() + CUT_END_MM]),
+        "distal_fibula": fibula[fibula[:, 2] < fibula[:, 2].min() + CUT_END_MM].mean(0),
     }
 
 

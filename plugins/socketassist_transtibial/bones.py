@@ -127,6 +127,11 @@ def tuberosity(tibia_grid: Array) -> Array:
     return most_anterior(tibia_grid[np.abs(tibia_grid[:, 0, 2] + 37).argmin()])
 
 
+def fibular_end(fibula_grid: Array) -> Array:
+    """The centre of the fibula's last 12 mm."""
+    return fibula_grid[2].mean(0) + np.array([0, 0, 3.0])
+
+
 def lower_pole(patella_grid: Array) -> Array:
     return most_along(patella_grid.reshape(-1, 3), np.array([0, 0, -1.0]))
 

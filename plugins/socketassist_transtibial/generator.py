@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, random_field, smoothstep, wrap
+from socketassist.geometry.arrays import Array, bell, norm, random_field, smoothstep, wrap
 from socketassist.geometry.grid import blur, close_pole, grid_mesh, spoke_angles
 from socketassist.geometry.mesh import join
 from socketassist.geometry.spine import Spine
@@ -194,7 +194,9 @@ def _landmarks(p: dict[str, float], skeleton: dict[str, Array], skin: Array) -> 
     def carried(start: Array, outwards: tuple[float, float, float]) -> Array:
         direction = np.array(outwards)
         crossings = surface.crossings(start, direction)
-        return start + direction * crossings[np.abs(crossings - 10).argmin()]
+        if not len(crossings):  # the fibula of a very short limb can end level with the tip
+            return surface.vertices[norm(surface.vertices - start).argmin()]
+        return start + direction * crossings.max()
 
     tibia = skeleton["tibia"]
     tuberosity = bones.tuberosity(tibia)
@@ -204,5 +206,6 @@ def _landmarks(p: dict[str, float], skeleton: dict[str, Array], skin: Array) -> 
         "tibial_tuberosity": carried(tuberosity, FORWARDS),
         "fibular_head": carried(bones.fibular_head(p), BACKWARDS_LATERAL),
         "distal_tibia": carried(bones.most_anterior(cut_end) + np.array([0, 0, 1.5]), FORWARDS),
+        "distal_fibula": carried(bones.fibular_end(skeleton["fibula"]), BACKWARDS_LATERAL),
         "distal_end": sculpt.most_along(skin[:CAP].reshape(-1, 3), np.array([0, 0, -1.0])),
     }

@@ -12,5 +12,6 @@ LANDMARKS = (
     LandmarkSpec("tibial_tuberosity", FORWARDS, True, ("TT", "tibial tubercle")),
     LandmarkSpec("fibular_head", BACKWARDS_LATERAL, True, ("FH", "fibula head")),
     LandmarkSpec("distal_tibia", FORWARDS, False, ("TE", "tibial end")),
+    LandmarkSpec("distal_fibula", BACKWARDS_LATERAL, False, ("FE", "fibular end")),
     LandmarkSpec("distal_end", None, False, ("DE",)),
 )

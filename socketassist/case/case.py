@@ -17,6 +17,7 @@ from socketassist.core.limb import Limb
 from socketassist.core.template import Template
 from socketassist.design.proposal import Design, Plan
 from socketassist.fabrication.settings import Fabrication
+from socketassist.fitting.landmarks import with_all_landmarks
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.files import StrPath, about, read_bytes, write_all
 from socketassist.geometry.arrays import Array, Value
@@ -105,7 +106,7 @@ def _schema() -> type[BaseModel]:
 
 
 def _rebuilt(stored: Any, level: Any) -> Case:
-    limb, plan = Limb(level=level, **dict(stored.limb)), stored.plan
+    limb, plan = with_all_landmarks(Limb(level=level, **dict(stored.limb))), stored.plan
     shape = limb.chart.radii.shape
     if (
         not shape == stored.socket.shape == plan.gross.shape

@@ -8,15 +8,10 @@ from socketassist.core.level import Measure, spoken
 from socketassist.core.limb import Limb
 from socketassist.core.registry import hook
 from socketassist.core.scan import MM_PER_UNIT
+from socketassist.fitting.pose.flags import pose_flags
 from socketassist.geometry.sections import section
 
-_TUNED = "set on spoiled public and synthetic limbs"
-OTHER_READING = Figure(0.28, "derived", _TUNED)
-DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _TUNED)
-DOUBTFUL_ROTATION_DEG = Figure(5.4, "derived", _TUNED)
-OTHER_SIDE = Figure(0.9, "derived", _TUNED)
 AGAINST_MARKS = Figure(0.98, "assumed", "a shape this clear and a mark that contradicts it aren't both right")
-UNLIKE_MODEL_MM = Figure(1.8, "derived", _TUNED)
 UNCERTAIN_LANDMARK_MM = Figure(10.0, "assumed", "about half the width of a bony prominence")
 FILLED_PERCENT = Figure(5.0, "assumed", "larger holes can hide a bony prominence")
 ROUGH_MM = Figure(0.5, "assumed", "about the error of a hand-held scanner")
@@ -31,31 +26,8 @@ def check_limb(limb: Limb) -> Iterable[Flag]:
 
 
 def fit_flags(limb: Limb) -> Iterator[Flag]:
-    for check in (_doubtful_pose, _contradictions, _uncertain_landmarks, _scan_quality, _unusual_measures):
+    for check in (pose_flags, _contradictions, _uncertain_landmarks, _scan_quality, _unusual_measures):
         yield from check(limb)
-
-
-def _doubtful_pose(limb: Limb) -> Iterator[Flag]:
-    fit, level = limb.fit, limb.level
-    if not (unmarked := [name for name in level.settling if limb.landmarks[name].source == "fitted"]):
-        return
-    doubts = (
-        (
-            1 - fit.confidence,
-            OTHER_READING,
-            f"other readings of the shape have {1 - fit.confidence:.0%} of the belief",
-        ),
-        (fit.height_sd_mm, DOUBTFUL_HEIGHT_MM, f"its level is uncertain by {fit.height_sd_mm:.0f} mm (SD)"),
-        (
-            fit.rotation_sd_deg,
-            DOUBTFUL_ROTATION_DEG,
-            f"its facing is uncertain by {fit.rotation_sd_deg:.0f} degrees (SD)",
-        ),
-    )
-    value, limit, reason = max(doubts, key=lambda doubt: doubt[0] / doubt[1].value)
-    message = f"The fit of the {level.joint} is doubtful: {reason}. Every zone is placed from it."
-    advice = f"Mark the {' and the '.join(map(spoken, unmarked))}, and run it again."
-    yield from over_limit(value, limit, "fit_doubtful", "alert", level.datum, message, advice)
 
 
 def _contradictions(limb: Limb) -> Iterator[Flag]:
@@ -70,24 +42,6 @@ def _contradictions(limb: Limb) -> Iterator[Flag]:
         yield from over_limit(
             fit.against_marks, AGAINST_MARKS, "fit_marks", "alert", marked[0], message, advice
         )
-    if not set(level.settling) <= set(marked):  # those marks show the side, and have been checked against it
-        other = "left" if limb.side == "right" else "right"
-        message = (
-            f"The limb was given as {limb.side}, but it looks like a {other} one ({fit.other_side:.0%} "
-            "belief)."
-        )
-        advice = (
-            "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the "
-            "wrong bones."
-        )
-        yield from over_limit(fit.other_side, OTHER_SIDE, "wrong_side", "alert", "side", message, advice)
-    message = (
-        f"The limb is unlike the model's: the closest shape is {fit.model_rms_mm:.1f} mm RMS from the skin."
-    )
-    advice = "The estimated bones may be wrong. Palpate them, and check each relief."
-    yield from over_limit(
-        fit.model_rms_mm, UNLIKE_MODEL_MM, "fit_unlike_model", "warning", "limb", message, advice
-    )
 
 
 def _uncertain_landmarks(limb: Limb) -> Iterator[Flag]:

@@ -21,10 +21,8 @@ from socketassist.fitting.landmarks import place_landmarks
 from socketassist.fitting.matching import Match
 from socketassist.fitting.percentiles import mode_scores, population_flags
 from socketassist.fitting.pose import refusals
-from socketassist.fitting.pose.images import Pose
-from socketassist.fitting.pose.locate import locate_joint
-from socketassist.fitting.quality import fit_quality, scan_quality
-from socketassist.fitting.registration import register
+from socketassist.fitting.pose.locate import locate
+from socketassist.fitting.quality import scan_quality
 from socketassist.fitting.similar import similar_limbs
 from socketassist.formats.models import ModelChoice, load_model
 from socketassist.geometry.frames import Frame
@@ -32,8 +30,6 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.population.limbmodel import BUILTIN
 
 BONE_COVER_MM = 1.5
-# The bones' size from the patient's height counts for this much, against the size that the scan suggests.
-STATED_SIZE_WEIGHT = 0.7
 
 
 def fit_limb(
@@ -60,25 +56,16 @@ def fit_limb(
 
     progress(f"Finding the {spec.joint}", 0.0)
     scene = ScanPieces.of(scan)
-    located = locate_joint(scene, scan, mirror, spec, known_side, marked)
-    candidate, joint, kept = located.candidate, located.joint, located.kept
+    located = locate(scene, scan, spec, known_side, marked, size_mm=spec.segment_length_mm(patient))
+    joint, pose, fitted = located.joint, located.pose, located.fitted
     mesh, cloud, marks = located.mesh, located.cloud, located.marks
-    progress("Placing the landmarks", 0.35)
-    pose = joint.pose
-    if size_mm := spec.segment_length_mm(patient):
-        pose = Pose(pose.frame, pose.scale * (size_mm / builtin.size_mm / pose.scale) ** STATED_SIZE_WEIGHT)
     progress("Charting the skin", 0.6)
-    fitted = register(builtin, cloud, pose, {**joint.landmarks, **marks}, (spec.tip, candidate.tip))
-    refusals.check_shape(fitted.rms_mm, spec)
     charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, builtin.cap)
     refusals.check_wall(charted)
-    refusals.check_agreement(*candidate.agreement(pose), spec, marks)
 
     progress("Comparing with the population", 0.85)
     own = Match.builtin(spec, fitted, pose, joint.pose_sd)
-    match = (
-        own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, candidate.tip), marks)
-    )
+    match = own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, located.tip), marks)
     boned = match if chosen.shape.bone_faces else own
     chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
     found = place_landmarks(spec, chart, frame, joint, fitted, marks)
@@ -98,8 +85,8 @@ def fit_limb(
         landmarks=found,
         measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
         similar=similar_limbs(spec, chosen, match.fitted),
-        scan=scan_quality(scan, scene, kept, candidate.units, charted),
-        fit=fit_quality(spec, candidate, joint, fitted, charted, marks),
+        scan=scan_quality(scan, scene, located.kept, located.units, charted),
+        fit=located.quality(charted.rms_mm),
         modes=mode_scores(spec, chosen, match.scores),
         bone_estimate=boned.estimate,
     )

@@ -59,7 +59,8 @@ class Match(Value):
         lent, flexion = lent_modes(shape, self.model.shape)
         motions = _motions(shape, pose, self.pose_sd)
         wide = with_modes(with_modes(main, share * lent, share * flexion), motions)
-        fitted = register(wide, cloud, pose, marks, tip)
+        pins = {name: at for name, at in marks.items() if name in shape.landmark_names}
+        fitted = register(wide, cloud, pose, pins, tip)
         moved = np.tensordot(fitted.scores[-MOTIONS:], motions, 1)
         points = shape.mean + np.tensordot(fitted.scores[:-MOTIONS], wide.modes[:-MOTIONS], 1)
         if model.method != "posterior":  # which is what the registration has already found

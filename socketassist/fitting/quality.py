@@ -1,23 +1,15 @@
-"""What was done to the scan, and how sure the fit is."""
+"""What was done to the scan."""
 
-from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
 
-from socketassist.core.level import Level
-from socketassist.core.limb import FitQuality, ScanQuality
+from socketassist.core.limb import ScanQuality
 from socketassist.core.scan import MM_PER_UNIT, Scan
 from socketassist.fitting.charting import Charted
 from socketassist.fitting.cleaning import ScanPieces
-from socketassist.fitting.pose.refinement import Refined
-from socketassist.fitting.pose.search import JointCandidate
-from socketassist.fitting.registration import Registered
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array
-
-# The networks know only the generator's limbs. A skin that its model follows less closely gets more doubt.
-FAMILIAR_MM, DOUBT_PER_MM = 0.85, 0.5
 
 
 def scan_quality(scan: Scan, scene: ScanPieces, kept: Array, units: str, charted: Charted) -> ScanQuality:
@@ -35,27 +27,4 @@ def scan_quality(scan: Scan, scene: ScanPieces, kept: Array, units: str, charted
         noise_mm=charted.noise_mm,
         smoothing_mm=charted.smoothing_mm,
         synthetic=scan.synthetic,
-    )
-
-
-def fit_quality(
-    level: Level,
-    candidate: JointCandidate,
-    joint: Refined,
-    fitted: Registered,
-    charted: Charted,
-    marked: Collection[str],
-) -> FitQuality:
-    joint_in_view = 1.0 if any(name in marked for name in joint.landmarks) else float(candidate.kinds[2])
-    elsewhere = 1 - min(candidate.agreement(joint.pose, shape_alone=True))
-    unfamiliar = 1 + DOUBT_PER_MM * max(fitted.rms_mm - FAMILIAR_MM, 0)
-    return FitQuality(
-        rms_mm=charted.rms_mm,
-        model_rms_mm=fitted.rms_mm,
-        flexion_deg=fitted.specimen.flexion_deg,
-        height_sd_mm=unfamiliar * float(joint.landmark_sd[level.settling[0]][2]),
-        rotation_sd_deg=float(np.degrees(joint.pose_sd[5])),
-        confidence=min(candidate.agreement(joint.pose)) * joint_in_view,
-        other_side=candidate.other_side,
-        against_marks=elsewhere * float(candidate.kinds[2]) if marked else 0.0,
     )

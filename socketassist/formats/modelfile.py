@@ -103,9 +103,10 @@ def _check_layout(model: LimbModel) -> None:
 
 
 def _check_values(shape: ShapeModel, builtin: ShapeModel) -> None:
-    _require(
-        sorted(shape.landmark_names) == sorted(builtin.landmark_names), "its landmarks aren't its level's"
-    )
+    # A model that is older than one of its level's landmarks lacks that one, and the fit doesn't need it.
+    names = set(shape.landmark_names)
+    known = len(names) == len(shape.landmark_names) and names <= set(builtin.landmark_names)
+    _require(known and len(names) >= len(builtin.landmark_names) - 1, "its landmarks aren't its level's")
     _require(shape.bone_faces.keys() <= builtin.bone_faces.keys(), "its bones aren't its level's")
     lengths = (shape.mean, shape.modes, shape.flexion_deg)
     _require(max(np.abs(values).max() for values in lengths) < LARGEST_MM, "it is absurdly large")

@@ -144,7 +144,7 @@ def test_one_mark_moves_the_whole_fit(known, limb):
     )[0]
     found = sa.fit_limb(known.scan(), "transtibial", "right", landmarks={"Patellar Tendon": lower})
     assert found.landmarks["patellar_tendon"].position == pytest.approx(lower)
-    assert [mark.source for mark in found.landmarks.values()] == ["marked", *["fitted"] * 4]
+    assert [mark.source for mark in found.landmarks.values()] == ["marked", *["fitted"] * 5]
     assert limb.landmarks["fibular_head"].position[2] - found.landmarks["fibular_head"].position[2] > 7
     assert (
         limb.local_bones["patella"].vertices[:, 2].mean() + limb.frame.origin[2]

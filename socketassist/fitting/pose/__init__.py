@@ -1,1 +1,1 @@
-"""Finding a limb's joint in a scan: its units, where it is and which way it faces."""
+"""Finding a limb's pose in a scan. Start at `locate.locate`; `flags` says how far to trust it."""

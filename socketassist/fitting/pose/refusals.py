@@ -11,7 +11,6 @@ from socketassist.fitting.pose.search import JointCandidate
 from socketassist.geometry import grid
 
 MIN_BELIEF = 0.5
-MIN_LEVEL_BELIEF = 0.15  # the search is coarse in height, so a milder disagreement is only an alert
 MAX_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MAX_MISSING_END = 0.5
 WORST_MODEL_RMS_MM = 3.5
@@ -41,17 +40,6 @@ def check_candidate(candidate: JointCandidate, level: Level, marked: Collection[
         marked,
         f"this doesn't look like a {level.name} limb. Check the file and the level. If it is one,",
     )
-
-
-def check_agreement(level_belief: float, facing_belief: float, level: Level, marked: Collection[str]) -> None:
-    if all(name in marked for name in level.settling):
-        return
-    if facing_belief < MIN_BELIEF:
-        raise _ask(
-            level, marked, "the front of the limb can't be told from its back and sides. To settle it,"
-        )
-    if level_belief < MIN_LEVEL_BELIEF:
-        raise _ask(level, marked, f"the level of the {level.joint} is unclear. To settle it,", most=1)
 
 
 def check_shape(model_rms_mm: float, level: Level) -> None:

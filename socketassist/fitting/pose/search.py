@@ -84,6 +84,8 @@ def search(
     level: Level,
     population: Population,
     marks: Mapping[str, Array],
+    mm_per_unit: float | None = None,
+    any_scale: bool = False,
 ) -> JointCandidate:
     """The best candidate. `marks` are in the scan's own coordinates."""
     least, most = (figure.value for figure in level.girth_mm)
@@ -94,8 +96,11 @@ def search(
             break  # one piece is a whole limb, and is seen more clearly without the rest
         tubes = find_tubes(mesh.sample(TRACED_POINTS))
         girths += [2 * np.pi * float(np.median(tube.radii)) for tube in tubes]
-        for units in [scan.units] if scan.units else MM_PER_UNIT:
-            matrix = mirror * MM_PER_UNIT[units]
+        if any_scale and girths and not mm_per_unit:
+            mm_per_unit = np.sqrt(least * most) / girths[0]
+        scales = {name: mm for name, mm in MM_PER_UNIT.items() if scan.units in (None, name)}
+        for units, scale in ({"mm": mm_per_unit} if mm_per_unit else scales).items():
+            matrix = mirror * scale
             sized = [tube.mapped(matrix) for tube in tubes]
             if sized := [
                 tube for tube in sized if 0.65 * least < 2 * np.pi * np.median(tube.radii) < 1.45 * most

@@ -1,0 +1,54 @@
+"""Flags about the pose: a doubtful joint, the wrong side, and a limb unlike the model's."""
+
+from collections.abc import Iterator
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, over_limit
+from socketassist.core.level import spoken
+from socketassist.core.limb import Limb
+
+_CALIBRATED = "set on spoiled public and synthetic limbs"
+OTHER_READING = Figure(0.28, "derived", _CALIBRATED)
+DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _CALIBRATED)
+DOUBTFUL_ROTATION_DEG = Figure(5.4, "derived", _CALIBRATED)
+OTHER_SIDE = Figure(0.9, "derived", _CALIBRATED)
+UNLIKE_MODEL_MM = Figure(1.8, "derived", _CALIBRATED)
+
+
+def pose_flags(limb: Limb) -> Iterator[Flag]:
+    """What is doubtful about where the limb's joint was found, and which side it is."""
+    # Marks on all of these settle the pose and show the side, and have been checked against it.
+    if unmarked := [name for name in limb.level.settling if limb.landmarks[name].source == "fitted"]:
+        yield from _doubtful_pose(limb, unmarked)
+        yield from _wrong_side(limb)
+    yield from _unlike_model(limb)
+
+
+def _doubtful_pose(limb: Limb, unmarked: list[str]) -> Iterator[Flag]:
+    fit, level = limb.fit, limb.level
+    elsewhere, height, rotation = 1 - fit.confidence, fit.height_sd_mm, fit.rotation_sd_deg
+    doubts = (
+        (elsewhere, OTHER_READING, f"other readings of the shape have {elsewhere:.0%} of the belief"),
+        (height, DOUBTFUL_HEIGHT_MM, f"its level is uncertain by {height:.0f} mm (SD)"),
+        (rotation, DOUBTFUL_ROTATION_DEG, f"its facing is uncertain by {rotation:.0f} degrees (SD)"),
+    )
+    value, limit, reason = max(doubts, key=lambda doubt: doubt[0] / doubt[1].value)
+    message = f"The fit of the {level.joint} is doubtful: {reason}. Every zone is placed from it."
+    advice = f"Mark the {' and the '.join(map(spoken, unmarked))}, and run it again."
+    yield from over_limit(value, limit, "fit_doubtful", "alert", level.datum, message, advice)
+
+
+def _wrong_side(limb: Limb) -> Iterator[Flag]:
+    belief, other = limb.fit.other_side, "left" if limb.side == "right" else "right"
+    message = f"The limb was given as {limb.side}, but it looks like a {other} one ({belief:.0%} belief)."
+    advice = (
+        "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
+    )
+    yield from over_limit(belief, OTHER_SIDE, "wrong_side", "alert", "side", message, advice)
+
+
+def _unlike_model(limb: Limb) -> Iterator[Flag]:
+    rms_mm = limb.fit.model_rms_mm
+    message = f"The limb is unlike the model's: the closest shape is {rms_mm:.1f} mm RMS from the skin."
+    advice = "The estimated bones may be wrong. Palpate them, and check each relief."
+    yield from over_limit(rms_mm, UNLIKE_MODEL_MM, "fit_unlike_model", "warning", "limb", message, advice)
