@@ -19,9 +19,7 @@ def lent_modes(model: ShapeModel, lender: ShapeModel) -> tuple[Array, Array]:
 
     Each point takes them from the nearest points of the lender's instance that is most like the model's mean.
     """
-    own, theirs = (
-        [shape.landmark_index(name) for name in lender.landmark_names] for shape in (model, lender)
-    )
+    own, theirs = ([shape.landmark_index(name) for name in model.landmark_names] for shape in (model, lender))
     rows = np.vstack([lender.modes[:, theirs].reshape(len(lender.modes), -1).T, lender.flexion_deg[1:]])
     changes = np.append(model.mean[own] - lender.mean[theirs], model.flexion_deg[0] - lender.flexion_deg[0])
     alike = lender.mean + np.tensordot(likeliest_scores(rows, changes, TOLERANCE), lender.modes, 1)

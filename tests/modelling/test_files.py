@@ -61,7 +61,7 @@ def test_a_name_makes_no_path(name, tmp_path):
         ({"header": {"rings": 10**9}}, "rings"),
         ({"header": {"name": "../x"}}, "name"),
         ({"header": {"level": "tail"}}, "unknown level"),
-        ({"header": {"landmark_names": list("abcde")}}, "landmarks"),
+        ({"header": {"landmark_names": list("abcdef")}}, "landmarks"),
         ({"header": {"member_names": ["one"]}}, "names"),
         ({"mean": lambda mean: mean * np.nan}, "damaged"),
         ({"mean": lambda mean: mean * 0}, "isn't a limb's"),
