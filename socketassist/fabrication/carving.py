@@ -9,6 +9,7 @@ from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
 from socketassist.fabrication.bench import true_hand
 from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.specification import Specification
 from socketassist.formats.aop import aop_bytes
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value
@@ -17,7 +18,6 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at, section
 from socketassist.geometry.spine import Spine
 
-SPOKES, SLICE_MM = 120, 2.0
 END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the end curves in
 LEVEL_SLOPE, LEVEL_PARTS = 4.0, 4  # and where a bent joint turns the wall nearly level, a step is divided
 BLUNT_MM = 5.0  # within this of the very end, a dimple may split a slice without harm
@@ -44,8 +44,8 @@ def mould_aop(design: Design, settings: Fabrication | None = None) -> bytes:
 
 
 def carve(design: Design, settings: Fabrication | None = None) -> Carving:
-    settings = settings or Fabrication()
-    spokes, step = settings.aop_spokes or SPOKES, settings.aop_slice_mm or SLICE_MM
+    specification = Specification(design, settings)
+    spokes, step = specification.aop_spokes, specification.aop_slice_mm
     points = design.review.socket.points
     tip = points.reshape(-1, 3)[points[..., 2].argmin()]
     through = section(points, design.review.layout.datum_z).points.mean(0)

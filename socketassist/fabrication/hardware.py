@@ -41,7 +41,9 @@ class Checked(BaseModel):
 
 
 class Hardware(Checked, Cited):
-    folder: ClassVar[str]  # of the built-in ones
+    """A bought component's dimensions. A subclass adds its own fields, and a `Setting` offers it."""
+
+    folder: ClassVar[Path]  # of the built-in ones, each a TOML file under its name
 
     title: Text
     basis: Basis
@@ -73,7 +75,7 @@ class Nut(Checked):
 
 
 class Fitting(Hardware):
-    folder: ClassVar[str] = "fittings"
+    folder: ClassVar[Path] = Path(__file__).parent / "fittings"
 
     face_diameter_mm: Annotated[Size, Field(ge=15)]
     holes: Annotated[tuple[Hole, ...], Field(max_length=24)] = ()
@@ -101,7 +103,7 @@ class Fitting(Hardware):
 
 
 class Valve(Hardware):
-    folder: ClassVar[str] = "valves"
+    folder: ClassVar[Path] = Path(__file__).parent / "valves"
 
     diameter_mm: Annotated[Size, Field(le=40)]
     seat_diameter_mm: Annotated[Size, Field(le=50)]
@@ -117,11 +119,12 @@ P = TypeVar("P", bound=Hardware)
 
 
 def built_in(kind: type[Hardware]) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((Path(__file__).parent / kind.folder).glob("*.toml"))}
+    """The files that come with this kind of hardware, by name."""
+    return {path.stem: path for path in sorted(kind.folder.glob("*.toml"))}
 
 
 def load_hardware(kind: type[P], choice: P | str) -> P:
-    """A fitting or a valve, by name or by path."""
+    """Hardware of this kind, by name or by path."""
     if not isinstance(choice, str):
         return choice
     known = built_in(kind)

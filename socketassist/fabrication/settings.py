@@ -1,51 +1,118 @@
-"""How a design is to be made."""
+"""How a design is to be made: the settings that there are, and the prosthetist's choices among them."""
 
-from os import PathLike, fspath
-from typing import Annotated, Any, Self
+from collections.abc import Iterable
+from typing import Any, Self
 
-from pydantic import BeforeValidator, Field, Strict
+import numpy as np
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from socketassist.core.template import Angle
-from socketassist.fabrication.hardware import Checked, Fitting, Valve, built_in, load_hardware
+from socketassist.core import registry
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.evidence import Figure
+from socketassist.fabrication.hardware import Fitting, Valve
+from socketassist.fabrication.setting import Setting
+from socketassist.geometry.sections import curve_at
 
-Number = Annotated[float, Strict()]
-Offset = Annotated[Number, Field(ge=-30, le=30)]
-Room = Annotated[Number, Field(ge=50, le=2000)]
-_PATH_AS_TEXT = BeforeValidator(lambda value: fspath(value) if isinstance(value, PathLike) else value)
+FLARE_SHARE = Figure(0.05, "assumed", "the brim turns out by this share of the socket's radius")
+USUAL_FLARE_MM = (1.5, 3.0)
 
 
-class Fabrication(Checked):
-    """The prosthetist's choices. None stands for the template's value, or else the usual one."""
+def _usual_flare_mm(specification: Any) -> float:
+    review = specification.design.review
+    radius = curve_at(review.socket.radii, review.trim).mean()
+    return round(float(np.clip(FLARE_SHARE.value * radius, *USUAL_FLARE_MM)), 1)
 
-    wall_mm: Annotated[Number, Field(ge=1.5, le=15)] | None = None
-    flare_mm: Annotated[Number, Field(ge=0, le=6)] | None = None  # usually in step with the limb's size
-    fitting: Annotated[str | Fitting | None, _PATH_AS_TEXT] = None
-    valve: Annotated[Annotated[bool, Strict()] | str | Valve | None, _PATH_AS_TEXT] = None
-    valve_angle_deg: Angle | None = None
-    vents: Annotated[bool, Strict()] | None = None
-    vent_diameter_mm: Annotated[Number, Field(ge=2, le=12)] | None = None
-    flexion_deg: Annotated[Number, Field(ge=-20, le=45)] | None = None
-    contracture_deg: Annotated[Number, Field(ge=0, le=45)] | None = None
-    adduction_deg: Annotated[Number, Field(ge=-20, le=20)] | None = None
-    anterior_mm: Offset | None = None  # of the fitting, from under the socket's end
-    lateral_mm: Offset | None = None
-    extension_mm: Annotated[Number, Field(ge=0, le=200)] | None = None
-    density_g_ml: Annotated[Number, Field(ge=0.3, le=3)] | None = None
-    printer_mm: tuple[Room, Room, Room] | None = None
-    aop_spokes: Annotated[int, Strict(), Field(ge=24, le=720)] | None = None
-    aop_slice_mm: Annotated[Number, Field(ge=0.5, le=10)] | None = None
+
+def _of_template(key: str) -> Any:
+    return lambda specification: getattr(specification.design.template.making, key)
+
+
+# fmt: off
+CORE_SETTINGS = (
+    Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15),
+            about="The thickness where the socket bears load."),
+    Setting("flare_mm", "Brim flare", "number", _usual_flare_mm, "mm", (0, 6),
+            about="How far the shell's brim turns out beyond the mould."),
+    Setting("vents", "Vents", "switch", False, about="Air holes, clear of the zones and the brim."),
+    Setting("vent_diameter_mm", "Vent diameter", "number", 5.0, "mm", (2, 12),
+            applies=lambda chosen: chosen.vents, about="Skin swells into larger holes."),
+    Setting("fitting", "Distal fitting", "choice", _of_template("fitting"), group="Hardware",
+            hardware=Fitting, about="What bolts to the socket's end: a name, or your own TOML file."),
+    Setting("valve", "Valve port", "switch", False, group="Hardware", hardware=Valve,
+            about="A bore with a flat seat, as low as it fits. It may be your own TOML file."),
+    Setting("valve_angle_deg", "Valve position", "number", -135.0, "degrees", (-360, 360), group="Hardware",
+            applies=lambda chosen: bool(chosen.valve),
+            about="0 is anterior and 90 lateral. Medial and behind is away from bone and from knocks."),
+    Setting("flexion_deg", "Flexion", "number", _of_template("flexion_deg"), "degrees", (-20, 45),
+            group="Alignment", about="Leans the socket's top forwards."),
+    Setting("contracture_deg", "Contracture", "number", 0.0, "degrees", (0, 45), group="Alignment",
+            about="Added to the flexion."),
+    Setting("adduction_deg", "Adduction", "number", _of_template("adduction_deg"), "degrees", (-20, 20),
+            group="Alignment", about="Leans the socket's top laterally."),
+    Setting("anterior_mm", "Fitting forward", "number", 0.0, "mm", (-30, 30), group="Alignment",
+            about="Moves the fitting forwards from its usual place."),
+    Setting("lateral_mm", "Fitting lateral", "number", 0.0, "mm", (-30, 30), group="Alignment",
+            about="Moves the fitting laterally from its usual place."),
+    Setting("extension_mm", "Extension", "number", 0.0, "mm", (0, 200), group="Alignment",
+            about="Makes the pedestal taller."),
+    Setting("density_g_ml", "Density", "number", 1.25, "g/ml", (0.3, 3), group="Machines",
+            about="For the mass of a solid print. The usual value is that of PLA or PETG."),
+    Setting("printer_mm", "Printer", "size", (300.0, 300.0, 400.0), "mm", (50, 2000), group="Machines",
+            about="The width, depth and height that the printer takes."),
+    Setting("aop_spokes", "AOP spokes", "number", 120, "", (24, 720), group="Machines", whole=True,
+            about="Points around each slice of the carver's file."),
+    Setting("aop_slice_mm", "AOP slices", "number", 2.0, "mm", (0.5, 10), group="Machines",
+            about="The distance between the slices of the carver's file."),
+)
+# fmt: on
+
+
+@registry.hook
+def register_settings() -> Iterable[Setting]:
+    """The fabrication settings that this plugin adds."""
+    return ()
+
+
+def all_settings() -> dict[str, Setting]:
+    """Every level's settings as they were declared, by key."""
+    return {setting.key: setting for setting in (*CORE_SETTINGS, *register_settings())}
+
+
+def setting_named(key: str) -> Setting:
+    """The setting with this key. Raises `InputError`, with the nearest key, if there is none."""
+    if key not in (known := all_settings()):
+        raise InputError(unknown_name("key", str(key), known), code="unknown_setting", key=key)
+    return known[key]
+
+
+class Fabrication(BaseModel):
+    """The prosthetist's choices, as in `Fabrication(wall_mm=7, vents=True)`. `settings_for` lists the keys.
+
+    A setting that wasn't chosen reads as None, and is made with its usual value.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    def __init__(self, /, **chosen: Any) -> None:
+        super().__init__(**chosen)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _checked(cls, chosen: Any) -> Any:
+        if not isinstance(chosen, dict):
+            return chosen
+        settings = {key: setting_named(key) for key in chosen}
+        return {key: settings[key].checked(value) for key, value in chosen.items() if value is not None}
+
+    def __getattr__(self, key: str) -> Any:
+        if not key.startswith(("_", "model_")) and key in all_settings():
+            return (self.model_extra or {}).get(key)
+        return super().__getattr__(key)  # type: ignore[misc]
 
     def changed(self, **changes: Any) -> Self:
-        """These settings with some replaced, and checked again."""
-        return self.model_validate(dict(self) | changes)
+        """These settings with some replaced, and checked again. None restores the usual value."""
+        return type(self)(**dict(self) | changes)
 
     def self_contained(self) -> Self:
-        """With a user's own fitting and valve read in, so that a saved copy needs no other file."""
-        parts: dict[str, Any] = {"fitting": Fitting, "valve": Valve}
-        return self.changed(
-            **{
-                key: load_hardware(kind, choice)
-                for key, kind in parts.items()
-                if isinstance(choice := getattr(self, key), str) and choice.lower() not in built_in(kind)
-            }
-        )
+        """With the user's own hardware and scan files read in, so that a saved copy needs no other file."""
+        return self.changed(**{key: setting_named(key).self_contained(value) for key, value in self})

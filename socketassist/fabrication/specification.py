@@ -1,63 +1,88 @@
-"""Fabrication settings with every blank filled in."""
+"""A design's fabrication settings with every blank filled in."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from socketassist.core.evidence import Figure
+from socketassist.core import registry
+from socketassist.core.errors import InputError
 from socketassist.design.proposal import Design
-from socketassist.fabrication.hardware import Fitting, Valve, load_hardware
-from socketassist.fabrication.settings import Fabrication
-from socketassist.geometry.sections import curve_at
-
-VALVE_ANGLE_DEG = Figure(-135.0, "assumed", "medial and behind, away from bone and from knocks")
-VENT_MM = Figure(5.0, "assumed", "small enough that skin doesn't swell into it")
-DENSITY_G_ML = Figure(1.25, "assumed", "solid PLA or PETG")
-FLARE_SHARE = Figure(0.05, "assumed", "the brim turns out by this share of the socket's radius")
-USUAL_FLARE_MM = (1.5, 3.0)
-PRINTER_MM = (300.0, 300.0, 400.0)
-USUAL_VALVE = "plain"
+from socketassist.fabrication.hardware import built_in
+from socketassist.fabrication.setting import Setting
+from socketassist.fabrication.settings import Fabrication, all_settings
 
 
-@dataclass(frozen=True)
+@registry.hook
+def usual_settings(design: Design, fabrication: Fabrication) -> Iterable[tuple[str, Any]]:
+    """(key, value) for each setting whose usual value this plugin changes for this design."""
+    return ()
+
+
 class Specification:
-    """The fields of `Fabrication` that a shell is made from."""
+    """What a design is made with. Each setting is an attribute: the chosen value, or else the usual one.
 
-    wall_mm: float
-    flare_mm: float
-    fitting: Fitting
-    valve: Valve | None
-    valve_angle_deg: float
-    vents: bool
-    vent_diameter_mm: float
-    flexion_deg: float
-    contracture_deg: float
-    adduction_deg: float
-    anterior_mm: float
-    lateral_mm: float
-    extension_mm: float
-    density_g_ml: float
-    printer_mm: tuple[float, float, float]
+    Hardware is loaded (`specification.fitting` is a `Fitting`), and a scan setting is a `Scan`. A value is
+    worked out when it is first read, so one usual value may depend on others.
+    """
 
-    @classmethod
-    def of(cls, design: Design, settings: Fabrication) -> "Specification":
-        making, review = design.template.making, design.review
-        radius = curve_at(review.socket.radii, review.trim).mean()
-        usual = {
-            "wall_mm": making.wall_mm,
-            "flare_mm": round(float(np.clip(FLARE_SHARE.value * radius, *USUAL_FLARE_MM)), 1),
-            "valve_angle_deg": VALVE_ANGLE_DEG.value,
-            "vents": False,
-            "vent_diameter_mm": VENT_MM.value,
-            "flexion_deg": making.flexion_deg,
-            "adduction_deg": making.adduction_deg,
-            "density_g_ml": DENSITY_G_ML.value,
-            "printer_mm": PRINTER_MM,
-        } | dict.fromkeys(("contracture_deg", "anterior_mm", "lateral_mm", "extension_mm"), 0.0)
-        chosen = {key: value for key, value in settings if value is not None}
-        valve = USUAL_VALVE if settings.valve is True else settings.valve
-        return cls(
-            fitting=load_hardware(Fitting, chosen.get("fitting", making.fitting)),
-            valve=load_hardware(Valve, valve) if valve else None,
-            **{key: chosen.get(key, value) for key, value in usual.items()},
+    def __init__(self, design: Design, fabrication: Fabrication | None = None) -> None:
+        self.design, self.fabrication = design, fabrication or Fabrication()
+        level, declared = design.limb.level.name, all_settings()
+        self._settings = {key: each for key, each in declared.items() if each.level in (None, level)}
+        for key in dict(self.fabrication).keys() - self._settings.keys():
+            raise InputError(
+                f"{key} is a setting of the {declared[key].level} level, not of the {level}. Leave it out.",
+                code="bad_setting",
+                key=key,
+            )
+        self._usual = dict(usual_settings(design, self.fabrication))
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_") or key not in self._settings:
+            raise AttributeError(key)
+        chosen = getattr(self.fabrication, key)
+        value = vars(self)[key] = self._settings[key].loaded(self.usual(key) if chosen is None else chosen)
+        return value
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """The settings hold functions, which can't be sent to another process."""
+        return type(self), (self.design, self.fabrication)
+
+    def usual(self, key: str) -> Any:
+        """The value that a setting has unless the prosthetist chooses another."""
+        usual = self._usual.get(key, self._settings[key].usual)
+        return usual(self) if callable(usual) else usual
+
+    @property
+    def settings(self) -> tuple[Setting, ...]:
+        """Those that apply, each with its `usual` and its chosen `value`, in the order of their groups."""
+        applying = [each for each in self._settings.values() if not each.applies or each.applies(self)]
+        groups = [each.group for each in applying]
+        return tuple(self._filled(each) for each in sorted(applying, key=lambda s: groups.index(s.group)))
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The value of each setting that applies, as plain data: hardware by its title."""
+        loaded = {each: getattr(self, each.key) for each in self._settings.values()}
+        return {
+            each.key: each.format(value) if value and (each.hardware or each.kind == "scan") else value
+            for each, value in loaded.items()
+            if not each.applies or each.applies(self)
+        }
+
+    def _filled(self, setting: Setting) -> Setting:
+        named = setting.hardware if setting.kind == "choice" else None
+        return replace(
+            setting,
+            usual=self.usual(setting.key),
+            value=getattr(self.fabrication, setting.key),
+            choices=setting.choices or (tuple(built_in(named)) if named else ()),
         )
+
+
+def settings_for(design: Design, fabrication: Fabrication | None = None) -> tuple[Setting, ...]:
+    """The settings that apply to this design, the core's and the plugins' alike, for a front end's form.
+
+    Which apply, and their usual values, may depend on what `fabrication` has chosen.
+    """
+    return Specification(design, fabrication).settings

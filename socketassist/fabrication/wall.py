@@ -42,6 +42,7 @@ class Wall(Value):
 
     inner: Array  # (rows, columns, 3)
     outer: Array
+    outwards: Array  # the unit directions along which the wall was built
     rings: Array  # (rows, columns): where each node lies on the socket's chart
     spokes: Array  # (columns,)
     faces: Array  # of one sheet, facing out of the socket; the node after the last closes its end
@@ -68,7 +69,14 @@ class Wall(Value):
 
     def seen_from(self, frame: Frame) -> "Wall":
         faces = self.faces[:, ::-1] if np.linalg.det(frame.axes) < 0 else self.faces
-        return replace(self, inner=frame.to_local(self.inner), outer=frame.to_local(self.outer), faces=faces)
+        inner, outer = frame.to_local(self.inner), frame.to_local(self.outer)
+        return replace(self, inner=inner, outer=outer, outwards=self.outwards @ frame.axes.T, faces=faces)
+
+    def grown(self, mm: float) -> "Wall":
+        """The wall with its outside moved out by a small clearance."""
+        normals = Mesh(_closed(self.outer), self.faces).vertex_normals[:-1].reshape(self.outer.shape)
+        steps = mm / np.maximum(dot(normals, self.outwards), TILTED)
+        return replace(self, outer=self.outer + steps[..., None] * self.outwards)
 
     def mesh(self) -> Mesh:
         inner, outer = _closed(self.inner), _closed(self.outer)
@@ -79,9 +87,14 @@ class Wall(Value):
         return Mesh(np.vstack([outer, inner]), faces).keep(slice(None))
 
 
+def flare_length_mm(wall_mm: float, flare_mm: float) -> float:
+    """How far down the wall the brim's flare and thickening run."""
+    return max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, MIN_FLARE_LENGTH_MM)
+
+
 def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most_splits: int = 8) -> Wall:
     """Under a steep trimline, each gap between spokes is split into up to `most_splits` columns."""
-    length = max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, MIN_FLARE_LENGTH_MM)
+    length = flare_length_mm(wall_mm, flare_mm)
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
     drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
@@ -111,6 +124,7 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most
     return Wall(
         lattice.surface + low[..., None] * outwards,
         lattice.surface + high[..., None] * outwards,
+        outwards,
         lattice.rings,
         lattice.spokes,
         with_edge(lattice, faces),

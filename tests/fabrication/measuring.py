@@ -110,17 +110,17 @@ def distances(points, triangles, neighbours=8):
 
 def in_holes(shell, points, margin_mm):
     inside = np.zeros(len(points), bool)
-    for cut in shell.cuts:
-        if cut.name in THROUGH_WALL:
-            low, high = cut.corners.min(0) - margin_mm, cut.corners.max(0) + margin_mm
+    for name in THROUGH_WALL:
+        for cut in shell.features.get(name, ()):
+            low, high = cut.vertices.min(0) - margin_mm, cut.vertices.max(0) + margin_mm
             near = np.flatnonzero(((points > low) & (points < high)).all(1))
-            planes = ConvexHull(cut.corners).equations
+            planes = ConvexHull(cut.vertices).equations
             inside[near] |= (points[near] @ planes[:, :3].T + planes[:, 3]).max(1) < margin_mm
     return inside
 
 
 def measure(design, shell, rays=3000):
-    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.plan.wall_mm
+    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.specification.wall_mm
     solid = as_manifold(mesh)
     mould = trimesh.Trimesh(shell.frame.to_local(design.socket.vertices), design.socket.faces, process=False)
     line = shell.frame.to_local(design.trimline)
@@ -154,7 +154,7 @@ def measure(design, shell, rays=3000):
         (drop > min(0.6 * wall, shell.flare_length_mm / 2) + 1)
         & (drop < shell.flare_length_mm + 2)
         & ((mesh.face_normals * normals[nearest[faces]]).sum(1) < 0)
-        & (gap[faces] < shell.plan.flare_mm + 0.5)
+        & (gap[faces] < shell.specification.flare_mm + 0.5)
         & ~in_holes(shell, points[faces], wall)
     )
     starts, inwards = mesh.triangles_center, -mesh.face_normals

@@ -24,7 +24,7 @@ def test_the_built_in_parts_load():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"wall_mm": 0.5}, "wall_mm can't be 0.5. It should be greater than or equal to 1.5"),
+        ({"wall_mm": 0.5}, "wall_mm can't be 0.5. It should be from 1.5 to 15 mm"),
         ({"wall_mm": float("nan")}, "wall_mm can't be nan"),
         ({"wall_mm": "thick"}, "wall_mm can't be 'thick'"),
         ({"wall_mm": True}, "wall_mm can't be True"),

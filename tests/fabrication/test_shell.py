@@ -37,7 +37,7 @@ def leaning_deg(design, shell):
 def test_a_leg_s_shell_is_sound_and_reports_its_own_measures(design, shell):
     measured, mesh = measure(design, shell), reloaded(shell)
     assert measured.sound, measured
-    assert shell.plan.wall_mm == 6
+    assert shell.specification.wall_mm == 6
     assert shell.least_wall_mm == pytest.approx(6 - measured.under_mm, abs=0.15)
     assert shell.mass_g == pytest.approx(1.25 * mesh.volume / 1000)
     assert shell.size_mm == pytest.approx(mesh.extents)
@@ -89,11 +89,13 @@ def test_a_valve_has_a_flat_seat_medial_and_behind(design):
     shell = made(design, fitting="none", valve=True)
     mesh = reloaded(shell)
     assert measure(design, shell).sound and mesh.euler_number == 0
-    (port,) = shell.cuts
-    start, axis, solid = port.outline.mean(0), trimesh.unitize(port.along), as_manifold(mesh)
+    (port,), solid = shell.features["valve"], as_manifold(mesh)
+    start = port.vertices.mean(0)
+    axis = np.linalg.svd(port.vertices - start)[2][0]
+    axis *= np.sign(axis[:2] @ start[:2])
     assert start[0] > 0 and start[1] > 0
     assert not hits(solid, start, axis, 100)
-    rim = start + 10.5 * trimesh.unitize(port.outline - start)
+    rim = start + 10.5 * trimesh.unitize(np.cross(port.vertices - start, axis))
     assert np.ptp([hits(solid, point, axis, 100)[-1] for point in rim]) < 0.05
 
 
@@ -101,7 +103,7 @@ def test_vents_go_right_through_and_keep_off_the_bony_reliefs(design):
     shell = made(design, fitting="none", vents=True, valve=True, vent_diameter_mm=7)
     assert measure(design, shell).sound
     assert shell.vents > 15 and reloaded(shell).euler_number == 2 - 2 * (shell.vents + 1)
-    vents = cKDTree([cut.outline.mean(0) for cut in shell.cuts if cut.name == "vent"])
+    vents = cKDTree([vent.vertices.mean(0) for vent in shell.features["vent"]])
     for name in ("fibular_head", "patellar_tendon", "distal_tibia"):
         assert vents.query(shell.frame.to_local(design.limb.landmarks[name].position))[0] > 10
     assert severities(shell)["valve_leaks"] == "warning"
@@ -123,7 +125,7 @@ def test_adduction_and_offsets_are_anatomical_on_either_side(design, left_design
         moved = made(one, adduction_deg=6, anterior_mm=8, lateral_mm=5, extension_mm=20, valve=True)
         assert leaning_deg(one, moved) == pytest.approx([5, -6 * lateral], abs=0.01)
         assert plain.frame.to_local(moved.frame.origin) == pytest.approx([5 * lateral, -8, -20])
-        assert moved.cuts[-1].along[0] * lateral < 0  # the valve faces medially
+        assert moved.features["valve"][0].vertices[:, 0].mean() * lateral < 0  # the valve faces medially
 
 
 def test_a_left_limb_s_shell_is_the_mirror_image_and_is_placed_without_a_mirror(shell, left_design):

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import socketassist as sa
-from socketassist.fabrication.checks import overhang_mm2, undercut
-from socketassist.fabrication.holes import bore
-from socketassist.fabrication.solid import cut_solid, fault
+from socketassist.fabrication.checks import overhang_mm2
+from socketassist.fabrication.donning import undercut
+from socketassist.fabrication.solid import bore, fault, solid_of, sound_mesh
 from socketassist.fabrication.wall import build_wall
 from socketassist.geometry.arrays import bell, random_field
 from socketassist.geometry.chart import Chart
@@ -120,13 +120,13 @@ def test_each_kind_of_unsound_solid_is_named():
 
 
 def test_a_cut_that_splits_the_solid_is_refused():
-    rod = as_mesh(trimesh.creation.box((4, 4, 40)))
-    drilled = cut_solid(rod, [bore("hole", np.array([-9, 0, 10.0]), np.array([9, 0, 10.0]), 2)])
+    rod = solid_of(as_mesh(trimesh.creation.box((4, 4, 40))))
+    drilled = sound_mesh(rod, [bore(np.array([-9, 0, 10.0]), np.array([9, 0, 10.0]), 2)])
     assert trimesh.Trimesh(drilled.vertices, drilled.faces).volume == pytest.approx(
-        4 * (80 - np.pi), rel=1e-3
+        4 * (160 - np.pi), rel=1e-3
     )
     with pytest.raises(sa.OutputError, match="several pieces"):
-        cut_solid(rod, [bore("hole", np.array([-9, 0, 10.0]), np.array([9, 0, 10.0]), 6)])
+        sound_mesh(rod, [bore(np.array([-9, 0, 10.0]), np.array([9, 0, 10.0]), 6)])
 
 
 @pytest.mark.parametrize("weights", [(0.5, 0.4999, 0.0001), (0.9998, 0.0001, 0.0001)])

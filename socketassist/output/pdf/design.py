@@ -113,7 +113,7 @@ def _fabrication(made: Manufacture) -> Iterator[Flowable]:
     yield from heading("Fabrication", 170)
     rows = [(f"No {name}", reason) for name, reason in made.left_out.items()]
     if shell := made.shell:
-        plan = shell.plan
+        plan = shell.specification
         openings = [f"a valve port at {plan.valve_angle_deg:g}°"] * bool(plan.valve) + [
             f"{shell.vents} vents"
         ] * bool(shell.vents)

@@ -154,8 +154,7 @@ def _precedent(precedent: LibraryAdvice) -> Json:
 
 def _shell(made: Manufacture) -> Json:
     assert made.shell
-    shell, plan = made.shell, made.shell.plan
-    settings = vars(plan) | {"fitting": plan.fitting.title, "valve": plan.valve and plan.valve.title}
+    shell, settings = made.shell, made.shell.specification.values
     names = (
         "least_wall_mm",
         "size_mm",

@@ -1,21 +1,21 @@
 """What is cut out of the shell: the fitting's holes, a valve port and vents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
+from socketassist.fabrication.build import Feature
 from socketassist.fabrication.hardware import Fitting, Valve
+from socketassist.fabrication.solid import bore, mesh_of, prism
 from socketassist.fabrication.wall import Wall
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit, wrap
-from socketassist.geometry.frames import perpendicular
+from socketassist.geometry.arrays import Array, norm, smoothstep, unit, wrap
 from socketassist.geometry.spine import arc_lengths
 from socketassist.socket.measurement import Review
 
-SIDES = 32
+VENT_SIDES = 16
 PAST_MM = 1.0  # a cutter runs this far past the surfaces that it opens
 FAR_MM = 200.0
 SEAT_RAMP_MM = 7.0
@@ -25,52 +25,29 @@ VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
 PATCH_SIZE_MM, PATCH_DEPTH_MM = 15.0, 1.5  # nor where the depth stands out this much from that around it
 MIN_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
 BUILT_UP_MM = 1.5  # a wall that has gained this much belongs to the pedestal or the valve's seat
+FEATURE_SAMPLES = 400  # over each other feature, to keep the vents away from it
 UP = np.array([0, 0, 1.0])
 
 
-@dataclass(frozen=True, eq=False)
-class Cut(Value):
-    """A convex prism."""
-
-    name: str
-    outline: Array  # (n, 3): one end
-    along: Array  # (3,): to the other
-
-    @property
-    def corners(self) -> Array:
-        return np.vstack([self.outline, self.outline + self.along])
-
-
-def bore(name: str, start: Array, end: Array, diameter_mm: float, sides: int = SIDES) -> Cut:
-    axis, angles = unit(end - start), grid.spoke_angles(sides)[:, None]
-    across = perpendicular(axis)
-    radius = diameter_mm / 2 / np.cos(np.pi / sides)  # the flats, not the corners, have the size asked for
-    return Cut(
-        name,
-        start + radius * (np.cos(angles) * across + np.sin(angles) * np.cross(axis, across)),
-        end - start,
-    )
-
-
-def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Cut]:
+def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Feature]:
     """The holes of a fitting, for a wall that stands in the bench's coordinates."""
     for hole in fitting.holes:
         at = np.array([hole.x_mm, hole.y_mm, 0])
         depth = hole.depth_mm or _floor_over(wall, at, hole.diameter_mm / 2) + PAST_MM
-        yield bore(
-            "fitting" if hole.depth_mm else "opening", at - PAST_MM * UP, at + depth * UP, hole.diameter_mm
+        yield Feature(
+            "fitting" if hole.depth_mm else "opening",
+            bore(at - PAST_MM * UP, at + depth * UP, hole.diameter_mm),
         )
         if hole.nut and (nut := fitting.nut):
             out = unit(at) if at.any() else np.array([0, 1.0, 0])
             side, corner = np.cross(UP, out) * nut.across_flats_mm / 2, out * nut.across_flats_mm / np.sqrt(3)
             far = FAR_MM * out
             outline = np.array([-corner, side - corner / 2, side + far, far - side, -side - corner / 2])
-            yield Cut("nut", at + nut.seat_mm * UP + outline, nut.thickness_mm * UP)
+            yield Feature("nut", prism(at + nut.seat_mm * UP + outline, nut.thickness_mm * UP))
     for level in fitting.side_holes:
         angle, start = np.radians(level.angle_deg), level.height_mm * UP
-        yield bore(
-            "fitting", start, start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0]), level.diameter_mm
-        )
+        end = start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0])
+        yield Feature("fitting", bore(start, end, level.diameter_mm))
 
 
 def _floor_over(wall: Wall, at: Array, radius: float) -> float:
@@ -84,7 +61,7 @@ def _floor_over(wall: Wall, at: Array, radius: float) -> float:
     return float(end[over, 2].max())
 
 
-def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Array, Cut]:
+def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Array, Feature]:
     """The outer sheet with a flat seat raised on it, and the bore, as low on this spoke as the seat fits."""
     column = np.abs(wrap((wall.spokes - spoke) * 2 * np.pi / spokes)).argmin()
     radius = valve.seat_diameter_mm / 2 + SEAT_SPARE_MM
@@ -106,10 +83,8 @@ def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Arr
     seat = height[aside < radius].max()
     raised = (1 - smoothstep(aside, radius, radius + SEAT_RAMP_MM)) * np.maximum(seat - height, 0)
     raised *= 1 - smoothstep(np.arange(len(raised)), wall.below_flare, len(raised) - 1)[:, None]
-    port = bore(
-        "valve", start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm
-    )
-    return wall.outer + raised[..., None] * axis, port
+    port = bore(start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm)
+    return wall.outer + raised[..., None] * axis, Feature("valve", port)
 
 
 def unshaped(review: Review) -> Array:
@@ -120,7 +95,9 @@ def unshaped(review: Review) -> Array:
     return (above & ~zoned & ~patched).astype(float)
 
 
-def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Cut]) -> Iterator[Cut]:
+def vents(
+    wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Feature]
+) -> Iterator[Feature]:
     """Staggered rows of holes, at those of the wall's nodes that are `free`.
 
     They keep clear of the brim, of the other cuts, and of what has been built onto the `plain` outer sheet.
@@ -131,7 +108,7 @@ def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Seq
         return
     count = int(np.median(norm(body - np.roll(body, 1, axis=1)).sum(1)[free.any(1)]) / pitch)
     placed = [body[-1], wall.inner[norm(wall.outer - plain) > BUILT_UP_MM]]
-    placed += [cut.outline + share * cut.along for cut in others for share in (0, 0.5, 1)]
+    placed += [mesh_of(other.solid).sample(FEATURE_SAMPLES) for other in others]
     for level, z in enumerate(
         np.arange(heights[free].min() + pitch / 2, heights[free].max(), pitch * 3**0.5 / 2)
     ):
@@ -142,4 +119,4 @@ def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Seq
             if free[rows[column], column] and norm(np.vstack(placed) - start).min() > pitch / 2:
                 placed.append(start[None])
                 past = (diameter_mm / 2 + PAST_MM) * unit(end - start)
-                yield bore("vent", start - past, end + past, diameter_mm, SIDES // 2)
+                yield Feature("vent", bore(start - past, end + past, diameter_mm, VENT_SIDES))
