@@ -1,7 +1,9 @@
 from .case.carry_over import carry_over as carry_over
 from .case.case import Case as Case
-from .case.case import load_case as load_case
-from .case.case import save_case as save_case
+from .case.storage import load_case as load_case
+from .case.storage import save_case as save_case
+from .case.visits import Finding as Finding
+from .case.visits import FittingVisit as FittingVisit
 from .clinic.library import Library as Library
 from .clinic.notes import Notes as Notes
 from .clinic.store.pairs import Pair as Pair

@@ -1,131 +1,128 @@
-"""A case: a design with everything that the prosthetist has decided about it, and the file that holds one."""
+"""A case: the versions of one limb's socket, with everything that the prosthetist has decided about each."""
 
-from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields, replace
-from functools import cache
-from pathlib import Path
-from typing import Any, get_type_hints
+import datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, create_model
-
-from socketassist.core import registry
-from socketassist.core.edits import Edits
+from socketassist.case.visits import FittingVisit
 from socketassist.core.errors import InputError
-from socketassist.core.flags import Flag
-from socketassist.core.limb import Limb
-from socketassist.core.template import Template
-from socketassist.design.proposal import Design, Plan
+from socketassist.core.flags import Flag, ranked
+from socketassist.design.proposal import Design
 from socketassist.fabrication.settings import Fabrication
-from socketassist.fitting.landmarks import with_all_landmarks
-from socketassist.formats.archive import archive_bytes, read_archive
-from socketassist.formats.files import StrPath, about, read_bytes, write_all
-from socketassist.geometry.arrays import Array, Value
-from socketassist.geometry.chart import Chart
-from socketassist.socket.layout import Layout
+from socketassist.geometry.arrays import Value
 
-FORMAT, SUFFIX, LIMIT_MB = 1, ".socketcase", 50
 MAX_NOTE = 20_000
-_LIMB_FIELDS = [part.name for part in fields(Limb) if part.name != "level"]
+MAX_VERSIONS, MAX_VISITS = 50, 50  # several times the nine visits of a first year
 
 
 @dataclass(frozen=True, eq=False)
 class Case(Value):
+    """One version of a socket, which carries the limb's other versions with it.
+
+    `Case(design)` is version 1. Every method returns a new case. `with_design` and `with_fabrication` leave a
+    version alone once it has been tried on the patient, and start the next one instead.
+    """
+
     design: Design
     fabrication: Fabrication = field(default_factory=Fabrication)
     note: str = ""
-    acknowledged: Mapping[str, str] = field(
-        default_factory=dict
-    )  # each flag's `key`, and what was said of it
+    acknowledged: Mapping[str, str] = field(default_factory=dict)  # each flag's `key`, and the note on it
+    number: int = 1
+    parent: int | None = None  # the version that this one was made from
+    date: datetime.date | None = field(default_factory=datetime.date.today)  # format 1 has none
+    reasons: tuple[str, ...] = ()  # why it differs from its parent
+    visits: tuple[FittingVisit, ...] = ()
+    accepted: bool = False  # this is the socket that the patient went home with
+    others: tuple["Case", ...] = ()  # the other versions, each without `others` of its own
 
     def __post_init__(self) -> None:
-        if any(
-            not isinstance(text, str) or len(text) > MAX_NOTE
-            for text in (self.note, *self.acknowledged.values())
-        ):
+        texts = (self.note, *self.acknowledged.values(), *self.reasons)
+        if any(not isinstance(text, str) or len(text) > MAX_NOTE for text in texts):
             raise InputError(f"a note must be text of at most {MAX_NOTE:,} characters. Shorten it.")
+        if len(self.others) >= MAX_VERSIONS or len(self.visits) > MAX_VISITS:
+            raise InputError(
+                f"a case holds up to {MAX_VERSIONS} versions, each with up to {MAX_VISITS} fittings. "
+                "Start a new case.",
+                code="case_full",
+            )
         super().__post_init__()
 
     @classmethod
     def of(cls, subject: "Case | Design") -> "Case":
+        """A case as it is, or a new one for a design."""
         return subject if isinstance(subject, Case) else cls(subject)
 
-    def acknowledge(self, flag: Flag, note: str) -> "Case":
+    @property
+    def weight_kg(self) -> float | None:
+        """The patient's weight. With one, results and reports have the load estimate."""
+        return getattr(self.design.limb.patient, "weight_kg", None)
+
+    @cached_property
+    def flags(self) -> tuple[Flag, ...]:
+        """The one list of flags, worst first: the limb's, the socket's, and the shell's that need no shell."""
+        return ranked(self.design.flags)
+
+    def open_alerts(self, flags: Iterable[Flag] | None = None) -> tuple[Flag, ...]:
+        """The alerts that haven't been acknowledged. While there is one, no file for a machine is written."""
+        among = self.flags if flags is None else flags
+        return tuple(f for f in among if f.severity == "alert" and f.key not in self.acknowledged)
+
+    def acknowledge(self, flag: Flag, note: str = "") -> "Case":
         """The note is printed beside the flag until its severity or its value changes."""
         return replace(self, acknowledged={**self.acknowledged, flag.key: note})
 
+    def with_design(self, design: Design) -> "Case":
+        """With an edited design, or one proposed again."""
+        return self if design is self.design else self._changed(design=design)
 
-def case_bytes(case: Case) -> bytes:
-    design = case.design
-    tree = {
-        "level": design.limb.level.name,
-        "limb": {name: getattr(design.limb, name) for name in _LIMB_FIELDS},
-        "template": design.template,
-        "liner_mm": design.liner_mm,
-        "plan": design.plan,
-        "edits": design.edits,
-        "socket": design.review.socket.radii,  # so that a later version opens the very same socket
-        "fabrication": case.fabrication.self_contained(),
-        "note": case.note,
-        "acknowledged": case.acknowledged,
-    }
-    return archive_bytes("case", FORMAT, tree)
+    def with_fabrication(self, fabrication: Fabrication) -> "Case":
+        """With other fabrication settings."""
+        return self if fabrication == self.fabrication else self._changed(fabrication=fabrication)
 
+    def _changed(self, **changes: Any) -> "Case":
+        return replace(self.branch() if self.visits or self.accepted else self, **changes)
 
-def save_case(case: Case | Design, path: StrPath) -> None:
-    """Write a case file. An earlier one of that name stays whole until the new one is on the disk."""
-    write_all(Path(path).parent, {Path(path).name: case_bytes(Case.of(case))})
+    @property
+    def versions(self) -> tuple["Case", ...]:
+        """Every version, oldest first. To work on one, use `version`."""
+        return tuple(sorted([replace(self, others=()), *self.others], key=lambda version: version.number))
 
+    def version(self, number: int) -> "Case":
+        """The same case, open at another version."""
+        versions = {version.number: version for version in self.versions}
+        if number not in versions:
+            raise InputError(
+                f"there is no version {number}. The case has: {', '.join(map(str, versions))}.",
+                code="unknown_version",
+            )
+        return self if number == self.number else replace(versions.pop(number), others=(*versions.values(),))
 
-def load_case(path: StrPath) -> Case:
-    """Reopen a case. It needs neither its scan, nor its template, model or library."""
-    with about(path):
-        tree = read_archive(read_bytes(Path(path), LIMIT_MB), "case", FORMAT, LIMIT_MB)
-        level = registry.get_level(str(tree.get("level")))
-        try:
-            with np.errstate(divide="raise", invalid="raise", over="raise"):
-                return _rebuilt(_schema().model_validate(tree), level)
-        except (ValueError, IndexError, KeyError, TypeError, ArithmeticError):
-            raise InputError("its content doesn't make a case. Use a backup, or design it again.") from None
-
-
-@cache
-def _schema() -> type[BaseModel]:
-    config, hints = ConfigDict(arbitrary_types_allowed=True), get_type_hints(Limb)
-    limb: dict[str, Any] = {
-        part.name: (hints[part.name], ... if part.default is MISSING else part.default)
-        for part in fields(Limb)
-        if part.name in _LIMB_FIELDS
-    }
-    return create_model(
-        "StoredCase", __config__=config, limb=(create_model("StoredLimb", __config__=config, **limb), ...),
-        template=(Template, ...), liner_mm=(float, ...), plan=(Plan, ...), edits=(Edits, ...),
-        socket=(Array, ...), fabrication=(Fabrication, ...), note=(str, ...),
-        acknowledged=(dict[str, str], ...),
-    )  # fmt: skip
-
-
-def _rebuilt(stored: Any, level: Any) -> Case:
-    limb, plan = with_all_landmarks(Limb(level=level, **dict(stored.limb))), stored.plan
-    shape = limb.chart.radii.shape
-    if (
-        not shape == stored.socket.shape == plan.gross.shape
-        or plan.trim.shape != shape[1:]
-        or not 0.1 < limb.scale < 5
-    ):
-        raise ValueError("its arrays disagree")
-    if plan.targets.keys() != stored.template.zones.keys() or min(limb.chart.spacing) < 0.02:
-        raise ValueError("its plan isn't its template's")
-    measured = [limb.measures, *(other.measures for other in limb.similar)]
-    if (
-        not all(level.measures.keys() <= measures.keys() for measures in measured)
-        or not {"length_mm", "volume_ml"} <= limb.measures.keys()
-        or not all(
-            "length_mm" in past.measures for past in (plan.precedent.similar if plan.precedent else ())
+    def branch(self, design: Design | None = None, reasons: Iterable[str] = ()) -> "Case":
+        """A new version made from this one, with another `design` if one is given."""
+        versions = self.versions
+        same_scan = design is None or design.limb.chart is self.design.limb.chart
+        return Case(
+            design or self.design,
+            self.fabrication,
+            self.note,
+            self.acknowledged if same_scan else {},  # what was seen on one scan says nothing of the next
+            number=versions[-1].number + 1,
+            parent=self.number,
+            reasons=tuple(reasons),
+            others=versions,
         )
-        or limb.landmarks.keys() != {spec.name for spec in level.landmarks}
-    ):
-        raise ValueError("it lacks a measure or a landmark")
-    layout = Layout.of(limb, stored.template, stored.liner_mm).moved(stored.edits.moves)
-    design = Design.of(layout, plan, stored.edits, Chart(limb.chart.spine, stored.socket, limb.chart.edge))
-    return Case(design, stored.fabrication, stored.note, stored.acknowledged)
+
+    def record_visit(self, visit: FittingVisit) -> "Case":
+        """With one more fitting of this version."""
+        return replace(self, visits=(*self.visits, visit.on(self.design)))
+
+    def accept(self) -> "Case":
+        """With this version, and no other, as the one that fits. A clinic's library learns from that one."""
+        return replace(self, accepted=True, others=tuple(replace(v, accepted=False) for v in self.others))
+
+    @property
+    def comfort(self) -> float | None:
+        """The latest comfort score of this version."""
+        return next((visit.comfort for visit in self.visits[::-1] if visit.comfort is not None), None)

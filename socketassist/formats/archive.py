@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -40,7 +40,14 @@ def archive_bytes(kind: str, version: int, tree: Mapping[str, Any]) -> bytes:
     return output.getvalue()
 
 
-def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[str, Any]:
+def read_archive(
+    data: bytes,
+    kind: str,
+    version: int,
+    limit_mb: int,
+    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] | None = None,
+) -> dict[str, Any]:
+    """The stored tree. Each of the `migrations` takes the tree of an earlier format to today's."""
     try:
         parts = unzipped(data, limit_mb)
         arrays = {name: _array(part) for name, part in parts.items() if name != INDEX}
@@ -57,6 +64,8 @@ def read_archive(data: bytes, kind: str, version: int, limit_mb: int) -> dict[st
         raise InputError(f"it is damaged, or isn't a {kind} file. Use a backup, or make it again.") from None
     if found[0] != kind:
         raise InputError(f"it isn't a {kind} file. Check the path.")
+    if migrate := {str(earlier): step for earlier, step in (migrations or {}).items()}.get(found[1]):
+        return migrate(tree)
     if found[1] != str(version):
         raise InputError(
             f"it is a {kind} file of format {found[1][:20]}, and this version reads {version}. Update "

@@ -58,7 +58,7 @@ def test_a_full_disk_leaves_the_earlier_case_whole(case, design, tmp_path, monke
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("newer", "format 2"), ("pickle", "damaged"), ("level", "unknown level")]
+    ("change", "cause"), [("newer", "format 3"), ("pickle", "damaged"), ("level", "unknown level")]
 )
 def test_what_can_t_be_opened_says_why(change, cause, case, tmp_path):
     sa.save_case(case, path := tmp_path / "a.socketcase")
@@ -69,7 +69,7 @@ def test_what_can_t_be_opened_says_why(change, cause, case, tmp_path):
         parts["0.npy"] = pickled.getvalue()
     else:
         parts["index.json"] = json.dumps(
-            json.loads(parts["index.json"]) | ({"format": 2} if change == "newer" else {"level": "wing"})
+            json.loads(parts["index.json"]) | ({"format": 3} if change == "newer" else {"level": "wing"})
         )
     with zipfile.ZipFile(path, "w") as archive:
         for name, data in parts.items():

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from socketassist.case.case import SUFFIX, Case, case_bytes
+from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture, make
+from socketassist.case.storage import SUFFIX, case_bytes
 from socketassist.core.errors import OutputError
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design

@@ -1,0 +1,163 @@
+"""The case file: writing it, reading it, and opening earlier formats."""
+
+import datetime
+from dataclasses import MISSING, fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, create_model
+
+from socketassist.case.case import Case
+from socketassist.case.visits import FittingVisit
+from socketassist.core import registry
+from socketassist.core.edits import Edits
+from socketassist.core.errors import InputError
+from socketassist.core.level import Level
+from socketassist.core.limb import Limb
+from socketassist.core.template import Template
+from socketassist.design.proposal import Design, Plan
+from socketassist.fabrication.settings import Fabrication
+from socketassist.formats.archive import archive_bytes, read_archive
+from socketassist.formats.files import StrPath, about, read_bytes, write_all
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.chart import Chart
+from socketassist.socket.layout import Layout
+
+FORMAT, SUFFIX, LIMIT_MB = 2, ".socketcase", 150
+_LIMB_FIELDS = [part.name for part in fields(Limb) if part.name != "level"]
+
+
+def case_bytes(case: Case) -> bytes:
+    """The content of a case file."""
+    versions = case.versions
+    limbs = list(dict.fromkeys(version.design.limb for version in versions))
+    tree = {
+        "level": case.design.limb.level.name,
+        "limbs": [{name: getattr(limb, name) for name in _LIMB_FIELDS} for limb in limbs],
+        "versions": [_stored(version, limbs.index(version.design.limb)) for version in versions],
+        "open": case.number,
+    }
+    return archive_bytes("case", FORMAT, tree)
+
+
+def _stored(version: Case, limb: int) -> dict[str, Any]:
+    design = version.design
+    return {
+        "number": version.number,
+        "parent": version.parent,
+        "date": version.date and version.date.isoformat(),
+        "reasons": version.reasons,
+        "visits": version.visits,
+        "accepted": version.accepted,
+        "limb": limb,
+        "template": design.template,
+        "liner_mm": design.liner_mm,
+        "plan": design.plan,
+        "edits": design.edits,
+        "socket": design.review.socket.radii,  # so that a later release opens the very same socket
+        "fabrication": version.fabrication.self_contained(),
+        "note": version.note,
+        "acknowledged": version.acknowledged,
+    }
+
+
+def save_case(case: Case | Design, path: StrPath) -> None:
+    """Write a case file. An earlier one of that name stays whole until the new one is on the disk."""
+    write_all(Path(path).parent, {Path(path).name: case_bytes(Case.of(case))})
+
+
+def load_case(path: StrPath) -> Case:
+    """Reopen a case at the version that was open. It needs neither its scans, template, model nor library."""
+    with about(path):
+        tree = read_archive(read_bytes(Path(path), LIMIT_MB), "case", FORMAT, LIMIT_MB, {1: _from_format_1})
+        level = registry.get_level(str(tree.get("level")))
+        try:
+            with np.errstate(divide="raise", invalid="raise", over="raise"):
+                return _case(_schema().model_validate(tree), level)
+        except (ValueError, IndexError, KeyError, TypeError, ArithmeticError):
+            raise InputError("its content doesn't make a case. Use a backup, or design it again.") from None
+
+
+def _from_format_1(tree: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 held one limb and one undated design, which becomes version 1."""
+    history = {"number": 1, "parent": None, "date": None, "reasons": [], "visits": [], "accepted": False}
+    version = tree | history | {"limb": 0}
+    return {"level": tree.get("level"), "limbs": [tree.get("limb")], "versions": [version], "open": 1}
+
+
+@cache
+def _schema() -> type[BaseModel]:
+    config, hints = ConfigDict(arbitrary_types_allowed=True), get_type_hints(Limb)
+    limb_fields: dict[str, Any] = {
+        part.name: (hints[part.name], ... if part.default is MISSING else part.default)
+        for part in fields(Limb)
+        if part.name in _LIMB_FIELDS
+    }
+    limb: Any = create_model("StoredLimb", __config__=config, **limb_fields)
+    version: Any = create_model(
+        "StoredVersion", __config__=config, limb=int, template=Template, liner_mm=float, plan=Plan,
+        edits=Edits, socket=Array, fabrication=Fabrication, note=str, acknowledged=dict[str, str], number=int,
+        parent=int | None, date=datetime.date | None, reasons=tuple[str, ...],
+        visits=tuple[FittingVisit, ...], accepted=bool,
+    )  # fmt: skip
+    return create_model("StoredCase", __config__=config, limbs=list[limb], versions=list[version], open=int)
+
+
+def _case(stored: Any, level: Level) -> Case:
+    limbs = [_checked(Limb(level=level, **dict(limb))) for limb in stored.limbs]
+    layouts: list[Layout] = []  # most versions share one, which is the slow part of opening
+    versions = {
+        version.number: Case(
+            _design(version, _layout(layouts, limbs[version.limb], version.template, version.liner_mm)),
+            version.fabrication,
+            version.note,
+            version.acknowledged,
+            number=version.number,
+            parent=version.parent,
+            date=version.date,
+            reasons=version.reasons,
+            visits=version.visits,
+            accepted=version.accepted,
+        )
+        for version in stored.versions
+    }
+    if len(versions) < len(stored.versions) or {v.parent for v in versions.values()} - {None, *versions}:
+        raise ValueError("its versions' numbers disagree")
+    return replace(versions.pop(stored.open), others=(*versions.values(),))
+
+
+def _checked(limb: Limb) -> Limb:
+    level = limb.level
+    if not 0.1 < limb.scale < 5 or min(limb.chart.spacing) < 0.02:
+        raise ValueError("it is no limb's size")
+    measured = [limb.measures, *(other.measures for other in limb.similar)]
+    if (
+        not all(level.measures.keys() <= measures.keys() for measures in measured)
+        or not {"length_mm", "volume_ml"} <= limb.measures.keys()
+        or limb.landmarks.keys() != {spec.name for spec in level.landmarks}
+    ):
+        raise ValueError("it lacks a measure or a landmark")
+    return limb
+
+
+def _layout(known: list[Layout], limb: Limb, template: Template, liner_mm: float) -> Layout:
+    for layout in known:
+        if (layout.limb, layout.template, layout.liner_mm) == (limb, template, liner_mm):
+            return layout
+    known.append(Layout.of(limb, template, liner_mm))
+    return known[-1]
+
+
+def _design(stored: Any, layout: Layout) -> Design:
+    chart, plan = layout.limb.chart, stored.plan
+    shape = chart.radii.shape
+    if not shape == stored.socket.shape == plan.gross.shape or plan.trim.shape != shape[1:]:
+        raise ValueError("its arrays disagree")
+    if plan.targets.keys() != stored.template.zones.keys():
+        raise ValueError("its plan isn't its template's")
+    if plan.precedent and not all("length_mm" in past.measures for past in plan.precedent.similar):
+        raise ValueError("it lacks a measure")
+    socket = Chart(chart.spine, stored.socket, chart.edge)
+    return Design.of(layout.moved(stored.edits.moves), plan, stored.edits, socket)

@@ -1,0 +1,116 @@
+"""A fitting visit: how a socket felt, and what was found on the limb."""
+
+import datetime
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.level import plain_name, spoken
+from socketassist.design.proposal import Design
+from socketassist.fabrication.hardware import Checked
+
+Kind = Literal["pain", "redness", "gap", "loose", "tight", "pistoning", "sitting", "donning"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+NEEDS_PLACE = ("pain", "redness", "gap")
+NO_PLACE = ("pistoning", "sitting", "donning")
+LABELS = {kind: kind.capitalize() for kind in KINDS} | {
+    "gap": "A gap",
+    "sitting": "Trouble sitting or bending",
+    "donning": "Trouble donning",
+}
+MAX_FINDINGS, MAX_NOTE = 40, 5000
+
+
+class Finding(Checked):
+    """One thing found at a fitting.
+
+    Its place is a zone or a landmark by name, or a point: `angle_deg` from the front towards the lateral
+    side, and `up_mm` from the level's datum. `loose` and `tight` with no place are about the whole socket.
+    """
+
+    kind: Kind
+    place: Annotated[str, Field(max_length=80)] = ""
+    angle_deg: Annotated[float, Field(ge=-360, le=360)] | None = None
+    up_mm: Annotated[float, Field(ge=-600, le=200)] | None = None
+
+    @model_validator(mode="after")
+    def _placed(self) -> Self:
+        point = (self.angle_deg is not None) + (self.up_mm is not None)
+        if point == 1 or (point and self.place):
+            raise InputError("a finding's place is a name, or both an angle and a height. Give one of those.")
+        if self.kind in NEEDS_PLACE and not self.is_local:
+            raise InputError(f"say where the {self.kind} is: at a zone, a landmark or a point.")
+        if self.kind in NO_PLACE and self.is_local:
+            raise InputError(f"{self.kind} is about the whole socket. Leave out its place.")
+        return self
+
+    @classmethod
+    def parse(cls, text: str) -> "Finding":
+        """From `KIND`, `KIND=PLACE` or `KIND=ANGLE/HEIGHT`, as in `loose` or `redness=150/-80`."""
+        kind, _, place = (part.strip() for part in text.partition("="))
+        if kind.lower() not in KINDS:
+            raise InputError(unknown_name("finding", kind, KINDS))
+        where: dict[str, Any] = {"place": plain_name(place)}
+        if "/" in place:
+            where = dict(zip(("angle_deg", "up_mm"), place.replace(",", ".").split("/", 1), strict=True))
+        return cls.model_validate({"kind": kind.lower(), **where})
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it has a place."""
+        return bool(self.place) or self.up_mm is not None
+
+    def described(self) -> str:
+        """In words, with no full stop."""
+        if self.up_mm is not None:
+            side = "above" if self.up_mm > 0 else "below"
+            return f"{LABELS[self.kind]} at {self.angle_deg:.0f}°, {abs(self.up_mm):.0f} mm {side} the datum"
+        return LABELS[self.kind] + f" at the {spoken(self.place)}" * bool(self.place)
+
+
+class FittingVisit(Checked):
+    """One trial of a socket on its patient. `findings` may be given as text: see `Finding.parse`."""
+
+    findings: Annotated[tuple[Finding, ...], Field(max_length=MAX_FINDINGS)] = ()
+    comfort: Annotated[float, Field(ge=0, le=10)] | None = None  # the socket comfort score; 10 is best
+    sock_ply: Annotated[int, Field(ge=0, le=30)] | None = None  # worn in it
+    pistoning_mm: Annotated[float, Field(ge=0, le=60)] | None = None
+    note: Annotated[str, Field(max_length=MAX_NOTE)] = ""
+    date: datetime.date = Field(default_factory=datetime.date.today)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _parsed(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(found := data.get("findings"), list | tuple):
+            return data | {"findings": [Finding.parse(one) if isinstance(one, str) else one for one in found]}
+        return data
+
+    def described(self) -> str:
+        """All but its date and note, in one line."""
+        numbers = (
+            (self.comfort, "Comfort {:g} of 10"),
+            (self.sock_ply, "{} ply of socks"),
+            (self.pistoning_mm, "{:g} mm of pistoning"),
+        )
+        parts = [words.format(value) for value, words in numbers if value is not None]
+        return ". ".join([*parts, *(finding.described() for finding in self.findings)]) or "Nothing found"
+
+    def on(self, design: Design) -> "FittingVisit":
+        """With each place under its own name, and each finding once. Refuses a place that isn't there."""
+        known, findings = places(design), []
+        for finding in self.findings:
+            if finding.place:
+                name = plain_name(finding.place)
+                name = name if name in known else design.limb.level.landmark_named(name) or name
+                if name not in known:
+                    raise InputError(unknown_name("place", name, known), code="unknown_place")
+                finding = finding.model_copy(update={"place": name})
+            findings.append(finding)
+        return self.model_copy(update={"findings": tuple(dict.fromkeys(findings))})
+
+
+def places(design: Design) -> dict[str, str]:
+    """The names at which a finding can be placed, each with its label."""
+    names = [*design.template.zones, *design.limb.landmarks]
+    return {name: spoken(name).capitalize() for name in names}
