@@ -19,6 +19,7 @@ from socketassist.core.limb import Limb
 from socketassist.core.template import Template
 from socketassist.design.proposal import Design, Plan
 from socketassist.fabrication.settings import Fabrication
+from socketassist.fitting.landmarks import with_all_landmarks
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.files import StrPath, about, read_bytes, write_all
 from socketassist.geometry.arrays import Array
@@ -106,7 +107,7 @@ def _schema() -> type[BaseModel]:
 
 
 def _case(stored: Any, level: Level) -> Case:
-    limbs = [_checked(Limb(level=level, **dict(limb))) for limb in stored.limbs]
+    limbs = [_checked(with_all_landmarks(Limb(level=level, **dict(limb)))) for limb in stored.limbs]
     layouts: list[Layout] = []  # most versions share one, which is the slow part of opening
     versions = {
         version.number: Case(

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 import socketassist as sa
-from socketassist.case.case import case_bytes
+from socketassist.case.storage import case_bytes
 from socketassist.fabrication.carving import mould_aop
 from socketassist.formats.modelfile import model_bytes
 from socketassist.formats.tables import read_table

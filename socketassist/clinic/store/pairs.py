@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from socketassist.case.case import SUFFIX, load_case
+from socketassist.case.storage import SUFFIX, load_case
 from socketassist.clinic.notes import TEXTS, Notes
 from socketassist.clinic.record import Record, record_of, style_for
 from socketassist.core import registry
