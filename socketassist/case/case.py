@@ -10,6 +10,7 @@ from socketassist.case.visits import FittingVisit
 from socketassist.core.errors import InputError
 from socketassist.core.flags import Flag, ranked
 from socketassist.design.proposal import Design
+from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.settings import Fabrication
 from socketassist.geometry.arrays import Value
 
@@ -57,12 +58,12 @@ class Case(Value):
     @property
     def weight_kg(self) -> float | None:
         """The patient's weight. With one, results and reports have the load estimate."""
-        return getattr(self.design.limb.patient, "weight_kg", None)
+        return self.design.limb.patient.weight_kg
 
     @cached_property
     def flags(self) -> tuple[Flag, ...]:
-        """The one list of flags, worst first: the limb's, the socket's, and the shell's that need no shell."""
-        return ranked(self.design.flags)
+        """The one list of flags, worst first: the limb's, the socket's and the shell's quick ones."""
+        return ranked([*self.design.flags, *quick_flags(self.design, self.fabrication)])
 
     def open_alerts(self, flags: Iterable[Flag] | None = None) -> tuple[Flag, ...]:
         """The alerts that haven't been acknowledged. While there is one, no file for a machine is written."""

@@ -108,7 +108,8 @@ def test_an_acknowledgement_lapses_when_the_flag_gets_worse(design):
 
 @pytest.mark.parametrize("part", ["measures", "landmarks"])
 def test_a_case_that_lacks_a_named_value_is_refused(part, design, tmp_path):
-    for name in design.limb.level.measures if part == "measures" else design.limb.landmarks:
+    level = design.limb.level  # a landmark away from the joint is estimated again, for older cases
+    for name in level.measures if part == "measures" else (*level.settling, level.tip):
         limb = replace(
             design.limb, **{part: {k: v for k, v in getattr(design.limb, part).items() if k != name}}
         )

@@ -11,9 +11,9 @@ import pytest
 
 import socketassist as sa
 from socketassist.design.library_advice import LibraryAdvice
+from socketassist.tui.editing.history import History
 from socketassist.tui.viewing import screen as viewing
 from socketassist.workbench import recovery as store
-from socketassist.workbench.workbench import History
 from tests.support import plant
 from tests.support.driving import click_on, fill, reach, running, shown, sync, until
 

@@ -22,6 +22,7 @@ from socketassist.output.results.files import DESIGN_FILES
 from socketassist.output.results.previews import preview_glb
 from socketassist.tui.editing import forms
 from socketassist.tui.editing.controls import Knobs
+from socketassist.tui.editing.history import History
 from socketassist.tui.opening.marking import Marking
 from socketassist.tui.reviewing.screens import LATER, SOCKETS, compare_with, review_on
 from socketassist.tui.viewing import panels
@@ -29,7 +30,6 @@ from socketassist.tui.viewing.panes import Views
 from socketassist.tui.viewing.screen import Viewing
 from socketassist.tui.widgets.dialogs import Ask, Field, Form, plain
 from socketassist.workbench import recovery as store
-from socketassist.workbench.workbench import History
 
 SPARE_DELAY_S = 0.4
 

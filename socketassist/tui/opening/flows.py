@@ -6,6 +6,7 @@ from typing import Any
 import socketassist as sa
 from socketassist.core.progress import Progress
 from socketassist.socket.layout import check_liner
+from socketassist.tui.editing.history import History
 from socketassist.tui.editing.workspace import Workspace
 from socketassist.tui.opening.fitting import UNITS, ask_and_fit, limb_fields
 from socketassist.tui.reviewing.screens import LATER, SOCKETS, compare_with, review_on
@@ -13,7 +14,6 @@ from socketassist.tui.widgets.dialogs import Ask, Field, Form
 from socketassist.tui.widgets.page import Page
 from socketassist.tui.widgets.picker import Picker
 from socketassist.workbench import recovery as store
-from socketassist.workbench.workbench import History
 
 SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".gltf", ".3mf", ".aop", store.SUFFIX)
 LINER = Field("liner", "Liner, mm", "number", hint="only if it isn't in the scan")
