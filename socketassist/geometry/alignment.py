@@ -13,22 +13,24 @@ from scipy.spatial import cKDTree
 
 from socketassist.geometry.arrays import Array, Value, dot, norm, unit
 from socketassist.geometry.frames import Frame, perpendicular, rotation
-from socketassist.statistics.point_to_plane import geman_mcclure, point_to_plane_step
+from socketassist.statistics.point_to_plane import SD_PER_MAD, geman_mcclure, point_to_plane_step
 
-# Residuals well over each step's scale have no say in it.
+# The outlier scale of each step: residuals well over it have no weight.
 COARSE_MM = (25, 15, 10, 6, 4, 3)
 FINE_MM = (3, 3, 2, 2, 1.5, 1.2, 1, 0.8, 0.6, 0.5, 0.4, 0.4)
 INDEPENDENT = 200  # however many points there are, they hold about this many separate facts
 FREE = np.array([50, 50, 50, 1, 1, 1.0])  # no real limit on the shift in mm, or on the turn in radians
-BEND_SD = np.radians(15)
+BEND_SD = np.radians(15)  # two scans of one joint are seldom further apart in flexion
 REWEIGHTINGS = 2  # for each matching of the points, which costs far more
-COST_MM = 1.5
-TURNS, KEPT, COARSE_POINTS = 12, 3, 220
-NEAR_TIP_MM = 125.0
+COST_MM, UNMATCHED_COST = 1.5, 0.7  # a residual this large costs half; a point with no match, this much
+TURNS, KEPT, COARSE_POINTS = 12, 3, 220  # a search starts every 30 degrees, cheaply, and refines the best
+NEAR_TIP_MM = 125.0  # longer than a limb is wide, so that the points within it show its axis
 
 
 @dataclass(frozen=True, eq=False)
 class Surface(Value):
+    """What points are aligned to."""
+
     points: Array  # (n, 3), close together
     normals: Array
     weights: Array  # (n,): how much each place says about the pose; 0 past the surface's edge
@@ -43,6 +45,8 @@ class Surface(Value):
 
 @dataclass(frozen=True, eq=False)
 class Aligned(Value):
+    """The result of an alignment."""
+
     frame: Frame  # `to_local` puts the points on the surface
     mismatch_mm: float  # a robust SD of what the pose and the fields leave
     cost: float  # from 0 for a perfect match to 1
@@ -63,7 +67,11 @@ def align(
     prior: Array = FREE,
     bend: float = 0.0,
 ) -> Aligned:
-    """`prior` is the SD of the move from `start`, about the surface's origin."""
+    """Iterative closest point, from `start`, with one robust point-to-plane step for each of the `scales`.
+
+    `prior` holds the SDs of the shift and the turn from `start`, about the surface's origin. `bend` is a
+    first guess at the turn of its hinge, in radians.
+    """
     frame, amounts, moved = start, np.zeros(surface.fields.shape[1]), np.zeros(7)
     prior = np.append(prior, BEND_SD)
     for scale in scales:
@@ -81,15 +89,13 @@ def align(
         weights = known * INDEPENDENT / len(at) / scale**2
         change, current = np.append(np.zeros(7), amounts), np.pad(moved, (0, len(amounts)))
         for _ in range(REWEIGHTINGS):
-            change = point_to_plane_step(
-                rows, -gap, weights, geman_mcclure, scale, current, guess=change
-            ).change
+            change, *_ = point_to_plane_step(rows, -gap, weights, geman_mcclure, scale, current, guess=change)
         amounts, moved, step = change[7:], moved + change[:7], change[:7] * prior
         turn, bend = rotation(step[3:6]), bend + float(step[6])
         frame = frame.then(Frame(-step[:3] @ turn.T, turn.T))
     left = np.abs(gap + rows @ change)
-    cost = np.where(known > 0, left**2 / (left**2 + COST_MM**2), 0.7).mean()
-    mismatch = 1.4826 * float(np.median(left[known > 0])) if known.any() else np.inf
+    cost = np.where(known > 0, left**2 / (left**2 + COST_MM**2), UNMATCHED_COST).mean()
+    mismatch = SD_PER_MAD * float(np.median(left[known > 0])) if known.any() else np.inf
     return Aligned(frame, mismatch, float(cost), bend)
 
 
@@ -106,11 +112,7 @@ def align_tips(points: Array, tips: Iterable[Array], surface: Surface, own: Fram
         for tip in tips
         for angle in np.arange(TURNS) * 2 * np.pi / TURNS
     ]
-    rough = sorted(
-        (align(points[:COARSE_POINTS], surface, start, COARSE_MM) for start in starts),
-        key=lambda fit: fit.cost,
-    )
-    return min(
-        (align(points[: 4 * COARSE_POINTS], surface, fit.frame, bend=fit.bend) for fit in rough[:KEPT]),
-        key=lambda fit: fit.cost,
-    )
+    rough = [align(points[:COARSE_POINTS], surface, start, COARSE_MM) for start in starts]
+    best = sorted(rough, key=lambda fit: fit.cost)[:KEPT]
+    fine = (align(points[: 4 * COARSE_POINTS], surface, fit.frame, bend=fit.bend) for fit in best)
+    return min(fine, key=lambda fit: fit.cost)

@@ -12,13 +12,15 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine, arc_lengths, interpolate
 from socketassist.geometry.tubes import TRACED_POINTS, Tube, find_tubes
 
-RINGS, CAP, SPOKES = 56, 10, 48
+RINGS, CAP, SPOKES = 56, 10, 48  # coarse, since it only has to start an alignment
 CLOSED_SHARE = 0.6  # of the rays through an end, which must meet it
 ONWARDS = 1.5  # radii that the spine runs on for, since a brim is seldom whole enough to trace
 
 
 @dataclass(frozen=True, eq=False)
 class Cavity(Value):
+    """The inside of a tube, as seen from its middle line."""
+
     points: Array  # spread by area, in random order
     tips: Array  # (n, 3): where its closed end may be
     radius: float
@@ -32,6 +34,7 @@ def cavities(mesh: Mesh) -> list[Cavity]:
 
 
 def spine_of(tube: Tube, rings: int, cap: int, onwards: float = ONWARDS) -> Spine:
+    """A smooth spine along the tube, which runs on past its open end by `onwards` radii."""
     path = np.vstack([tube.path, tube.path[-1] + onwards * tube.radii[-1] * tube.reversed().heading()])
     along = arc_lengths(path)
     centres = interpolate(np.linspace(0, along[-1], rings), along, path)

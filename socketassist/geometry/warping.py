@@ -10,7 +10,7 @@ from socketassist.geometry.mesh import Mesh
 
 # As in Amberg's method, the template starts stiff and is loosened step by step.
 STIFFNESS = (30, 10, 4, 1.5, 0.6, 0.25, 0.1)
-SAMPLES_PER_VERTEX = 1.5
+SAMPLES_PER_VERTEX = 1.5  # of the target, so that nearly every face of the template is pulled
 
 
 def warp(template: Mesh, target: Mesh) -> Array:

@@ -19,8 +19,8 @@ from socketassist.geometry.cavity import Cavity, cavities
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
+from socketassist.review.overlay import ChartedSurface, chart_surface, hc_smoothed, socket_target
 from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
-from socketassist.review.seating import Seated, hc_smoothed, seat, under_socket
 from socketassist.socket import trimline
 from socketassist.socket.checks import flagged
 from socketassist.socket.layout import Layout
@@ -37,8 +37,10 @@ SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than i
 MIN_COVERED = 0.6  # of the lower wall
 # A pair overlays if the socket covers the limb this closely, and aligning it wouldn't move it far.
 OVERLAY_MEDIAN_MM, OVERLAY_COVERED, OVERLAY_MOVE_MM = 7.0, 0.85, 12.0
-POLISH_MM = (0.3, 0.2, 0.2, 0.15, 0.15)
-FINE_POINTS, BRIM_MM, FLAT_TOP_MM = 3500, 10.0, 2.0
+POLISH_MM = (0.3, 0.2, 0.2, 0.15, 0.15)  # outlier scales, for a socket that was made from this very scan
+FINE_POINTS = 3500  # a few millimetres apart, which is finer than any rectification
+BRIM_MM = 10.0  # this close to its edge a wall flares, and says nothing of the pose
+FLAT_TOP_MM = 2.0  # RMS from a plane; a brim rises and falls by far more
 _MIRROR = np.diag([-1.0, 1, 1])
 
 
@@ -58,57 +60,48 @@ def check_socket(
     layout = lay_out(limb, template, liner_mm)
     progress("Finding the socket's inner surface", 0.1)
     mesh = ScanPieces.of(socket).mesh
-    units, inner = _sized(cavities(mesh), socket, layout)
-    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), under_socket(layout)
+    units, inner = _in_millimetres(cavities(mesh), socket, layout)
+    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), socket_target(layout)
 
-    def seated_at(frame: Frame, bend: float = 0.0) -> Seated:
-        return seat(layout.base, bent(limb, Mesh(frame.to_local(mesh.vertices), mesh.faces), bend))
+    def charted_at(frame: Frame, bend: float = 0.0) -> ChartedSurface:
+        return chart_surface(layout.base, bent(limb, Mesh(frame.to_local(mesh.vertices), mesh.faces), bend))
 
-    def refined(frame: Frame, bend: float, seated: Seated) -> Aligned:
-        fit = _refined(seated, surface, layout)
+    def refined(frame: Frame, bend: float, charted: ChartedSurface) -> Aligned:
+        fit = _refined(charted, surface, layout)
         if fit.bend and abs(np.degrees(bend + fit.bend)) < NOTABLE_DEG.value:
-            fit, bend = _refined(seated_at(frame), replace(surface, turning=None), layout), 0.0
+            fit, bend = _refined(charted_at(frame), replace(surface, turning=None), layout), 0.0
         return replace(fit, frame=frame.then(fit.frame), bend=bend + fit.bend)
 
     progress("Aligning the socket", 0.3)
-    frame, seated = limb.frame, seated_at(limb.frame)
+    frame, charted = limb.frame, charted_at(limb.frame)
     hand = np.sign(np.linalg.det(limb.frame.axes))
-    here = refined(frame, 0.0, seated) if _overlays(layout, seated) else None
-    best = here if here and here.mismatch_mm < CLOSE_MM else _searched(inner, surface, layout, hand)
+    here = refined(frame, 0.0, charted) if _overlays(layout, charted) else None
+    best = here if here and here.mismatch_mm < CLOSE_MM else _best_pose(inner, surface, layout, hand)
     overlays = here is not None and _moved_mm(inner[0].points, frame, best.frame) < OVERLAY_MOVE_MM
     if here and here.mismatch_mm >= CLOSE_MM and best.cost >= CLEARLY_BETTER * here.cost:
         best, overlays = here, True  # no pose suits it well, so there is no reason to doubt its own
     if realign or not overlays:
-        here = refined(best.frame, best.bend, seated_at(best.frame, best.bend))
+        here = refined(best.frame, best.bend, charted_at(best.frame, best.bend))
         frame = here.frame
     if here and (here.bend or frame is not limb.frame):
-        seated = seated_at(frame, here.bend)
-    if here is None or _covered(layout, seated) < MIN_COVERED:
+        charted = charted_at(frame, here.bend)
+    if here is None or _covered(layout, charted) < MIN_COVERED:
         raise FitError(
             "this socket can't be put on the limb: most of its wall is far from the skin. Check both files."
         )
 
     progress("Measuring the socket", 0.8)
-    mirrored = _searched(inner, surface, layout, -hand) if here.mismatch_mm > CLOSE_MM else None
-    trim, found = _trimline(layout, seated, socket)
+    mirrored = _best_pose(inner, surface, layout, -hand) if here.mismatch_mm > CLOSE_MM else None
+    trim, found = _trimline(layout, charted, socket)
     matrix = tuple(map(tuple, frame.then(limb.frame.inverse).matrix.tolist()))
-    review = Review.of(layout, hc_smoothed(seated.chart), trim)
-    review = flagged(
-        replace(review, origin=Origin(units, realign or not overlays, here.mismatch_mm, found, matrix))
-    )
-    return replace(
-        review,
-        flags=ranked(
-            [
-                *_identity(review, socket, here, best, mirrored),
-                *posture_flags(limb, here.bend, "socket"),
-                *review.flags,
-            ]
-        ),
-    )
+    review = Review.of(layout, hc_smoothed(charted.chart), trim)
+    origin = Origin(units, realign or not overlays, here.mismatch_mm, found, matrix)
+    review = flagged(replace(review, origin=origin))
+    doubts = _mismatch_flags(review, socket, here, best, mirrored)
+    return replace(review, flags=ranked([*doubts, *posture_flags(limb, here.bend, "socket"), *review.flags]))
 
 
-def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list[Cavity]]:
+def _in_millimetres(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list[Cavity]]:
     """The unit in which the socket is about as wide as the limb, and its cavities in millimetres."""
     if not found:
         raise FitError(
@@ -124,38 +117,33 @@ def _sized(found: list[Cavity], socket: Scan, layout: Layout) -> tuple[str, list
     if off[units] > np.log(SIZE_RATIO):
         raise FitError(
             f"read in {units}, the socket is about {2 * found[0].radius * MM_PER_UNIT[units]:.4g} mm "
-            "across and the limb "
-            f"{2 * radius:.0f} mm. Check that it is this limb's, and its units."
+            f"across and the limb {2 * radius:.0f} mm. Check that it is this limb's, and its units."
         )
     mm = MM_PER_UNIT[units]
     return units, [Cavity(cavity.points * mm, cavity.tips * mm, cavity.radius * mm) for cavity in found]
 
 
-def _covered(layout: Layout, seated: Seated) -> float:
+def _covered(layout: Layout, charted: ChartedSurface) -> float:
     """The share of the lower wall that the socket covers, leaving out a style's own openings."""
-    rings, cap = np.arange(len(seated.seen))[:, None], layout.base.spine.cap
-    lower = (layout.base.heights < layout.datum_z - 0.45 * layout.length_mm) & (
-        rings < trimline.usual(layout)
-    )
+    rings, cap = np.arange(len(charted.seen))[:, None], layout.base.spine.cap
+    lower = layout.base.heights < layout.datum_z - 0.45 * layout.length_mm
+    lower = lower & (rings < trimline.usual(layout))
     lower[: cap // 2] = False  # a pin lock leaves a hole here
-    return float(seated.seen[lower if lower.any() else np.s_[:cap]].mean())
+    return float(charted.seen[lower if lower.any() else np.s_[:cap]].mean())
 
 
-def _overlays(layout: Layout, seated: Seated) -> bool:
-    return _covered(layout, seated) > OVERLAY_COVERED and bool(
-        np.median(np.abs(layout.depth(seated.chart)[seated.seen])) < OVERLAY_MEDIAN_MM
-    )
+def _overlays(layout: Layout, charted: ChartedSurface) -> bool:
+    gaps = np.abs(layout.depth(charted.chart)[charted.seen])
+    return _covered(layout, charted) > OVERLAY_COVERED and bool(np.median(gaps) < OVERLAY_MEDIAN_MM)
 
 
 def _moved_mm(points: Array, before: Frame, after: Frame) -> float:
     return rms(norm(before.to_local(points) - after.to_local(points)))
 
 
-def _refined(seated: Seated, surface: Surface, layout: Layout) -> Aligned:
-    points, still = (
-        seated.points(FINE_POINTS, BRIM_MM / layout.base.spacing[0]),
-        Frame(np.zeros(3), np.eye(3)),
-    )
+def _refined(charted: ChartedSurface, surface: Surface, layout: Layout) -> Aligned:
+    points = charted.points(FINE_POINTS, BRIM_MM / layout.base.spacing[0])
+    still = Frame(np.zeros(3), np.eye(3))
     if not len(points):
         return Aligned(still, np.inf, 1.0)
     fit = align(points, surface, still)
@@ -164,10 +152,12 @@ def _refined(seated: Seated, surface: Surface, layout: Layout) -> Aligned:
     return fit
 
 
-def _searched(inner: list[Cavity], surface: Surface, layout: Layout, hand: float) -> Aligned:
+def _best_pose(inner: list[Cavity], surface: Surface, layout: Layout, hand: float) -> Aligned:
     """The best pose as a socket for the limb's own side or, with the other `hand`, for the other."""
     flip = Frame(np.zeros(3), _MIRROR if hand < 0 else np.eye(3))
-    whole = Seated(layout.base, np.ones(layout.soft.shape, bool), lidded=False).points(FINE_POINTS, 0)
+    whole = ChartedSurface(layout.base, np.ones(layout.soft.shape, bool), closed_top=False).points(
+        FINE_POINTS, 0
+    )
     own = tip_frame(whole, layout.base.points[0].mean(0))
     fits = [
         align_tips(flip.to_local(cavity.points), flip.to_local(cavity.tips), surface, own) for cavity in inner
@@ -176,17 +166,15 @@ def _searched(inner: list[Cavity], surface: Surface, layout: Layout, hand: float
     return replace(best, frame=flip.then(best.frame))
 
 
-def _trimline(layout: Layout, seated: Seated, socket: Scan) -> tuple[Array, bool]:
+def _trimline(layout: Layout, charted: ChartedSurface, socket: Scan) -> tuple[Array, bool]:
     """The socket's own edge or, where it is a mould that shows none, the template's."""
-    edge = ndimage.gaussian_filter1d(seated.chart.edge + 0.5, 1.0, mode="wrap").clip(
-        1, len(seated.seen) - 1.001
-    )
-    flat = is_flat_rim(seated.chart.points, edge)
+    edge = ndimage.gaussian_filter1d(charted.chart.edge + 0.5, 1.0, mode="wrap")
+    edge = edge.clip(1, len(charted.seen) - 1.001)
+    flat = is_flat_rim(charted.chart.points, edge)
     usual = trimline.usual(layout)
-    runs_on = (
-        np.median(layout.base.edge - edge) * layout.base.spacing[0] < BRIM_MM and (edge > usual).mean() > 0.8
-    )
-    if socket.mould or runs_on or (seated.lidded and (flat or (edge > usual).all())):
+    short_of_scan_mm = np.median(layout.base.edge - edge) * layout.base.spacing[0]
+    runs_on = short_of_scan_mm < BRIM_MM and (edge > usual).mean() > 0.8
+    if socket.mould or runs_on or (charted.closed_top and (flat or (edge > usual).all())):
         return np.minimum(usual, edge), False
     return edge, True
 
@@ -198,7 +186,7 @@ def is_flat_rim(points: Array, rim: Array) -> bool:
     return bool(off_plane_mm < FLAT_TOP_MM)
 
 
-def _identity(
+def _mismatch_flags(
     review: Review, socket: Scan, fit: Aligned, best: Aligned, mirrored: Aligned | None
 ) -> Iterator[Flag]:
     other = "left" if review.limb.side == "right" else "right"
@@ -207,33 +195,20 @@ def _identity(
         "until then."
     )
     if socket.side == other:
-        yield Flag(
-            "other_side",
-            "alert",
-            "socket",
-            f"The socket's file says that it is for a {other} limb.",
-            advice,
-            "derived: the file's own header",
-        )
+        message = f"The socket's file says that it is for a {other} limb."
+        yield Flag("other_side", "alert", "socket", message, advice, "derived: the file's own header")
     elif mirrored and (gain := best.cost / max(mirrored.cost, 1e-3)) > MIRROR_BETTER.value:
         message = f"The socket fits better as a mirror image, so it seems to be for a {other} limb."
         yield from over_limit(gain, MIRROR_BETTER, "other_side", "alert", "socket", message, advice)
     else:
         wrong_size = any((flag.code, flag.severity) == ("sizing", "alert") for flag in review.flags)
-        severity: Severity = (
-            "alert" if wrong_size or fit.mismatch_mm > OTHER_LIMB_ALERT_MM.value else "warning"
-        )
+        far = fit.mismatch_mm > OTHER_LIMB_ALERT_MM.value
+        severity: Severity = "alert" if wrong_size or far else "warning"
         message = (
             f"The socket differs from the limb by {fit.mismatch_mm:.1f} mm all over, beyond any usual "
-            "rectification. "
-            "It may be for another limb, or the limb may have changed."
+            "rectification. It may be for another limb, or the limb may have changed."
         )
+        advice = "Check whose it is, and when it was made."
         yield from over_limit(
-            fit.mismatch_mm,
-            OTHER_LIMB_MM,
-            "other_limb",
-            severity,
-            "socket",
-            message,
-            "Check whose it is, and when it was made.",
+            fit.mismatch_mm, OTHER_LIMB_MM, "other_limb", severity, "socket", message, advice
         )

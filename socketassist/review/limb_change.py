@@ -18,8 +18,8 @@ from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import ring_at, section, volume_below
+from socketassist.review.overlay import ChartedSurface, chart_surface, later_scan_target
 from socketassist.review.posture import across_crease, bent, posture_flags
-from socketassist.review.seating import Seated, before_change, seat
 from socketassist.socket.layout import Layout
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM
 from socketassist.socket.socks import THICKNESS_MM, ply_for, thickness_mm
@@ -29,23 +29,32 @@ _FERNIE = "Fernie and Holliday's limits, as the transradial paper quotes them"
 GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _FERNIE), Figure(10, "published", _FERNIE)
 REPEAT_ML = Figure(130, "assumed", "repeat scans of one limb differ by 70 to 130 ml on some scanners")
 OTHER_LIMB_MM = Figure(1.4, "derived", "set on public and synthetic limbs compared with each other")
-GIRTH_SHARES = (0.0, 0.25, 0.5, 0.75)
+GIRTH_SHARES = (0.0, 0.25, 0.5, 0.75)  # of the length below the datum
 POINTS, ABOVE_DATUM_MM = 4000, 70.0  # higher up, two scans differ by their flexion
-SHOWN_ABOVE_MM = 42.0
+SHOWN_ABOVE_MM = 42.0  # about as high as a brim
 Grade = Literal["good", "acceptable", "new socket"]
+VERDICTS: dict[Grade, tuple[Severity, str]] = {
+    "good": ("info", "A socket that fitted should still be a good fit."),
+    "acceptable": ("warning", "A socket that fitted should still be acceptable. Check its fit."),
+    "new socket": ("alert", "Consider a new socket."),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Value):
+    """How a limb has changed, from `compare_limbs`. Changes are later less earlier, below the datum.
+
+    `grade` says whether a socket that fitted should still fit, and `mismatch_mm` is what shrinking or
+    swelling doesn't explain.
+    """
+
     layout: Layout  # of the earlier limb
     later: Limb  # on the earlier one's rays, with its anatomy, and still over its own scan
     shrinkage: Array  # (rings, spokes): how far the skin has moved inwards
     volume_change_ml: float
     volume_change_percent: float
     length_change_mm: float
-    girths_mm: Mapping[
-        str, tuple[float, float]
-    ]  # earlier and later, by per cent of the length below the datum
+    girths_mm: Mapping[str, tuple[float, float]]  # earlier and later, by per cent of the way down
     grade: Grade
     sock_ply: int  # that would take up the shrinkage
     mismatch_mm: float
@@ -53,6 +62,7 @@ class Comparison(Value):
 
     @property
     def earlier(self) -> Limb:
+        """The limb of the first scan."""
         return self.layout.limb
 
     @property
@@ -71,10 +81,9 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
             f"{later.level.name} one."
         )
     layout = lay_out(earlier, None, 0)
-    surface, z = before_change(layout), layout.datum_z
-    points = Seated(later.chart, later.chart.heights < z + ABOVE_DATUM_MM * later.scale, lidded=False).points(
-        POINTS, 2
-    )
+    surface, z = later_scan_target(layout), layout.datum_z
+    lower = later.chart.heights < z + ABOVE_DATUM_MM * later.scale
+    points = ChartedSurface(later.chart, lower, closed_top=False).points(POINTS, margin_rings=2)
     starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
     bend = np.radians(earlier.fit.flexion_deg - later.fit.flexion_deg) if surface.turning else 0.0
     rough = min(
@@ -84,9 +93,11 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     fit = align(points, surface, rough.frame, bend=rough.bend)
     whole = grid.grid_mesh(later.chart.points, open_top=True)
     whole = Mesh(fit.frame.to_local(whole.vertices), whole.faces)
-    chart = scanned = seat(earlier.chart, whole).chart
+    chart = scanned = chart_surface(earlier.chart, whole).chart
     if fit.bend:
-        chart = across_crease(earlier, seat(earlier.chart, bent(earlier, whole, fit.bend)).chart, fit.bend)
+        chart = across_crease(
+            earlier, chart_surface(earlier.chart, bent(earlier, whole, fit.bend)).chart, fit.bend
+        )
     before, after = earlier.chart.points, chart.points
     volume, length = volume_below(before, z), z - before[..., 2].min()
     change = volume_below(after, z) - volume
@@ -94,7 +105,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     percent, area = 100 * change / volume, grid.node_areas(before)[layout.base.heights < z].sum()
     comparison = Comparison(
         layout,
-        _carried(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
+        _with_earlier_skeleton(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
         shrinkage,
         volume_change_ml=change / 1000,
         volume_change_percent=percent,
@@ -103,11 +114,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
             f"{100 * s:.0f}": (section(before, z - s * length).girth, section(after, z - s * length).girth)
             for s in GIRTH_SHARES
         },
-        grade="good"
-        if abs(percent) <= GOOD_PERCENT.value
-        else "acceptable"
-        if abs(percent) <= ACCEPTABLE_PERCENT.value
-        else "new socket",
+        grade=_grade(abs(percent)),
         sock_ply=ply_for(-change / area),
         mismatch_mm=fit.mismatch_mm,
     )
@@ -117,13 +124,17 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         for flag in limb.flags
         if flag.severity == "alert" or flag.subject == "scan"
     ]
-    return replace(
-        comparison,
-        flags=ranked([*_flags(comparison), *doubts, *posture_flags(earlier, fit.bend, "later scan")]),
-    )
+    doubts += posture_flags(earlier, fit.bend, "later scan")
+    return replace(comparison, flags=ranked([*_flags(comparison), *doubts]))
 
 
-def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: float) -> Limb:
+def _grade(percent: float) -> Grade:
+    if percent <= GOOD_PERCENT.value:
+        return "good"
+    return "acceptable" if percent <= ACCEPTABLE_PERCENT.value else "new socket"
+
+
+def _with_earlier_skeleton(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: float) -> Limb:
     """The later scan with the earlier one's skeleton, so that zones keep their places on it."""
     level = earlier.level
 
@@ -161,11 +172,7 @@ def _carried(earlier: Limb, later: Limb, frame: Frame, chart: Chart, flexed: flo
 
 def _flags(found: Comparison) -> Iterator[Flag]:
     percent = found.volume_change_percent
-    verdict = {
-        "good": "A socket that fitted should still be a good fit.",
-        "acceptable": "A socket that fitted should still be acceptable. Check its fit.",
-        "new socket": "Consider a new socket.",
-    }[found.grade]
+    severity, verdict = VERDICTS[found.grade]
     message = (
         f"The limb has {'shrunk' if percent < 0 else 'grown'} by {abs(percent):.1f} % "
         f"({abs(found.volume_change_ml):.0f} ml)."
@@ -174,27 +181,13 @@ def _flags(found: Comparison) -> Iterator[Flag]:
         message = "The limb's volume hasn't changed."
     if abs(found.volume_change_ml) < REPEAT_ML.value:
         message += f" On some scanners, repeat scans differ by up to {REPEAT_ML.value:g} ml (assumed)."
-    severity: Severity = (
-        "info" if found.grade == "good" else "warning" if found.grade == "acceptable" else "alert"
-    )
     limit = ACCEPTABLE_PERCENT if found.grade == "new socket" else GOOD_PERCENT
-    yield Flag(
-        "volume_change",
-        severity,
-        "volume",
-        message,
-        verdict,
-        limit.citation,
-        percent,
-        (-limit.value, limit.value),
-    )
+    usual = (-limit.value, limit.value)
+    yield Flag("volume_change", severity, "volume", message, verdict, limit.citation, percent, usual)
     if ply := found.sock_ply:
-        message = (
-            f"About {ply} ply of socks ({thickness_mm(ply):.1f} mm under load) would take up the shrinkage."
-        )
-        yield Flag(
-            "sock_ply", "info", "volume", message, "Try them on: socks differ.", THICKNESS_MM[1].citation, ply
-        )
+        socks = f"{ply} ply of socks ({thickness_mm(ply):.1f} mm under load)"
+        message, advice = f"About {socks} would take up the shrinkage.", "Try them on: socks differ."
+        yield Flag("sock_ply", "info", "volume", message, advice, THICKNESS_MM[1].citation, ply)
     message = f"Beyond shrinking or swelling, the two shapes differ by {found.mismatch_mm:.1f} mm all over."
     advice = "Check that both scans are of one limb, in the same liner. The alignment is less sure."
     yield from over_limit(found.mismatch_mm, OTHER_LIMB_MM, "other_limb", "alert", "limb", message, advice)

@@ -29,7 +29,7 @@ def _place(limb: Limb, points: Array) -> tuple[Array, Array]:
     return points @ up / limb.scale, points @ np.cross(up, [1.0, 0, 0]) / limb.scale
 
 
-def share(limb: Limb, points: Array) -> Array:
+def turn_share(limb: Limb, points: Array) -> Array:
     """How much of the upper part's turn each point takes."""
     up, behind = _place(limb, points)
     return smoothstep(up - POINT_STAYS * np.maximum(behind, 0), -BLEND_MM, BLEND_MM)
@@ -43,7 +43,9 @@ def steadiness(limb: Limb, points: Array) -> Array:
 
 def bent(limb: Limb, mesh: Mesh, radians: float) -> Mesh:
     """A mesh in the limb's frame, with this much more flexion."""
-    return Mesh(hinged(mesh.vertices, radians * share(limb, mesh.vertices)), mesh.faces) if radians else mesh
+    if not radians:
+        return mesh
+    return Mesh(hinged(mesh.vertices, radians * turn_share(limb, mesh.vertices)), mesh.faces)
 
 
 def across_crease(limb: Limb, chart: Chart, bend: float) -> Chart:
@@ -55,6 +57,7 @@ def across_crease(limb: Limb, chart: Chart, bend: float) -> Chart:
 
 
 def posture_flags(limb: Limb, bend: float, what: str) -> Iterator[Flag]:
+    """A flag if the other shape, which `what` names, had to be turned notably: by `bend` radians."""
     degrees = -float(np.degrees(bend))
     message = (
         f"In the {what}, the {limb.level.joint} is flexed about {abs(degrees):.0f} degrees "

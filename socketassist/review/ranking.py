@@ -8,19 +8,18 @@ import numpy as np
 from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import WORST_FIRST
+from socketassist.geometry.arrays import rms
 from socketassist.socket.checks import MIN_SD_MM, USUAL_SDS
 from socketassist.socket.measurement import Review
 
-_ORDER = "orders sockets; it doesn't measure comfort"
-PENALTY = {
-    name: Figure(value, "assumed", _ORDER)
-    for name, value in (("alert", 0.7), ("warning", 0.12), ("info", 0.015))
-}
-DEVIATION_PENALTY = Figure(0.04, "assumed", _ORDER)
+PENALTY = {"alert": 0.7, "warning": 0.12, "info": 0.015}  # assumed: an alert halves the score
+DEVIATION_PENALTY = Figure(0.04, "assumed", "orders sockets; it doesn't measure comfort")
 
 
 @dataclass(frozen=True)
 class Ranked:
+    """One socket's place in a ranking, with a summary and its worst flags as `reasons`."""
+
     name: str
     review: Review
     score: float  # 100 for a socket with no flag, in the middle of every range
@@ -45,19 +44,15 @@ def _scored(name: str, review: Review) -> Ranked:
         for key, zone in template.zones.items()
         if key not in review.trimmed
     ]
-    deviation = float(np.sqrt(np.mean(np.square(sds)))) if sds else 0.0
+    deviation = rms(np.array(sds)) if sds else 0.0
     counts = {severity: sum(flag.severity == severity for flag in review.flags) for severity in WORST_FIRST}
-    minor = DEVIATION_PENALTY.value * deviation + sum(
-        PENALTY[s].value * counts[s] for s in ("warning", "info")
-    )
+    minor = DEVIATION_PENALTY.value * deviation + sum(PENALTY[s] * counts[s] for s in ("warning", "info"))
     # All the lesser faults together cost less than one alert.
-    alert = PENALTY["alert"].value
+    alert = PENALTY["alert"]
     score = 100 * np.exp(-alert * (counts["alert"] + minor / (minor + alert)))
     summary = (
         f"Alerts: {counts['alert']}. Warnings: {counts['warning']}. Its zones and sizing are "
-        f"{deviation:.1f} SD (RMS) "
-        f"from the template {template.name!r}."
+        f"{deviation:.1f} SD (RMS) from the template {template.name!r}."
     )
-    return Ranked(
-        name, review, float(score), (summary, *[f.message for f in review.flags if f.severity != "info"][:3])
-    )
+    worst = [flag.message for flag in review.flags if flag.severity != "info"][:3]
+    return Ranked(name, review, float(score), (summary, *worst))

@@ -8,6 +8,8 @@ from scipy.linalg import cho_factor, cho_solve
 
 from socketassist.geometry.arrays import Array
 
+SD_PER_MAD = 1.4826  # a normal distribution's SD over its median absolute deviation
+
 
 def cauchy(residuals: Array) -> Array:
     """The Cauchy weight of residuals, in units of the outlier scale. A far point still pulls a little."""

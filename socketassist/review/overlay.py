@@ -18,46 +18,43 @@ from socketassist.socket.layout import Layout
 GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD = 2.5, 4.0, 12.0, 0.04
 FLESH_SD_MM, EVEN_SD_MM, GROWTH_SD = 2.5, 0.8, 0.014
 # The paper aligns on the joint and on the bone in front. Flesh counts for this much beside them.
-FLESH_WEIGHT, CHANGED_FLESH_WEIGHT, BONY_MM = 0.35, 0.05, (8.0, 22.0)
-FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0
+FLESH_WEIGHT, CHANGED_FLESH_WEIGHT = 0.35, 0.05
+BONY_MM = (8.0, 22.0)  # of tissue: from skin over bone to flesh
+FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0  # from the skin; anything further isn't this limb's wall
 MIN_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
 STEEPEST = 2.0  # and it leaves the limb no faster than this, in mm per mm
-REJOIN_MM = 40.0
-HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6
+REJOIN_MM = 40.0  # above its edge the surface eases back to the limb over this, and so has no step
+HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6  # light: it takes out a scanner's noise and leaves a carve's peak
 
 
 @dataclass(frozen=True, eq=False)
-class Seated(Value):
+class ChartedSurface(Value):
+    """Another surface, as distances along a limb's own rays."""
+
     chart: Chart  # its `edge` is where the surface ends; above that it follows the limb
-    seen: Array  # (rings, spokes)
-    lidded: bool
+    seen: Array  # (rings, spokes): where the mesh was met, and not filled in
+    closed_top: bool  # as a solid mould's is
 
     def points(self, count: int, margin_rings: float) -> Array:
         """Nodes that were seen, spread by area, away from the edge."""
         usable = self.seen & (np.arange(len(self.seen))[:, None] < self.chart.edge - margin_rings)
         areas = grid.node_areas(self.chart.points)[usable] + 1e-9
-        return self.chart.points[usable][
-            np.argsort(np.random.default_rng(0).exponential(size=len(areas)) / areas)[:count]
-        ]
+        order = np.argsort(np.random.default_rng(0).exponential(size=len(areas)) / areas)
+        return self.chart.points[usable][order[:count]]
 
 
-def under_socket(layout: Layout) -> Surface:
-    """The limb, with the ways in which a socket for it may differ."""
+def socket_target(layout: Layout) -> Surface:
+    """What a socket is aligned to: the limb, with the ways in which a socket for it may differ."""
     chart = layout.base if layout.liner_mm else layout.limb.chart.smoothed(2.5)
     outwards, stretch, end = _motions(layout, chart)
-    fields = [
-        *(GROSS_SD_MM * layout.profile),
-        *(SCALE_SD * layout.profile * outwards),
-        *(GROSS_SD_MM * layout.profile * layout.soft),
-    ]
-    fields += [GROSS_SD_MM * (1 - layout.below_brim), SCALE_SD * stretch, DISTAL_SD_MM * end]
-    return _surface(
-        layout, chart, [*fields, *(ZONE_SD_MM * share for share in layout.shares.values())], FLESH_WEIGHT
-    )
+    fields = [*(GROSS_SD_MM * layout.profile), *(SCALE_SD * layout.profile * outwards)]
+    fields += [*(GROSS_SD_MM * layout.profile * layout.soft), GROSS_SD_MM * (1 - layout.below_brim)]
+    fields += [SCALE_SD * stretch, DISTAL_SD_MM * end, *(ZONE_SD_MM * s for s in layout.shares.values())]
+    return _surface(layout, chart, fields, FLESH_WEIGHT)
 
 
-def before_change(layout: Layout) -> Surface:
-    """The limb, with the ways in which it may shrink or swell: mostly in its flesh, so its bones hold it."""
+def later_scan_target(layout: Layout) -> Surface:
+    """What a later scan is aligned to: the limb, which may shrink or swell, but little over its bones."""
     chart = layout.limb.chart.smoothed(1.5)
     (outwards, stretch, end), angle = _motions(layout, chart), grid.spoke_angles(chart.radii.shape[1])
     flesh = smoothstep(layout.tissue, 3, 25) * (1 - smoothstep(chart.heights - layout.datum_z, -25, 25))
@@ -84,13 +81,12 @@ def _surface(layout: Layout, chart: Chart, fields: list[Array], flesh_weight: fl
     weights = (1 - (1 - flesh_weight) * flesh) * (np.arange(len(flesh))[:, None] < chart.edge - 1)
     flat, limb, turning = np.stack(fields, axis=-1).reshape(-1, len(fields)), layout.limb, None
     if limb.level.folds:
-        weights, turning = weights * posture.steadiness(limb, chart.points), partial(posture.share, limb)
-    return Surface(
-        chart.points.reshape(-1, 3), grid.normals(chart.points).reshape(-1, 3), weights.ravel(), flat, turning
-    )
+        weights, turning = weights * posture.steadiness(limb, chart.points), partial(posture.turn_share, limb)
+    points, normals = chart.points.reshape(-1, 3), grid.normals(chart.points).reshape(-1, 3)
+    return Surface(points, normals, weights.ravel(), flat, turning)
 
 
-def seat(base: Chart, mesh: Mesh) -> Seated:
+def chart_surface(base: Chart, mesh: Mesh) -> ChartedSurface:
     """The innermost surface of a mesh that is in the limb's frame, on the limb's rays."""
     rings, spokes = base.radii.shape
     node, distance, face = base.spine.hits(mesh, spokes)
@@ -101,9 +97,8 @@ def seat(base: Chart, mesh: Mesh) -> Seated:
     agreement[node[order]] = np.abs(facing)[order]
     offsets, agreement = offsets.reshape(rings, spokes), agreement.reshape(rings, spokes)
     index = np.arange(rings)[:, None]
-    near = np.abs(offsets * base.ray_cosine) < np.where(
-        index < base.spine.cap, FURTHEST_AT_END_MM, FURTHEST_MM
-    )
+    furthest = np.where(index < base.spine.cap, FURTHEST_AT_END_MM, FURTHEST_MM)
+    near = np.abs(offsets * base.ray_cosine) < furthest
     slope = np.abs(np.diff(offsets, axis=0, prepend=offsets[:1])) * base.ray_cosine
     steep = slope > STEEPEST * np.maximum(base.steps[0], base.spacing[0])
     wall = near & (agreement > MIN_AGREEMENT) & ~steep
@@ -122,7 +117,7 @@ def seat(base: Chart, mesh: Mesh) -> Seated:
         base.spine.centres[np.clip(int(edge.min()) - base.spine.cap - 8, 0, None)],
         base.spine.axes[min(max(int(edge.max()) - base.spine.cap, 0), len(base.spine.axes) - 1)],
     )
-    return Seated(Chart(chart.spine, chart.radii, edge), seen, bool((up > 0).any()))
+    return ChartedSurface(Chart(chart.spine, chart.radii, edge), seen, bool((up > 0).any()))
 
 
 def hc_smoothed(chart: Chart) -> Chart:
