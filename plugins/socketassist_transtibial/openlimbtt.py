@@ -7,7 +7,7 @@ import numpy as np
 
 from socketassist.core.evidence import Figure
 from socketassist.core.progress import Progress
-from socketassist.formats.meshes import STL_HEADER, STL_RECORD
+from socketassist.formats.readers.stl import STL_HEADER, STL_RECORD
 from socketassist.geometry.mesh import Mesh
 from socketassist.population.anatomy import Download
 from socketassist.population.limbmodel import LimbModel

@@ -13,6 +13,7 @@ from socketassist.core.errors import InputError, OutputError, SocketAssistError
 
 StrPath = str | PathLike[str]
 MB = 1_000_000
+ZIP_ENCRYPTED = 0x1  # a bit of an entry's flags
 
 
 @contextmanager
@@ -71,14 +72,28 @@ def check_folder(folder: StrPath, names: Iterable[str], *, force: bool, inputs: 
         raise OutputError(f"{folder}: it can't be used ({error.strerror}). Choose another folder.") from None
 
 
+def open_zip(data: bytes, limit_mb: int) -> zipfile.ZipFile:
+    """A zip in memory, once its files are known to fit within the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    entries = archive.infolist()
+    check_size(sum(entry.file_size for entry in entries), limit_mb, "unzipped, it is")
+    if any(entry.flag_bits & ZIP_ENCRYPTED for entry in entries):
+        raise InputError("it is locked with a password. Unzip it first.", code="locked_zip")
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+        # zipfile inflates the other kinds with no bound on memory.
+        raise InputError("it is damaged, or zipped in an unusual way. Unzip it first.", code="damaged")
+    return archive
+
+
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """A file of a zip. It isn't inflated past the size that it states, so a false size can't take memory."""
+    return archive.open(entry).read(entry.file_size + 1)
+
+
 def unzipped(data: bytes, limit_mb: int) -> dict[str, bytes]:
-    """A zip's files. None is inflated past the size that it states, so a false size can't take the memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        entries = archive.infolist()
-        check_size(sum(entry.file_size for entry in entries), limit_mb, "unzipped, it is")
-        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
-            raise zipfile.BadZipFile("its compression can't be held to a limit")
-        return {entry.filename: archive.open(entry).read(entry.file_size + 1) for entry in entries}
+    """All the files of a zip, by name."""
+    archive = open_zip(data, limit_mb)
+    return {entry.filename: read_entry(archive, entry) for entry in archive.infolist()}
 
 
 def write_all(folder: Path, files: Mapping[str, bytes | None]) -> None:

@@ -56,16 +56,25 @@ class Mesh(Value):
 
     def sample(self, count: int) -> Array:
         """(count, 3) points spread by area: the same each time, and any leading part is spread too."""
+        face, weights = self.sample_places(count)
+        return np.einsum("kc,kcd->kd", weights, self.vertices.take(self.faces.take(face, axis=0), axis=0))
+
+    def sample_places(self, count: int) -> tuple[Array, Array]:
+        """Where `sample` puts its points: (count,) faces and (count, 3) barycentric weights."""
         rng = np.random.default_rng(0)
         total = np.cumsum(self.areas)
         face = np.searchsorted(total, (np.arange(count) + rng.random(count)) * total[-1] / count)
-        faces = self.faces.take(rng.permutation(face), axis=0, mode="clip")
-        a, b, c = (self.vertices.take(corner, axis=0) for corner in faces.T)
-        u, v = rng.random((2, count, 1))
-        return a + np.sqrt(u) * (b - a + v * (c - b))
+        face = np.minimum(rng.permutation(face), len(self.faces) - 1)
+        u, across = rng.random((2, count))
+        along = np.sqrt(u)  # a triangle widens with the distance from its first corner
+        return face, np.column_stack([1 - along, along * (1 - across), along * across])
 
     def clustered(self, cell: float) -> "Mesh":
         """A lighter mesh: the vertices in each cube of this size become their mean."""
+        return self.clustered_faces(cell)[0]
+
+    def clustered_faces(self, cell: float) -> tuple["Mesh", Array]:
+        """`clustered`, and (m,) whether each face is still in it."""
         columns = np.ascontiguousarray(self.vertices.T)
         cell = max(cell, np.ptp(columns, axis=1).max() / 2e6)  # three indices share one 64-bit key
         x, y, z = ((columns - columns.min(1, keepdims=True)) / cell).astype(np.int64)
@@ -73,7 +82,8 @@ class Mesh(Value):
         counts = np.bincount(group)
         a, b, c = (faces := group[self.faces]).T
         vertices = sum_by(group, self.vertices, len(counts)) / counts[:, None]
-        return Mesh(vertices, faces[(a != b) & (b != c) & (c != a)])
+        kept = (a != b) & (b != c) & (c != a)
+        return Mesh(vertices, faces[kept]), kept
 
     def welded(self) -> "Mesh":
         """The mesh with coinciding vertices merged, as STL files and texture seams need."""
