@@ -23,6 +23,7 @@ from .core.registry import PluginWarning as PluginWarning
 from .core.registry import hookimpl as hookimpl
 from .core.registry import levels as levels
 from .core.scan import Scan as Scan
+from .core.tape import Tape as Tape
 from .core.template import Template as Template
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
@@ -34,6 +35,7 @@ from .formats.landmarks import load_landmarks as load_landmarks
 from .formats.meshes import load_scan as load_scan
 from .formats.models import load_model as load_model
 from .formats.models import save_model as save_model
+from .formats.tape import load_tape as load_tape
 from .formats.templates import load_template as load_template
 from .formats.templates import template_files as template_files
 from .geometry.mesh import Mesh as Mesh

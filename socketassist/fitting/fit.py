@@ -13,6 +13,7 @@ from socketassist.core.limb import Limb
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan, Side, parse_side
+from socketassist.core.tape import Tape
 from socketassist.fitting import marks as marking
 from socketassist.fitting.charting import chart_skin
 from socketassist.fitting.checks import check_limb, fit_flags
@@ -39,6 +40,7 @@ def fit_limb(
     *,
     landmarks: Mapping[str, Any] | None = None,
     patient: Patient | None = None,
+    tape: Tape | None = None,
     model: ModelChoice = BUILTIN,
     progress: Progress = silent,
 ) -> Limb:
@@ -89,6 +91,7 @@ def fit_limb(
         fit=located.quality(charted.rms_mm),
         modes=mode_scores(spec, chosen, match.scores),
         bone_estimate=boned.estimate,
+        tape=tape,
     )
     flags = [*fit_flags(limb), *population_flags(limb, chosen), *check_limb(limb)]
     return replace(limb, flags=ranked(flags))
