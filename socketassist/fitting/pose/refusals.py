@@ -10,7 +10,7 @@ from socketassist.fitting.charting import Charted
 from socketassist.fitting.pose.search import JointCandidate
 from socketassist.geometry import grid
 
-MIN_BELIEF = 0.5
+MIN_BELIEF = 0.02  # in a joint of this level. With more, the best reading is given, and doubts are an alert
 MAX_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MAX_MISSING_END = 0.5
 WORST_MODEL_RMS_MM = 3.5
