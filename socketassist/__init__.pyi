@@ -27,9 +27,12 @@ from .core.tape import Tape as Tape
 from .core.template import Template as Template
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
+from .fabrication.parts import Part as Part
+from .fabrication.setting import Setting as Setting
 from .fabrication.settings import Fabrication as Fabrication
 from .fabrication.shell import Shell as Shell
 from .fabrication.shell import make_shell as make_shell
+from .fabrication.specification import settings_for as settings_for
 from .fitting.fit import fit_limb as fit_limb
 from .formats.landmarks import load_landmarks as load_landmarks
 from .formats.meshes import load_scan as load_scan

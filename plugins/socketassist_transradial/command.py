@@ -8,7 +8,7 @@ import typer
 
 from socketassist import load_scan
 from socketassist.cli.options import Force, Json, Out, Units
-from socketassist.cli.output import say
+from socketassist.cli.output import print_line
 from socketassist.formats.files import about, check_folder, write_all
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes, plain
@@ -45,9 +45,9 @@ def align(
     if as_json:
         print(json.dumps(data, indent=1))
     else:
-        say(f"The elbow was turned by {found.elbow_change_deg:+.1f} degrees to match the donned scan.")
-    say(
+        print_line(f"The elbow was turned by {found.elbow_change_deg:+.1f} degrees to match the donned scan.")
+    print_line(
         f"Wrote the results to {out}. Review them with: socketassist check {out / FILES[0]} {out / FILES[1]} "
         "--level transradial --side SIDE --out FOLDER",
-        progress=True,
+        stderr=True,
     )

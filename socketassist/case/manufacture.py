@@ -1,6 +1,6 @@
-"""What can be made of a design, and what can't."""
+"""What can be made of a case, and what holds it back."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from socketassist.case.case import Case
@@ -10,35 +10,42 @@ from socketassist.fabrication.carving import mould_aop
 from socketassist.fabrication.shell import Shell, make_shell
 from socketassist.geometry.arrays import Value
 
+ACCEPTED_NOTE = "Accepted by its code, with no note."
+_SOUND_ONLY = "assumed: a shell that isn't a sound solid is never written"
+
 
 @dataclass(frozen=True, eq=False)
 class Manufacture(Value):
+    """A case with all that takes too long to work out after each edit."""
+
+    case: Case
     shell: Shell | None
     aop: bytes | None
-    left_out: Mapping[str, str]  # each file that can't be written, and why
-    flags: tuple[Flag, ...]  # the design's and the shell's
+    failures: Mapping[str, str]  # each file that can't be made, and why
+    flags: tuple[Flag, ...]  # the case's, and those that only the built shell shows
+
+    @property
+    def open_alerts(self) -> tuple[Flag, ...]:
+        """While there is one, every file that is meant only for a machine is held back."""
+        return self.case.open_alerts(self.flags)
 
 
-def make(case: Case) -> Manufacture:
-    design, left_out = case.design, {}
+def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
+    """Build the shell and the carver's file, and acknowledge the alerts whose codes are in `accept`."""
+    design, failures, shell, aop = case.design, {}, None, None
     try:
-        shell = make_shell(design, case.fabrication)
-        flags = shell.flags
+        shell = make_shell(design, case.fabrication, version=case.number)
+        flags = [*design.flags, *shell.flags]
     except OutputError as reason:
-        shell, left_out["shell.stl"] = None, str(reason)
-        source = "assumed: a shell that isn't a sound solid is never written"
-        flags = (
-            Flag(
-                "no_shell",
-                "alert",
-                "shell",
-                f"No printable shell was written: {reason}",
-                "The mould is unaffected.",
-                source,
-            ),
-        )
+        failures["shell.stl"] = str(reason)
+        message, advice = f"No printable shell could be made: {reason}", "The mould is unaffected."
+        flags = [*case.flags, Flag("no_shell", "alert", "shell", message, advice, _SOUND_ONLY)]
     try:
         aop = mould_aop(design, case.fabrication)
     except OutputError as reason:
-        aop, left_out["socket.aop"] = None, str(reason)
-    return Manufacture(shell, aop, left_out, ranked([*design.flags, *flags]))
+        failures["socket.aop"] = str(reason)
+    codes = {accept} if isinstance(accept, str) else set(accept)
+    for alert in case.open_alerts(flags):
+        if alert.code in codes:
+            case = case.acknowledge(alert, ACCEPTED_NOTE)
+    return Manufacture(case, shell, aop, failures, ranked(flags))

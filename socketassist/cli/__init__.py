@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 from socketassist import SocketAssistError
-from socketassist.cli.output import say
+from socketassist.cli.output import print_line
 
 
 def main() -> None:
@@ -21,14 +21,14 @@ def main() -> None:
         app = SocketApp(Path(arguments[0]) if arguments else None)
         app.run()
         sys.exit(app.return_code)
-    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", progress=True)
+    warnings.showwarning = lambda message, *_, **__: print_line(f"Warning: {message}", stderr=True)
     try:
         from socketassist.cli.commands import application
 
         application()(prog_name="socketassist")
     except SocketAssistError as error:
         option = f" Use --{error.argument.replace('_', '-')}." if error.argument else ""
-        say(f"Error: {error}{option}", progress=True)
+        print_line(f"Error: {error}{option}", stderr=True)
         sys.exit(2)
 
 
@@ -37,9 +37,9 @@ def _wants_ui(arguments: list[str]) -> bool:
     if len(arguments) > 1 or not all(Path(text).suffix and not text.startswith("-") for text in arguments):
         return False
     if arguments and not (sys.stdin.isatty() and sys.stdout.isatty()):
-        say(
+        print_line(
             "Error: the terminal UI needs a terminal. In a script, use: socketassist design SCAN ...",
-            progress=True,
+            stderr=True,
         )
         sys.exit(2)
     return sys.stdin.isatty() and sys.stdout.isatty()

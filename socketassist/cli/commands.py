@@ -8,6 +8,7 @@ import typer
 
 import socketassist as sa
 from socketassist.cli import designing, library, models, reviewing
+from socketassist.cli.setting_options import with_setting_options
 from socketassist.core import registry
 
 
@@ -32,11 +33,11 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,  # they would print local variables, which hold patient data
     )
     for command in (
-        designing.design,
+        with_setting_options(designing.design),
         reviewing.measure,
         reviewing.check,
         reviewing.compare,
-        designing.export,
+        with_setting_options(designing.export),
         designing.demo,
     ):
         app.command()(command)

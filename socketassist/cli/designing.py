@@ -10,53 +10,59 @@ import typer
 import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
-from socketassist.cli.output import say, show
+from socketassist.cli.output import print_line, show
 from socketassist.formats.files import about, check_folder
 from socketassist.output.results.files import DESIGN_FILES
 
+Carry = Annotated[
+    Path | None, typer.Option(metavar="CASE", help="Continue this limb's case on the new scan.")
+]
+
 
 def design(
-    scan: o.ScanFile, level: o.Level, out: o.Out, side: o.Side = None, template: o.Style = None,
-    units: o.Units = None, landmarks: o.Landmarks = None, liner: o.Liner = 0.0, settings: o.Depths = None,
+    scan: o.ScanFile, out: o.Out, level: o.CaseLevel = None, side: o.Side = None, template: o.Style = None,
+    units: o.Units = None, landmarks: o.Landmarks = None, tape: o.Tape = None, liner: o.CaseLiner = None,
+    edits: o.Edits = None,
     patient: o.Name = "", height: o.Height = None, age: o.Age = None, sex: o.Sex = None,
-    model: o.Model = "builtin",
+    weight: o.Weight = None, model: o.Model = "builtin",
     library: Annotated[Path | None, typer.Option(metavar="FILE", help="The clinic's own cases.")] = None,
-    carry: Annotated[Path | None, typer.Option(metavar="CASE", help="Carry over this limb's design.")] = None,
-    wall: o.Wall = None, fitting: o.Fitting = None, making: o.Making = None,
+    carry: Carry = None, making: o.Making = None, note: o.Note = None, accept: o.Accept = None,
     paper: o.Paper = None, clinic: o.Clinic = None, logo: o.Logo = None,
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Design a socket, and write its shell, mould, report and figures."""
     check_folder(out, DESIGN_FILES, force=force, inputs=filter(None, [scan, carry]))
-    if carry and (template or liner or library):
-        raise sa.InputError(
-            "--carry keeps the earlier template and liner. Leave out --template, --liner and --library."
-        )
-    style, depths = sa.load_template(level, template) if template else None, inputs.depths(settings)
+    if carry and (template or library):
+        raise sa.InputError("--carry keeps the earlier design. Leave out --template and --library.")
     earlier, head = sa.load_case(carry) if carry else None, inputs.letterhead(paper, clinic, logo)
-    made = inputs.fabrication(earlier.fabrication if earlier else sa.Fabrication(), wall, fitting, making)
+    who = inputs.patient(patient, height, age, sex, weight)
+    if earlier:
+        known = earlier.design.limb
+        level, side, who = level or known.level.name, side or known.side, known.patient.updated(who)
+    level = inputs.level(level)
+    style, changes = sa.load_template(level, template) if template else None, inputs.edits(edits)
+    settings = inputs.fabrication(earlier.fabrication if earlier else sa.Fabrication(), making)
     cases = sa.Library(library) if library else None
-    limb = inputs.fit(scan, level, side, units, landmarks, inputs.patient(patient, height, age, sex), model)
+    limb = inputs.fit(scan, level, side, units, landmarks, who, model, tape)
     if earlier:
         with about(f"{carry} and {scan}"):
-            proposal = sa.carry_over(earlier.design, limb)
+            case = sa.carry_over(earlier, limb, liner_mm=liner)
     else:
-        proposal = sa.propose_socket(limb, style, liner_mm=liner, library=cases)
-    _finish(sa.Case(proposal.adjust(**depths), made), out, force, head, as_json)
+        case = sa.Case(sa.propose_socket(limb, style, liner_mm=liner or 0, library=cases))
+    finish(edited(case, changes, settings, note), out, force, accept, head, as_json)
 
 
 def export(
-    case: Annotated[Path, typer.Argument(metavar="CASE", help="A saved case.")], out: o.Out,
-    settings: o.Depths = None, wall: o.Wall = None, fitting: o.Fitting = None, making: o.Making = None,
+    case: o.CaseFile, out: o.Out, version: o.Version = None,
+    edits: o.Edits = None, making: o.Making = None, note: o.Note = None, accept: o.Accept = None,
     paper: o.Paper = None, clinic: o.Clinic = None, logo: o.Logo = None,
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Write a saved case's files again, with any changes."""
     check_folder(out, DESIGN_FILES, force=force)
-    saved = sa.load_case(case)
-    made = inputs.fabrication(saved.fabrication, wall, fitting, making)
-    changed = replace(saved, design=saved.design.adjust(**inputs.depths(settings)), fabrication=made)
-    _finish(changed, out, force, inputs.letterhead(paper, clinic, logo), as_json)
+    saved = inputs.case(case, version)
+    changed = edited(saved, inputs.edits(edits), inputs.fabrication(saved.fabrication, making), note)
+    finish(changed, out, force, accept, inputs.letterhead(paper, clinic, logo), as_json)
 
 
 def demo(
@@ -73,14 +79,33 @@ def demo(
     level = level or next(iter(sa.levels()), "")
     out = out or next(path for number in count(1) if not (path := Path("out", f"demo-{number}")).exists())
     check_folder(out, DESIGN_FILES, force=force)
-    say("Generating and fitting a synthetic limb", progress=True)
+    print_line("Generating and fitting a synthetic limb", stderr=True)
     limb = sa.fit_limb(sa.synthetic_scan(level), level, patient=sa.Patient("Synthetic demo patient"))
-    _finish(sa.Case(sa.propose_socket(limb)), out, force, sa.Letterhead.saved(), as_json)
+    finish(sa.Case(sa.propose_socket(limb)), out, force, None, sa.Letterhead.saved(), as_json)
 
 
-def _finish(case: "sa.Case", out: Path, force: bool, letterhead: "sa.Letterhead", as_json: bool) -> None:
-    result = sa.write_design(case, out, force=force, letterhead=letterhead)
+def edited(
+    case: "sa.Case", edits: dict[str, float], fabrication: "sa.Fabrication", note: str | None
+) -> "sa.Case":
+    """The case with what `--set`, `--make` and `--note` ask for."""
+    case = case.with_design(case.design.adjust(**edits)).with_fabrication(fabrication)
+    return case if note is None else replace(case, note=note)
+
+
+def finish(
+    case: "sa.Case", out: Path, force: bool, accept: list[str] | None, head: "sa.Letterhead", as_json: bool
+) -> None:
+    """Write the case's files, and end on what the user has to do next."""
+    result = sa.write_design(case, out, force=force, accept=inputs.codes(accept), letterhead=head)
     show(case.design, result, as_json=as_json)
-    for name, reason in result["left_out"].items():
-        say(f"{name} was left out: {reason}", progress=True)
-    say(f"Wrote the results to {out}. Start with report.pdf.", progress=True)
+    print_line(f"Wrote the results to {out}. Start with report.pdf.", stderr=True)
+    if codes := result["held_back_by"]:
+        options = " ".join(f"--accept {code}" for code in codes)
+        print_line(
+            f"Left out while an alert stands ({', '.join(codes)}): {', '.join(result['left_out'])}. "
+            f"Put its cause right or, if you have checked it, add {options}.",
+            stderr=True,
+        )
+    else:
+        for name, reason in result["left_out"].items():
+            print_line(f"{name} was left out: {reason}", stderr=True)

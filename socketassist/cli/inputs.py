@@ -5,11 +5,22 @@ from pathlib import Path
 from typing import Any
 
 import socketassist as sa
+from socketassist.fabrication.settings import setting_named
 from socketassist.formats.files import about
 
 
-def patient(name: str, height: float | None, age: float | None, sex: str | None) -> "sa.Patient":
-    return sa.Patient(name, height, age, sex.lower() if sex else None)  # type: ignore[arg-type]
+def level(name: str | None) -> str:
+    if name is None:
+        raise sa.InputError(
+            f"the level isn't known. It is one of: {', '.join(sa.levels())}.", argument="level"
+        )
+    return name
+
+
+def patient(
+    name: str, height: float | None, age: float | None, sex: str | None, weight: float | None = None
+) -> "sa.Patient":
+    return sa.Patient(name, height, age, sex.lower() if sex else None, weight)  # type: ignore[arg-type]
 
 
 def letterhead(paper: str | None, clinic: str | None, logo: Path | None) -> "sa.Letterhead":
@@ -17,41 +28,35 @@ def letterhead(paper: str | None, clinic: str | None, logo: Path | None) -> "sa.
     return replace(sa.Letterhead.saved(), **{key: value for key, value in given.items() if value is not None})
 
 
-def depths(settings: list[str] | None) -> dict[str, float]:
+def edits(typed: list[str] | None) -> dict[str, float]:
     found = {}
-    for setting in settings or ():
-        name, _, depth = setting.partition("=")
+    for edit in typed or ():
+        key, _, value = edit.rpartition("=")
         try:
-            found[name.strip()] = float(depth.replace(",", "."))
+            found[key.strip()] = float(value.replace(",", ".").removesuffix("%"))
         except ValueError:
             raise sa.InputError(
-                f"--set {setting!r} should be a zone and its depth in mm, as in ZONE=-2.5."
+                f"--set {edit!r} should be a name and a number, as in ZONE=-2.5 or volume=-3."
             ) from None
     return found
 
 
-def fabrication(
-    start: "sa.Fabrication", wall: float | None, fitting: str | None, settings: list[str] | None
-) -> "sa.Fabrication":
-    changes: dict[str, Any] = {
-        key: value for key, value in (("wall_mm", wall), ("fitting", fitting)) if value is not None
-    }
-    for setting in settings or ():
-        key, equals, text = setting.partition("=")
-        changes[key.strip()] = _value(text.strip()) if equals else True
+def fabrication(start: "sa.Fabrication", typed: list[str] | None) -> "sa.Fabrication":
+    changes = {}
+    for choice in typed or ():
+        key, equals, text = choice.partition("=")
+        changes[key.strip()] = setting_named(key.strip()).parse(text if equals else "yes")
     return start.changed(**changes).self_contained()
 
 
-def _value(text: str) -> Any:
-    if text.lower() in ("yes", "true", "no", "false"):
-        return text.lower() in ("yes", "true")
-    try:
-        numbers = [
-            int(part) if part.isdecimal() else float(part.replace(",", ".")) for part in text.split("x")
-        ]
-    except ValueError:
-        return text
-    return numbers[0] if len(numbers) == 1 else numbers
+def codes(typed: list[str] | None) -> list[str]:
+    return [code.strip().lower() for text in typed or () for code in text.split(",")]
+
+
+def case(path: Path, version: int | None) -> "sa.Case":
+    saved = sa.load_case(path)
+    with about(path):
+        return saved if version is None else saved.version(version)
 
 
 def scan(path: Path, units: str | None) -> "sa.Scan":
@@ -66,8 +71,9 @@ def fit(
     landmarks: Path | None,
     who: "sa.Patient",
     model: str,
+    tape: Path | None = None,
 ) -> "sa.Limb":
-    chosen = sa.load_model(model, level)
+    chosen, measured = sa.load_model(model, level), sa.load_tape(tape) if tape else None
     marks, loaded = sa.load_landmarks(landmarks) if landmarks else None, scan(path, units)
-    with about(f"{path} with {landmarks}" if landmarks else path):
-        return sa.fit_limb(loaded, level, side, landmarks=marks, patient=who, model=chosen)
+    with about(" with ".join(str(given) for given in (path, landmarks, tape) if given)):
+        return sa.fit_limb(loaded, level, side, landmarks=marks, patient=who, model=chosen, tape=measured)

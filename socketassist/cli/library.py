@@ -10,7 +10,7 @@ import typer
 import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
-from socketassist.cli.output import progress_bar, say
+from socketassist.cli.output import print_line, progress_bar
 
 app = typer.Typer(
     help="Keep the clinic's own cases, and learn from them.", no_args_is_help=True, rich_markup_mode=None
@@ -76,11 +76,11 @@ def add(
     if len(pairs) == len(done.skipped) == 1:
         raise sa.InputError(done.skipped[0].reason)
     for skipped in done.skipped:
-        say(f"Skipped {skipped.name}: {skipped.reason}", progress=True)
+        print_line(f"Skipped {skipped.name}: {skipped.reason}", stderr=True)
     if not done.added and not done.known:
         raise sa.InputError(f"{source}: none of its pairs can be used. Correct them, and run it again.")
     for case, doubt in done.doubts:
-        say(f"Check {case}, from {doubt}", progress=True)
+        print_line(f"Check {case}, from {doubt}", stderr=True)
     one = f" It is {(*done.added, *done.known)[0]}." * (len(pairs) == 1)
     _show(
         asdict(done),
@@ -142,7 +142,7 @@ def analyse(
     with progress_bar() as progress:
         result = sa.write_analysis(library, out, level=level, force=force, letterhead=head, progress=progress)
     _show(result, as_json, *(_verdict(name, found) for name, found in result["levels"].items()))
-    say(f"Wrote the results to {out}. Start with report.pdf.", progress=True)
+    print_line(f"Wrote the results to {out}. Start with report.pdf.", stderr=True)
 
 
 @app.command()
@@ -210,4 +210,4 @@ def _show(result: dict[str, Any], as_json: bool, *lines: str) -> None:
         print(json.dumps(result, indent=1))
     else:
         for line in lines:
-            say(line)
+            print_line(line)

@@ -9,7 +9,7 @@ import typer
 
 import socketassist as sa
 from socketassist.cli.options import Force, Json, Level, Out, Units
-from socketassist.cli.output import progress_bar, say
+from socketassist.cli.output import print_line, progress_bar
 from socketassist.formats.models import install_path
 from socketassist.modelling.fetch import find_download
 from socketassist.modelling.listing import describe_model, made_of
@@ -61,7 +61,7 @@ def build(
         "notes": built.notes,
     }
     for person, reason in built.skipped.items():
-        say(f"Skipped {person}: {reason}", progress=True)
+        print_line(f"Skipped {person}: {reason}", stderr=True)
     lines = [*built.notes, f"Built '{model.name}' from {made_of(result)}, as {result['path']}"]
     if model.bone_error_mm is not None:
         lines.append(
@@ -88,8 +88,8 @@ def fetch(
     """Download a published model, check it and install it."""
     download = find_download(name)
     install_path(download.name, force=force)
-    say(f"Licence: {download.licence}", progress=as_json)
-    say(f"Cite as: {download.citation}", progress=as_json)
+    print_line(f"Licence: {download.licence}", progress=as_json)
+    print_line(f"Cite as: {download.citation}", progress=as_json)
     with progress_bar() as progress:
         model = sa.fetch_model(name, source, progress=progress)
     result = describe_model(model) | {"path": str(sa.save_model(model, force=force))}
@@ -105,7 +105,7 @@ def validate(
     with progress_bar() as progress:
         result = sa.write_validation(model, out, force=force, progress=progress)
     _show(result, _validation_lines(result), as_json)
-    say(f"Wrote the results to {out}. Start with validation.pdf.", progress=True)
+    print_line(f"Wrote the results to {out}. Start with validation.pdf.", stderr=True)
 
 
 @app.command()
@@ -158,4 +158,4 @@ def _show(result: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
         print(json.dumps(result, indent=1))
         return
     for line in lines:
-        say(line)
+        print_line(line)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-ScanFile = Annotated[Path, typer.Argument(metavar="SCAN", help="STL, OBJ, PLY, GLB, glTF, 3MF or AOP.")]
+ScanFile = Annotated[
+    Path, typer.Argument(metavar="SCAN", help="STL, OBJ, PLY, GLB, glTF, 3MF, AOP, or a zip of one.")
+]
 Level = Annotated[str, typer.Option(metavar="NAME", help="The level of amputation.")]
 Side = Annotated[str | None, typer.Option(metavar="left|right", help="Needed unless the file states it.")]
 Units = Annotated[
@@ -31,14 +33,28 @@ Style = Annotated[
 ]
 Liner = Annotated[float, typer.Option(metavar="MM", help="A liner or sock that is not in the scan.")]
 Name = Annotated[str, typer.Option("--patient", metavar="TEXT", help="A name or number for the report.")]
-Depths = Annotated[
-    list[str] | None, typer.Option("--set", metavar="ZONE=MM", help="A zone's depth; negative for a relief.")
+Edits = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=NUMBER",
+        help="A zone's depth (negative for a relief), volume=-3, or any other edit.",
+    ),
 ]
-Wall = Annotated[
-    float | None, typer.Option(metavar="MM", help="The shell's wall. The template's if left out.")
+CaseFile = Annotated[Path, typer.Argument(metavar="CASE", help="A saved case.")]
+CaseLevel = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The level of amputation, unless a case gives it.")
 ]
-Fitting = Annotated[
-    str | None, typer.Option(metavar="NAME|FILE", help="none, four_hole, pin_lock, wrist_unit or your own.")
+CaseLiner = Annotated[
+    float | None, typer.Option(metavar="MM", help="A liner or sock that is not in the scan.")
+]
+Version = Annotated[int | None, typer.Option(metavar="N", help="Otherwise the one that was last open.")]
+Tape = Annotated[Path | None, typer.Option(metavar="FILE", help="Tape measurements: measure, below_mm, mm.")]
+Weight = Annotated[float | None, typer.Option(metavar="KG", help="The patient's, for the load estimate.")]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the report.")]
+Accept = Annotated[
+    list[str] | None,
+    typer.Option(metavar="CODE", help="Acknowledge this alert, so that the files for machines are written."),
 ]
 Making = Annotated[
     list[str] | None,

@@ -15,9 +15,9 @@ from socketassist.core.errors import printable
 from socketassist.core.progress import Progress
 
 
-def say(text: str, *, progress: bool = False) -> None:
+def print_line(text: str, *, stderr: bool = False) -> None:
     """Print one line."""
-    print(printable(text), file=sys.stderr if progress else sys.stdout)
+    print(printable(text), file=sys.stderr if stderr else sys.stdout)
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def progress_bar() -> Iterator[Progress]:
         def line(step: str, share: float) -> None:
             if int(10 * share) not in tenths:
                 tenths.add(int(10 * share))
-                say(f"{share:4.0%} {step}", progress=True)
+                print_line(f"{share:4.0%} {step}", stderr=True)
 
         yield line
         return
@@ -56,7 +56,7 @@ def show(subject: object, result: dict[str, Any], *, as_json: bool) -> None:
     else:
         lines = _check_lines(result) if "sockets" in result else _change_lines(result)
     for line in (*lines, "", *_flag_lines(result["flags"], "sockets" not in result)):
-        say(line)
+        print_line(line)
 
 
 def _check_lines(result: dict[str, Any]) -> Iterator[str]:
@@ -113,10 +113,12 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
         yield f"  {name:<24}{design.review.sizing[name]:z6.1f} %    usually {usual}"
 
 
-def _flag_lines(flags: list[dict[str, Any]], say_none: bool = True) -> Iterator[str]:
+def _flag_lines(flags: list[dict[str, Any]], mention_none: bool = True) -> Iterator[str]:
     width = max(min(shutil.get_terminal_size().columns, 110), 40)
     for flag in flags:
         text = f"{flag['severity'].upper():<9}{flag['message']} {flag['advice']}"
+        if flag["severity"] == "alert":
+            text += f" [{flag['code']}{', accepted' * (flag['acknowledged'] is not None)}]"
         yield from textwrap.wrap(text, width - 1, subsequent_indent=" " * 9)
-    if say_none and not flags:
+    if mention_none and not flags:
         yield "No flags."

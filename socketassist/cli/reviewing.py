@@ -8,18 +8,19 @@ import typer
 import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
-from socketassist.cli.output import say, show
+from socketassist.cli.output import print_line, show
 from socketassist.formats.files import about
 from socketassist.output.results.files import Reviewed, check_review_folder
 
 
 def measure(
     scan: o.ScanFile, level: o.Level, side: o.Side = None, units: o.Units = None,
-    landmarks: o.Landmarks = None, height: o.Height = None, age: o.Age = None, sex: o.Sex = None,
+    landmarks: o.Landmarks = None, tape: o.Tape = None,
+    height: o.Height = None, age: o.Age = None, sex: o.Sex = None,
     model: o.Model = "builtin", as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Find a limb's landmarks and measure it."""
-    limb = inputs.fit(scan, level, side, units, landmarks, inputs.patient("", height, age, sex), model)
+    limb = inputs.fit(scan, level, side, units, landmarks, inputs.patient("", height, age, sex), model, tape)
     show(limb, sa.result(limb), as_json=as_json)
 
 
@@ -72,4 +73,4 @@ def compare(
 
 def _finish(subject: Reviewed, out: Path, force: bool, letterhead: "sa.Letterhead", as_json: bool) -> None:
     show(subject, sa.write_review(subject, out, force=force, letterhead=letterhead), as_json=as_json)
-    say(f"Wrote the results to {out}. Start with report.pdf.", progress=True)
+    print_line(f"Wrote the results to {out}. Start with report.pdf.", stderr=True)

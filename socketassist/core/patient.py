@@ -1,6 +1,6 @@
 """What is typed about the patient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from socketassist.core.errors import InputError, unknown_name
@@ -36,3 +36,7 @@ class Patient:
                 )
         if self.sex not in (None, "male", "female"):
             raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
+
+    def updated(self, later: "Patient") -> "Patient":
+        """With whichever details `later` gives. The rest stay."""
+        return replace(self, **{key: value for key, value in vars(later).items() if value not in (None, "")})

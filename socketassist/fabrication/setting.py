@@ -66,6 +66,7 @@ class Setting:
     basis: str = "assumed"  # of the usual value
     level: str | None = None  # the only level that has it
     applies: Callable[[Any], bool] | None = None  # of the `Specification`: whether a form should show it
+    option: str = ""  # a command-line option of its own, as "wall" for --wall
     whole: bool = False  # a number without a fraction
     hardware: type[Hardware] | None = None
     value: Any = None  # from `settings_for`: what the user chose, or None

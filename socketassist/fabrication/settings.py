@@ -29,7 +29,7 @@ def _of_template(key: str) -> Any:
 
 # fmt: off
 CORE_SETTINGS = (
-    Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15),
+    Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15), option="wall",
             about="The thickness where the socket bears load."),
     Setting("flare_mm", "Brim flare", "number", _usual_flare_mm, "mm", (0, 6),
             about="How far the shell's brim turns out beyond the mould."),
@@ -37,7 +37,8 @@ CORE_SETTINGS = (
     Setting("vent_diameter_mm", "Vent diameter", "number", 5.0, "mm", (2, 12),
             applies=lambda chosen: chosen.vents, about="Skin swells into larger holes."),
     Setting("fitting", "Distal fitting", "choice", _of_template("fitting"), group="Hardware",
-            hardware=Fitting, about="What bolts to the socket's end: a name, or your own TOML file."),
+            hardware=Fitting, option="fitting",
+            about="What bolts to the socket's end: a name, or your own TOML file."),
     Setting("valve", "Valve port", "switch", False, group="Hardware", hardware=Valve,
             about="A bore with a flat seat, as low as it fits. It may be your own TOML file."),
     Setting("valve_angle_deg", "Valve position", "number", -135.0, "degrees", (-360, 360), group="Hardware",

@@ -155,7 +155,7 @@ def _with_earlier_skeleton(earlier: Limb, later: Limb, frame: Frame, chart: Char
     measures = level.measure(chart.points, float(frame.to_local(marks[level.datum].position)[2]))
     flexion = earlier.fit.flexion_deg + float(np.degrees(flexed)) if level.folds else later.fit.flexion_deg
     fit = replace(earlier.fit, rms_mm=later.fit.rms_mm, flexion_deg=flexion)
-    patient = later.patient if later.patient != type(later.patient)() else earlier.patient
+    patient = earlier.patient.updated(later.patient)
     limb = replace(
         later,
         patient=patient,

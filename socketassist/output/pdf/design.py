@@ -111,7 +111,7 @@ def _similar(design: Design) -> Iterator[Flowable]:
 
 def _fabrication(made: Manufacture) -> Iterator[Flowable]:
     yield from heading("Fabrication", 170)
-    rows = [(f"No {name}", reason) for name, reason in made.left_out.items()]
+    rows = [(f"No {name}", reason) for name, reason in made.failures.items()]
     if shell := made.shell:
         plan = shell.specification
         openings = [f"a valve port at {plan.valve_angle_deg:g}°"] * bool(plan.valve) + [

@@ -180,6 +180,6 @@ def simulate_clinic(
             | vars(pair.notes)
             | {"synthetic": "yes"}
         )
-        progress(f"Manufacture {len(rows)} of {count} synthetic pairs", len(rows) / count)
+        progress(f"Made {len(rows)} of {count} synthetic pairs", len(rows) / count)
     write_all(Path(folder), files | {"pairs.csv": csv_bytes(rows)})
     return Path(folder, "pairs.csv")

@@ -10,6 +10,7 @@ from socketassist.core.flags import Flag, ranked
 from socketassist.core.limb import Limb
 from socketassist.design.library_advice import LibraryAdvice
 from socketassist.design.proposal import Design
+from socketassist.fabrication.shell import Shell
 from socketassist.formats.plain import plain
 from socketassist.review.limb_change import Comparison
 from socketassist.review.ranking import Ranked, rank_sockets
@@ -50,7 +51,7 @@ def ranking(reviews: Review | Mapping[str, Review]) -> tuple[Ranked, ...]:
     return rank_sockets({"socket": reviews} if isinstance(reviews, Review) else reviews)
 
 
-def design_result(case: Case, made: Manufacture | None = None) -> Json:
+def design_result(case: Case, built: Manufacture | None = None) -> Json:
     design = case.design
     data = _limb(design.limb) | _socket(design.review)
     for name, zone in data["zones"].items():
@@ -62,12 +63,17 @@ def design_result(case: Case, made: Manufacture | None = None) -> Json:
         "design_source": "learned" if design.plan.precedent and design.plan.precedent.used else "template",
         "edits": design.edits.model_dump(),
         "note": case.note,
-        "flags": _flags(made.flags if made else design.flags, case.acknowledged),
+        "flags": _flags(built.flags if built else case.flags, case.acknowledged),
+        "version": case.number,
+        "versions": [_version(version) for version in case.versions],
     }
     if design.plan.precedent:
         data |= _precedent(design.plan.precedent)
-    if made:
-        data |= {"shell": made.shell and _shell(made), "left_out": made.left_out}
+    if built:
+        data |= {
+            "shell": built.shell and _shell(built.shell),
+            "held_back_by": list(dict.fromkeys(alert.code for alert in built.open_alerts)),
+        }
     return plain(data)
 
 
@@ -152,9 +158,27 @@ def _precedent(precedent: LibraryAdvice) -> Json:
     return {"library": library} | ({"similar": similar} if similar else {})
 
 
-def _shell(made: Manufacture) -> Json:
-    assert made.shell
-    shell, settings = made.shell, made.shell.specification.values
+def _version(version: Case) -> Json:
+    visits = [visit.model_dump(mode="json") for visit in version.visits]
+    return {
+        "number": version.number,
+        "parent": version.parent,
+        "date": version.date and version.date.isoformat(),
+        "reasons": version.reasons,
+        "accepted": version.accepted,
+        "comfort": version.comfort,
+        "findings": [finding for visit in visits for finding in visit["findings"]],
+        "fittings": visits,
+    }
+
+
+def _shell(shell: Shell) -> Json:
+    parts = [
+        {"file": f"{part.name}.stl", "label": part.label, "material": part.material}
+        | {"mass_g": part.mass_g, "size_mm": part.size_mm, "to_scan": part.frame.inverse.matrix}
+        for part in shell.parts
+    ]
+    dimensions = {dimension.key: dimension.value for dimension in shell.dimensions}
     names = (
         "least_wall_mm",
         "size_mm",
@@ -164,9 +188,12 @@ def _shell(made: Manufacture) -> Json:
         "overhang_mm2",
         "undercut_mm",
     )
-    return {"settings": settings, "to_scan": shell.frame.inverse.matrix} | {
-        name: getattr(shell, name) for name in names
-    }
+    return {
+        "settings": shell.specification.values,
+        "to_scan": shell.frame.inverse.matrix,
+        "parts": parts,
+        "dimensions": dimensions,
+    } | {name: getattr(shell, name) for name in names}
 
 
 def _comparison(change: Comparison) -> Json:

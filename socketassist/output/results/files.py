@@ -1,15 +1,16 @@
 """The files of a design, a review and a comparison. All of a job's files are written, or none."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from socketassist.case.case import Case
-from socketassist.case.manufacture import Manufacture, make
+from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX, case_bytes
 from socketassist.core.errors import OutputError
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design
-from socketassist.fabrication import exports
+from socketassist.fabrication.exports import shell_3mf, shell_stl
 from socketassist.formats.files import StrPath, check_folder, write_all
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes
@@ -19,6 +20,7 @@ from socketassist.output.results.data import Json, design_result, ranking, resul
 from socketassist.review.limb_change import Comparison
 from socketassist.socket.measurement import Review
 
+CASE_FILE = f"design{SUFFIX}"
 REVIEW_FILES = ("report.pdf", "result.json")
 DESIGN_FILES = (
     "socket.stl",
@@ -29,30 +31,32 @@ DESIGN_FILES = (
     "socket.aop",
     "preview.glb",
     "trimline.obj",
-    f"design{SUFFIX}",
+    CASE_FILE,
     *REVIEW_FILES,
 )
+
 Reviewed = Review | Mapping[str, Review] | Comparison
+Files = Iterator[tuple[str, Callable[[], bytes]]]
 
 
-def write_report(
-    subject: Design | Case | Reviewed, path: StrPath, *, letterhead: Letterhead | None = None
-) -> None:
-    """Write the PDF of a design, of one or several named reviews, or of a comparison."""
-    write_all(Path(path).parent, {Path(path).name: _report(subject, letterhead or Letterhead())})
+def _files_to_look_at(case: Case) -> Files:
+    design = case.design
+    yield "socket.stl", partial(stl_bytes, design.socket)
+    yield "limb.stl", partial(stl_bytes, design.limb.mesh)
+    if design.limb.bones:
+        yield "bones.stl", partial(stl_bytes, design.limb.bones)
+    yield "preview.glb", partial(previews.preview_glb, design)
+    yield "trimline.obj", partial(previews.trimline_obj, design)
+    yield CASE_FILE, partial(case_bytes, case)
 
 
-def _report(
-    subject: Design | Case | Reviewed, letterhead: Letterhead, made: Manufacture | None = None
-) -> bytes:
-    from socketassist.output.pdf import design, reviews
-
-    if isinstance(subject, Design | Case):
-        case = Case.of(subject)
-        return design.report_bytes(case, made or make(case), letterhead)
-    if isinstance(subject, Comparison):
-        return reviews.comparison_bytes(subject, letterhead)
-    return reviews.check_bytes(ranking(subject), letterhead)
+def _files_for_machines(built: Manufacture) -> Files:
+    """An alert holds these back."""
+    if built.shell:
+        yield from ((f"{part.name}.stl", partial(shell_stl, part)) for part in built.shell.parts)
+        yield "shell.3mf", partial(shell_3mf, built.shell)
+    if built.aop:
+        yield "socket.aop", partial(bytes, built.aop)
 
 
 def write_design(
@@ -60,38 +64,56 @@ def write_design(
     folder: StrPath,
     *,
     force: bool = False,
+    accept: Collection[str] = (),
     letterhead: Letterhead | None = None,
     progress: Progress = silent,
 ) -> Json:
-    """Write a design's files, and return what `result.json` holds."""
+    """Write a design's files, and return what `result.json` holds.
+
+    While an alert stands, the files for printers and carvers are left out: `left_out` says why, and
+    `held_back_by` has the alerts' codes. Acknowledge each on the case, or give its code in `accept`.
+    """
     check_folder(folder, DESIGN_FILES, force=force)
     progress("Building the shell", 0.0)
-    case = Case.of(subject)
-    design, made = case.design, make(case)
+    built = manufacture(Case.of(subject), accept)
+    files, left_out = dict(_files_to_look_at(built.case)), dict(built.failures)
+    if built.open_alerts:
+        alerts = " ".join(f"{alert.message} ({alert.code})" for alert in built.open_alerts)
+        left_out |= {name: f"An alert stands: {alerts}" for name, _ in _files_for_machines(built)}
+    else:
+        files |= _files_for_machines(built)
     progress("Drawing the report", 0.4)
-    data, report = design_result(case, made), _report(case, letterhead or Letterhead(), made)
+    data, report = design_result(built.case, built) | {"left_out": left_out}, _report(built, letterhead)
     progress("Writing the files", 0.8)
-    contents = (
-        stl_bytes(design.socket),
-        stl_bytes(design.limb.mesh),
-        stl_bytes(design.limb.bones) if design.limb.bones else None,
-        exports.shell_stl(made.shell) if made.shell else None,
-        exports.shell_3mf(made.shell) if made.shell else None,
-        made.aop,
-        previews.preview_glb(design),
-        previews.trimline_obj(design),
-        case_bytes(case),
-        report,
-        json_bytes(data),
-    )
-    write_all(Path(folder), dict(zip(DESIGN_FILES, contents, strict=True)))
+    contents = {name: write() for name, write in files.items()}
+    contents |= {"report.pdf": report, "result.json": json_bytes(data)}
+    write_all(Path(folder), dict.fromkeys(DESIGN_FILES) | contents)
     return data
+
+
+def write_report(
+    subject: Design | Case | Reviewed, path: StrPath, *, letterhead: Letterhead | None = None
+) -> None:
+    """Write the PDF of a design, of one or several named reviews, or of a comparison."""
+    shown = manufacture(Case.of(subject)) if isinstance(subject, Design | Case) else subject
+    write_all(Path(path).parent, {Path(path).name: _report(shown, letterhead)})
+
+
+def _report(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
+    from socketassist.output.pdf import design, reviews  # ReportLab loads only when a report is wanted
+
+    letterhead = letterhead or Letterhead()
+    if isinstance(subject, Manufacture):
+        return design.report_bytes(subject.case, subject, letterhead)
+    if isinstance(subject, Comparison):
+        return reviews.comparison_bytes(subject, letterhead)
+    return reviews.check_bytes(ranking(subject), letterhead)
 
 
 def check_review_folder(folder: StrPath, *, force: bool) -> None:
     """Not even by force is a design left beside another socket's report."""
     check_folder(folder, REVIEW_FILES, force=True)
-    if all((Path(folder) / name).exists() for name in ("report.pdf", f"design{SUFFIX}", "socket.stl")):
+    if all((Path(folder) / name).exists() for name in ("report.pdf", CASE_FILE, "socket.stl")):
         raise OutputError(
             f"{folder}: it holds a design, whose report would be replaced. Choose another folder."
         )
@@ -104,8 +126,5 @@ def write_review(
     """Write the report and the figures of one or several named reviews, or of a comparison."""
     check_review_folder(folder, force=force)
     data = result(subject)
-    write_all(
-        Path(folder),
-        {"report.pdf": _report(subject, letterhead or Letterhead()), "result.json": json_bytes(data)},
-    )
+    write_all(Path(folder), {"report.pdf": _report(subject, letterhead), "result.json": json_bytes(data)})
     return data

@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
+from socketassist.case.visits import Finding, FittingVisit
 from socketassist.core.edits import Edits
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Basis
@@ -33,7 +34,7 @@ class Frame(TypedDict):
 class Landmark(TypedDict):
     position: Point
     sd_mm: float
-    source: Literal["fitted", "marked"]
+    source: Literal["fitted", "marked", "dot"]
 
 
 class Flag(TypedDict):
@@ -77,7 +78,29 @@ class Zone(TypedDict):
     edited: NotRequired[bool]
 
 
+class Part(TypedDict):
+    file: str
+    label: str
+    material: str
+    mass_g: float
+    size_mm: Point
+    to_scan: Matrix
+
+
+class Version(TypedDict):
+    number: int
+    parent: int | None
+    date: str | None
+    reasons: list[str]
+    accepted: bool
+    comfort: float | None
+    findings: list[Finding]
+    fittings: list[FittingVisit]
+
+
 class Shell(TypedDict):
+    parts: list[Part]
+    dimensions: Numbers
     settings: dict[str, Any]
     to_scan: Matrix
     least_wall_mm: float
@@ -145,6 +168,9 @@ class DesignResult(MeasureResult, Socket):
     design_source: Literal["template", "learned"]
     edits: Edits
     note: str
+    version: int
+    versions: list[Version]
+    held_back_by: NotRequired[list[str]]
     library: NotRequired[Library]
     shell: NotRequired[Shell | None]
     left_out: NotRequired[dict[str, str]]
