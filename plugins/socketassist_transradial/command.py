@@ -9,9 +9,10 @@ import typer
 from socketassist import load_scan
 from socketassist.cli.options import Force, Json, Out, Units
 from socketassist.cli.output import print_line
-from socketassist.formats.files import about, check_folder, write_all
+from socketassist.formats.files import about
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes, plain
+from socketassist.formats.results_folder import check_folder, write_results
 
 FILES = ("limb.stl", "socket.stl", "alignment.json")
 
@@ -32,16 +33,15 @@ def align(
     """Put a below-elbow limb in its socket, from three scans."""
     from .three_scans import align_scans  # its signal processing is slow to import
 
-    check_folder(out, FILES, force=force, inputs=[limb, socket, donned])
+    check_folder(out, FILES, job="alignment", force=force, inputs=[limb, socket, donned])
     scans = [load_scan(path, units) for path in (limb, socket, donned)]
     with about(f"{limb}, {socket} and {donned}"):
         found = align_scans(*scans)
     data = plain(
         {"format": 1} | {name: value for name, value in vars(found).items() if name not in ("limb", "socket")}
     )
-    write_all(
-        out, dict(zip(FILES, (stl_bytes(found.limb), stl_bytes(found.socket), json_bytes(data)), strict=True))
-    )
+    files = dict(zip(FILES, (stl_bytes(found.limb), stl_bytes(found.socket), json_bytes(data)), strict=True))
+    write_results(out, files, job="alignment", force=force)
     if as_json:
         print(json.dumps(data, indent=1))
     else:

@@ -21,7 +21,8 @@ from socketassist.design.proposal import Design, Plan
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fitting.landmarks import with_all_landmarks
 from socketassist.formats.archive import archive_bytes, read_archive
-from socketassist.formats.files import StrPath, about, read_bytes, write_all
+from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.formats.saving import write_file
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.chart import Chart
 from socketassist.socket.layout import Layout
@@ -66,7 +67,7 @@ def _stored(version: Case, limb: int) -> dict[str, Any]:
 
 def save_case(case: Case | Design, path: StrPath) -> None:
     """Write a case file. An earlier one of that name stays whole until the new one is on the disk."""
-    write_all(Path(path).parent, {Path(path).name: case_bytes(Case.of(case))})
+    write_file(path, case_bytes(Case.of(case)))
 
 
 def load_case(path: StrPath) -> Case:

@@ -11,8 +11,8 @@ import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import print_line, show
-from socketassist.formats.files import about, check_folder
-from socketassist.output.results.files import DESIGN_FILES
+from socketassist.formats.files import about
+from socketassist.output.results.files import check_design_folder
 
 Carry = Annotated[
     Path | None, typer.Option(metavar="CASE", help="Continue this limb's case on the new scan.")
@@ -31,7 +31,7 @@ def design(
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Design a socket, and write its shell, mould, report and figures."""
-    check_folder(out, DESIGN_FILES, force=force, inputs=filter(None, [scan, carry]))
+    check_design_folder(out, force=force, inputs=[scan, carry])
     if carry and (template or library):
         raise sa.InputError("--carry keeps the earlier design. Leave out --template and --library.")
     earlier, head = sa.load_case(carry) if carry else None, inputs.letterhead(paper, clinic, logo)
@@ -59,10 +59,10 @@ def export(
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Write a saved case's files again, with any changes."""
-    check_folder(out, DESIGN_FILES, force=force)
+    check_design_folder(out, force=force, opened_from=case)
     saved = inputs.case(case, version)
     changed = edited(saved, inputs.edits(edits), inputs.fabrication(saved.fabrication, making), note)
-    finish(changed, out, force, accept, inputs.letterhead(paper, clinic, logo), as_json)
+    finish(changed, out, force, accept, inputs.letterhead(paper, clinic, logo), as_json, opened_from=case)
 
 
 def demo(
@@ -78,7 +78,7 @@ def demo(
     """Design a socket for a synthetic patient."""
     level = level or next(iter(sa.levels()), "")
     out = out or next(path for number in count(1) if not (path := Path("out", f"demo-{number}")).exists())
-    check_folder(out, DESIGN_FILES, force=force)
+    check_design_folder(out, force=force)
     print_line("Generating and fitting a synthetic limb", stderr=True)
     limb = sa.fit_limb(sa.synthetic_scan(level), level, patient=sa.Patient("Synthetic demo patient"))
     finish(sa.Case(sa.propose_socket(limb)), out, force, None, sa.Letterhead.saved(), as_json)
@@ -93,10 +93,13 @@ def edited(
 
 
 def finish(
-    case: "sa.Case", out: Path, force: bool, accept: list[str] | None, head: "sa.Letterhead", as_json: bool
-) -> None:
+    case: "sa.Case", out: Path, force: bool, accept: list[str] | None, head: "sa.Letterhead", as_json: bool,
+    opened_from: Path | None = None,
+) -> None:  # fmt: skip
     """Write the case's files, and end on what the user has to do next."""
-    result = sa.write_design(case, out, force=force, accept=inputs.codes(accept), letterhead=head)
+    result = sa.write_design(
+        case, out, force=force, accept=inputs.codes(accept), opened_from=opened_from, letterhead=head
+    )
     show(case.design, result, as_json=as_json)
     print_line(f"Wrote the results to {out}. Start with report.pdf.", stderr=True)
     if codes := result["held_back_by"]:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from socketassist.core import registry
 from socketassist.core.errors import InputError, OutputError, unknown_name
-from socketassist.formats.files import StrPath, about, read_bytes, write_all
+from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.home import home
 from socketassist.formats.modelfile import LIMIT_MB, NAME, model_bytes, read_model
+from socketassist.formats.saving import write_file
 from socketassist.population.anatomy import Download
 from socketassist.population.limbmodel import BUILTIN, LimbModel
 
@@ -78,7 +79,5 @@ def save_model(model: LimbModel, path: StrPath | None = None, *, force: bool = F
         raise InputError("the built-in model comes with its level, and isn't saved. Save another model.")
     check_name(model.name)
     target = install_path(model.name, force=force) if path is None else Path(path)
-    if target.exists() and not force:
-        raise OutputError(f"{target}: it exists. Choose another file, or replace it.", argument="force")
-    write_all(target.parent, {target.name: model_bytes(model)})
+    write_file(target, model_bytes(model), replace=force)
     return target

@@ -150,7 +150,11 @@ def _replaced(
             code="holds_a_design",
         )
     digests = {name: _digest(folder / name) for name in going}
-    if others := [name for name in going if name not in carried_on and not _is_ours(name, digests, record)]:
+    unchanged = {name for name in going if name in record and digests[name] in record[name].sha256}
+    same_as_new = {
+        n for n in going if (new := files.get(n)) and digests[n] == hashlib.sha256(new).hexdigest()
+    }
+    if others := [name for name in going if name not in carried_on | unchanged | same_as_new]:
         raise _not_ours(folder, others)
     if going and not force:
         raise OutputError(
@@ -159,10 +163,6 @@ def _replaced(
             argument="force",
         )
     return record, digests
-
-
-def _is_ours(name: str, digests: Mapping[str, str], record: Mapping[str, Written]) -> bool:
-    return name in record and digests[name] in record[name].sha256
 
 
 def _among(folder: Path, names: Iterable[str], paths: Iterable[StrPath | None]) -> set[str]:

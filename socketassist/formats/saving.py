@@ -23,16 +23,19 @@ MAX_LINKS = 1000  # in a fuller folder, a twin would take a noticeable time to b
 AT_FDCWD, RENAME_EXCHANGE = -100, 2  # from Linux's fcntl.h and fs.h; macOS's RENAME_SWAP is 2 as well
 
 
-def write_file(path: StrPath, data: bytes) -> None:
-    """Write or replace one file. An earlier one stays whole until the new one is on the disk.
+def write_file(path: StrPath, data: bytes, *, replace: bool = True) -> None:
+    """Write one file. An earlier one stays whole until the new one is on the disk.
 
     It keeps an earlier file's permissions, and is private to its owner in the user's own folder.
-    Raises `OutputError` if it can't be written.
+    Raises `OutputError` if it can't be written, or exists and isn't to be replaced.
     """
     target = Path(os.path.realpath(path))  # a link keeps pointing at the saved file
     prefix = f".{target.name[:NAME_IN_COPY]}."
     unfinished = target.with_name(f"{prefix}{uuid4().hex[:8]}.writing")
     with writing_to(target.parent, path):
+        if not replace and target.exists():
+            message = f"{path}: it exists. Choose another file, or replace it."
+            raise OutputError(message, code="earlier_results", argument="force")
         if private := is_private(target):
             make_private_folder(target.parent)
         try:

@@ -12,8 +12,8 @@ from uuid import uuid4
 from filelock import BaseFileLock, FileLock
 
 from socketassist.core.errors import SocketAssistError
-from socketassist.formats.files import write_all
-from socketassist.formats.home import home
+from socketassist.formats.home import home, make_private_folder
+from socketassist.formats.saving import write_file
 
 SUFFIX, MAX_RECENT, MAX_NAME = ".socketcase", 8, 40
 SCRATCH = "socketassist-viewed-"
@@ -32,7 +32,7 @@ def recent() -> list[Path]:
 def remember(path: Path) -> None:
     names = [*dict.fromkeys(map(str, [path.resolve(), *recent()]))][:MAX_RECENT]
     with suppress(SocketAssistError):
-        write_all(home(), {"recent.json": json.dumps({"format": 1, "cases": names}).encode()})
+        write_file(home() / "recent.json", json.dumps({"format": 1, "cases": names}).encode())
 
 
 class RecoveryFile:
@@ -49,6 +49,7 @@ class RecoveryFile:
     def hold(self) -> bool:
         """False if another window has it."""
         with suppress(OSError):  # which a time-out is
+            make_private_folder(self.path.parent)  # even the files' names tell of patients
             return self._lock.is_locked or bool(self._lock.acquire())
         return False
 

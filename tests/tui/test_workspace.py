@@ -69,7 +69,7 @@ async def test_every_kind_of_edit():
 async def test_a_flag_jumps_to_its_place_and_its_note_reaches_the_report(design, monkeypatch):
     sa.save_case(design.adjust(fibular_head=4), CASE)
     opened = []
-    monkeypatch.setattr(viewing, "launch", opened.append)
+    monkeypatch.setattr(viewing, "open_in_viewer", lambda path: opened.append(path) or True)
     async with running(CASE) as pilot:
         screen = await reach(pilot, "Workspace")
         await pilot.press("2")

@@ -13,11 +13,13 @@ from socketassist.clinic.library import Library
 from socketassist.clinic.record import Entry
 from socketassist.clinic.simulation import synthetic_pairs
 from socketassist.core import registry
-from socketassist.core.errors import InputError
+from socketassist.core.errors import InputError, OutputError
 from socketassist.core.progress import Progress, silent
-from socketassist.formats.files import StrPath, check_folder, write_all
+from socketassist.formats.files import StrPath
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes, plain
+from socketassist.formats.results_folder import check_folder, write_results
+from socketassist.formats.saving import write_file
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.results.data import FORMAT, Json
 
@@ -52,7 +54,7 @@ def write_analysis(
     )
     from socketassist.output.pdf.clinic import analysis_bytes
 
-    check_folder(folder, ANALYSIS_FILES, force=force, inputs=[library.path])
+    check_folder(folder, ANALYSIS_FILES, job="analysis", force=force, inputs=[library.path])
     analyses = analyse_library(library, level, progress=lambda step, share: progress(step, 0.75 * share))
     progress("Drawing the report", 0.75)
     levels = {analysis.level.name: plain(_analysis(analysis)) for analysis in analyses}
@@ -60,7 +62,8 @@ def write_analysis(
     report = analysis_bytes(analyses, letterhead or Letterhead())
     tables = (csv_bytes(list(_rows(levels, name))) for name in TABLES)
     progress("Writing the files", 0.95)
-    write_all(Path(folder), dict(zip(ANALYSIS_FILES, (report, json_bytes(data), *tables), strict=True)))
+    files = dict(zip(ANALYSIS_FILES, (report, json_bytes(data), *tables), strict=True))
+    write_results(folder, files, job="analysis", force=force)
     return data
 
 
@@ -151,8 +154,11 @@ def write_template(
     path = Path(path)
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: a template's name ends in .toml. Choose another.")
-    check_folder(path.parent, [path.name], force=force, inputs=[library.path])
-    write_all(path.parent, {path.name: template_text(library, level, style).encode()})
+    if path.resolve() == library.path.resolve():
+        raise OutputError(
+            f"{path}: this is the library itself. Choose another file.", code="input_in_the_way"
+        )
+    write_file(path, template_text(library, level, style).encode(), replace=force)
 
 
 def simulate_clinic(
@@ -171,7 +177,12 @@ def simulate_clinic(
     names = [
         {part: f"synthetic-{n:03d}-{part}.stl" for part in ("limb", "socket")} for n in range(1, count + 1)
     ]
-    check_folder(folder, ["pairs.csv", *(name for both in names for name in both.values())], force=force)
+    check_folder(
+        folder,
+        ["pairs.csv", *(name for both in names for name in both.values())],
+        job="simulation",
+        force=force,
+    )
     for both, pair in zip(names, islice(synthetic_pairs(level, seed), count), strict=True):
         files |= {both["limb"]: stl_bytes(pair.limb), both["socket"]: stl_bytes(pair.socket)}
         rows.append(
@@ -181,5 +192,5 @@ def simulate_clinic(
             | {"synthetic": "yes"}
         )
         progress(f"Made {len(rows)} of {count} synthetic pairs", len(rows) / count)
-    write_all(Path(folder), files | {"pairs.csv": csv_bytes(rows)})
+    write_results(folder, files | {"pairs.csv": csv_bytes(rows)}, job="simulation", force=force)
     return Path(folder, "pairs.csv")

@@ -1,19 +1,20 @@
 """The files of a design, a review and a comparison. All of a job's files are written, or none."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX, case_bytes
-from socketassist.core.errors import OutputError
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design
 from socketassist.fabrication.exports import shell_3mf, shell_stl
-from socketassist.formats.files import StrPath, check_folder, write_all
+from socketassist.formats.files import StrPath
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes
+from socketassist.formats.results_folder import check_folder, write_results
+from socketassist.formats.saving import write_file
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.results import previews
 from socketassist.output.results.data import Json, design_result, ranking, result
@@ -65,6 +66,7 @@ def write_design(
     *,
     force: bool = False,
     accept: Collection[str] = (),
+    opened_from: StrPath | None = None,
     letterhead: Letterhead | None = None,
     progress: Progress = silent,
 ) -> Json:
@@ -72,8 +74,11 @@ def write_design(
 
     While an alert stands, the files for printers and carvers are left out: `left_out` says why, and
     `held_back_by` has the alerts' codes. Acknowledge each on the case, or give its code in `accept`.
+
+    `force` replaces the folder's earlier results, unless they have been changed since. The case file that
+    this case was `opened_from` may be replaced even so, as this case holds its work.
     """
-    check_folder(folder, DESIGN_FILES, force=force)
+    check_design_folder(folder, force=force, opened_from=Path(folder, CASE_FILE))  # its content decides later
     progress("Building the shell", 0.0)
     built = manufacture(Case.of(subject), accept)
     files, left_out = dict(_files_to_look_at(built.case)), dict(built.failures)
@@ -87,8 +92,16 @@ def write_design(
     progress("Writing the files", 0.8)
     contents = {name: write() for name, write in files.items()}
     contents |= {"report.pdf": report, "result.json": json_bytes(data)}
-    write_all(Path(folder), dict.fromkeys(DESIGN_FILES) | contents)
+    every_file = dict.fromkeys([*DESIGN_FILES, *left_out]) | contents
+    write_results(folder, every_file, job="design", force=force, updates=[opened_from])
     return data
+
+
+def check_design_folder(
+    folder: StrPath, *, force: bool, inputs: Iterable[StrPath | None] = (), opened_from: StrPath | None = None
+) -> None:
+    """Refuse, before the work, a folder that `write_design` would, or where one of `inputs` would be lost."""
+    check_folder(folder, DESIGN_FILES, job="design", force=force, inputs=inputs, updates=[opened_from])
 
 
 def write_report(
@@ -96,7 +109,7 @@ def write_report(
 ) -> None:
     """Write the PDF of a design, of one or several named reviews, or of a comparison."""
     shown = manufacture(Case.of(subject)) if isinstance(subject, Design | Case) else subject
-    write_all(Path(path).parent, {Path(path).name: _report(shown, letterhead)})
+    write_file(path, _report(shown, letterhead))
 
 
 def _report(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
@@ -111,13 +124,8 @@ def _report(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> b
 
 
 def check_review_folder(folder: StrPath, *, force: bool) -> None:
-    """Not even by force is a design left beside another socket's report."""
-    check_folder(folder, REVIEW_FILES, force=True)
-    if all((Path(folder) / name).exists() for name in ("report.pdf", CASE_FILE, "socket.stl")):
-        raise OutputError(
-            f"{folder}: it holds a design, whose report would be replaced. Choose another folder."
-        )
-    check_folder(folder, REVIEW_FILES, force=force)
+    """Refuse, before the work, a folder that `write_review` would, such as one that holds a design."""
+    check_folder(folder, REVIEW_FILES, job="review", force=force)
 
 
 def write_review(
@@ -126,5 +134,6 @@ def write_review(
     """Write the report and the figures of one or several named reviews, or of a comparison."""
     check_review_folder(folder, force=force)
     data = result(subject)
-    write_all(Path(folder), {"report.pdf": _report(subject, letterhead), "result.json": json_bytes(data)})
+    files = {"report.pdf": _report(subject, letterhead), "result.json": json_bytes(data)}
+    write_results(folder, files, job="review", force=force)
     return data

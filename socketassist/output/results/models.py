@@ -1,14 +1,14 @@
 """The files that validating and sampling a model leave behind."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from socketassist.core import registry
 from socketassist.core.progress import Progress, silent, within
-from socketassist.formats.files import StrPath, check_folder, write_all
+from socketassist.formats.files import StrPath
 from socketassist.formats.meshes import stl_bytes
 from socketassist.formats.plain import json_bytes, plain
+from socketassist.formats.results_folder import check_folder, write_results
 from socketassist.modelling.cohort import TABLE, size_column
 from socketassist.modelling.listing import describe_model
 from socketassist.modelling.sampling import sample_model
@@ -27,13 +27,11 @@ def write_validation(
     """Validate a model, write both files or neither, and return what `validation.json` holds."""
     from socketassist.output.pdf.model import validation_bytes  # ReportLab loads only when a report is wanted
 
-    check_folder(folder, VALIDATION_FILES, force=force)
+    check_folder(folder, VALIDATION_FILES, job="validation", force=force)
     data = validate_model(model, progress=within(progress, 0, 0.85))
     progress("Drawing the report", 0.85)
-    write_all(
-        Path(folder),
-        dict(zip(VALIDATION_FILES, (json_bytes(data), validation_bytes(model, data)), strict=True)),
-    )
+    files = dict(zip(VALIDATION_FILES, (json_bytes(data), validation_bytes(model, data)), strict=True))
+    write_results(folder, files, job="validation", force=force)
     return data
 
 
@@ -48,13 +46,8 @@ def write_samples(
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Write virtual patients as a folder that `build_model` reads, and return what `samples.json` holds."""
-    earlier = [
-        path.name
-        for path in Path(folder).glob(f"{PREFIX}[0-9][0-9][0-9]*.*.*")
-        if path.suffix in (".stl", ".json")
-    ]
-    check_folder(folder, (*SAMPLE_FILES, *earlier), force=force)
-    files: dict[str, bytes | None] = dict.fromkeys(earlier)
+    check_folder(folder, SAMPLE_FILES, job="samples", force=force)
+    files: dict[str, bytes] = {}
     lines, samples = [f"id,side,{size_column(registry.get_level(model.level))},synthetic"], []
     for number, patient in enumerate(
         sample_model(model, count, seed=seed, scores=scores, progress=progress), 1
@@ -75,5 +68,5 @@ def write_samples(
         }
     )
     files |= dict(zip(SAMPLE_FILES, (json_bytes(data), "\n".join([*lines, ""]).encode()), strict=True))
-    write_all(Path(folder), files)
+    write_results(folder, files, job="samples", force=force)
     return data

@@ -277,7 +277,14 @@ class Workspace(Viewing):
             return
 
         def job(progress: Progress) -> dict[str, Any]:
-            return sa.write_design(case, folder, force=True, letterhead=letterhead, progress=progress)
+            return sa.write_design(
+                case,
+                folder,
+                force=True,
+                opened_from=self.history.path,
+                letterhead=letterhead,
+                progress=progress,
+            )
 
         if result := await self.run_job("Exporting", job, writes=True):
             if self.history.path in (None, exported := folder / f"design{store.SUFFIX}"):

@@ -11,18 +11,13 @@ from textual.widgets import OptionList, Static, TabbedContent, TabPane
 
 import socketassist as sa
 from socketassist.core.errors import printable
+from socketassist.formats.viewer import open_in_viewer
 from socketassist.tui.viewing.panels import Flags, flag_count
 from socketassist.tui.viewing.panes import SECTION_STEP_MM, TURN_DEG, Views
 from socketassist.tui.widgets.page import Page
 from socketassist.workbench import recovery as store
 
 NAME_CELLS = 24
-
-
-def launch(path: Path) -> int:
-    import typer
-
-    return typer.launch(str(path))
 
 
 class Viewing(Page):
@@ -75,6 +70,6 @@ class Viewing(Page):
 
     async def open_outside(self, name: str, write: Callable[[Path], object]) -> None:
         path = store.scratch() / f"{uuid4().hex[:6]}-{name}"
-        status = await self.run_job("Preparing it", lambda progress: (write(path), launch(path)))
-        if status and status[1]:
+        status = await self.run_job("Preparing it", lambda progress: (write(path), open_in_viewer(path)))
+        if status and not status[1]:
             self.tell(f"No viewer opened it. Until you quit, it is at {path}")

@@ -97,7 +97,7 @@ def test_the_command(tmp_path):
     assert json.loads(subprocess.check_output(command, cwd=tmp_path))["elbow_change_deg"] == pytest.approx(
         15, abs=1
     )
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+    assert {path.name for path in (tmp_path / "out").glob("[!.]*")} == {
         "limb.stl",
         "socket.stl",
         "alignment.json",
