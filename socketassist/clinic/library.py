@@ -8,10 +8,10 @@ from typing import Any
 
 from socketassist.case.case import Case
 from socketassist.clinic.learning.advice import advised, most_similar
-from socketassist.clinic.learning.atlas import Atlas
-from socketassist.clinic.learning.learned_design import Lesson, learn, styles_of
+from socketassist.clinic.learning.learned_design import LearnedDesign, learn, styles_of
 from socketassist.clinic.notes import Notes, tidied
-from socketassist.clinic.record import Entry, Record, record_of
+from socketassist.clinic.record import LibraryCase, Record, record_of
+from socketassist.clinic.shared_grid import SharedGrid
 from socketassist.clinic.store import database as store
 from socketassist.clinic.store.pairs import Pair, Skipped, notes_for, read_pairs
 from socketassist.clinic.store.workers import measure_all
@@ -25,6 +25,8 @@ from socketassist.socket.measurement import Review
 
 @dataclass(frozen=True)
 class Imported:
+    """What `Library.add_pairs` did with each pair. Cases are given by their ids."""
+
     added: tuple[str, ...]
     known: tuple[str, ...]  # the ids of pairs that were there already
     skipped: tuple[Skipped, ...]
@@ -32,9 +34,10 @@ class Imported:
 
 
 class Library:
-    """It holds no connection, so any thread may use it, and other processes may use the file meanwhile.
+    """A clinic's cases in one file. Pass it to `propose_socket` for a design that is learned from them.
 
-    With `create`, a missing file is an empty library, and adding the first case makes it.
+    It holds no connection, so any thread may use it, and other processes may use the file meanwhile. With
+    `create`, a missing file is an empty library, and adding the first case makes it.
     """
 
     def __init__(self, path: StrPath, *, create: bool = False) -> None:
@@ -49,8 +52,8 @@ class Library:
     def _writing(self) -> AbstractContextManager[store.Store]:
         return store.transaction(self.path, write=True, create=self._create)
 
-    def cases(self, level: str | None = None) -> tuple[Entry, ...]:
-        """Oldest first."""
+    def cases(self, level: str | None = None) -> tuple[LibraryCase, ...]:
+        """The stored cases, of one level or of all, oldest first."""
         with self.reading() as stored:
             return tuple(stored.entries(level).values())
 
@@ -83,7 +86,7 @@ class Library:
         listed = (
             list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, str) else read_pairs(pairs)
         )
-        waiting, known, skipped, doubts = self._sorted_out(listed, progress)
+        waiting, known, skipped, doubts = self._triage(listed, progress)
         added: list[str] = []
         with closing(measure_all(waiting, trust=trust, jobs=jobs, scheduler=scheduler)) as results:
             for done, result in enumerate(results, 1):
@@ -97,10 +100,10 @@ class Library:
                     skipped.append(result)
                 progress(f"Measured {done} of {len(waiting)} pairs", 0.05 + 0.9 * done / len(waiting))
         progress("Learning from the cases", 0.95)
-        self._catch_up()
+        self._update_learning()
         return Imported(tuple(added), tuple(known), tuple(skipped), tuple(doubts))
 
-    def _sorted_out(
+    def _triage(
         self, listed: list[Pair | Skipped], progress: Progress
     ) -> tuple[list[tuple[Pair, str]], list[str], list[Skipped], list[tuple[str, str]]]:
         """The pairs to measure with their digests, those stored, those that can't be read, and doubts."""
@@ -126,7 +129,7 @@ class Library:
             ]
         return waiting, [case for *_, case in known], skipped, doubts
 
-    def note(self, case: str, **notes: Any) -> Entry:
+    def note(self, case: str, **notes: Any) -> LibraryCase:
         """Change a case's notes, such as a comfort score that is known only after some weeks of wear."""
         with self._writing() as stored:
             if (entry := stored.entry(str(case))) is None:
@@ -143,10 +146,10 @@ class Library:
                 raise InputError(f"it has no case or patient {name!r:.60}. `library list` shows their ids.")
         store.rewrite(self.path)
         with suppress(InputError):  # another case that is damaged mustn't stand in the way of erasing
-            self._catch_up()
+            self._update_learning()
         return tuple(removed)
 
-    def _catch_up(self) -> None:
+    def _update_learning(self) -> None:
         with self.reading() as stored:
             behind = stored.unlearned()
         if behind:
@@ -155,40 +158,37 @@ class Library:
 
     def advise(self, layout: Layout, plan: Plan) -> Plan:
         """What `propose_socket` asks. A style that was asked for is learned from its own cases first."""
-        level, style, shared = layout.limb.level.name, layout.template.name, Atlas.of(layout)
+        level, style, shared = layout.limb.level.name, layout.template.name, SharedGrid.of(layout)
         with self.reading() as stored:
-            lesson = lesson_of(stored, level)
-            if (
-                style != plan.recommendation.template
-                and (own := lesson_of(stored, level, style))
-                and own.trend
-            ):
-                lesson = own
+            learned = learned_design_of(stored, level)
+            own = style != plan.recommendation.template and learned_design_of(stored, level, style)
+            if own and own.trend:
+                learned = own
             skin = shared.skin
-            entries = filter(None, map(stored.entry, lesson.index.shortlist(skin) if lesson else ()))
+            entries = filter(None, map(stored.entry, learned.index.shortlist(skin) if learned else ()))
             similar = most_similar(skin, ((entry, stored.shapes(entry)) for entry in entries))
-        return advised(shared, plan, lesson, similar)
+        return advised(shared, plan, learned, similar)
 
 
-def lesson_of(stored: store.Store, level: str, style: str = "") -> Lesson | None:
+def learned_design_of(stored: store.Store, level: str, style: str = "") -> LearnedDesign | None:
     """The stored one or, after an interrupted import, one that is learned now and not kept."""
-    if lesson := stored.lesson(level, style):
-        return lesson
-    return _lessons(stored, level).get(style) if level in stored.unlearned() else None
+    if learned := stored.learned_design(level, style):
+        return learned
+    return _learn_level(stored, level).get(style) if level in stored.unlearned() else None
 
 
-def _lessons(stored: store.Store, level: str) -> dict[str, Lesson]:
+def _learn_level(stored: store.Store, level: str) -> dict[str, LearnedDesign]:
     """From all of a level's cases, and from those of each style."""
     entries = stored.entries(level)
-    lessons = {"": learn(entries, stored.shapes)}
+    designs = {"": learn(entries, stored.shapes)}
     for style in styles_of(entries.values()):
         own = {row: entry for row, entry in entries.items() if entry.notes.style and entry.template == style}
         if len(own) < len(entries):
-            lessons[style] = learn(own, stored.shapes)
-    return lessons
+            designs[style] = learn(own, stored.shapes)
+    return designs
 
 
 def _relearn(stored: store.Store) -> None:
     for level in stored.unlearned():
-        for style, lesson in _lessons(stored, level).items():
-            stored.keep(level, style, lesson)
+        for style, learned in _learn_level(stored, level).items():
+            stored.put_learned_design(level, style, learned)

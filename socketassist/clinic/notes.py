@@ -7,7 +7,7 @@ from typing import Any
 
 from socketassist.core.errors import InputError, unknown_name
 
-MAX_TEXT = 200
+MAX_TEXT = 200  # characters: any name, but no pasted document
 TEXTS = ("patient", "style", "prosthetist", "cause")
 NUMBERS = {
     "k_level": ("a K level", 4),

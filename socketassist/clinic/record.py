@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from socketassist.clinic.learning import atlas
+from socketassist.clinic import shared_grid
 from socketassist.clinic.notes import Notes
 from socketassist.core.limb import Limb
 from socketassist.design.depths import depth_field
@@ -26,8 +26,8 @@ ZONE_REACH = 1.3  # a clinic's rectification may lie a little outside the templa
 
 
 @dataclass(frozen=True, eq=False)
-class Entry(Value):
-    """A case's figures."""
+class LibraryCase(Value):
+    """A stored case's notes and figures. `zones` are depths in mm, and `sizing` changes in per cent."""
 
     id: str
     level: str
@@ -50,7 +50,7 @@ class Entry(Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Shapes(Value):
+class CaseShapes(Value):
     """A case's arrays, on the shared grid, as a right limb."""
 
     skin: Array  # (rings / 2, spokes / 2, 3)
@@ -63,8 +63,10 @@ class Shapes(Value):
 
 @dataclass(frozen=True, eq=False)
 class Record(Value):
-    entry: Entry
-    shapes: Shapes
+    """A measured pair, ready to be stored."""
+
+    entry: LibraryCase
+    shapes: CaseShapes
     source: str | None = None  # a digest of the files that it came from
     doubts: tuple[str, ...] = ()  # the alerts of its limb's fit
 
@@ -76,37 +78,38 @@ def style_for(limb: Limb, notes: Notes) -> str:
 
 
 def planned_depth(layout: Layout, plan: Plan) -> Array:
+    """(rings, spokes): the depth that a plan gives, before any edit."""
     return depth_field(layout, {name: target.depth_mm for name, target in plan.targets.items()}, plan.gross)
 
 
 def measures_of(limb: Limb) -> dict[str, float]:
+    """The measures that a design is learned from."""
     return {**limb.measures, "scale": limb.scale}
 
 
 def record_of(review: Review, notes: Notes, source: str | None = None) -> Record:
+    """Measure a reviewed socket for the library. `source` is its files' digest."""
     limb, found = review.limb, _has_own_trimline(review)
     layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm)
     # Measured again by a published template, so that every case has the same zones in the same places.
-    review, plan, shared = (
-        Review.of(layout, review.socket, review.trim),
-        plan_for(layout),
-        atlas.Atlas.of(layout),
-    )
+    review = Review.of(layout, review.socket, review.trim)
+    plan = plan_for(layout)
+    shared = shared_grid.SharedGrid.of(layout)
     lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
     usual = limb.chart.blur(planned_depth(layout, plan), LIGHT_SMOOTHING_MM)
     # Above its own edge a socket says nothing, so the template takes over there.
     above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]
-    unseen = limb.chart.blur(smoothstep(above_mm, 0, atlas.FADE_MM), LIGHT_SMOOTHING_MM)
+    unseen = limb.chart.blur(smoothstep(above_mm, 0, shared_grid.FADE_MM), LIGHT_SMOOTHING_MM)
     zones = {name: mm for name, mm in review.zones.items() if name not in review.trimmed}
-    shapes = Shapes(
+    shapes = CaseShapes(
         skin=shared.skin,
         depth=shared.field(review.depth + unseen * (usual - review.depth)),
         usual=shared.field(usual),
         trim=shared.curve(review.trim),
-        lift=atlas.around(lift, atlas.SPOKES),
+        lift=shared_grid.around(lift, shared_grid.SPOKES),
         places=np.stack([_nearest_zone(shared, zones, carves) for carves in (True, False)]),
     )
-    entry = Entry(
+    entry = LibraryCase(
         id=f"case-{_digest(limb.chart.radii, review.socket.radii, review.trim)}",
         level=limb.level.name,
         side=limb.side,
@@ -134,8 +137,8 @@ def _digest(*arrays: Array) -> str:
     return hashlib.sha256(b"".join(np.rint(100 * a).astype("<i4").tobytes() for a in arrays)).hexdigest()[:12]
 
 
-def _nearest_zone(shared: atlas.Atlas, zones: Iterable[str], carves: bool) -> Array:
-    layout, beyond = shared.layout, np.full((atlas.RINGS, atlas.SPOKES), ZONE_REACH)
+def _nearest_zone(shared: shared_grid.SharedGrid, zones: Iterable[str], carves: bool) -> Array:
+    layout, beyond = shared.layout, np.full((shared_grid.RINGS, shared_grid.SPOKES), ZONE_REACH)
     distances = [
         shared.field(layout.distances[name])
         if (layout.template.zones[name].depth_mm > 0) == carves

@@ -37,6 +37,8 @@ CAUSES = ("vascular", "trauma", "infection")
 
 @dataclass(frozen=True, eq=False)
 class SyntheticPair(Value):
+    """A synthetic limb and its socket, in millimetres."""
+
     limb: Mesh
     socket: Mesh  # its inner surface, open at the trimline
     side: Side
@@ -46,19 +48,20 @@ class SyntheticPair(Value):
 
 @dataclass(frozen=True, eq=False)
 class Habit(Value):
+    """How the synthetic prosthetist always treats one zone."""
+
     factor: float
     lean: Array  # the direction, among the limb's measures, in which the zone deepens
     move: Mapping[str, float]
 
     @classmethod
     def of(cls, seed: int, zone: str, measures: int) -> "Habit":
+        """The same for one seed and zone. `measures` is how many the level has."""
         rng = np.random.default_rng([seed, *zone.encode()])
         factor, lean = rng.uniform(*(DEEPER if rng.random() < DEEPER_ODDS else SHALLOWER)), np.zeros(measures)
         lean[rng.integers(measures)] = rng.choice((-1, 1))
-        move = dict(
-            zip(ZoneMove.model_fields, (*rng.normal(0, SHIFT_MM, 2), *rng.uniform(*SIZES, 2)), strict=True)
-        )
-        return cls(factor, lean, move)
+        move = (*rng.normal(0, SHIFT_MM, 2), *rng.uniform(*SIZES, 2))
+        return cls(factor, lean, dict(zip(ZoneMove.model_fields, move, strict=True)))
 
 
 def synthetic_pairs(level: str, seed: int = 0) -> Iterator[SyntheticPair]:
@@ -103,9 +106,7 @@ def _palpated(level: Level, member: int) -> tuple[Mesh, Limb]:
 def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Array, float]:
     """The depth field, and by how many SDs its sizing missed the habit."""
     limb, zones, slip = layout.limb, layout.template.zones, rng.normal()
-    sds = np.clip(
-        [(limb.measures[name] - m.mean) / m.sd for name, m in limb.level.measures.items()], -2.5, 2.5
-    )
+    sds = np.clip([(limb.measures[key] - m.mean) / m.sd for key, m in limb.level.measures.items()], -2.5, 2.5)
     habits = {name: Habit.of(seed, name, len(sds)) for name in zones}
 
     def placed(habit: Habit) -> ZoneMove:
@@ -114,9 +115,8 @@ def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Arr
         )
 
     def deep(zone: Zone, habit: Habit) -> float:
-        return zone.depth_mm * habit.factor * (1 + SHAPE_SHARE * habit.lean @ sds) + rng.normal(
-            0, ZONE_NOISE_MM
-        )
+        by_shape = 1 + SHAPE_SHARE * habit.lean @ sds
+        return zone.depth_mm * habit.factor * by_shape + rng.normal(0, ZONE_NOISE_MM)
 
     own = layout.moved({name: placed(habit) for name, habit in habits.items() if not zones[name].over_bone})
     depth = (GROSS_MM + GROSS_PER_SD_MM * sds[0] + GROSS_NOISE_MM * slip) * own.soft

@@ -1,6 +1,6 @@
 """A model's file: an archive of JSON and arrays, which is checked in full before it is used."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -8,8 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from socketassist.core import registry
 from socketassist.core.errors import InputError
-from socketassist.core.evidence import Figure
+from socketassist.core.evidence import Basis, Figure
 from socketassist.formats.archive import archive_bytes, read_archive
+from socketassist.formats.stored_keys import StoredKeys
 from socketassist.geometry.grid import node_areas
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import MIN_MODE_MM, ShapeModel
@@ -26,7 +27,15 @@ _Text = Annotated[str, Field(max_length=1000)]
 _Millimetres = Annotated[float, Field(ge=0, le=LARGEST_MM)]
 
 
+class _Figure(BaseModel):
+    value: float
+    basis: Basis
+    source: str
+
+
 class _Stored(BaseModel):
+    """The keys and limits of format 1."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
 
     name: str = Field(pattern=f"^{NAME}$")
@@ -51,32 +60,43 @@ class _Stored(BaseModel):
     bone_detail_mm: _Millimetres
     member_names: tuple[_Text, ...]
     drawn_members: bool
-    remaining: tuple[Figure, Figure] | None
+    remaining: tuple[_Figure, _Figure] | None
     exclusions: _Text
     licence: _Text
     citation: _Text
 
 
-_OF_SHAPE = tuple(field.name for field in fields(ShapeModel))
-_OF_MODEL = tuple(field.name for field in fields(LimbModel) if field.name != "shape")
+SHAPE = StoredKeys(
+    "name synthetic mean modes flexion_deg rings spokes cap bone_faces landmark_names size_mm "
+    "member_scores member_scales by_area"
+)
+MODEL = StoredKeys(
+    "level origin method noise_mm bone_error_mm bone_detail_mm member_names drawn_members remaining "
+    "exclusions licence citation"
+)
+FIGURE = StoredKeys("value basis source")
 _NUMBERS = ("mean", "modes", "flexion_deg", "member_scores", "member_scales")
 
 
 def model_bytes(model: LimbModel) -> bytes:
+    """The content of a model's file."""
     shape = replace(model.shape, modes=model.shape.modes.astype(np.float32))
-    tree = {key: getattr(shape, key) for key in _OF_SHAPE} | {key: getattr(model, key) for key in _OF_MODEL}
+    remaining = model.remaining and [FIGURE.write(figure) for figure in model.remaining]
+    tree = SHAPE.write(shape) | MODEL.write(model) | {"remaining": remaining}
     return archive_bytes("model", FORMAT, tree)
 
 
 def read_model(data: bytes) -> LimbModel:
+    """The model in a file's content. Raises `InputError` if any of it is damaged or implausible."""
     try:
         stored = dict(_Stored.model_validate(read_archive(data, "model", FORMAT, LIMIT_MB)))
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
         raise InputError(DAMAGED.format(f"{where!r} is wrong")) from None
     stored |= {key: stored[key].astype(np.float32 if key == "modes" else float) for key in _NUMBERS}
-    shape = ShapeModel(**{key: stored[key] for key in _OF_SHAPE})
-    model = LimbModel(shape, **{key: stored[key] for key in _OF_MODEL})
+    if stored["remaining"]:
+        stored["remaining"] = tuple(Figure(**FIGURE.read(dict(end))) for end in stored["remaining"])
+    model = LimbModel(shape := ShapeModel(**SHAPE.read(stored)), **MODEL.read(stored))
     _check_layout(model)
     _check_values(shape, registry.get_level(model.level).population().model)
     return model

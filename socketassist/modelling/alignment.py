@@ -18,15 +18,15 @@ from socketassist.population.model import ShapeModel
 from socketassist.statistics.pca import Pca
 from socketassist.statistics.point_to_plane import cauchy, point_to_plane_step
 
-SAMPLES, TRIAL_STEPS, MAX_STEPS = 500, 6, 25
+SAMPLES, SCREENING_STEPS, MAX_STEPS = 500, 6, 25  # a few steps tell a wrong axis; few bones need all 25
 MODES, NOISE_MM = 6, 6.0  # the noise is large because neighbouring samples err together
 CLEAR_AXIS = 1.6  # the first principal axis is the shaft's where the bone is this much longer than wide
 _MIXES = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, -1, 0), (0, 1, 1), (0, 1, -1)])
 FREE_POSE = 1e-6  # the prior's precision: no limit, but a blob that fixes no pose still gives an answer
-DENSE_SAMPLES = 6000
-SETTLED_MM = 0.03
-OUTLIER_MM = 3.0
-WORST_RMS_MM = 4.5  # public bones are within 3.3 mm of the built-in one; a ball is 5.5 mm off
+DENSE_SAMPLES = 6000  # so close together that the nearest stands for the surface
+CONVERGED_MM = 0.03  # far below a segmentation's own error
+OUTLIER_MM = 3.0  # about how far a real bone lies from the built-in one
+MAX_RMS_MM = 4.5  # public bones are within 3.3 mm of the built-in one; a ball is 5.5 mm off
 WRONG_SIDE_MM = 36.0  # sideways, from a bone's usual place
 
 
@@ -41,16 +41,15 @@ def align(bones: Bones, anatomy: Anatomy, model: ShapeModel) -> Pose:
     name = anatomy.main_bone
     bone, modes = bones[name], model.modes[:, model.parts[name]]
     pca = Pca.of(modes.reshape(len(modes), -1).astype(float))
-    main = (pca.axes[:MODES].T * np.sqrt(pca.variances[:MODES] * (len(modes) - 1))).T.reshape(
-        -1, *modes.shape[1:]
-    )
+    sizes = np.sqrt(pca.variances[:MODES] * (len(modes) - 1))
+    main = (sizes[:, None] * pca.axes[:MODES]).reshape(-1, *modes.shape[1:])
     fit = partial(_icp, bone, Mesh(model.mean[model.parts[name]], model.bone_faces[name]), main)
     variances, axes = np.linalg.eigh(np.cov(bone.sample(SAMPLES).T))
     # A bone that was cut short is no longer than it is wide, and any axis, or none, may be its shaft's.
-    guesses = axes.T[2:] if variances[2] > CLEAR_AXIS**2 * variances[1] else unit(_MIXES @ axes.T)
-    tried = [fit(Pose(anatomy.frame(bones, axis)), TRIAL_STEPS) for axis in guesses]
-    pose, misfit = fit(min(tried, key=lambda trial: trial[1])[0], MAX_STEPS)
-    if not misfit < WORST_RMS_MM:
+    shafts = axes.T[2:] if variances[2] > CLEAR_AXIS**2 * variances[1] else unit(_MIXES @ axes.T)
+    tried = [fit(Pose(anatomy.frame(bones, axis)), SCREENING_STEPS) for axis in shafts]
+    pose, misfit = fit(min(tried, key=lambda fitted: fitted[1])[0], MAX_STEPS)
+    if not misfit < MAX_RMS_MM:
         raise FitError(
             f"the {name} doesn't look like one: it is {misfit:.0f} mm off. Check the files' names."
         )
@@ -78,7 +77,7 @@ def _icp(bone: Mesh, usual: Mesh, modes: Array, pose: Pose, steps: int) -> tuple
         change, weights, _ = point_to_plane_step(rows, gap, 1.0, cauchy, OUTLIER_MM, current, prior)
         pose = pose.corrected(np.append(change[:6], np.clip(change[6], -0.1, 0.1)))
         scores[1:] += change[7:]
-        if rms(np.sqrt(weights) * (rows @ change)) < SETTLED_MM:
+        if rms(np.sqrt(weights) * (rows @ change)) < CONVERGED_MM:
             break
     # Both ways, or any blob would pass for the part of the bone that it lies along.
     unmet = cKDTree(pose.to_local(bone.sample(DENSE_SAMPLES))).query(shaped.sample(SAMPLES))[0]
@@ -95,4 +94,5 @@ def _check_side(points: Mapping[str, Array], model: ShapeModel) -> None:
 
 
 def moved(mesh: Mesh, frame: Frame) -> Mesh:
+    """The mesh in this frame's coordinates."""
     return Mesh(frame.to_local(mesh.vertices), mesh.faces)

@@ -19,7 +19,7 @@ MAX_SURFACES, SURFACE_SAMPLES = 60, 400  # surface distances are slow, so a larg
 
 
 @dataclass(frozen=True, eq=False)
-class Guesses(Value):
+class FoldPredictions(Value):
     """One fold's answers, in the members' coordinates."""
 
     plain: Mapping[str, Array]
@@ -27,7 +27,8 @@ class Guesses(Value):
     expected_mm: Array  # (noises,): each posterior's own estimate of its vertex error in the bones
 
     @classmethod
-    def of(cls, fold: Fold, to_bones: Array) -> "Guesses":
+    def of(cls, fold: Fold, to_bones: Array) -> "FoldPredictions":
+        """By every method. `to_bones` is from `bone_map`."""
         axes = fold.rest.whole_pca.axes
         plain = {
             "regression": fold.predict("regression"),
@@ -41,34 +42,39 @@ class Guesses(Value):
 
 def bone_map(members: Members) -> Array:
     """From the members' coordinates to those of their bones alone."""
-    return (
-        members.coordinates.to_scores @ Coordinates.of(members.shape, members.shape.bone_points).from_scores
-    )
+    bones = Coordinates.of(members.shape, members.shape.bone_points)
+    return members.coordinates.to_scores @ bones.from_scores
 
 
 @dataclass(frozen=True, eq=False)
-class BoneTrial(Value):
+class MethodComparison(Value):
+    """Each method's prediction of every member, made with that member left out."""
+
     members: Members
     scores: Mapping[str, Array]  # for each method and each yardstick, (members, modes)
     noise_mm: float
     expected_mm: Array  # (members,)
 
     @classmethod
-    def of(cls, members: Members, guesses: Sequence[Guesses]) -> "BoneTrial":
-        posteriors, each = np.array([guess.posteriors for guess in guesses]), np.arange(len(members))
+    def of(cls, members: Members, predictions: Sequence[FoldPredictions]) -> "MethodComparison":
+        """From each member's fold, in order."""
+        posteriors, each = np.array([guess.posteriors for guess in predictions]), np.arange(len(members))
         errors = norm((posteriors - members.whole[:, None]) @ bone_map(members))
-        # Each member gets the allowance that suits the others best, so that it has no say in its own result.
+        # Each member gets the allowance that suits the others best, so that it can't choose its own result.
         chosen = (errors.sum(0) - errors).argmin(1)
         answers = {"posterior": posteriors[each, chosen]}
-        answers |= {name: np.array([guess.plain[name] for guess in guesses]) for name in guesses[0].plain}
+        answers |= {
+            name: np.array([guess.plain[name] for guess in predictions]) for name in predictions[0].plain
+        }
         scores = {name: answer @ members.coordinates.to_scores for name, answer in answers.items()}
         # The posterior knows only its modes. What lies outside them shows in how the others are recreated.
         outside = norm((answers["recreation"] - members.whole) @ bone_map(members)) ** 2
-        within = np.array([guess.expected_mm for guess in guesses])[each, chosen] ** 2
+        within = np.array([guess.expected_mm for guess in predictions])[each, chosen] ** 2
         expected = np.sqrt(within + (outside.sum() - outside) / (len(each) - 1)) * members.shape.member_scales
         return cls(members, scores, NOISES_MM[errors.sum(0).argmin()], expected)
 
     def vertex_errors(self, points: slice) -> dict[str, Array]:
+        """For each method, every member's RMS error at these points, in mm."""
         shape = self.members.shape
         matrix = Coordinates.of(shape, points).from_scores
         return {
@@ -77,10 +83,12 @@ class BoneTrial(Value):
         }
 
     def best(self) -> Method:
+        """The method whose bones are nearest on average."""
         errors = self.vertex_errors(self.members.shape.bone_points)
         return min(METHODS, key=lambda method: errors[method].mean())
 
     def surface_errors(self, name: str) -> Array:
+        """One method's RMS distances between bone surfaces, in mm, for a sample of the members."""
         shape = self.members.shape
 
         def bones(scores: Array, index: int) -> Proximity:
@@ -103,6 +111,7 @@ class BoneTrial(Value):
         return {name: np.abs(thickness(scores) - true) for name, scores in self.scores.items()}
 
     def summary(self, level: Level) -> dict[str, Any]:
+        """The `bones` part of a validation."""
         shape = self.members.shape
         errors = {
             "bones_surface_mm": {name: self.surface_errors(name) for name in self.scores},

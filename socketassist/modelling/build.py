@@ -14,7 +14,7 @@ from socketassist.formats.files import StrPath, about
 from socketassist.formats.modelfile import MAX_MEMBERS, MAX_MODES, MIN_MEMBERS
 from socketassist.formats.models import check_name
 from socketassist.geometry.arrays import rms
-from socketassist.modelling.bones import BoneTrial, Guesses, bone_map
+from socketassist.modelling.bones import FoldPredictions, MethodComparison, bone_map
 from socketassist.modelling.cohort import Person, read_cohort
 from socketassist.modelling.correspondence import Baseline
 from socketassist.modelling.folds import Members
@@ -26,6 +26,8 @@ from socketassist.population.specimen import Specimen
 
 @dataclass(frozen=True)
 class Built:
+    """A new model, with who is in it, who was left out, and notes for whoever built it."""
+
     model: LimbModel
     used: tuple[str, ...]  # the people's ids, in the order of the model's members
     skipped: Mapping[str, str]  # each with its reason
@@ -76,9 +78,8 @@ def build_model(
         model = model_of(
             name, spec, list(limbs.values()), synthetic=synthetic, progress=within(progress, 0.9, 1)
         )
-    return Built(
-        replace(model, member_names=tuple(limbs) if keep_names else ()), tuple(limbs), skipped, tuple(notes)
-    )
+    model = replace(model, member_names=tuple(limbs) if keep_names else ())
+    return Built(model, tuple(limbs), skipped, tuple(notes))
 
 
 def model_of(
@@ -93,14 +94,14 @@ def model_of(
     model = LimbModel(shape, level.name, "built")
     if not shape.bone_faces:
         return model
-    members, guesses = Members.of(shape), []
+    members, predictions = Members.of(shape), []
     to_bones = bone_map(members)
     for index, fold in enumerate(members.folds()):
         progress("Comparing ways to find bones from skin", index / len(members))
-        guesses.append(Guesses.of(fold, to_bones))
-    trial = BoneTrial.of(members, guesses)
-    best = trial.best()
-    return replace(model, method=best, noise_mm=trial.noise_mm, bone_error_mm=rms(trial.surface_errors(best)))
+        predictions.append(FoldPredictions.of(fold, to_bones))
+    compared = MethodComparison.of(members, predictions)
+    error_mm = rms(compared.surface_errors(best := compared.best()))
+    return replace(model, method=best, noise_mm=compared.noise_mm, bone_error_mm=error_mm)
 
 
 def _common_bones(people: Sequence[Person], level: Level) -> tuple[list[str], list[str]]:
@@ -111,10 +112,8 @@ def _common_bones(people: Sequence[Person], level: Level) -> tuple[list[str], li
     if level.anatomy is None:
         common, reason = [], f"{level.name} models are built from skin alone"
     elif not set(level.anatomy.needed_bones) <= set(common):
-        common, reason = (
-            [],
-            f"most people need all of {', '.join(level.anatomy.needed_bones)} for a model with bones",
-        )
+        common = []
+        reason = f"most people need all of {', '.join(level.anatomy.needed_bones)} for a model with bones"
     else:
         reason = "most people have none"
     unused = [name for name in given if name not in common]

@@ -20,6 +20,8 @@ _SEXES: dict[str, Sex] = {"m": "male", "male": "male", "f": "female", "female": 
 
 @dataclass(frozen=True)
 class Person:
+    """One row of the table, with the files that belong to it."""
+
     id: str
     side: Side
     patient: Patient
@@ -30,6 +32,7 @@ class Person:
 
 
 def size_column(level: Level) -> str:
+    """The heading for the intact segment's length."""
     return f"{level.anatomy.main_bone if level.anatomy else 'segment'}_length_mm"
 
 

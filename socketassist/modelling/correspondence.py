@@ -18,9 +18,9 @@ from socketassist.statistics.ridge import likeliest_scores
 
 RINGS_BELOW, RINGS_ABOVE, SPOKES, CAP = 34, 14, 48, 10  # about 6 mm apart; below and above the datum
 REACHING_PERCENT = 75  # of the scans reach the trim. The chart carries the others on a little
-MAX_SHORT_MM, MIN_ABOVE_MM = 25.0, 10.0
-WORST_BONE_MM = 2.5  # RMS, from a bone to the template that was drawn onto it
-EXTENT_TOLERANCE_MM = 2.0
+MAX_SHORT_MM, MIN_ABOVE_MM = 25.0, 10.0  # more skin would be invented; the trim stays above the datum
+MAX_BONE_MM = 2.5  # RMS, from a bone to the template that was drawn onto it
+EXTENT_TOLERANCE_MM = 2.0  # loose, since a stretch takes up the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +54,15 @@ class Baseline(Value):
 
     @classmethod
     def of(cls, subjects: Sequence[Subject], level: Level) -> "Baseline":
+        """The built-in bones, straightened, and trimmed at a height that most of these scans reach."""
         trims, reaches = np.array([[s.trim_mm / s.size_mm, s.reach_mm / s.size_mm] for s in subjects]).T
         lowered = max(float(np.percentile(trims - reaches, REACHING_PERCENT)), 0)
         model = level.population().model
         straight = model.instance(likeliest_scores(model.flexion_deg[None, 1:], -model.flexion_deg[:1], 0.1))
         top, bones = (np.median(trims) - lowered) * model.size_mm, {}
         for name in subjects[0].bones:
-            bone, cut = (
-                straight.bones[name],
-                level.anatomy is not None and name in level.anatomy.trimmed_bones,
-            )
+            bone = straight.bones[name]
+            cut = level.anatomy is not None and name in level.anatomy.trimmed_bones
             below = (bone.vertices[bone.faces, 2] < top).all(1) | (not cut)
             used = np.unique(bone.faces[below])
             rim = np.flatnonzero(np.isin(used, bone.faces[~below]))
@@ -71,14 +70,14 @@ class Baseline(Value):
         return cls(level, lowered, bones)
 
     def registered(self, subject: Subject) -> Specimen:
+        """The subject on the vertices that the whole cohort shares."""
         datum = subject.height_of(self.level.datum)
         top = max(subject.trim_mm - self.lowered * subject.size_mm, datum + MIN_ABOVE_MM)
         if (short := top - subject.reach_mm) > MAX_SHORT_MM:
             raise FitError(f"the scan ends {short:.0f} mm lower than the others. Scan further up.")
         points = subject.chart.points
-        skin = anchor(points, subject.heights, [(datum, RINGS_BELOW), (top, RINGS_ABOVE)], SPOKES).resample(
-            points
-        )
+        levels = [(datum, RINGS_BELOW), (top, RINGS_ABOVE)]
+        skin = anchor(points, subject.heights, levels, SPOKES).resample(points)
         bones = {name: self._bone(name, bone, top) for name, bone in subject.bones.items()}
         return Specimen(skin, CAP, bones, subject.landmarks, subject.size_mm, subject.flexion_deg)
 
@@ -89,6 +88,6 @@ class Baseline(Value):
             bone = bone.keep(below)
             bone = Mesh(np.minimum(bone.vertices, [np.inf, np.inf, top]), bone.faces)
         fitted = self.bones[name].onto(bone)
-        if not np.median(Proximity(fitted).distances(bone.sample(200))) < WORST_BONE_MM:
+        if not np.median(Proximity(fitted).distances(bone.sample(200))) < MAX_BONE_MM:
             raise FitError(f"the {name} can't be registered: it doesn't look like one. Check that mesh.")
         return fitted

@@ -2,11 +2,15 @@
 
 import hashlib
 import io
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.progress import Progress, silent, within
@@ -15,13 +19,13 @@ from socketassist.formats.models import downloads
 from socketassist.population.anatomy import Download
 from socketassist.population.limbmodel import LimbModel
 
-LIMIT_MB = 50
-TIMEOUT_S = 30
-CHUNK_BYTES = 65_536
+LIMIT_MB, TIMEOUT_S = 50, 30  # for each file, so that a wrong address can't fill the memory or hang
+CHUNK_BYTES = 65_536  # between chances to cancel
 DOWNLOADING = 0.7  # of the work
 
 
 def find_download(name: str) -> Download:
+    """The published model of this name, in any letter case."""
     if name.lower() not in (known := downloads()):
         raise InputError(unknown_name("published model", name, known))
     return known[name.lower()]
@@ -71,14 +75,12 @@ class _Sink(io.BytesIO):
 
 
 def _downloaded(url: str, report: Callable[[], None]) -> bytes:
-    import pooch  # slow to import
-
     sink = _Sink(report)
     try:
-        pooch.HTTPDownloader(chunk_size=CHUNK_BYTES, timeout=TIMEOUT_S)(url, sink, None)
-    except (OSError, ValueError) as error:  # the errors of `requests` are OSErrors
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"the server answered {status}" if status else type(error).__name__
+        with urlopen(url, timeout=TIMEOUT_S) as response:
+            shutil.copyfileobj(response, sink, CHUNK_BYTES)
+    except (OSError, ValueError, HTTPException) as error:
+        cause = f"the server answered {error.code}" if isinstance(error, HTTPError) else type(error).__name__
         raise InputError(
             f"it can't be downloaded ({cause}). Check the connection, or give a folder with its files.",
             argument="from",

@@ -23,11 +23,14 @@ class Fold(Value):
     skin: Array
 
     def predict(self, method: Method, noise_mm: float = 1.0) -> Array:
+        """The left-out member, from its skin alone."""
         return self.mean + self.rest.predict(method, self.skin, noise_mm)
 
 
 @dataclass(frozen=True, eq=False)
 class Members(Value):
+    """A model's members, whole and as skin alone, in `Coordinates`."""
+
     shape: ShapeModel
     coordinates: Coordinates
     whole: Array  # (members, coordinates)
@@ -35,6 +38,7 @@ class Members(Value):
 
     @classmethod
     def of(cls, shape: ShapeModel) -> "Members":
+        """Of the members that the model was built from."""
         whole, skin = Coordinates.of(shape), Coordinates.of(shape, shape.parts["skin"])
         return cls(
             shape, whole, shape.member_scores @ whole.from_scores, shape.member_scores @ skin.from_scores
@@ -44,6 +48,7 @@ class Members(Value):
         return len(self.whole)
 
     def folds(self) -> Iterator[Fold]:
+        """One for each member, in order."""
         for index in range(len(self)):
             whole, skins = np.delete(self.whole, index, axis=0), np.delete(self.skins, index, axis=0)
             mean, mean_skin = whole.mean(0), skins.mean(0)
@@ -52,5 +57,6 @@ class Members(Value):
 
 
 def spread(values: Array) -> dict[str, float]:
+    """The median, the quartiles and the extremes."""
     low, first, median, third, high = map(float, np.percentile(values, [0, 25, 50, 75, 100]))
     return {"median": median, "q1": first, "q3": third, "min": low, "max": high}

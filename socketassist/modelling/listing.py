@@ -10,6 +10,7 @@ from socketassist.population.limbmodel import LimbModel
 
 
 def describe_model(model: LimbModel) -> dict[str, Any]:
+    """A model's origin, size and licence, as plain data."""
     shape = model.shape
     data = {
         "name": model.name,

@@ -19,7 +19,7 @@ from socketassist.statistics.pca import Pca
 
 Parts = Mapping[str, Mesh]  # the skin and the bones of a right limb, in millimetres
 EXTREME_SDS = 1.96  # the 97.5th percentile
-DRAWS = 400
+DRAWS = 400  # enough members for steady percentiles
 
 
 def model_from_extremes(
@@ -56,10 +56,8 @@ def model_from_extremes(
     along = (offsets[:, :-1] * root**2 @ public[:, :-1].T / variances).reshape(len(public), 2, -1)
 
     lent, flexion = lent_modes(shape, builtin)
-    lent = _orthogonal(
-        np.vstack([public, np.column_stack([lent.reshape(len(lent), -1), flexion])]), root, len(public)
-    )
-    lent = lent[len(public) :]
+    lent = np.column_stack([lent.reshape(len(lent), -1), flexion])
+    lent = _orthogonal(np.vstack([public, lent]), root, len(public))[len(public) :]
     pca = Pca.of(lent[:, :-1] * root)
     mix = lent[:, :-1] * root @ pca.axes.T
     lent = (mix / np.linalg.norm(mix, axis=0)).T @ lent
@@ -67,9 +65,8 @@ def model_from_extremes(
 
     modes, rng = np.vstack([public, lent]), np.random.default_rng(0)
     scores = rng.standard_normal((DRAWS, len(modes)))
-    for mode, (low, high) in enumerate(
-        np.diagonal(along, axis1=0, axis2=2).T
-    ):  # not symmetric about the mean
+    extreme_scores = np.diagonal(along, axis1=0, axis2=2).T  # not symmetric about the mean
+    for mode, (low, high) in enumerate(extreme_scores):
         scores[:, mode] *= np.where(scores[:, mode] < 0, -low, high) / EXTREME_SDS
     shape = replace(
         shape,

@@ -19,9 +19,9 @@ from socketassist.population.specimen import Specimen
 
 MAX_SDS = Figure(3.0, "assumed", "further out, a linear model's shapes stop looking like limbs")
 USUAL_PERCENT = (2.5, 97.5)  # random scores and sizes stay within these percentiles of the members'
-MAX_SAMPLES, TRIES, NEIGHBOURS = 1000, 30, 15
-COVER_MM, WORST_PROTRUSION_MM = 1.0, 4.0
-DEEPEST_PLEAT_MM = 3.0  # smoothing out a deeper one leaves a ledge
+MAX_SAMPLES, TRIES, NEIGHBOURS = 1000, 30, 15  # bounds on memory and time; enough members to average
+COVER_MM, MAX_PROTRUSION_MM = 1.0, 4.0  # a bone is eased under the skin, unless that would deform it
+MAX_PLEAT_MM = 3.0  # smoothing out a deeper one leaves a ledge
 MAX_FOLDED = 0.002  # of the skin's nodes
 MIN_COSINE = -0.2  # between a node's normal and the mean limb's; below this, the skin has folded
 
@@ -35,6 +35,7 @@ class VirtualPatient(Value):
 
     @property
     def skin(self) -> Mesh:
+        """As a mesh that is open at the top."""
         return _skin(self.limb)
 
 
@@ -65,7 +66,7 @@ def sample_model(
         progress("Drawing virtual patients", index / count)
         rng = np.random.default_rng([seed, index])
         draws = (_draw(shape, rng) for _ in range(TRIES))
-        for own, scale in _settled(shape, fixed) if exact else draws:
+        for own, scale in _exact_scores(shape, fixed) if exact else draws:
             own[: len(fixed)] = fixed
             if limb := _plausible(shape, shape.instance(own, scale)):
                 patients.append(VirtualPatient(limb, own))
@@ -73,8 +74,7 @@ def sample_model(
         else:
             raise InputError(
                 "no plausible limb can be made: its skin folds, or a bone comes through it. Give scores "
-                "nearer "
-                f"0. The model's own limbs mostly lie at {_usual_scores(shape, len(fixed))}."
+                f"nearer 0. The model's own limbs mostly lie at {_usual_scores(shape, len(fixed))}."
             )
     return patients
 
@@ -84,7 +84,7 @@ def _usual_scores(shape: ShapeModel, modes: int) -> str:
     return ", ".join(f"{low:.1f} to {high:.1f} on mode {mode}" for mode, (low, high) in enumerate(ranges, 1))
 
 
-def _settled(shape: ShapeModel, fixed: Array) -> Iterator[tuple[Array, float]]:
+def _exact_scores(shape: ShapeModel, fixed: Array) -> Iterator[tuple[Array, float]]:
     """Far out on one mode, real limbs need the others too: a straight line there folds the skin."""
     yield np.zeros(len(shape.modes)), 1.0
     nearest = norm(shape.member_scores[:, : len(fixed)] - fixed).argsort()[:NEIGHBOURS]
@@ -102,9 +102,8 @@ def _draw(shape: ShapeModel, rng: np.random.Generator) -> tuple[Array, float]:
 def _even(skin: Array) -> Array:
     """With its rings evenly spaced. Crowded ones have normals that point anywhere."""
     along = np.append(0, np.cumsum(norm(np.diff(skin, axis=0)).mean(1)))
-    return interpolate(np.linspace(0, along[-1], len(skin)), along, skin.reshape(len(skin), -1)).reshape(
-        skin.shape
-    )
+    rings = interpolate(np.linspace(0, along[-1], len(skin)), along, skin.reshape(len(skin), -1))
+    return rings.reshape(skin.shape)
 
 
 def _skin(limb: Specimen) -> Mesh:
@@ -125,7 +124,7 @@ def _plausible(shape: ShapeModel, limb: Specimen) -> Specimen | None:
     usual = shape.mean[shape.parts["skin"]].reshape(limb.skin.shape)
     smooth, pleat_mm = _unpleated(limb.skin, usual)
     folded = (dot(grid.normals(_even(smooth)), grid.normals(_even(usual))) < MIN_COSINE).mean()
-    if pleat_mm > DEEPEST_PLEAT_MM or folded > MAX_FOLDED:
+    if pleat_mm > MAX_PLEAT_MM or folded > MAX_FOLDED:
         return None
     limb = replace(limb, skin=smooth)
     rim, skin, bones = limb.skin[-1], Proximity(_skin(limb)), {}
@@ -138,7 +137,7 @@ def _plausible(shape: ShapeModel, limb: Specimen) -> Specimen | None:
             found = skin.closest(points)
             outwards = skin.normals(found)
             proud = dot(points - found.points, outwards)
-            if proud.max() > WORST_PROTRUSION_MM:
+            if proud.max() > MAX_PROTRUSION_MM:
                 return None
             points = points - np.maximum(proud + COVER_MM, 0)[:, None] * outwards
         bones[name] = Mesh(points, bone.faces)

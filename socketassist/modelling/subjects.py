@@ -28,16 +28,16 @@ from socketassist.modelling.alignment import align, bone_units, moved
 from socketassist.modelling.cohort import Person
 from socketassist.population.anatomy import Anatomy
 
-MAX_BONE_FACES, BONE_CELL_MM = 30_000, 1.5
-TIP_BAND_MM = 1.5
-EXTENSION_MM = (15, 30, 45)
+MAX_BONE_FACES, BONE_CELL_MM = 30_000, 1.5  # a finer segmentation only slows the alignment
+TIP_BAND_MM = 1.5  # the tip is the middle of this much of the end, since one point is noisy
+EXTENSION_MM = (15, 30, 45)  # rings added above the guide, enough for the highest trim
 MAX_OUTSIDE, OUTSIDE_MM = 0.05, 3.0  # of a bone's surface; segmentations do cross a little
 MAX_SIZE_RATIO = Figure(1.35, "assumed", "a segment's length follows its joint's size closer than this")
 SKIN_TRIM_MM = 100.0  # above the joint where no bone says: higher than any brim
 
 
 class OtherSideError(FitError):
-    pass
+    """A scan looks like a limb of the other side than the table gives."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,7 @@ class Subject(Value):
     doubts: tuple[str, ...] = ()
 
     def height_of(self, landmark: str) -> float:
+        """A landmark's place in `heights`."""
         ring, angle, _ = self.chart.spine.coordinates(self.landmarks[landmark][None])
         return float(look_up(self.heights, ring, self.chart.spoke_of(angle))[0])
 
@@ -64,6 +65,7 @@ class Subject(Value):
 
 
 def read_subject(person: Person, level: Level, bones: Collection[str], units: str | None) -> Subject:
+    """From a person's files: aligned on these bones or, with none, by the fit of the skin."""
     if not bones or level.anatomy is None:
         return _from_skin(person, level, units)
     meshes = {}
@@ -76,9 +78,8 @@ def read_subject(person: Person, level: Level, bones: Collection[str], units: st
     model, main = level.population().model, level.anatomy.main_bone
     units = units or bone_units(meshes[main], Mesh(model.mean[model.parts[main]], model.bone_faces[main]))
     matrix = MM_PER_UNIT[units] * np.diag([-1.0 if person.side == "left" else 1.0, 1, 1])
-    with about(
-        person.files["skin"].parent if person.files["skin"].stem.lower() == "skin" else person.files["skin"]
-    ):
+    skin = person.files["skin"]
+    with about(skin.parent if skin.stem.lower() == "skin" else skin):
         scaled = {name: Mesh(mesh.vertices @ matrix, mesh.faces) for name, mesh in meshes.items()}
         return from_bones(scaled, level, level.anatomy, person.size_mm)
 
@@ -146,9 +147,8 @@ def from_bones(meshes: Mapping[str, Mesh], level: Level, anatomy: Anatomy, size_
             landmarks[spec.name] = lowest
         else:
             outwards = np.array(spec.outwards)
-            landmarks[spec.name] = inner[spec.name] + outwards * surface.crossings(
-                inner[spec.name], outwards
-            ).max(initial=0)
+            to_skin = surface.crossings(inner[spec.name], outwards).max(initial=0)
+            landmarks[spec.name] = inner[spec.name] + to_skin * outwards
     return replace(subject, landmarks=landmarks)
 
 

@@ -15,20 +15,21 @@ from socketassist.core.progress import Progress, silent
 from socketassist.fitting.percentiles import mode_words
 from socketassist.formats.plain import plain
 from socketassist.geometry.arrays import Array, Value, dot, norm
-from socketassist.modelling.bones import BoneTrial, Guesses, bone_map
+from socketassist.modelling.bones import FoldPredictions, MethodComparison, bone_map
 from socketassist.modelling.folds import Fold, Members, spread
 from socketassist.modelling.listing import describe_model
 from socketassist.population.limbmodel import LimbModel
 from socketassist.statistics.pca import Pca, modes_for
+from socketassist.statistics.point_to_plane import SD_PER_MAD
 
 FORMAT = 1
 EXTREMES = (2.5, 97.5)  # percentiles of the members' scores
-MAIN_VARIANCE, MIN_SHOWN, MAX_SHOWN = 0.95, 3, 10
-MAX_CURVE_MODES = 30
-DRAWS, REPEATS, SIZES, HELD_OUT = 200, 10, 10, 30
+MAIN_VARIANCE, MIN_SHOWN, MAX_SHOWN = 0.95, 3, 10  # the report shows the modes that hold this share
+MAX_CURVE_MODES = 30  # the curves are flat by then
+DRAWS, REPEATS, SIZES, HELD_OUT = 200, 10, 10, 30  # random limbs and subsets, for steady quartiles
 FALSE_OUTLIERS = 0.01  # the chance that a normal cohort has any member with an outlying score
 OUTLYING_SDS = 3.5  # robust SDs of the recreation error
-MIN_OUTLYING_RATIO, MIN_OUTLYING_MM = 2.0, 1.0
+MIN_OUTLYING_RATIO, MIN_OUTLYING_MM = 2.0, 1.0  # or a very uniform cohort would have false outliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +52,11 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
     # A component's sign is arbitrary, so each takes that of the model's mode, which the report shows.
     signs = np.where(dot(pca.axes[:shown], members.coordinates.from_scores[:shown]) < 0, -1, 1)
     ends = _extremes(members.whole - centre, signs[:, None] * pca.axes[:shown]) + centre
-    to_bones, left, guesses = bone_map(members) if shape.bone_faces else None, [], []
+    to_bones, left, predictions = bone_map(members) if shape.bone_faces else None, [], []
     for index, fold in enumerate(members.folds()):
         progress("Leaving each limb out", 0.7 * index / len(members))
         left.append(_left_out(fold, centre, ends, len(pca.axes)))
-        guesses += [] if to_bones is None else [Guesses.of(fold, to_bones)]
+        predictions += [] if to_bones is None else [FoldPredictions.of(fold, to_bones)]
     progress("Measuring specificity and the bones", 0.7)
     counts, rng = range(min(len(pca.axes), MAX_CURVE_MODES) + 1), np.random.default_rng(0)
     compact = scales[:, None] * _residuals(members.whole - centre, pca.axes, len(pca.axes))
@@ -75,7 +76,7 @@ def validate_model(model: LimbModel, *, progress: Progress = silent) -> dict[str
         "specificity": _specificity(members.whole - centre, pca, counts, rng),
         "training_size": _training_size(members, rng),
         **_members(model, left, min(shown, max(len(members) // 3, 1))),
-        "bones": BoneTrial.of(members, guesses).summary(level) if guesses else None,
+        "bones": MethodComparison.of(members, predictions).summary(level) if predictions else None,
     }
     return plain(data)
 
@@ -150,10 +151,8 @@ def _training_size(members: Members, rng: np.random.Generator) -> list[dict[str,
         used, others = np.split(rng.permutation(len(members))[: size + HELD_OUT], [size])
         mean = members.whole[used].mean(0)
         axes = Pca.of(members.whole[used] - mean).axes
-        return (
-            members.shape.member_scales[others]
-            * _residuals(members.whole[others] - mean, axes, len(axes))[:, -1]
-        )
+        left = _residuals(members.whole[others] - mean, axes, len(axes))[:, -1]
+        return members.shape.member_scales[others] * left
 
     sizes = np.unique(np.rint(np.geomspace(2, len(members) - 1, SIZES)).astype(int))
     return [
@@ -163,7 +162,7 @@ def _training_size(members: Members, rng: np.random.Generator) -> list[dict[str,
 
 def _outlying_mm(errors: Array) -> float:
     median = float(np.median(errors))
-    robust_sd = 1.4826 * float(np.median(np.abs(errors - median)))
+    robust_sd = SD_PER_MAD * float(np.median(np.abs(errors - median)))
     return max(median + OUTLYING_SDS * robust_sd, MIN_OUTLYING_RATIO * median, MIN_OUTLYING_MM)
 
 
@@ -172,27 +171,25 @@ def _members(model: LimbModel, left: list[LeftOut], modes: int) -> dict[str, Any
     from scipy.special import stdtrit
 
     count = len(left)
-    scores, errors = (
-        np.array([one.scores[:modes] for one in left]),
-        np.array([one.recreation_mm[modes] for one in left]),
-    )
+    scores = np.array([one.scores[:modes] for one in left])
+    errors = np.array([one.recreation_mm[modes] for one in left])
     # A prediction interval, widened for the number of members and modes that are looked at.
-    most_sd = -stdtrit(count - 2, FALSE_OUTLIERS / (2 * count * modes)) * np.sqrt(count / (count - 1))
+    max_sd = -stdtrit(count - 2, FALSE_OUTLIERS / (2 * count * modes)) * np.sqrt(count / (count - 1))
     # A local lump is lost among what the main modes leave of any limb, but not among what all of them leave.
     rests = np.array([one.recreation_mm[-1] for one in left])
-    most_mm, most_rest_mm = _outlying_mm(errors), _outlying_mm(rests)
+    max_mm, max_rest_mm = _outlying_mm(errors), _outlying_mm(rests)
     rows, outliers = [], []
     for index, (own, error) in enumerate(zip(scores, errors, strict=True)):
         name, worst = model.member_id(index), int(np.abs(own).argmax())
         influence = left[index].extremes_mm[:modes].max()
         rows.append({"id": name, "scores": own, "recreation_mm": error, "influence_mm": influence})
         reasons = [
-            *([f"is {abs(own[worst]):.1f} SD out on mode {worst + 1}"] if abs(own[worst]) > most_sd else []),
-            *([f"is {error:.1f} mm from what the others' main modes can make"] if error > most_mm else []),
+            *([f"is {abs(own[worst]):.1f} SD out on mode {worst + 1}"] if abs(own[worst]) > max_sd else []),
+            *([f"is {error:.1f} mm from what the others' main modes can make"] if error > max_mm else []),
         ]
-        if not reasons and rests[index] > most_rest_mm:
+        if not reasons and rests[index] > max_rest_mm:
             reasons.append(f"is {rests[index]:.1f} mm from anything that the other limbs can make")
         if reasons:
             outliers.append({"id": name, "index": index, "reason": f"It {' and '.join(reasons)}."})
-    limits = {"modes": modes, "score_sd": most_sd, "recreation_mm": most_mm}
+    limits = {"modes": modes, "score_sd": max_sd, "recreation_mm": max_mm}
     return {"outliers": outliers, "outlier_limits": limits, "members": rows}

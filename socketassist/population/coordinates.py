@@ -19,6 +19,7 @@ class Coordinates(Value):
 
     @classmethod
     def of(cls, model: ShapeModel, points: slice | Array = slice(None)) -> "Coordinates":
+        """For these points of the model, or for all."""
         modes, weights = model.modes[:, points].astype(float), model.weights[points]
         weighted = modes * (weights / weights.sum())[:, None]
         values, vectors = eigenmodes(np.tensordot(weighted, modes, ((1, 2), (1, 2))))

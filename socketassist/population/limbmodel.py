@@ -13,6 +13,8 @@ Origin = Literal["builtin", "built", "fetched"]
 
 @dataclass(frozen=True, eq=False)
 class LimbModel:
+    """A shape model for one level. `load_model` opens one, and `fit_limb` takes it as `model`."""
+
     shape: ShapeModel
     level: str
     origin: Origin
@@ -29,11 +31,14 @@ class LimbModel:
 
     @property
     def name(self) -> str:
+        """What `load_model` and the commands know it by."""
         return self.shape.name
 
     @property
     def synthetic_members(self) -> bool:
+        """Whether its members are generated or drawn, and not people."""
         return self.shape.synthetic or self.drawn_members
 
     def member_id(self, index: int) -> str:
+        """A member's name if that was kept, and otherwise a number."""
         return self.member_names[index] if self.member_names else f"{self.name}-{index}"

@@ -41,17 +41,16 @@ class ShapeModel(Value):
     def build(
         cls, name: str, members: Sequence[Specimen], modes: int, *, synthetic: bool, by_area: bool = False
     ) -> "ShapeModel":
+        """Of limbs that share their vertices and their frame, keeping at most this many modes."""
         first = members[0]
         sizes = np.array([limb.size_mm for limb in members])
         scales = sizes / sizes.mean()
         shapes = np.stack([points_of(limb) for limb in members]) / scales[:, None, None]
         mean = shapes.mean(0)
         centred = (shapes - mean).reshape(len(members), -1)
-        weights = (
-            np.mean([_areas(limb) / limb.size_mm**2 for limb in members], axis=0)
-            if by_area
-            else np.ones(len(mean))
-        )
+        weights = np.ones(len(mean))
+        if by_area:
+            weights = np.mean([_areas(limb) / limb.size_mm**2 for limb in members], axis=0)
         weighted = centred * np.repeat(np.sqrt(weights / weights.sum()), 3)
         scores = Pca.of(weighted, MIN_MODE_MM).scores[:, :modes]
         # A positive score is the larger limb.
@@ -90,18 +89,19 @@ class ShapeModel(Value):
 
     @property
     def surface_points(self) -> slice:
+        """The points of the skin and the bones, without the landmarks."""
         return slice(0, len(self.mean) - len(self.landmark_names))
 
     @property
     def bone_points(self) -> slice:
+        """The points of all the bones."""
         return slice(self.rings * self.spokes, self.surface_points.stop)
 
     @cached_property
     def weights(self) -> Array:
         """(points,): how much each counts in the PCA and in an RMS distance. They add up to 1."""
-        weights = (
-            _areas(self.instance(np.zeros(len(self.modes)))) if self.by_area else np.ones(len(self.mean))
-        )
+        mean = self.instance(np.zeros(len(self.modes))) if self.by_area else None
+        weights = _areas(mean) if mean else np.ones(len(self.mean))
         return read_only(weights / weights.sum())
 
     @cached_property
@@ -114,6 +114,7 @@ class ShapeModel(Value):
         return np.tensordot(self.modes, (points - self.mean) * self.weights[:, None], 2) / self.variances
 
     def landmark_index(self, name: str) -> int:
+        """Which of the points this landmark is."""
         return len(self.mean) - len(self.landmark_names) + self.landmark_names.index(name)
 
     def bearing(self, name: str) -> tuple[float, float]:
@@ -123,6 +124,7 @@ class ShapeModel(Value):
         return float(np.arctan2(-x, -y)), float(np.hypot(x, y))
 
     def instance(self, scores: Array, scale: float = 1.0) -> Specimen:
+        """The limb that has these (modes,) scores, at this scale."""
         points = scale * (self.mean + np.tensordot(scores.astype(self.modes.dtype), self.modes, 1))
         skin, *bones, landmarks = np.split(points, [part.stop for part in self.parts.values()])
         return Specimen(
@@ -139,6 +141,7 @@ class ShapeModel(Value):
 
 
 def points_of(limb: Specimen) -> Array:
+    """(points, 3): a limb's skin, bones and landmarks, in a model's order."""
     bones = [bone.vertices for bone in limb.bones.values()]
     return np.vstack([limb.skin.reshape(-1, 3), *bones, *limb.landmarks.values()])
 

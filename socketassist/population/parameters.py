@@ -20,6 +20,7 @@ class Parameter:
     source: str
 
     def draw(self, rng: np.random.Generator) -> float:
+        """One value, drawn again until it lies within the limits."""
         while not self.low <= (value := rng.normal(self.mean, self.sd)) <= self.high:
             pass
         return value

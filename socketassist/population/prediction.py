@@ -15,7 +15,7 @@ from socketassist.statistics.pca import Pca, modes_for
 
 Method = Literal["posterior", "regression", "pseudoinverse"]
 METHODS: tuple[Method, ...] = get_args(Method)
-KEPT_VARIANCE = 0.99
+KEPT_VARIANCE = 0.99  # the last hundredth is mostly the skin's noise
 # Neighbouring nodes err together, so a whole skin counts as only this many measurements.
 INDEPENDENT_NODES = 100
 
@@ -29,21 +29,23 @@ class BonePredictor(Value):
 
     @cached_property
     def whole_pca(self) -> Pca:
+        """Of the whole limbs."""
         return Pca.of(self.whole)
 
     @cached_property
     def skin_pca(self) -> Pca:
+        """Of the skins alone."""
         return Pca.of(self.skins)
 
     def predict(self, method: Method, skin: Array, noise_mm: float) -> Array:
+        """The whole limb under a skin, both about the mean. Only the posterior uses `noise_mm`."""
         if method == "pseudoinverse":
             return self._pseudoinverse(skin)
         variances = self.skin_pca.variances
         if method == "posterior":
             return self._regressed(skin, 1 / (variances + noise_mm**2 / INDEPENDENT_NODES))
-        return self._regressed(
-            skin, (np.arange(len(variances)) < modes_for(variances, KEPT_VARIANCE)) / variances
-        )
+        main = np.arange(len(variances)) < modes_for(variances, KEPT_VARIANCE)
+        return self._regressed(skin, main / variances)
 
     def expected_errors(self, matrix: Array, noises_mm: Array) -> Array:
         """For each noise, the posterior's RMS spread in the coordinates that `whole @ matrix` gives."""

@@ -27,6 +27,7 @@ class Regression:
     x_sd: float
 
     def predict(self, x: float) -> float:
+        """The line's y at `x`."""
         return self.intercept + self.slope * x
 
     def sds(self, x: float) -> float:
@@ -43,9 +44,11 @@ class Regression:
         return self._around(self.predict(x), self.error(x, of_mean=of_mean), coverage)
 
     def slope_interval(self, coverage: float = 0.95) -> tuple[float, float]:
+        """The slope's confidence interval."""
         return self._around(self.slope, self.slope_se, coverage)
 
     def intercept_interval(self, coverage: float = 0.95) -> tuple[float, float]:
+        """The intercept's confidence interval."""
         return self._around(self.intercept, self.intercept_se, coverage)
 
     def _around(self, value: float, error: float, coverage: float) -> tuple[float, float]:
@@ -79,7 +82,7 @@ def _pairs(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 
 def ols(x: ArrayLike, y: ArrayLike) -> Regression:
-    """Ordinary least squares."""
+    """The ordinary least squares line of `y` on `x`: two lists of at least 4 numbers that vary."""
     xs, ys = _pairs(x, y)
     slope, intercept = np.polyfit(xs - xs.mean(), ys, 1)
     n, residuals = len(xs), ys - intercept - slope * (xs - xs.mean())
@@ -98,6 +101,7 @@ def ols(x: ArrayLike, y: ArrayLike) -> Regression:
 
 
 def leave_one_out(x: ArrayLike, y: ArrayLike) -> CrossValidation:
+    """How well `ols` predicts each pair when it is fitted to all the others. No `y` may be 0."""
     xs, ys = _pairs(x, y)
     if not ys.all():
         raise InputError("percentage errors need values of y that aren't zero.")

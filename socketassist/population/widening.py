@@ -9,8 +9,8 @@ from socketassist.geometry.arrays import Array
 from socketassist.population.model import ShapeModel
 from socketassist.statistics.ridge import likeliest_scores
 
-LENT_MODES = 50
-NEIGHBOURS = 3
+LENT_MODES = 50  # the main ones: each one more slows every fit
+NEIGHBOURS = 3  # about the corners of one face
 TOLERANCE = 3.0  # in mm and in degrees
 
 

@@ -7,7 +7,6 @@ import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.decomposition import PCA
 
 import socketassist as sa
 from socketassist.clinic.analysis import cohort, discovery, modes, regions
@@ -73,8 +72,9 @@ def test_the_left_out_error_is_that_of_a_pca_of_the_others(seed):
     values = np.random.default_rng(seed).normal(size=(5, 9))
     errors = []
     for out, case in enumerate(values):
-        model = PCA(3).fit(np.delete(values, out, axis=0))
-        errors.append(np.linalg.norm(model.inverse_transform(model.transform([case])) - case))
+        others = np.delete(values, out, axis=0)
+        axes, offset = np.linalg.svd(others - others.mean(0))[2][:3], case - others.mean(0)
+        errors.append(np.linalg.norm(offset - axes @ offset @ axes))
     centred = values - values.mean(0)
     assert modes.generality(centred @ centred.T)[1][-1] == pytest.approx(np.mean(errors))
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import socketassist as sa
-from socketassist.clinic.learning import atlas
-from socketassist.clinic.learning.landmark_warp import Warp
+from socketassist.clinic import shared_grid
+from socketassist.clinic.learning.landmark_warp import LandmarkWarp
 from socketassist.geometry.arrays import bell, random_field, rms
 from socketassist.socket.measurement import Review
 from socketassist.statistics import ridge
@@ -133,8 +133,6 @@ def test_the_mean_design_becomes_a_template(taught, habitual, limb, tmp_path):
 
 @given(st.integers(0, 10_000), st.sampled_from(ridge.PENALTIES[:-1]))
 def test_leaving_a_person_out_is_refitting_without_them(seed, penalty):
-    from sklearn.linear_model import Ridge
-
     rng = np.random.default_rng(seed)
     x, y, weights, people = (
         rng.normal(size=(12, 3)),
@@ -144,16 +142,18 @@ def test_leaving_a_person_out_is_refitting_without_them(seed, penalty):
     )
     predicted = ridge.left_out(np.column_stack([np.ones(12), x]), weights, people, penalty) @ y
     out = people == seed % 5
-    refitted = Ridge(penalty).fit(x[~out], y[~out], weights[~out])
-    assert predicted[out] == pytest.approx(refitted.predict(x[out]), abs=1e-5)
+    rows, root = np.column_stack([np.ones(12), x]), np.sqrt(weights[~out])
+    augmented = np.vstack([rows[~out] * root[:, None], np.sqrt(penalty) * np.eye(4)[1:]])
+    refitted = np.linalg.lstsq(augmented, np.pad(y[~out] * root, (0, 3)))[0]
+    assert predicted[out] == pytest.approx(rows[out] @ refitted, abs=1e-5)
 
 
 @given(st.floats(-6, 6), st.floats(-4, 4))
 def test_a_bump_on_a_landmark_slides_to_the_usual_place_and_back(up, around):
-    rings, spokes = np.indices((atlas.RINGS, atlas.SPOKES))
-    places = {"mark": (40 + up, around % atlas.SPOKES)}
-    bump = bell(rings, 40 + up, 4) * bell((spokes + 36) % atlas.SPOKES - 36, around, 4)
-    warp = Warp({"mark": (40, 0)})
+    rings, spokes = np.indices((shared_grid.RINGS, shared_grid.SPOKES))
+    places = {"mark": (40 + up, around % shared_grid.SPOKES)}
+    bump = bell(rings, 40 + up, 4) * bell((spokes + 36) % shared_grid.SPOKES - 36, around, 4)
+    warp = LandmarkWarp({"mark": (40, 0)})
     usual = warp.to_usual(bump, places)
     assert usual[40, 0] > 0.95
     assert np.abs(warp.to_own(usual, places) - bump).max() < 0.03

@@ -119,3 +119,8 @@ def test_a_lump_is_found_among_limbs_that_differ_in_many_ways():
     limbs[7] = replace(limbs[7], skin=limbs[7].skin + lump)
     (found,) = sa.validate_model(model_of("odd", LEVEL, limbs, synthetic=True))["outliers"]
     assert (found["id"], "anything" in found["reason"]) == ("odd-7", True)
+
+
+def test_a_member_s_scores_have_the_signs_of_the_model_s_own_modes(small_model):
+    scores = np.array([member["scores"] for member in sa.validate_model(small_model)["members"]])
+    assert ((scores * small_model.shape.member_scores[:, : scores.shape[1]]).mean(0) > 0).all()

@@ -8,11 +8,11 @@ import numpy as np
 
 from socketassist.clinic.analysis import cohort
 from socketassist.clinic.analysis.discovery import Discovery, discover
-from socketassist.clinic.analysis.modes import Model, build_models, usual_trim
-from socketassist.clinic.learning.cross_validation import Trial
+from socketassist.clinic.analysis.modes import PcaSummary, build_models, usual_trim
+from socketassist.clinic.learning.cross_validation import DesignValidation
 from socketassist.clinic.learning.learned_design import people_of
-from socketassist.clinic.library import Library, lesson_of
-from socketassist.clinic.record import Entry, Shapes
+from socketassist.clinic.library import Library, learned_design_of
+from socketassist.clinic.record import CaseShapes, LibraryCase
 from socketassist.core import registry
 from socketassist.core.errors import InputError
 from socketassist.core.level import Level
@@ -26,6 +26,8 @@ MIN_MODELLED, MAX_MODELLED = 4, 300  # patients; more barely move the modes and 
 
 @dataclass(frozen=True)
 class Refit:
+    """A level's published regression, fitted again to the clinic's own pairs."""
+
     line: Regression
     validation: CrossValidation
     sensitivity: Sensitivity
@@ -36,14 +38,14 @@ class Analysis(Value):
     """Of one level. The statistics take each patient's latest case, so that they are independent."""
 
     level: Level
-    cases: tuple[Entry, ...]
+    cases: tuple[LibraryCase, ...]
     patients: int
-    trial: Trial | None
+    validation: DesignValidation | None
     table: tuple[cohort.Row, ...]
     differences: tuple[cohort.Difference, ...]
     correlations: tuple[cohort.Correlation, ...]
     regressions: Mapping[str, Refit]
-    models: Mapping[str, Model]  # none, and no discovery, while the patients are too few
+    models: Mapping[str, PcaSummary]  # none, and no discovery, while the patients are too few
     discovery: Discovery | None
     skin: Array  # the mean limb, with the mean design and the usual trimline
     depth: Array
@@ -51,6 +53,7 @@ class Analysis(Value):
 
     @property
     def synthetic(self) -> bool:
+        """Whether any of its cases is."""
         return any(case.notes.synthetic for case in self.cases)
 
 
@@ -66,8 +69,11 @@ def analyse_library(
             cases = [entry for entry in entries if entry.level == name]
             latest = list(dict(zip(people_of(cases).tolist(), cases, strict=True)).values())
             some = np.sort(np.random.default_rng(0).permutation(len(latest))[:MAX_MODELLED])
-            shapes, lesson = {int(i): stored.shapes(latest[i]) for i in some}, lesson_of(stored, name)
-            read.append((registry.get_level(name), cases, latest, shapes, lesson.trial if lesson else None))
+            shapes = {int(i): stored.shapes(latest[i]) for i in some}
+            learned = learned_design_of(stored, name)
+            read.append(
+                (registry.get_level(name), cases, latest, shapes, learned.validation if learned else None)
+            )
     if not read:
         raise InputError(
             f"{library.path}: it has no {level + ' ' if level else ''}case to analyse. Add some."
@@ -80,10 +86,10 @@ def analyse_library(
 
 def _analysed(
     level: Level,
-    cases: Sequence[Entry],
-    latest: Sequence[Entry],
-    sample: Mapping[int, Shapes],
-    trial: Trial | None,
+    cases: Sequence[LibraryCase],
+    latest: Sequence[LibraryCase],
+    sample: Mapping[int, CaseShapes],
+    validation: DesignValidation | None,
     progress: Progress,
 ) -> Analysis:
     shapes, enough = list(sample.values()), len(sample) >= MIN_MODELLED
@@ -101,7 +107,7 @@ def _analysed(
         level=level,
         cases=tuple(cases),
         patients=len(latest),
-        trial=trial,
+        validation=validation,
         table=tuple(cohort.table(level, latest)),
         differences=tuple(cohort.differences(latest)),
         correlations=tuple(cohort.correlations(latest, measures)),
@@ -114,7 +120,7 @@ def _analysed(
     )
 
 
-def _refitted(level: Level, cases: Sequence[Entry]) -> Iterator[tuple[str, Refit]]:
+def _refitted(level: Level, cases: Sequence[LibraryCase]) -> Iterator[tuple[str, Refit]]:
     for name in level.predictors:
         if rows := [case.descriptors[name] for case in cases if name in case.descriptors]:
             limbs, sockets, *tilts = np.array(rows).T

@@ -12,13 +12,13 @@ from scipy import stats
 
 from socketassist.clinic.learning.learned_design import columns
 from socketassist.clinic.notes import NUMBERS
-from socketassist.clinic.record import Entry
+from socketassist.clinic.record import LibraryCase
 from socketassist.core.level import Level, spoken
 from socketassist.formats.templates import load_template, template_files
 from socketassist.geometry.arrays import Array
 
 SIGNIFICANT = 0.05
-MIN_GROUP, MAX_GROUPS, MIN_CORRELATED = 3, 4, 5
+MIN_GROUP, MAX_GROUPS, MIN_CORRELATED = 3, 4, 5  # fewer cases test nothing; more groups fit no page
 GROUPINGS = ("style", "prosthetist", "cause", "k_level")
 UNITS = {"mm": "mm", "mm2": "mm²", "ml": "ml", "deg": "degrees", "percent": "%"}
 Kind = Literal["limb", "sizing", "zone"]
@@ -26,6 +26,8 @@ Kind = Literal["limb", "sizing", "zone"]
 
 @dataclass(frozen=True)
 class Summary:
+    """How one measure is spread over some cases."""
+
     n: int
     mean: float
     sd: float | None
@@ -48,6 +50,8 @@ class Reference:
 
 @dataclass(frozen=True)
 class Row:
+    """One measure, over all cases and by style, beside its published references."""
+
     name: str
     kind: Kind
     label: str
@@ -59,6 +63,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Difference:
+    """The tests of one measure between two groups, which the note `by` divides."""
+
     measure: str
     by: str
     groups: tuple[str, str]
@@ -73,6 +79,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class Correlation:
+    """Pearson's and Spearman's correlation of a measure with a note; `q` as in `Difference`."""
+
     measure: str
     note: str
     n: int
@@ -85,7 +93,7 @@ class Correlation:
 Test = TypeVar("Test", Difference, Correlation)
 
 
-def values_of(cases: Sequence[Entry]) -> dict[str, Array]:
+def values_of(cases: Sequence[LibraryCase]) -> dict[str, Array]:
     """Every figure of every case, by a name that ends in its unit."""
     return columns(
         {name: value for name, value in case.measures.items() if name != "scale"}
@@ -96,6 +104,7 @@ def values_of(cases: Sequence[Entry]) -> dict[str, Array]:
 
 
 def summary(values: Array) -> Summary:
+    """Of the values that aren't NaN."""
     values = values[np.isfinite(values)]
     low, median, high = np.percentile(values, (10, 50, 90)).tolist()
     sd = float(values.std(ddof=1)) if len(values) > 1 else None
@@ -105,7 +114,7 @@ def summary(values: Array) -> Summary:
     return Summary(len(values), float(values.mean()), sd, median, low, high, normality)
 
 
-def groups_of(cases: Sequence[Entry], by: str) -> dict[str, Array]:
+def groups_of(cases: Sequence[LibraryCase], by: str) -> dict[str, Array]:
     """Which cases are in each of the largest groups."""
     notes = [getattr(case.notes, by) for case in cases]
     names = [f"K{note:g}" if isinstance(note, float) else note or "" for note in notes]
@@ -113,7 +122,8 @@ def groups_of(cases: Sequence[Entry], by: str) -> dict[str, Array]:
     return {name: np.array(names) == name for name, count in largest if count >= MIN_GROUP}
 
 
-def table(level: Level, cases: Sequence[Entry]) -> Iterator[Row]:
+def table(level: Level, cases: Sequence[LibraryCase]) -> Iterator[Row]:
+    """A row for each measure of the limbs and their sockets."""
     styles, described = groups_of(cases, "style"), _described(level)
     for name, values in values_of(cases).items():
         kind, label, unit, references = described.get(name, (*_from_name(name), []))
@@ -127,11 +137,8 @@ def _from_name(name: str) -> tuple[Kind, str, str]:
     """The kind, label and unit of a measure that has no published counterpart."""
     stem, _, last = name.rpartition("_")
     label = re.sub(r" (\d+)$", r" at \1 %", spoken(stem if last in UNITS else name).capitalize())
-    return (
-        "sizing" if last == "percent" else "zone" if name.endswith("_depth_mm") else "limb",
-        label,
-        UNITS.get(last, ""),
-    )
+    kind: Kind = "sizing" if last == "percent" else "zone" if name.endswith("_depth_mm") else "limb"
+    return kind, label, UNITS.get(last, "")
 
 
 def _described(level: Level) -> dict[str, tuple[Kind, str, str, list[Reference]]]:
@@ -150,7 +157,7 @@ def _described(level: Level) -> dict[str, tuple[Kind, str, str, list[Reference]]
     return found
 
 
-def differences(cases: Sequence[Entry]) -> list[Difference]:
+def differences(cases: Sequence[LibraryCase]) -> list[Difference]:
     """Two-tailed tests of each measure between each two groups. The cases must be of different patients."""
     found, measures = [], values_of(cases)
     for by in GROUPINGS:
@@ -163,20 +170,15 @@ def differences(cases: Sequence[Entry]) -> list[Difference]:
                 if not (np.ptp(a) or np.ptp(b)):
                     continue
                 moments = (figure for s in (a, b) for figure in (s.mean(), s.std(ddof=1), len(s)))
-                t, rank = (
-                    float(stats.ttest_ind_from_stats(*moments).pvalue),
-                    float(stats.mannwhitneyu(a, b).pvalue),
-                )
+                t = float(stats.ttest_ind_from_stats(*moments).pvalue)
+                rank = float(stats.mannwhitneyu(a, b).pvalue)
                 both, means = normal[first] and normal[second], (float(a.mean()), float(b.mean()))
-                found.append(
-                    Difference(
-                        name, by, (first, second), (len(a), len(b)), means, both, t, rank, t if both else rank
-                    )
-                )
+                pair, counts, p = (first, second), (len(a), len(b)), t if both else rank
+                found.append(Difference(name, by, pair, counts, means, both, t, rank, p))
     return _corrected(found)
 
 
-def correlations(cases: Sequence[Entry], measures: Mapping[str, Array]) -> list[Correlation]:
+def correlations(cases: Sequence[LibraryCase], measures: Mapping[str, Array]) -> list[Correlation]:
     """Of each measure with each of the notes that are numbers."""
     found = []
     for note in NUMBERS:

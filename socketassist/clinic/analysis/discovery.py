@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from skimage.feature import hog
-from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
+from scipy.cluster.vq import vq
 
+from socketassist.clinic import shared_grid
 from socketassist.clinic.analysis.regions import PIXELS, Region, find_regions, from_map
-from socketassist.clinic.learning import atlas
-from socketassist.clinic.record import Entry, Shapes
+from socketassist.clinic.record import CaseShapes, LibraryCase
 from socketassist.core.level import spoken
 from socketassist.geometry.arrays import Array, Value, norm, unit, wrap
 from socketassist.socket.places import direction
+from socketassist.statistics.k_means import k_means
+from socketassist.statistics.pca import Pca
 
-HOG_COMPONENTS, CELLS = 25, 7
+HOG_COMPONENTS, CELLS = 25, 7  # which make 75 features in all
+HOG_BINS, HOG_CLIP = 9, 0.2  # the usual ones for a histogram of oriented gradients (HOG)
 COARSE = 4  # outlines are described and compared at a quarter of the maps' resolution
 # Where a region lies says more about what it is than its outline and its size do.
 SHAPE_WEIGHT, SIZE_WEIGHT = 0.3, 0.15
@@ -30,6 +31,8 @@ MIN_PREVALENCE, MIN_PROMINENCE_MM = 0.1, 1.0
 
 @dataclass(frozen=True, eq=False)
 class Cluster(Value):
+    """One kind of rectification that the clinic makes."""
+
     name: str  # a zone's, where the cluster lies in one
     carve: bool
     depths: Mapping[str, float]  # by case, for those that have it
@@ -38,13 +41,16 @@ class Cluster(Value):
 
 @dataclass(frozen=True, eq=False)
 class Discovery(Value):
+    """What `discover` found."""
+
     cases: int
     regions: int
     moved: int  # outliers that went to another cluster
     clusters: tuple[Cluster, ...]  # the most common first
 
 
-def discover(entries: Sequence[Entry], shapes: Sequence[Shapes]) -> Discovery:
+def discover(entries: Sequence[LibraryCase], shapes: Sequence[CaseShapes]) -> Discovery:
+    """The rectifications that recur in these cases, found without a template and then named by one."""
     regions, moved = find_regions(shapes), 0
     named: dict[tuple[str, bool], list[Region]] = {}
     for carve in (True, False):
@@ -68,14 +74,22 @@ def discover(entries: Sequence[Entry], shapes: Sequence[Shapes]) -> Discovery:
 
 def features(regions: Sequence[Region]) -> Array:
     """(regions, 75): 25 components of the outline's HOG, the pixels in 7 x 7 cells, and their total."""
-    cell = PIXELS // COARSE // CELLS
-    edges = np.array([hog(_coarse(region), 9, (cell, cell), (1, 1)) for region in regions])
-    outline = np.zeros((len(regions), HOG_COMPONENTS))
-    if np.ptp(edges, axis=0).any():
-        count = min(HOG_COMPONENTS, len(regions) - 1)
-        outline[:, :count] = PCA(count, random_state=0).fit_transform(edges)
+    edges = np.array([_hog(_coarse(region)) for region in regions])
+    centred = edges - edges.mean(0)
+    outline = centred @ Pca.of(centred).axes[:HOG_COMPONENTS].T
+    outline = np.pad(outline, ((0, 0), (0, HOG_COMPONENTS - outline.shape[1])))
     counts = np.array([_blocks(region.mask, PIXELS // CELLS).ravel() for region in regions])
     return np.column_stack([outline, counts, counts.sum(1)])
+
+
+def _hog(image: Array) -> Array:
+    """Each cell's gradients, summed by direction and normalised by L2-Hys: scaled, clipped, scaled again."""
+    down, across = np.gradient(image.astype(float))
+    down[[0, -1]], across[:, [0, -1]] = 0, 0
+    bins = np.degrees(np.arctan2(down, across)) % 180 // (180 / HOG_BINS)
+    votes = np.hypot(down, across)[..., None] * (bins[..., None] == np.arange(HOG_BINS))
+    cells = votes.reshape(CELLS, len(image) // CELLS, CELLS, -1, HOG_BINS).sum((1, 3))
+    return unit(np.minimum(unit(cells), HOG_CLIP)).ravel()
 
 
 def _blocks(mask: Array, size: int) -> Array:
@@ -88,15 +102,10 @@ def _coarse(region: Region) -> Array:
 
 def _clustered(regions: Sequence[Region], cases: int) -> Array:
     outline, counts, size = np.split(features(regions), [HOG_COMPONENTS, -1], axis=1)
-    scaled = np.hstack(
-        [
-            SHAPE_WEIGHT * outline / max(norm(outline).mean(), 1e-9),
-            unit(np.sqrt(counts)),
-            SIZE_WEIGHT * np.log(size),
-        ]
-    )
+    outline = SHAPE_WEIGHT * outline / max(norm(outline).mean(), 1e-9)
+    scaled = np.hstack([outline, unit(np.sqrt(counts)), SIZE_WEIGHT * np.log(size)])
     count = min(CLUSTERS_PER_REGION * (len(regions) // cases + 2), len(np.unique(scaled.round(6), axis=0)))
-    return KMeans(count, n_init=4, random_state=0).fit_predict(scaled)
+    return vq(scaled, k_means(scaled, count, starts=4))[0]
 
 
 def _outliers_moved(masks: Array, labels: Array) -> Array:
@@ -109,14 +118,12 @@ def _outliers_moved(masks: Array, labels: Array) -> Array:
     return np.where(overlap.max(1) < MIN_OVERLAP, -1, moved)
 
 
-def _name(members: Sequence[Region], entries: Sequence[Entry], shapes: Sequence[Shapes]) -> str:
+def _name(members: Sequence[Region], entries: Sequence[LibraryCase], shapes: Sequence[CaseShapes]) -> str:
     """The zone that each limb's own landmarks put under most of the cluster or, if none, where it lies."""
     votes, carve = Counter[str](), members[0].depth_mm > 0
     for region in members:
-        covered, places = (
-            from_map(region.mask.astype(np.float32)),
-            shapes[region.case].places[0 if carve else 1],
-        )
+        covered = from_map(region.mask.astype(np.float32))
+        places = shapes[region.case].places[0 if carve else 1]
         for number, name in enumerate(entries[region.case].zones, 1):
             votes[name] += covered[places == number].sum() / max(covered.sum(), 1e-9)
     for name, share in votes.most_common(1):
@@ -126,14 +133,10 @@ def _name(members: Sequence[Region], entries: Sequence[Entry], shapes: Sequence[
     node = np.unravel_index(cover.argmax(), cover.shape)
     gaps = Counter[str]()
     for region in members:
-        skin = atlas.whole(shapes[region.case].skin)
-        gaps.update(
-            {
-                name: norm(skin[node] - skin[int(at[0]), int(at[1]) % atlas.SPOKES])
-                for name, at in entries[region.case].landmarks.items()
-            }
-        )
-    where = direction(float(wrap(2 * np.pi * node[1] / atlas.SPOKES)))
+        skin = shared_grid.whole(shapes[region.case].skin)
+        for name, (ring, spoke) in entries[region.case].landmarks.items():
+            gaps.update({name: norm(skin[node] - skin[int(ring), int(spoke) % shared_grid.SPOKES])})
+    where = direction(float(wrap(2 * np.pi * node[1] / shared_grid.SPOKES)))
     return f"{'carve' if carve else 'relief'} {where}, nearest the {spoken(gaps.most_common()[-1][0])}"
 
 
@@ -142,7 +145,7 @@ def _deliberate(members: Sequence[Region], cases: int) -> bool:
     return common and bool(np.median([region.prominence_mm for region in members]) > MIN_PROMINENCE_MM)
 
 
-def _cluster(name: str, carve: bool, members: Sequence[Region], entries: Sequence[Entry]) -> Cluster:
+def _cluster(name: str, carve: bool, members: Sequence[Region], entries: Sequence[LibraryCase]) -> Cluster:
     deepest = {region.case: region for region in sorted(members, key=lambda region: abs(region.depth_mm))}
     cover = from_map(np.mean([region.mask for region in deepest.values()], axis=0))
     return Cluster(name, carve, {entries[case].id: deepest[case].depth_mm for case in sorted(deepest)}, cover)

@@ -5,20 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.clinic.learning import atlas
-from socketassist.clinic.record import Shapes
+from socketassist.clinic import shared_grid
+from socketassist.clinic.record import CaseShapes
 from socketassist.geometry.arrays import Array, Value
 from socketassist.statistics.pca import eigenmodes, modes_for
 
-SHOWN_MODES, COMPACT_SHARE = 5, 0.95
+SHOWN_MODES, COMPACT_SHARE = 5, 0.95  # as many as fit across a page; the usual share
 SHOWN_SDS, SHOWN_PERCENTILES = 2.0, (2.5, 97.5)  # designs aren't normally distributed, so they get the latter
-MAX_SIZES, MAX_LEFT_OUT, MAX_TRAINING = 10, 40, 150
+MAX_SIZES, MAX_LEFT_OUT, MAX_TRAINING = 10, 40, 150  # enough for a smooth curve, in a bounded time
 ROUNDING_MM2 = 1e-12  # a mode with less variance is rounding
-_STRIDED = (slice(None, None, atlas.SKIN_STRIDE),) * 2
+_STRIDED = (slice(None, None, shared_grid.SKIN_STRIDE),) * 2
 
 
 @dataclass(frozen=True, eq=False)
-class Model(Value):
+class PcaSummary(Value):
+    """One model's modes, and how well it describes cases that it hasn't seen."""
+
     variance: Array  # (modes,): each one's share
     scores: Array  # (cases, shown modes), in SDs
     sizes: Array  # of training sets, and for each the RMS error at a node:
@@ -32,14 +34,15 @@ class Model(Value):
         return modes_for(self.variance, COMPACT_SHARE)
 
 
-def usual_trim(cases: Sequence[Shapes]) -> Array:
+def usual_trim(cases: Sequence[CaseShapes]) -> Array:
+    """(spokes,): the median ring of the trimline."""
     return np.median([case.trim for case in cases], axis=0)
 
 
-def build_models(cases: Sequence[Shapes]) -> Mapping[str, Model]:
+def build_models(cases: Sequence[CaseShapes]) -> Mapping[str, PcaSummary]:
     """Each is a PCA of the nodes below the usual trimline: of x, y and z, of the depth, or of all four."""
     skins, depths = (np.array([getattr(case, name) for case in cases], float) for name in ("skin", "depth"))
-    below = atlas.inside(usual_trim(cases))
+    below = shared_grid.inside(usual_trim(cases))
     points = skins[:, below[_STRIDED]]
     both = np.concatenate([points, depths[:, *_STRIDED][:, below[_STRIDED], None]], -1)
     return {
@@ -49,19 +52,20 @@ def build_models(cases: Sequence[Shapes]) -> Mapping[str, Model]:
     }
 
 
-def _model(values: Array, skins: Array, depths: Array, *, by_sds: bool) -> Model:
+def _model(values: Array, skins: Array, depths: Array, *, by_sds: bool) -> PcaSummary:
     count, nodes = values.shape[:2]
     centred = (values - values.mean(0)).reshape(count, -1)
     gram = centred @ centred.T / nodes  # there are far fewer cases than coordinates
     spread, vectors = eigenmodes(gram, ROUNDING_MM2)
     vectors = vectors[:, :SHOWN_MODES]
-    scores = vectors * np.sign((vectors**3).sum(0) + 1e-12) * np.sqrt(count - 1)
+    skew = (vectors**3).sum(0) + 1e-12  # each mode's long tail is its positive end
+    scores = vectors * np.sign(skew) * np.sqrt(count - 1)
     ends = tuple(
         (_moved(skins, score, end), _moved(depths, score, end))
         for score in scores.T
         for end in ((-SHOWN_SDS, SHOWN_SDS) if by_sds else np.percentile(score, SHOWN_PERCENTILES))
     )
-    return Model(spread / spread.sum(), scores, *generality(gram), ends)
+    return PcaSummary(spread / spread.sum(), scores, *generality(gram), ends)
 
 
 def _moved(fields: Array, score: Array, sds: float) -> Array:
@@ -76,12 +80,8 @@ def generality(gram: Array) -> tuple[Array, Array, Array]:
     for out in rng.permutation(count)[:MAX_LEFT_OUT]:
         others = rng.permutation(np.delete(np.arange(count), out))
         from_out = gram - gram[out] - gram[out][:, None] + gram[out, out]
-        errors.append(
-            [
-                (_to_span(from_out[np.ix_(s, s)]), gram[np.ix_(s, s)].mean())
-                for s in (others[:n] for n in sizes)
-            ]
-        )
+        subsets = [np.ix_(others[:size], others[:size]) for size in sizes]
+        errors.append([(_to_span(from_out[some]), gram[some].mean()) for some in subsets])
     rebuilt, mean = np.sqrt(np.maximum(errors, 0)).mean(0).T
     return sizes, rebuilt, mean
 

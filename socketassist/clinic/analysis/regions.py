@@ -5,30 +5,33 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from sklearn.cluster import KMeans
+from scipy.cluster.vq import vq
 
-from socketassist.clinic.learning import atlas
-from socketassist.clinic.record import Shapes
+from socketassist.clinic import shared_grid
+from socketassist.clinic.record import CaseShapes
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, norm
+from socketassist.statistics.k_means import k_means
 
-PIXELS = 224
+PIXELS = 224  # along each side of a map; it divides into 7 cells
 # The socket's curvature less the limb's is the difference between these two blurs of the depth. That
 # leaves out the limb's own bumps, and the gross sizing.
 CURVATURE_MM = (3.0, 16.0)
-CLASSES, SAMPLED_PIXELS = 9, 20_000
+CLASSES, SAMPLED_PIXELS = 9, 20_000  # grades of carve and relief; so few centres need few pixels
 SOFTENING_MM = 0.25  # above this the maps are on a log scale, so that deep carves don't take all the classes
 MIN_PEAK_MM = 0.5  # about the error of making a socket
 # A region ends at the first of these shares of its peak at which it holds no other peak.
 OUTLINES = (0.5, 0.6, 0.7, 0.8)
-MIN_PIXELS, MAX_REGIONS = 40, 90
+MIN_PIXELS, MAX_REGIONS = 40, 90  # a smaller region is noise, and so are more in one socket
 # The maps have the front in the middle, and the distal end in their first row.
-_RING = np.linspace(0, atlas.RINGS - 1, PIXELS)[:, None]
-_SPOKE = (np.arange(PIXELS)[None] / PIXELS + 0.5) * atlas.SPOKES
+_RING = np.linspace(0, shared_grid.RINGS - 1, PIXELS)[:, None]
+_SPOKE = (np.arange(PIXELS)[None] / PIXELS + 0.5) * shared_grid.SPOKES
 
 
 @dataclass(frozen=True, eq=False)
 class Region(Value):
+    """One carve or relief, of the case at this index."""
+
     case: int
     mask: Array  # (pixels, pixels)
     depth_mm: float  # at its peak
@@ -36,18 +39,21 @@ class Region(Value):
 
 
 def to_map(field: Array) -> Array:
+    """A field of the shared grid as a square image."""
     return grid.look_up(field, _RING, _SPOKE)
 
 
 def from_map(image: Array) -> Array:
     """Back on the shared grid, and so on any limb."""
-    rows = np.linspace(0, PIXELS - 1, atlas.RINGS)[:, None]
-    return grid.look_up(image, rows, (np.arange(atlas.SPOKES)[None] / atlas.SPOKES + 0.5) * PIXELS)
+    rows = np.linspace(0, PIXELS - 1, shared_grid.RINGS)[:, None]
+    return grid.look_up(
+        image, rows, (np.arange(shared_grid.SPOKES)[None] / shared_grid.SPOKES + 0.5) * PIXELS
+    )
 
 
-def maps(case: Shapes) -> Array:
+def maps(case: CaseShapes) -> Array:
     """(pixels, pixels, 3): rectification, curvature, and their geometric mean where their signs agree."""
-    points = atlas.whole(case.skin)
+    points = shared_grid.whole(case.skin)
     fine, broad = (_blurred(case.depth, points, mm) for mm in CURVATURE_MM)
     depth, curvature = to_map(case.depth), to_map(fine - broad)
     both = np.sign(depth) * np.sqrt(np.maximum(depth * curvature, 0))
@@ -57,27 +63,31 @@ def maps(case: Shapes) -> Array:
 def _blurred(field: Array, points: Array, mm: float) -> Array:
     """By distance over the skin: rings shrink towards the end, and each spoke runs on into its opposite."""
     girths = norm(points - np.roll(points, 1, 1)).sum(1, keepdims=True)
-    waves = 2 * np.pi * np.arange(atlas.SPOKES // 2 + 1) / girths
+    waves = 2 * np.pi * np.arange(shared_grid.SPOKES // 2 + 1) / girths
     field = np.fft.irfft(np.fft.rfft(field) * np.exp(-0.5 * (mm * waves) ** 2))
     steps = np.maximum(norm(np.gradient(points, axis=0)).mean(1), 1e-3)
     along = np.cumsum(steps) - steps / 2
     weights = np.tile(steps, 2) * np.exp(-0.5 * ((along[:, None] - np.append(along, -along)) / mm) ** 2)
-    return weights @ np.vstack([field, np.roll(field, atlas.SPOKES // 2, 1)]) / weights.sum(1, keepdims=True)
+    return (
+        weights
+        @ np.vstack([field, np.roll(field, shared_grid.SPOKES // 2, 1)])
+        / weights.sum(1, keepdims=True)
+    )
 
 
-def find_regions(cases: Sequence[Shapes]) -> list[Region]:
+def find_regions(cases: Sequence[CaseShapes]) -> list[Region]:
     """One k-means over the pixels of all the maps says which are carved, relieved or neither."""
     rng, each = np.random.default_rng(0), max(SAMPLED_PIXELS // len(cases), 1)
     sample = np.concatenate([rng.choice(maps(case)[_inside(case)], each) for case in cases])
     if len(np.unique(sample, axis=0)) < CLASSES:  # sockets that are copies of their limbs
         return []
-    classes = KMeans(CLASSES, n_init=2, random_state=0).fit(_softened(sample))
-    combined = SOFTENING_MM * np.sinh(classes.cluster_centers_[:, 2])
+    centres = k_means(_softened(sample), CLASSES, starts=2)
+    combined = SOFTENING_MM * np.sinh(centres[:, 2])
     signs = np.sign(combined) * (np.abs(combined) > SOFTENING_MM / 2)
     found: list[Region] = []
     for number, case in enumerate(cases):
         image, inside = maps(case), _inside(case)
-        kinds = signs[classes.predict(_softened(image.reshape(-1, 3)))].reshape(PIXELS, PIXELS)
+        kinds = signs[vq(_softened(image.reshape(-1, 3)), centres)[0]].reshape(PIXELS, PIXELS)
         regions = [
             Region(number, mask, sign * depth, prominence)
             for sign in (1, -1)
@@ -93,17 +103,14 @@ def _softened(values: Array) -> Array:
     return np.arcsinh(values / SOFTENING_MM)
 
 
-def _inside(case: Shapes) -> Array:
-    return to_map(atlas.inside(case.trim).astype(float)) > 0.5
+def _inside(case: CaseShapes) -> Array:
+    return to_map(shared_grid.inside(case.trim).astype(float)) > 0.5
 
 
 def _hills(height: Array, rectified: Array) -> Iterator[Array]:
     """Rectifications that touch fall in one class, so they are parted by their peaks."""
-    tops = (
-        rectified
-        & (height > SOFTENING_MM)
-        & (height >= ndimage.maximum_filter(height, 9, mode=("nearest", "wrap")))
-    )
+    highest_near = ndimage.maximum_filter(height, 9, mode=("nearest", "wrap"))
+    tops = rectified & (height > SOFTENING_MM) & (height >= highest_near)
     peaks: list[tuple[int, int]] = []
     for peak in sorted(zip(*np.nonzero(tops), strict=True), key=lambda at: -height[at])[:MAX_REGIONS]:
         near = _around(height, peak, OUTLINES[-1])

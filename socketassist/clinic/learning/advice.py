@@ -1,14 +1,15 @@
-"""A lesson applied to one limb: the clinic's design for it, made safe, or the reason for the template's."""
+"""A learned design applied to one limb and made safe, or the reason for keeping the template's."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from socketassist.clinic.learning import atlas, neighbours
+from socketassist.clinic import shared_grid
+from socketassist.clinic.learning import neighbours
 from socketassist.clinic.learning.cross_validation import MIN_PATIENTS
-from socketassist.clinic.learning.learned_design import Lesson, Trend, features_of
-from socketassist.clinic.record import Entry, Shapes, measures_of, planned_depth
+from socketassist.clinic.learning.learned_design import LearnedDesign, Trend, features_of
+from socketassist.clinic.record import CaseShapes, LibraryCase, measures_of, planned_depth
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.core.template import MAX_CARVE_MM, MAX_DEPTH_MM
@@ -28,82 +29,76 @@ PEAK_REACH = 0.8  # of its zone's size
 BONE_MARGINS = (1.0, 1.25, 1.5, 2.0)  # of a bony zone's size
 
 
-def advised(shared: atlas.Atlas, plan: Plan, lesson: Lesson | None, similar: tuple[PastCase, ...]) -> Plan:
+def advised(
+    shared: shared_grid.SharedGrid, plan: Plan, learned: LearnedDesign | None, similar: tuple[PastCase, ...]
+) -> Plan:
+    """The plan, moved towards the learned design if that beat the template and suits this limb.
+
+    Either way, its `precedent` says which design it is, and why.
+    """
     layout = shared.layout
-    if lesson is None:
+    if learned is None:
         reason = f"The library has no {layout.limb.level.name} case, so this is the template's design."
         return replace(plan, precedent=LibraryAdvice(False, reason, 0, False, None, None, {}, ()))
-    trial, trend = lesson.trial, lesson.trend
+    validation, trend = learned.validation, learned.trend
     share = trend.share * _trust(layout.limb, trend) if trend else 0.0
-    learned_mm, template_mm = (trial.learned_mm, trial.template_mm) if trial else (None, None)
-    precedent = LibraryAdvice(
-        share > 0,
-        _reason(lesson, share),
-        lesson.cases,
-        lesson.synthetic,
-        learned_mm,
-        template_mm,
-        lesson.ranges,
-        similar,
-    )
-    if not (trial and trend and share):
+    learned_mm, template_mm = (validation.learned_mm, validation.template_mm) if validation else (None, None)
+    facts = learned.cases, learned.synthetic, learned_mm, template_mm, learned.ranges, similar
+    precedent = LibraryAdvice(share > 0, _reason(learned, share), *facts)
+    if not (validation and trend and share):
         return replace(plan, precedent=precedent)
     features, usual = features_of(measures_of(layout.limb), trend.spans), planned_depth(layout, plan)
-    trim = plan.trim + atlas.around(trend.lift, len(plan.trim)) / layout.base.spacing[0]
+    trim = plan.trim + shared_grid.around(trend.lift, len(plan.trim)) / layout.base.spacing[0]
     trim = np.maximum(trim, np.minimum(plan.trim, layout.base.spine.cap))  # a short limb keeps its cup
     expected = trend.warp.to_own(np.tensordot(features, trend.depth, 1), shared.landmarks)
-    learned = trial.kept * usual + shared.back(expected)
+    clinic = validation.kept * usual + shared.back(expected)
     peaks = {name: float(features @ slopes) for name, slopes in trend.zones.items()}
-    depth = usual + share * shared.say * (_sharpened(layout, learned, trim, peaks) - usual)
+    depth = usual + share * shared.coverage * (_sharpened(layout, clinic, trim, peaks) - usual)
     depth = _off_bone(layout, np.clip(depth, -MAX_DEPTH_MM, MAX_CARVE_MM), trim)
     depths = core_depths(layout, layout.limb.chart.blur(depth, LIGHT_SMOOTHING_MM))
     gross = depth - sum(depths[name] * zone for name, zone in layout.shares.items())
-    return replace(plan, targets=_made_safe(layout, depths), gross=gross, trim=trim, precedent=precedent)
+    return replace(plan, targets=_safe_targets(layout, depths), gross=gross, trim=trim, precedent=precedent)
 
 
-def most_similar(skin: Array, cases: Iterable[tuple[Entry, Shapes]]) -> tuple[PastCase, ...]:
+def most_similar(skin: Array, cases: Iterable[tuple[LibraryCase, CaseShapes]]) -> tuple[PastCase, ...]:
     """Named by their case ids, because they are printed in another patient's report."""
     ranked = sorted(((neighbours.distance_mm(skin, s.skin), e, s) for e, s in cases), key=lambda c: c[0])
     return tuple(
         PastCase(
             entry.id, distance, entry.notes.style, entry.notes.comfort, entry.measures, entry.zones,
-            atlas.socket_points(shapes.skin, shapes.depth).astype(np.float32), shapes.depth, shapes.trim,
+            shared_grid.socket_points(case.skin, case.depth).astype(np.float32), case.depth, case.trim,
         )
-        for distance, entry, shapes in ranked[: neighbours.SHOWN]
+        for distance, entry, case in ranked[: neighbours.SHOWN]
     )  # fmt: skip
 
 
 def _trust(limb: Limb, trend: Trend) -> float:
     """1 for a limb like the library's, fading to 0 for one far outside them."""
     beyond = [
-        max(span.least - limb.measures[name], limb.measures[name] - span.most) / usual.sd
+        max(span.low - limb.measures[name], limb.measures[name] - span.high) / usual.sd
         for name, usual in limb.level.measures.items()
         if (span := trend.spans.get(name))
     ]
     return 1 - float(smoothstep(max(beyond, default=0), TRUSTED_SDS.value, UNTRUSTED_SDS.value))
 
 
-def _reason(lesson: Lesson, share: float) -> str:
-    whose, trial = f"the {'synthetic ' * lesson.synthetic}clinic's", lesson.trial
-    if trial is None:
+def _reason(learned: LearnedDesign, share: float) -> str:
+    whose, validation = f"the {'synthetic ' * learned.synthetic}clinic's", learned.validation
+    if validation is None:
         return (
             f"This is the template's design. A test of {whose} own needs {MIN_PATIENTS.value:g} patients, "
-            f"and its library has {lesson.patients}."
+            f"and its library has {learned.patients}."
         )
     test = (
-        f"Leaving out each of {trial.patients} patients in turn, the learned design was "
-        f"{trial.learned_mm:.2f} mm "
-        f"RMS from their sockets and the template {trial.template_mm:.2f} mm."
+        f"Leaving out each of {validation.patients} patients in turn, the learned design was "
+        f"{validation.learned_mm:.2f} mm RMS from their sockets and the template "
+        f"{validation.template_mm:.2f} mm."
     )
+    cases = f"{whose} {learned.cases} cases"
     if share:
-        return (
-            f"This design is {share:.0%} learned from {whose} {lesson.cases} cases, and the rest is the "
-            f"template. {test}"
-        )
-    if trial.won:
-        return (
-            f"This is the template's design, because the limb is unlike any of {whose} {lesson.cases} cases."
-        )
+        return f"This design is {share:.0%} learned from {cases}, and the rest is the template. {test}"
+    if validation.won:
+        return f"This is the template's design, because the limb is unlike any of {cases}."
     return f"This is the template's design, because {whose} own doesn't clearly beat it. {test}"
 
 
@@ -111,12 +106,7 @@ def _sharpened(layout: Layout, depth: Array, trim: Array, wanted: Mapping[str, f
     """A mean of peaks in slightly different places is lower than they are, so each gets its height back."""
     gain, done = np.ones(depth.shape), set[str | None]()
     for peak in find_peaks(layout, layout.limb.chart.blur(depth, LIGHT_SMOOTHING_MM), trim):
-        if (
-            peak.zone
-            and peak.zone in wanted
-            and peak.zone not in done
-            and wanted[peak.zone] * peak.depth_mm > 0
-        ):
+        if peak.zone and peak.zone not in done and wanted.get(peak.zone, 0) * peak.depth_mm > 0:
             distance = layout.distances[peak.zone]
             near = 1 - smoothstep(distance - distance[peak.node], 0, PEAK_REACH)
             missing = np.clip(wanted[peak.zone] / peak.depth_mm - 1, -MAX_SHARPENING, MAX_SHARPENING)
@@ -138,18 +128,16 @@ def _off_bone(layout: Layout, depth: Array, trim: Array) -> Array:
             free *= smoothstep(layout.distances[name] / BONE_MARGINS[step], FLAT_OVER_BONE, 1)
         cleared = np.minimum(depth, 0) + free * np.maximum(depth, 0)
         light = layout.limb.chart.blur(cleared, LIGHT_SMOOTHING_MM)
-        pressed = {
-            peak.zone for peak in find_peaks(layout, light, trim) if peak.depth_mm > BONE_WARNING_MM.value
-        }
+        peaks = find_peaks(layout, light, trim)
+        pressed = {peak.zone for peak in peaks if peak.depth_mm > BONE_WARNING_MM.value}
         pressed |= {name for name in bony if light.ravel()[layout.cores[name]].max() > BONE_WARNING_MM.value}
-        if not (
-            wider := [name for name in bony if name in pressed and margins[name] + 1 < len(BONE_MARGINS)]
-        ):
+        wider = [name for name in bony if name in pressed and margins[name] + 1 < len(BONE_MARGINS)]
+        if not wider:
             return cleared
         margins |= {name: margins[name] + 1 for name in wider}
 
 
-def _made_safe(layout: Layout, depths: Mapping[str, float]) -> dict[str, Target]:
+def _safe_targets(layout: Layout, depths: Mapping[str, float]) -> dict[str, Target]:
     """Like a template's: shallower where a landmark is uncertain, and deeper where the cover is thin."""
     zones = {
         name: zone.model_copy(update={"depth_mm": min(depths[name], 0) if zone.over_bone else depths[name]})

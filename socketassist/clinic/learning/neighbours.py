@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.clinic.learning import atlas
+from socketassist.clinic import shared_grid
 from socketassist.geometry.arrays import Array, Value, norm, rms
 from socketassist.statistics.pca import Pca
 
-MODES, SHORTLIST, SHOWN = 16, 20, 5
-_BELOW_DATUM = slice(atlas.DATUM_RING // atlas.SKIN_STRIDE + 1)  # higher up, the skin shows the flexion
+MODES, SHORTLIST, SHOWN = 16, 20, 5  # the index is rough, so it lists four times as many as are shown
+_BELOW_DATUM = slice(
+    shared_grid.DATUM_RING // shared_grid.SKIN_STRIDE + 1
+)  # higher up, the skin shows the flexion
 
 
 def outline(skin: Array) -> Array:
@@ -28,15 +30,19 @@ def _centred(skin: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Index(Value):
+class NeighbourIndex(Value):
+    """Each case's outline as a few principal components."""
+
     rows: Array  # (cases,): where each is stored
     modes: Array  # (outline, modes)
     scores: Array  # (cases, modes)
 
     @classmethod
-    def of(cls, rows: Sequence[int], outlines: Array) -> "Index":
+    def of(cls, rows: Sequence[int], outlines: Array) -> "NeighbourIndex":
+        """From each case's row and its `outline`."""
         modes = Pca.of(outlines - outlines.mean(0, dtype=float)).axes[:MODES].T.astype(np.float32)
         return cls(np.array(rows), modes, outlines @ modes)
 
     def shortlist(self, skin: Array) -> list[int]:
+        """The rows of the cases that are roughly nearest to this skin."""
         return self.rows[np.argsort(norm(self.scores - outline(skin) @ self.modes))[:SHORTLIST]].tolist()

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from socketassist.clinic.learning.learned_design import Lesson
-from socketassist.clinic.record import Entry, Record, Shapes
-from socketassist.clinic.store import encoding as packing
+from socketassist.clinic.learning.learned_design import LearnedDesign
+from socketassist.clinic.record import CaseShapes, LibraryCase, Record
+from socketassist.clinic.store import encoding
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.formats.files import about
 
@@ -28,29 +28,31 @@ DAMAGED = "it is damaged, or isn't a case library. Check the path, or use a back
 
 @dataclass(frozen=True)
 class Store:
-    """One transaction. A change to a level's cases drops its lessons, so none is ever out of date."""
+    """One transaction. A change to a level's cases drops what was learned, so none is ever out of date."""
 
     database: sqlite3.Connection
 
-    def entries(self, level: str | None = None) -> dict[int, Entry]:
+    def entries(self, level: str | None = None) -> dict[int, LibraryCase]:
+        """The cases of one level, or of all, by their rows."""
         rows = self.database.execute(
             "SELECT row, entry FROM cases WHERE ? IN (level, '') ORDER BY row", [level or ""]
         )
         with _unpacking():
-            return {row: packing.unpack_entry(data) for row, data in rows}
+            return {row: encoding.unpack_entry(data) for row, data in rows}
 
-    def entry(self, case: str | int) -> Entry | None:
+    def entry(self, case: str | int) -> LibraryCase | None:
         """By its id, or by its row."""
         found = self.database.execute(
             f"SELECT entry FROM cases WHERE {'id' if isinstance(case, str) else 'row'} = ?", [case]
         ).fetchone()
         with _unpacking():
-            return found and packing.unpack_entry(found[0])
+            return found and encoding.unpack_entry(found[0])
 
-    def shapes(self, entry: Entry) -> Shapes:
+    def shapes(self, entry: LibraryCase) -> CaseShapes:
+        """A stored case's arrays."""
         found = self.database.execute("SELECT shapes FROM cases WHERE id = ?", [entry.id]).fetchone()
         with _unpacking():
-            return packing.unpack_shapes(found[0])
+            return encoding.unpack_shapes(found[0])
 
     def sources(self) -> dict[str, str]:
         """The id of each case that came from files, by their digest."""
@@ -62,14 +64,15 @@ class Store:
         same = "SELECT id FROM cases WHERE id = ? OR source = ?"
         if known := self.database.execute(same, [entry.id, record.source]).fetchone():
             return known[0], False
-        packed = packing.pack_entry(entry), packing.pack_shapes(record.shapes)
+        packed = encoding.pack_entry(entry), encoding.pack_shapes(record.shapes)
         values = entry.id, record.source, entry.level, entry.notes.patient.casefold(), *packed
         self.database.execute("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         self._forget(entry.level)
         return entry.id, True
 
-    def update(self, entry: Entry) -> None:
-        values = entry.notes.patient.casefold(), packing.pack_entry(entry), entry.id
+    def update(self, entry: LibraryCase) -> None:
+        """Replace the notes and figures of the case with this one's id."""
+        values = entry.notes.patient.casefold(), encoding.pack_entry(entry), entry.id
         self.database.execute("UPDATE cases SET patient = ?, entry = ? WHERE id = ?", values)
         self._forget(entry.level)
 
@@ -82,18 +85,20 @@ class Store:
             self._forget(level)
         return [case for case, _ in found]
 
-    def lesson(self, level: str, style: str = "") -> Lesson | None:
+    def learned_design(self, level: str, style: str = "") -> LearnedDesign | None:
+        """From all of a level's cases or one style's; None if they have changed since it was learned."""
         query = "SELECT lesson FROM lessons WHERE level = ? AND style = ?"
         found = self.database.execute(query, [level, style]).fetchone()
         with _unpacking():
-            return found and packing.unpack_lesson(found[0])
+            return found and encoding.unpack_learned_design(found[0])
 
-    def keep(self, level: str, style: str, lesson: Lesson) -> None:
-        values = level, style, packing.pack_lesson(lesson)
+    def put_learned_design(self, level: str, style: str, learned: LearnedDesign) -> None:
+        """Keep it until the level's cases change."""
+        values = level, style, encoding.pack_learned_design(learned)
         self.database.execute("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?)", values)
 
     def unlearned(self) -> list[str]:
-        """The levels that have changed since their lessons were made."""
+        """The levels that have changed since their designs were learned."""
         query = "SELECT DISTINCT level FROM cases EXCEPT SELECT level FROM lessons"
         return [level for (level,) in self.database.execute(query)]
 

@@ -1,20 +1,22 @@
-"""Cases and lessons as bytes. Each is compressed, so damage fails its checksum, and none is a pickle."""
+"""Cases and learned designs as bytes. Damage fails a checksum, and nothing is a pickle.
+
+A case's keys and arrays are those of the database's `FORMAT`, and a learned design's of `LEARNED_FORMAT`.
+"""
 
 import json
 import zlib
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import ConfigDict, TypeAdapter
 
-from socketassist.clinic.learning.atlas import RINGS, SKIN_STRIDE, SPOKES
-from socketassist.clinic.learning.learned_design import Lesson
+from socketassist.clinic.learning.learned_design import LearnedDesign
 from socketassist.clinic.notes import Notes
-from socketassist.clinic.record import Entry, Shapes
+from socketassist.clinic.record import CaseShapes, LibraryCase
+from socketassist.clinic.shared_grid import RINGS, SKIN_STRIDE, SPOKES
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.plain import plain
+from socketassist.formats.stored_keys import StoredKeys
 
 # Each array's shape, and the step to which it is rounded.
 ARRAYS = {
@@ -25,20 +27,33 @@ ARRAYS = {
     "lift": ((SPOKES,), 0.05),
     "places": ((2, RINGS, SPOKES), 1.0),
 }
-LESSON_FORMAT, LIMIT_MB = 1, 200
+CASE = StoredKeys(
+    "id level side added notes limb_key template measures zones sizing descriptors landmarks trimline_found"
+)
+NOTES = StoredKeys(
+    "patient style prosthetist cause k_level years_since_amputation comfort age_years synthetic"
+)
+LEARNED_KIND, LEARNED_FORMAT, LIMIT_MB = "lesson", 1, 200
+LEARNED = StoredKeys("cases patients synthetic ranges index trend", trial="validation")
+INDEX = StoredKeys("rows modes scores")
+VALIDATION = StoredKeys("patients learned_mm mean_mm template_mm won penalty kept")
+TREND = StoredKeys("spans warp share depth zones lift")
+SPREAD = StoredKeys("mean sd", least="low", most="high", say="weight")
+WARP = StoredKeys("usual")
 
 
-def pack_shapes(shapes: Shapes) -> bytes:
+def pack_shapes(shapes: CaseShapes) -> bytes:
     """Differences between neighbours are small, and their high bytes alike, so they compress well."""
     steps = [np.rint(getattr(shapes, name) / step).astype("<i2") for name, (_, step) in ARRAYS.items()]
     changes = np.concatenate([np.diff(a, axis=0, prepend=np.int16(0)).ravel() for a in steps])
     return zlib.compress(changes.astype("<i2").view(np.uint8).reshape(-1, 2).T.tobytes())
 
 
-def unpack_shapes(data: bytes) -> Shapes:
+def unpack_shapes(data: bytes) -> CaseShapes:
+    """The inverse of `pack_shapes`, to within each array's step."""
     low, high = np.frombuffer(zlib.decompress(data), np.uint8).reshape(2, -1).astype(np.int16)
     parts = np.split(low | high << 8, np.cumsum([np.prod(shape) for shape, _ in ARRAYS.values()])[:-1])
-    return Shapes(
+    return CaseShapes(
         **{
             name: part.reshape(shape).cumsum(0, np.int16) * np.float32(step)
             for part, (name, (shape, step)) in zip(parts, ARRAYS.items(), strict=True)
@@ -46,24 +61,40 @@ def unpack_shapes(data: bytes) -> Shapes:
     )
 
 
-def pack_entry(entry: Entry) -> bytes:
-    return zlib.compress(json.dumps(plain(vars(entry) | {"notes": vars(entry.notes)})).encode())
+def pack_entry(entry: LibraryCase) -> bytes:
+    """A case's figures, as compressed JSON."""
+    return zlib.compress(json.dumps(plain(CASE.write(entry) | {"notes": NOTES.write(entry.notes)})).encode())
 
 
-def unpack_entry(data: bytes) -> Entry:
-    values: Mapping[str, Any] = json.loads(zlib.decompress(data))
-    return Entry(**{**values, "notes": Notes(**values["notes"])})
+def unpack_entry(data: bytes) -> LibraryCase:
+    """The inverse of `pack_entry`."""
+    stored = json.loads(zlib.decompress(data))
+    stored["notes"] = Notes(**NOTES.read(stored["notes"]))
+    return LibraryCase(**CASE.read(stored))
 
 
-def pack_lesson(lesson: Lesson) -> bytes:
-    return archive_bytes("lesson", LESSON_FORMAT, {"lesson": lesson})
+def pack_learned_design(learned: LearnedDesign) -> bytes:
+    """An archive of JSON and arrays."""
+    stored = LEARNED.write(learned) | {"index": INDEX.write(learned.index)}
+    stored["trial"] = learned.validation and VALIDATION.write(learned.validation)
+    if trend := learned.trend:
+        spans = {name: SPREAD.write(span) for name, span in trend.spans.items()}
+        stored["trend"] = TREND.write(trend) | {"spans": spans, "warp": WARP.write(trend.warp)}
+    return archive_bytes(LEARNED_KIND, LEARNED_FORMAT, {LEARNED_KIND: stored})
 
 
-def unpack_lesson(data: bytes) -> Lesson:
-    stored: Any = _schema().model_validate(read_archive(data, "lesson", LESSON_FORMAT, LIMIT_MB))
-    return stored.lesson
+def unpack_learned_design(data: bytes) -> LearnedDesign:
+    """The inverse of `pack_learned_design`, with every value's type checked."""
+    stored = read_archive(data, LEARNED_KIND, LEARNED_FORMAT, LIMIT_MB)[LEARNED_KIND]
+    values = LEARNED.read(stored) | {"index": INDEX.read(stored["index"])}
+    values["validation"] = stored["trial"] and VALIDATION.read(stored["trial"])
+    if trend := stored["trend"]:
+        spans = {name: SPREAD.read(span) for name, span in dict(trend["spans"]).items()}
+        values["trend"] = TREND.read(trend) | {"spans": spans, "warp": WARP.read(trend["warp"])}
+    return _checker().validate_python([values])[0]
 
 
 @cache
-def _schema() -> type[BaseModel]:
-    return create_model("Stored", __config__=ConfigDict(arbitrary_types_allowed=True), lesson=(Lesson, ...))
+def _checker() -> TypeAdapter[list[LearnedDesign]]:
+    # Pydantic takes no configuration for a bare dataclass, but does for a list of them.
+    return TypeAdapter(list[LearnedDesign], config=ConfigDict(arbitrary_types_allowed=True))

@@ -22,14 +22,11 @@ from socketassist.formats.tables import Row, read_table
 from socketassist.review.existing import check_socket
 
 REQUIRED = ("limb", "socket", "level", "side")
+_TIME = "time_since_amputation"
 # Each number, and the headings that it may stand under.
 HEADINGS = {
     "k_level": ("k_level", "k"),
-    "years_since_amputation": (
-        "years_since_amputation",
-        "time_since_amputation",
-        "time_since_amputation_years",
-    ),
+    "years_since_amputation": ("years_since_amputation", _TIME, f"{_TIME}_years"),
     "comfort": ("comfort", "comfort_score"),
     "age_years": ("age_years", "age"),
 }
@@ -58,6 +55,7 @@ class Pair:
 
     @property
     def name(self) -> str:
+        """How messages refer to it."""
         files = f"{self.limb} and {self.socket}" if self.socket else str(self.limb)
         return files if self.line is None else f"line {self.line}"
 
@@ -102,6 +100,8 @@ def _content(path: StrPath) -> bytes:
 
 @dataclass(frozen=True)
 class Skipped:
+    """A pair that couldn't be imported, and why."""
+
     name: str
     reason: str
 

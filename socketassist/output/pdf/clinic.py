@@ -23,10 +23,13 @@ NOTES = {
     "comfort": "Comfort",
     "age_years": "Age",
 }
-MAX_TESTS_SHOWN, MAX_STYLES_SHOWN, MODES_PLOTTED = 15, 2, 20
+TABLES = {"limb": "Limb: mean (SD)", "sizing": "Sizing: mean (SD)", "zone": "Depth: median (10th to 90th)"}
+MAX_TESTS_SHOWN, MAX_STYLES_SHOWN, MODES_PLOTTED = 15, 2, 20  # what fits a page; the CSV files have all
 
 
 def analysis_bytes(analyses: Sequence[Analysis], letterhead: Letterhead) -> bytes:
+    """The PDF, with each level starting on a new page."""
+
     def story() -> Iterator[Flowable]:
         for index, analysis in enumerate(analyses):
             yield from [PageBreak()] * bool(index)
@@ -50,14 +53,14 @@ def _note(text: str) -> Iterator[Flowable]:
 
 
 def _summary(analysis: Analysis) -> Iterator[Flowable]:
-    trial, synthetic = analysis.trial, sum(case.notes.synthetic for case in analysis.cases)
+    validation, synthetic = analysis.validation, sum(case.notes.synthetic for case in analysis.cases)
     verdict = f"Not tested: that needs {MIN_PATIENTS.value:g} patients. Proposals use the template."
-    if trial:
+    if validation:
         verdict = (
-            f"Leaving out each of {trial.patients} patients in turn, the learned design is "
-            f"{trial.learned_mm:.2f} "
-            f"mm RMS from their sockets, the clinic's mean design {trial.mean_mm:.2f} mm and the template "
-            f"{trial.template_mm:.2f} mm. Proposals use the {'learned design' if trial.won else 'template'}."
+            f"Leaving out each of {validation.patients} patients in turn, the learned design is "
+            f"{validation.learned_mm:.2f} mm RMS from their sockets, the clinic's mean design "
+            f"{validation.mean_mm:.2f} mm and the template {validation.template_mm:.2f} mm. Proposals use "
+            f"the {'learned design' if validation.won else 'template'}."
         )
     rows = [
         (
@@ -84,11 +87,8 @@ def _figure(row: Row, centre: float, spread: Sequence[float | None]) -> str:
 def _own(row: Row, own: Summary | None) -> str:
     if own is None:
         return ""
-    return (
-        _figure(row, own.median, (own.p10, own.p90))
-        if row.kind == "zone"
-        else _figure(row, own.mean, [own.sd])
-    )
+    spread = [own.p10, own.p90] if row.kind == "zone" else [own.sd]
+    return _figure(row, own.median if row.kind == "zone" else own.mean, spread)
 
 
 def _references(row: Row) -> str:
@@ -108,11 +108,7 @@ def _table(analysis: Analysis) -> Iterator[Flowable]:
     header = (f"All (n = {analysis.patients})", *(f"{name} (n = {own.n})" for name, own in styles))
     shares = (0.25, *[0.48 / len(header)] * len(header), 0.2, 0.07)
     yield from _heading(analysis, "Limb shape and socket design", 200)
-    for kind, title in (
-        ("limb", "Limb: mean (SD)"),
-        ("sizing", "Sizing: mean (SD)"),
-        ("zone", "Depth: median (10th to 90th)"),
-    ):
+    for kind, title in TABLES.items():
         rows = [
             (
                 row.label + f", {row.unit}" * bool(row.unit),
@@ -129,9 +125,8 @@ def _table(analysis: Analysis) -> Iterator[Flowable]:
     )
     yield from _note(
         "A depth is positive into the limb, and a sizing negative where the socket is smaller. K-S p is the "
-        "Kolmogorov-Smirnov test of normality. The published figures are of other patients, measured "
-        "with other "
-        f"software: {'; '.join(sources) or 'there are none'}."
+        "Kolmogorov-Smirnov test of normality. The published figures are of other patients, measured with "
+        f"other software: {'; '.join(sources) or 'there are none'}."
     )
 
 
@@ -141,48 +136,35 @@ def _p(value: float | None) -> str:
 
 def _models(analysis: Analysis) -> Iterator[Flowable]:
     yield from _heading(analysis, "Statistical models", 400 if analysis.models else 40)
-    if not (
-        models := {MODELS[name]: model for name, model in analysis.models.items() if len(model.variance)}
-    ):
+    models = {MODELS[name]: model for name, model in analysis.models.items() if len(model.variance)}
+    if not models:
         yield paragraph(f"The models and the discovery need {MIN_MODELLED} patients who differ.", CELL)
         return
+    first = {name: ", ".join(f"{share:.1%}" for share in m.variance[:5]) for name, m in models.items()}
     rows = [
-        (
-            name,
-            str(m.compactness),
-            ", ".join(f"{share:.1%}" for share in m.variance[:5]),
-            f"{m.left_out_mm[-1]:.2f} mm",
-        )
-        for name, m in models.items()
+        (name, str(m.compactness), first[name], f"{m.left_out_mm[-1]:.2f} mm") for name, m in models.items()
     ]
     header = ("Model", "Modes for 95 %", "Variance of the first modes", "Left-out error")
     yield from (tables.table(header, rows, (0.2, 0.2, 0.4, 0.2), WIDTH), Spacer(0, 8))
     held = {name: 100 * np.cumsum(model.variance[:MODES_PLOTTED]) for name, model in models.items()}
     compact = {name: Series(range(1, len(shares) + 1), shares.tolist()) for name, shares in held.items()}
-    rebuilt = {
-        name: Series(model.sizes.tolist(), model.left_out_mm.tolist()) for name, model in models.items()
-    }
+    rebuilt = {name: Series(m.sizes.tolist(), m.left_out_mm.tolist()) for name, m in models.items()}
     means = {name: Series(model.sizes.tolist(), model.mean_mm.tolist()) for name, model in models.items()}
-    yield plots(
-        [Plot("Variance held, %", "Modes", compact), Plot("Left-out error, mm", "Training cases", rebuilt)],
-        WIDTH,
-    )
+    row = [Plot("Variance held, %", "Modes", compact), Plot("Left-out error, mm", "Training cases", rebuilt)]
+    yield plots(row, WIDTH)
     yield plots([Plot("Mean's error, mm", "Training cases", means)], WIDTH)
     yield from _note(
         "Principal components of the surface below the usual trimline. The left-out error is the RMS "
-        "distance of a "
-        "case from its best reconstruction by the others. The mean's error is that of a training set's "
-        "mean from "
-        "the whole library's."
+        "distance of a case from its best reconstruction by the others. The mean's error is that of a "
+        "training set's mean from the whole library's."
     )
     for name, model in models.items():
         yield from _heading(analysis, f"Modes: {name.lower().replace('both', 'limb shape and design')}", 215)
         yield from clinic_figures.modes(model, analysis.trim)
     yield figures.colour_scale(WIDTH)
     yield from _note(
-        "From the front, and from the lateral side. Low and high are 2 SDs either side of the mean or, "
-        "for the "
-        "design, its 2.5th and 97.5th percentiles."
+        "From the front, and from the lateral side. Low and high are 2 SDs either side of the mean or, for "
+        "the design, its 2.5th and 97.5th percentiles."
     )
 
 
@@ -202,9 +184,8 @@ def _discovery(analysis: Analysis) -> Iterator[Flowable]:
         )
         for number, cluster in enumerate(found.clusters, 1)
     ]
-    yield tables.table(
-        ("Cluster", "Sockets with it", "Depth, mm: median (10th to 90th)"), rows, (0.5, 0.2, 0.3), WIDTH
-    )
+    header = ("Cluster", "Sockets with it", "Depth, mm: median (10th to 90th)")
+    yield tables.table(header, rows, (0.5, 0.2, 0.3), WIDTH)
     yield from _note(
         f"{found.regions} regions were found in the maps of rectification and curvature, and clustered; "
         f"{found.moved} outliers were moved. Each cluster is named by where it lies from the limbs' "
@@ -221,8 +202,7 @@ def _tested(count: int, significant: int, file: str) -> str:
     return (
         f"{significant} of {count} tests have p < {SIGNIFICANT:g}, where chance alone gives about "
         f"{SIGNIFICANT * count:.0f}. The smallest are listed, and {file} has them all. q is the false "
-        "discovery "
-        f"rate, which allows for their number: trust a result whose q is below {SIGNIFICANT:g}."
+        f"discovery rate, which allows for their number: trust a result whose q is below {SIGNIFICANT:g}."
     )
 
 
@@ -303,7 +283,6 @@ def _regressions(analysis: Analysis) -> Iterator[Flowable]:
     yield tables.table(header, rows, (0.23, 0.16, 0.16, 0.11, 0.12, 0.1, 0.12), WIDTH)
     yield from _note(
         "Published figures, also in brackets, are of other patients. The predicted R² and the mean absolute "
-        "percentage error leave out one patient at a time. The sensitivity is the mean change of the "
-        "slope and of "
-        "R² when every limb is turned by 2, 4 or 6 degrees either way about each axis."
+        "percentage error leave out one patient at a time. The sensitivity is the mean change of the slope "
+        "and of R² when every limb is turned by 2, 4 or 6 degrees either way about each axis."
     )

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from reportlab.platypus import Flowable
 
+from socketassist.clinic import shared_grid
 from socketassist.clinic.analysis.analyse import Analysis
 from socketassist.clinic.analysis.discovery import Discovery
-from socketassist.clinic.analysis.modes import Model
-from socketassist.clinic.learning import atlas
+from socketassist.clinic.analysis.modes import PcaSummary
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array
 from socketassist.output.pdf import figures
@@ -27,7 +27,7 @@ MAP_HEIGHT, CLUSTER_COVER = 190, 0.35
 def painted(analysis: Analysis, depth: Array) -> Iterator[Flowable]:
     """A depth field painted on the library's mean socket, from four sides."""
     body = pictures.painted_cup(
-        atlas.socket_points(analysis.skin, analysis.depth), depth, analysis.trim, 2 * CUP_RINGS
+        shared_grid.socket_points(analysis.skin, analysis.depth), depth, analysis.trim, 2 * CUP_RINGS
     )
     views = {
         name: pictures.painted_view(body, angle, VIEW_PIXELS, "right")
@@ -36,9 +36,11 @@ def painted(analysis: Analysis, depth: Array) -> Iterator[Flowable]:
     yield from (figures.views(views, {}, WIDTH), figures.colour_scale(WIDTH))
 
 
-def modes(model: Model, trim: Array) -> Iterator[Flowable]:
+def modes(model: PcaSummary, trim: Array) -> Iterator[Flowable]:
     """Each mode's two ends side by side, at one scale: a row from the front, and a row from the side."""
-    bodies = [pictures.painted_cup(atlas.whole(skin), depth, trim, CUP_RINGS) for skin, depth in model.ends]
+    bodies = [
+        pictures.painted_cup(shared_grid.whole(skin), depth, trim, CUP_RINGS) for skin, depth in model.ends
+    ]
     if not bodies:
         return
     everything = np.vstack([mesh.vertices for mesh, _ in bodies])
@@ -56,17 +58,18 @@ def clusters(analysis: Analysis, found: Discovery) -> Iterator[Flowable]:
     depth, cover, marks = np.zeros(analysis.depth.shape), np.zeros(analysis.depth.shape), {}
     for number, cluster in enumerate(found.clusters, 1):
         own = (cluster.cover > CLUSTER_COVER * cluster.cover.max()) * cluster.cover * len(cluster.depths)
-        depth, cover = (
-            np.where(own > cover, np.median(list(cluster.depths.values())), depth),
-            np.maximum(own, cover),
-        )
+        depth = np.where(own > cover, np.median(list(cluster.depths.values())), depth)
+        cover = np.maximum(own, cover)
         ring, spoke = np.unravel_index(grid.blur(cluster.cover, 1, 1).argmax(), depth.shape)
-        marks[str(number)] = np.array([(0.5 - spoke / atlas.SPOKES) % 1, 1 - ring / (atlas.RINGS - 1)])
-    rows, spokes = np.linspace(atlas.RINGS - 1, 0, 200)[:, None], np.linspace(0.5, -0.5, 400) * atlas.SPOKES
-    trim = np.interp(spokes, np.arange(atlas.SPOKES), analysis.trim, period=atlas.SPOKES)
+        marks[str(number)] = np.array(
+            [(0.5 - spoke / shared_grid.SPOKES) % 1, 1 - ring / (shared_grid.RINGS - 1)]
+        )
+    rows = np.linspace(shared_grid.RINGS - 1, 0, 200)[:, None]
+    spokes = np.linspace(0.5, -0.5, 400) * shared_grid.SPOKES
+    trim = np.interp(spokes, np.arange(shared_grid.SPOKES), analysis.trim, period=shared_grid.SPOKES)
     paint = colours.depth_colours(grid.look_up(depth, rows, spokes[None]))
     paint[rows > trim] = 0.88
-    line = np.column_stack([np.linspace(0, 1, len(trim)), 1 - trim / (atlas.RINGS - 1)])
+    line = np.column_stack([np.linspace(0, 1, len(trim)), 1 - trim / (shared_grid.RINGS - 1)])
     picture = Picture((255 * paint).astype(np.uint8), marks, line)
     yield figures.unwrapped(picture, {name: name for name in marks}, MAP_CAPTIONS, WIDTH, MAP_HEIGHT)
     yield from painted(analysis, depth)

@@ -20,6 +20,7 @@ TITLE = "Socket fit report"
 
 
 def report_bytes(case: Case, made: Manufacture, letterhead: Letterhead) -> bytes:
+    """The PDF of a design."""
     return pdf_bytes(TITLE, _story(case, made, letterhead), letterhead)
 
 
@@ -127,8 +128,8 @@ def _fabrication(made: Manufacture) -> Iterator[Flowable]:
             (
                 "Bench alignment",
                 f"{plan.flexion_deg:g}° of flexion and {plan.contracture_deg:g}° for contracture, "
-                f"{plan.adduction_deg:g}° of "
-                f"adduction; the fitting {plan.anterior_mm:g} mm forward and {plan.lateral_mm:g} mm lateral",
+                f"{plan.adduction_deg:g}° of adduction; the fitting {plan.anterior_mm:g} mm forward and "
+                f"{plan.lateral_mm:g} mm lateral",
             ),
             (
                 "Size",

@@ -58,6 +58,7 @@ def _built(title: str, story: Iterable[Flowable], letterhead: Letterhead) -> byt
 
 
 def masthead(title: str, letterhead: Letterhead) -> Flowable:
+    """The title and the clinic's name, with its logo on the right."""
     left = [paragraph(title, TITLE), *[paragraph(letterhead.clinic)] * bool(letterhead.clinic)]
     style = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("ALIGN", (1, 0), (1, 0), "RIGHT")]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP")]  # type: ignore[misc]

@@ -16,7 +16,7 @@ from socketassist.output.pictures import colours
 from socketassist.output.pictures.sections import PlaneSection
 from socketassist.output.pictures.surfaces import Picture
 
-CAPTION = 12
+CAPTION = 12  # points: one line of small text
 # Lines differ in weight as well as in colour, for readers with colour blindness and for grey printers.
 LINES = {
     "bones": (HexColor("#b9a97f"), 0.7, "Estimated bones"),
@@ -28,11 +28,14 @@ LINES = {
 
 
 class Drawn(Flowable):
+    """A flowable that a function draws, given the canvas. Sizes are in points."""
+
     def __init__(self, width: float, height: float, draw: Callable[[Any], None]) -> None:
         super().__init__()
         self.width, self.height, self.paint = width, height, draw
 
     def draw(self) -> None:
+        """ReportLab calls this."""
         self.paint(self.canv)
 
 
@@ -77,6 +80,8 @@ def views(pictures: Mapping[str, Picture], labels: Mapping[str, str], width: flo
 def unwrapped(
     picture: Picture, labels: Mapping[str, str], captions: list[str], width: float, height: float
 ) -> Flowable:
+    """A map with its line and its marks' labels, and `captions` spread along its foot."""
+
     def draw(canvas: Any) -> None:
         _image(canvas, picture.pixels, 0, CAPTION, width, height)
         canvas.setStrokeColor(RULE)
@@ -85,9 +90,8 @@ def unwrapped(
             line = (picture.line * [width, -height] + [0, CAPTION + height]).tolist()
             canvas.setStrokeColor(INK)
             canvas.lines([(*a, *b) for a, b in pairwise(line)])
-        for x, caption in zip(
-            np.linspace(0, width, len(captions)).clip(16, width - 16), captions, strict=True
-        ):
+        places = np.linspace(0, width, len(captions)).clip(16, width - 16)
+        for x, caption in zip(places, captions, strict=True):
             _caption(canvas, x, 3, caption)
         taken: list[Array] = []
         for name, place in picture.marks.items():
@@ -106,18 +110,13 @@ def colour_scale(
     palette: Callable[[Array], Array] = colours.depth_colours,
     span: tuple[float, float] = (-colours.SCALE_MM, colours.SCALE_MM),
 ) -> Flowable:
+    """The key to a palette over `span`, with words at its two ends."""
     bar = 190
     left = (width - bar) / 2
 
     def draw(canvas: Any) -> None:
-        _image(
-            canvas,
-            (255 * palette(np.linspace(span[0], span[1], 128)[None])).astype(np.uint8),
-            left,
-            11,
-            bar,
-            6,
-        )
+        pixels = (255 * palette(np.linspace(span[0], span[1], 128)[None])).astype(np.uint8)
+        _image(canvas, pixels, left, 11, bar, 6)
         for share in np.linspace(0, 1, 5):
             _caption(canvas, left + share * bar, 2, f"{span[0] + share * (span[1] - span[0]):g}")
         canvas.drawRightString(left - 6, 11.5, ends[0])
@@ -129,10 +128,7 @@ def colour_scale(
 def sections(cuts: Sequence[PlaneSection], width: float, height: float) -> Flowable:
     """Sections side by side, at one scale, with a 50 mm bar and a key."""
     each, key = width / len(cuts), 14
-    ends = [
-        np.vstack([np.zeros((1, 2)), *(lines.reshape(-1, 2) for name, lines in cut.lines.items())])[1:]
-        for cut in cuts
-    ]
+    ends = [np.vstack([np.zeros((0, 2)), *(a.reshape(-1, 2) for a in cut.lines.values())]) for cut in cuts]
     ends = [points if len(points) else np.zeros((1, 2)) for points in ends]
     size = np.max([np.ptp(points, axis=0) for points in ends], axis=0) + 1
     scale = min((each - 12) / size[0], (height - 2 * CAPTION - 4) / size[1])
@@ -163,6 +159,8 @@ def sections(cuts: Sequence[PlaneSection], width: float, height: float) -> Flowa
 
 
 def signature(width: float) -> Flowable:
+    """Lines for a name, a signature and a date."""
+
     def draw(canvas: Any) -> None:
         canvas.setStrokeColor(FAINT)
         canvas.setLineWidth(0.5)

@@ -14,15 +14,13 @@ from socketassist.output.pdf.text import HEADING, STRONG, heading, paragraph
 
 
 def facts(limb: Limb, *more: tuple[str, str]) -> Flowable:
+    """The patient, the limb, any more (label, text) rows, and the date."""
     classes = "".join(f", {kind}" for kind in limb.level.classes(limb).values())
     size = f"{limb.measures['length_mm']:.0f} mm long, {limb.measures['volume_ml']:.0f} ml"
-    rows = [
-        ("Patient", tables.shortened(limb.patient.name.strip()) or "not given"),
-        (
-            "Limb",
-            f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"
-            + " (synthetic)" * limb.scan.synthetic,
-        ),
+    about = f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"
+    rows = [("Patient", tables.shortened(limb.patient.name.strip()) or "not given")]
+    rows += [
+        ("Limb", about + " (synthetic)" * limb.scan.synthetic),
         *more,
         ("Date", date.today().isoformat()),
     ]
@@ -30,6 +28,7 @@ def facts(limb: Limb, *more: tuple[str, str]) -> Flowable:
 
 
 def liner(liner_mm: float) -> tuple[str, str]:
+    """The row of `facts` for the liner."""
     allowed = f"{liner_mm:g} mm allowed, over the scanned surface"
     return "Liner or sock", allowed if liner_mm else "0 mm: none allowed beyond what is in the scan"
 
@@ -45,11 +44,8 @@ def first_page(
     top, sign = [masthead(title, letterhead), *body, paragraph("Flags", HEADING)], figures.signature(WIDTH)
     room = page_height(letterhead) - sign.height - 4
     left = room - sum(map(_height, top))
-    shown = [
-        tables.flags(flags, WIDTH, notes)
-        if flags
-        else paragraph("None: nothing that was checked is out of range.")
-    ]
+    nothing = "None: nothing that was checked is out of range."
+    shown = [tables.flags(flags, WIDTH, notes) if flags else paragraph(nothing)]
     if overflows := _height(shown[0]) > left:
         for count in range(len(flags), max(sum(flag.severity == "alert" for flag in flags), 1) - 1, -1):
             more = f"{len(flags) - count} more flags follow" if count < len(flags) else "The advice follows"
@@ -70,6 +66,7 @@ def _height(part: Flowable) -> float:
 
 
 def long_texts(limb: Limb, texts: Mapping[str, str]) -> Iterator[Flowable]:
+    """The Notes section: these texts by their titles, and a name that was too long for page one."""
     if not tables.is_short(limb.patient.name.strip()):
         texts = {"Patient": limb.patient.name, **texts}
     if texts:

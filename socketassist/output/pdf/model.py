@@ -42,6 +42,7 @@ ERRORS = {
 
 
 def validation_bytes(model: LimbModel, data: Data) -> bytes:
+    """The PDF of what `validate_model` returned for this model."""
     return pdf_bytes(
         "Model validation", chain(_summary(data), _plots(data), _bones(data), _modes(model, data))
     )
@@ -94,10 +95,8 @@ def _plots(data: Data) -> Iterator[Flowable]:
     }
     if data["model"]["bones"]:
         variance["total, skin only"] = shares(data["skin_variance"]["cumulative_percent"])
-    errors, odd = (
-        [one["recreation_mm"] for one in data["members"]],
-        [one["index"] for one in data["outliers"]],
-    )
+    errors = [one["recreation_mm"] for one in data["members"]]
+    odd = [one["index"] for one in data["outliers"]]
     members = {"limbs": Series(range(len(errors)), errors, joined=False)}
     if odd:
         members["outliers"] = Series(odd, [errors[index] for index in odd], joined=False)
@@ -121,12 +120,10 @@ def _bones(data: Data) -> Iterator[Flowable]:
         [WAYS[name], *(_spread(errors[key]) for key in ERRORS)] for name, errors in bones["methods"].items()
     ]
     lead = (
-        "Errors in mm, for each limb left out in turn and aligned as it was for the model. A scan's pose "
-        f"has to be found too, which adds to them. The best here: {WAYS[bones['best']].lower()}. The "
-        "posterior "
+        "Errors in mm, for each limb left out in turn and aligned as it was for the model. A scan's pose has "
+        f"to be found too, which adds to them. The best here: {WAYS[bones['best']].lower()}. The posterior "
         f"expects a vertex error of {bones['posterior_expected_vertex_mm']:.2f} mm RMS in the bones, and "
-        "makes "
-        f"{bones['methods']['posterior']['bones_vertex_mm']['rms']:.2f} mm."
+        f"makes {bones['methods']['posterior']['bones_vertex_mm']['rms']:.2f} mm."
     )
     errors = table(("Method", *ERRORS.values()), rows, (0.2, *[0.16] * 5), WIDTH)
     yield KeepTogether([paragraph("Bones from skin", HEADING), paragraph(lead), Spacer(0, 4), errors])

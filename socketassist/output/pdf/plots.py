@@ -2,26 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
-import numpy as np
+from reportlab.graphics.charts.lineplots import LinePlot
+from reportlab.graphics.shapes import Drawing, Group, Polygon, String
+from reportlab.graphics.widgets.markers import makeMarker
 from reportlab.lib.colors import HexColor
-from reportlab.platypus import Flowable
 
-from socketassist.output.pdf.figures import Drawn
 from socketassist.output.pdf.text import BOLD, FAINT, FONT, INK, RULE
 
 COLOURS = tuple(map(HexColor, ("#2a5c94", "#c2571a", "#3d7d46")))
-HEIGHT, LEFT, RIGHT, BOTTOM, TOP = 150, 30, 14, 28, 18
-TICKS = 5
+HEIGHT, LEFT, RIGHT, BOTTOM, TOP = 150, 30, 14, 28, 18  # in points; the margins hold the labels
+Band = tuple[Sequence[float], Sequence[float]]  # the lower edge and the upper
 
 
 @dataclass(frozen=True)
 class Series:
+    """Values at whole-numbered `x`, as dots that a line may join, with a shaded band if there is one."""
+
     x: Sequence[float]
     y: Sequence[float]
-    band: tuple[Sequence[float], Sequence[float]] | None = None
+    band: Band | None = None
     joined: bool = True
 
 
@@ -34,63 +36,39 @@ class Plot:
     series: Mapping[str, Series]
 
 
-def plots(row: Sequence[Plot], width: float) -> Flowable:
-    def draw(canvas: Any) -> None:
-        for index, plot in enumerate(row):
-            canvas.saveState()
-            canvas.translate(index * width / 2, 0)
-            _draw(canvas, plot, width / 2)
-            canvas.restoreState()
-
-    return Drawn(width, HEIGHT, draw)
+def plots(row: Sequence[Plot], width: float) -> Drawing:
+    """One or two plots side by side, as a flowable."""
+    placed = (Group(_plot(p, width / 2), transform=(1, 0, 0, 1, i * width / 2, 0)) for i, p in enumerate(row))
+    return Drawing(width, HEIGHT, *placed)
 
 
-def _ticks(most: float, least_step: float) -> list[float]:
-    rough = max(most / TICKS, least_step)
-    power = 10 ** np.floor(np.log10(rough))
-    step = float(next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999))
-    return [step * index for index in range(max(int(np.ceil(most / step - 1e-3)), 1) + 1)]
-
-
-def _draw(canvas: Any, plot: Plot, width: float) -> None:
-    series = plot.series.values()
-    xs = _ticks(max(max(one.x) for one in series), 1)
-    ys = _ticks(max(max(one.band[1] if one.band else one.y) for one in series), 0.01)
-
-    def place(x: float, y: float) -> tuple[float, float]:
-        return LEFT + x / xs[-1] * (width - LEFT - RIGHT), BOTTOM + y / ys[-1] * (HEIGHT - BOTTOM - TOP)
-
-    canvas.setFillColor(INK)
-    canvas.setFont(BOLD, 8)
-    canvas.drawString(0, HEIGHT - 10, plot.title)
-    canvas.setFillColor(FAINT)
-    canvas.setStrokeColor(RULE)
-    canvas.setLineWidth(0.3)
-    canvas.setFont(FONT, 7)
-    canvas.drawCentredString(place(xs[-1] / 2, 0)[0], 8, plot.x_label)
-    for y in ys:
-        canvas.line(*place(0, y), *place(xs[-1], y))
-        canvas.drawRightString(LEFT - 4, place(0, y)[1] - 2.4, f"{y:g}")
-    for x in xs:
-        canvas.drawCentredString(place(x, 0)[0], BOTTOM - 10, f"{x:g}")
-    canvas.setLineWidth(1)
-    legend = width - RIGHT
-    for (name, one), colour in zip(plot.series.items(), COLOURS, strict=False):
+def _plot(plot: Plot, width: float) -> Group:
+    chart, series, labels = LinePlot(), list(plot.series.values()), {"fontName": FONT, "fontSize": 7}
+    chart.x, chart.y, chart.width, chart.height = LEFT, BOTTOM, width - LEFT - RIGHT, HEIGHT - BOTTOM - TOP
+    chart.data = [list(zip(one.x, one.y, strict=True)) for one in series]
+    for axis in (chart.xValueAxis, chart.yValueAxis):
+        axis.setProperties({"valueMin": 0, "rangeRound": "ceiling", "strokeColor": RULE, "strokeWidth": 0.3})
+        axis.labels.setProperties(labels | {"fillColor": FAINT})
+    chart.xValueAxis.labelTextFormat = lambda count: "" if count % 1 else f"{count:g}"
+    highest = max(max(one.band[1] if one.band else one.y) for one in series)
+    chart.yValueAxis.setProperties({"valueMax": max(highest, 0.01), "labelTextFormat": "%g"})
+    chart.yValueAxis.setProperties({"visibleGrid": True, "gridStrokeColor": RULE})
+    top, legend_x = HEIGHT - 10, width - RIGHT
+    group = Group(chart, String(0, top, plot.title, fontName=BOLD, fontSize=8, fillColor=INK))
+    group.add(String(LEFT + chart.width / 2, 6, plot.x_label, textAnchor="middle", fillColor=FAINT, **labels))
+    for index, ((name, one), colour) in enumerate(zip(plot.series.items(), COLOURS, strict=False)):
+        chart.lines[index].strokeColor = colour if one.joined else None
+        chart.lines[index].symbol = makeMarker("FilledCircle", size=2.8, fillColor=colour, strokeColor=None)
         if one.band:
-            edge = [*map(place, one.x, one.band[0]), *map(place, one.x[::-1], one.band[1][::-1])]
-            path = canvas.beginPath()
-            path.moveTo(*edge[0])
-            for point in edge[1:]:
-                path.lineTo(*point)
-            canvas.setFillColor(colour, alpha=0.18)
-            canvas.drawPath(path, stroke=0, fill=1)
-        canvas.setFillColor(colour, alpha=1)
-        canvas.setStrokeColor(colour)
-        points = list(map(place, one.x, one.y))
-        if one.joined:
-            canvas.lines([(*a, *b) for a, b in pairwise(points)])
-        for point in points:
-            canvas.circle(*point, 1.4, stroke=0, fill=1)
+            chart.annotations.append(partial(_band, one.x, one.band, colour))
         if len(series) > 1:
-            canvas.drawRightString(legend, HEIGHT - 10, name)
-            legend -= canvas.stringWidth(name) + 8
+            group.add(entry := String(legend_x, top, name, textAnchor="end", fillColor=colour, **labels))
+            legend_x = entry.getBounds()[0] - 8
+    return group
+
+
+def _band(x: Sequence[float], band: Band, colour: Any, _: LinePlot, to_x: Any, to_y: Any) -> Polygon:
+    """An annotation, which the chart calls with its scales."""
+    edge = zip([*x, *x[::-1]], [*band[0], *band[1][::-1]], strict=True)
+    points = [value for at, y in edge for value in (to_x(at), to_y(y))]
+    return Polygon(points, fillColor=colour, fillOpacity=0.18, strokeColor=None)

@@ -22,10 +22,12 @@ _CHANGE = ("Swollen, mm", "Shrunk, mm")
 
 
 def check_bytes(sockets: Sequence[Ranked], letterhead: Letterhead) -> bytes:
+    """The PDF of one or more checked sockets, best first."""
     return pdf_bytes(CHECK, _check(sockets, letterhead), letterhead)
 
 
 def comparison_bytes(change: Comparison, letterhead: Letterhead) -> bytes:
+    """The PDF of a limb's change between two scans."""
     return pdf_bytes(COMPARISON, _comparison(change, letterhead), letterhead)
 
 

@@ -17,14 +17,16 @@ from socketassist.output.pictures.surfaces import labels
 from socketassist.socket.measurement import Review
 
 VIEW_PIXELS = (300, 420)
-SECTION_SHARES = (0, 0.25, 0.5, 0.75)
+SECTION_SHARES = (0, 0.25, 0.5, 0.75)  # of the length below the datum
 
 
 def letters(limb: Limb) -> str:
+    """The key to the landmarks' letters in the pictures."""
     return ", ".join(f"{letter} {spoken(name)}" for name, letter in labels(limb).items())
 
 
 def socket_views(review: Review) -> Iterator[Flowable]:
+    """The socket from four sides, coloured by depth."""
     body = pictures.trimmed_socket(review)
     views = {
         name: pictures.painted_view(body, angle, VIEW_PIXELS, review.limb.side)
@@ -34,6 +36,7 @@ def socket_views(review: Review) -> Iterator[Flowable]:
 
 
 def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowable]:
+    """The unwrapped map and the tables of zones and descriptors. `edited` zones are marked."""
     limb, template = review.limb, review.layout.template
     names = labels(limb, template.zones)
     yield from heading("Rectification map", 340)
@@ -47,28 +50,25 @@ def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowab
     yield from heading("Zones and sizing", 120)
     yield from (tables.zones(review, names, edited, WIDTH), Spacer(0, 3))
     yield paragraph(
-        "Measured on the socket's surface, from the limb plus its liner. The dot is this socket, and "
-        "the band "
-        "the usual range. A published range runs from the 10th to the 90th percentile, so one expert "
-        "socket in five "
-        "lies outside it. Sizing ranges are derived from a mean and an SD. Every zone's place and size "
-        "is assumed.",
+        "Measured on the socket's surface, from the limb plus its liner. The dot is this socket, and the "
+        "band the usual range. A published range runs from the 10th to the 90th percentile, so one expert "
+        "socket in five lies outside it. Sizing ranges are derived from a mean and an SD. Every zone's "
+        "place and size is assumed.",
         SMALL,
     )
     if review.descriptors:
         yield from heading("Descriptors up to the top of the brim, against the regressions", 290)
         yield from (tables.descriptors(review, WIDTH), Spacer(0, 3))
         yield paragraph(
-            "Both shapes end at the plane through the trimline's highest point (assumed). Each is "
-            "sliced at shares "
-            "of its own length, so 25 % is distal. A star marks a limb outside the cohort's range. The "
-            "intervals are "
-            "derived from the published regressions.",
+            "Both shapes end at the plane through the trimline's highest point (assumed). Each is sliced at "
+            "shares of its own length, so 25 % is distal. A star marks a limb outside the cohort's range. "
+            "The intervals are derived from the published regressions.",
             SMALL,
         )
 
 
 def cuts(limb: Limb, bodies: Mapping[str, Mesh]) -> Iterator[Flowable]:
+    """Lengthwise and cross sections of `bodies`, which are named as in `figures.LINES`."""
     z, length = limb.local(limb.level.datum)[2], limb.measures["length_mm"]
     titles = [
         f"{share * length:.0f} mm below it" if share else f"At the {spoken(limb.level.datum)}"
@@ -76,18 +76,13 @@ def cuts(limb: Limb, bodies: Mapping[str, Mesh]) -> Iterator[Flowable]:
     ]
     yield from heading("Sections", 460)
     yield from (figures.sections(sections.lengthwise(bodies, limb), WIDTH, 235), Spacer(0, 6))
-    yield figures.sections(
-        [
-            sections.across(bodies, limb, z - share * length, title)
-            for share, title in zip(SECTION_SHARES, titles, strict=True)
-        ],
-        WIDTH,
-        150,
-    )
+    heights = zip([z - share * length for share in SECTION_SHARES], titles, strict=True)
+    yield figures.sections([sections.across(bodies, limb, *height) for height in heights], WIDTH, 150)
     yield paragraph("The lower row is seen from above, with the front at the top.", SMALL)
 
 
 def tissue(review: Review) -> Iterator[Flowable]:
+    """The map of the tissue's thickness; nothing for a limb without bones."""
     limb = review.limb
     if not limb.local_bones:
         return
@@ -104,14 +99,15 @@ def tissue(review: Review) -> Iterator[Flowable]:
 
 
 def anatomy(limb: Limb) -> Iterator[Flowable]:
+    """The limb's views, landmarks, measures and scan quality."""
     yield from heading("Limb", 330)
     views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
     yield figures.views(views, labels(limb), WIDTH)
     if bones := limb.bone_estimate:
         yield paragraph(
             f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by the model "
-            f"'{bones.model}', "
-            f"made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They are not imaged.",
+            f"'{bones.model}', made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They "
+            "are not imaged.",
             SMALL,
         )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
@@ -120,6 +116,7 @@ def anatomy(limb: Limb) -> Iterator[Flowable]:
 
 
 def sources(review: Review, flags: Iterable[Flag]) -> Iterator[Flowable]:
+    """The basis of every clinical number that the report uses."""
     template, level = review.layout.template, review.limb.level
     cited = [
         (part.label, part.citation)

@@ -16,8 +16,8 @@ from socketassist.socket.checks import usual_sizing
 from socketassist.socket.descriptors import Descriptor
 from socketassist.socket.measurement import Review
 
-SHORT_TEXT = 160
-RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)
+SHORT_TEXT = 160  # characters: two lines of a cell
+RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)  # of the width: label, value, range, bar and evidence
 
 
 def table(
@@ -28,6 +28,10 @@ def table(
     *,
     whole_rows: bool = False,
 ) -> Flowable:
+    """Rows of plain text or flowables, in columns that take these `shares` of the width.
+
+    A header repeats on each page. Without one, a row may break across pages unless `whole_rows` is set.
+    """
     cells = [[paragraph(cell, CELL) if isinstance(cell, str) else cell for cell in row] for row in rows]
     style = [
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
@@ -37,13 +41,8 @@ def table(
         ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
     ]
     head = [[paragraph(text, STRONG) for text in header]] if header else []
-    return Table(
-        head + cells,
-        [share * width for share in shares],
-        style=style,
-        repeatRows=len(head),
-        splitInRow=not (head or whole_rows),
-    )
+    widths, split = [share * width for share in shares], not (head or whole_rows)
+    return Table(head + cells, widths, style=style, repeatRows=len(head), splitInRow=split)
 
 
 def _ranged(
@@ -62,23 +61,18 @@ def flags(
 
     def row(flag: Flag) -> list[Any]:
         note = (notes or {}).get(flag.key)
-        said = (
-            ""
-            if note is None
-            else "Acknowledged."
-            if brief or not note.strip()
-            else f"Acknowledged: {shortened(note)}"
-        )
-        severity = paragraph(
-            flag.severity.capitalize(), ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
-        )
+        acknowledged = "" if note is None else "Acknowledged."
+        if note and note.strip() and not brief:
+            acknowledged = f"Acknowledged: {shortened(note)}"
+        coloured = ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
+        severity = paragraph(flag.severity.capitalize(), coloured)
         if brief:
-            return [severity, f"{flag.message} {said}"]
+            return [severity, f"{flag.message} {acknowledged}"]
         lines = [
             paragraph(f"{flag.message} {flag.advice}", CELL),
             paragraph(f"Evidence, {flag.source}", SMALL),
         ]
-        return [severity, lines + [paragraph(said, STRONG)] * bool(said)]
+        return [severity, lines + [paragraph(acknowledged, STRONG)] * bool(acknowledged)]
 
     return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
 
@@ -89,10 +83,13 @@ def shortened(text: str) -> str:
 
 
 def is_short(text: str) -> bool:
+    """Whether the text fits a cell of the first page."""
     return len(text) <= SHORT_TEXT and text.count("\n") < 3
 
 
 def descriptors(review: Review, width: float) -> Flowable:
+    """Each descriptor of the socket, against what its regression expects."""
+
     def row(name: str, found: Descriptor) -> list[Any]:
         predictor = review.limb.level.predictors[name]
         values = (f"{value:,.0f}" for value in (found.limb, found.socket, found.expected))
@@ -105,54 +102,34 @@ def descriptors(review: Review, width: float) -> Flowable:
         ]
 
     header = ("Descriptor", "Limb", "Socket", "Expected", "95 % interval", "", "Predicted R²")
-    return table(
-        header,
-        [row(*item) for item in review.descriptors.items()],
-        (0.27, 0.1, 0.1, 0.1, 0.18, 0.13, 0.12),
-        width,
-    )
+    rows = [row(*item) for item in review.descriptors.items()]
+    return table(header, rows, (0.27, 0.1, 0.1, 0.1, 0.18, 0.13, 0.12), width)
 
 
 def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:
-    rows = [
-        _ranged(
-            f"{labels[f'zone:{name}']}. {review.label(name)}{' (edited)' if name in edited else ''}",
-            review.zones[name],
-            "mm",
-            zone.usual_mm,
-            zone.citation,
-            width,
-        )
-        for name, zone in review.layout.template.zones.items()
-    ]
-    rows += [
-        _ranged(
-            sizing.label,
-            review.sizing[name],
-            "%",
-            usual_sizing(sizing.change_percent, sizing.sd),
-            sizing.citation,
-            width,
-        )
-        for name, sizing in review.layout.template.sizing.items()
-    ]
+    """Each zone's depth and each sizing, against its usual range."""
+    rows = []
+    for name, zone in review.layout.template.zones.items():
+        label = f"{labels[f'zone:{name}']}. {review.label(name)}{' (edited)' if name in edited else ''}"
+        rows.append(_ranged(label, review.zones[name], "mm", zone.usual_mm, zone.citation, width))
+    for name, sizing in review.layout.template.sizing.items():
+        usual = usual_sizing(sizing.change_percent, sizing.sd)
+        rows.append(_ranged(sizing.label, review.sizing[name], "%", usual, sizing.citation, width))
     return table(("Zone or sizing", "Measured", "Usual range", "", "Evidence"), rows, RANGE_SHARES, width)
 
 
 def measures(limb: Limb, width: float) -> Flowable:
+    """The limb's measures, against the population's."""
     rows = [
         _ranged(usual.label, limb.measures[key], usual.unit, usual_span(usual), usual.citation, width)
         for key, usual in limb.level.measures.items()
     ]
-    return table(
-        ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence"),
-        rows,
-        RANGE_SHARES,
-        width,
-    )
+    header = ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence")
+    return table(header, rows, RANGE_SHARES, width)
 
 
 def landmarks(limb: Limb, labels: Mapping[str, str], width: float) -> Flowable:
+    """Each landmark's source, expected error and height."""
     datum = limb.local(limb.level.datum)[2]
     rows = [
         [
@@ -168,6 +145,7 @@ def landmarks(limb: Limb, labels: Mapping[str, str], width: float) -> Flowable:
 
 
 def similar(limb: Limb, width: float) -> Flowable:
+    """The model's members that are most like this limb."""
     shown = list(limb.level.measures.items())[:2]
     rows = [
         [
@@ -182,6 +160,7 @@ def similar(limb: Limb, width: float) -> Flowable:
 
 
 def scan_quality(limb: Limb, width: float) -> Flowable:
+    """What was done to the scan, and how sure the fit is."""
     scan, fit = limb.scan, limb.fit
     how = {"given": "as given", "file": "as the file states", "inferred": "inferred from the limb's size"}
     smoothing = f"smoothed over {scan.smoothing_mm:.1f} mm" if scan.smoothing_mm else "not smoothed"

@@ -14,7 +14,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph
 
-FIRST_EAST_ASIAN = 0x1100
+FIRST_EAST_ASIAN = 0x1100  # Hangul's letters start here
 FONT, BOLD = "socketassist-regular", "socketassist-bold"
 INK, FAINT, RULE, BAND = (HexColor(code) for code in ("#212933", "#5c6670", "#c9ced4", "#d7e6d5"))
 SEVERITY = {"alert": HexColor("#a8141f"), "warning": HexColor("#9a5b00"), "info": HexColor("#2a5c94")}
@@ -31,6 +31,7 @@ TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=22, sp
 
 @cache
 def register_fonts() -> None:
+    """Make `FONT` and `BOLD` known to ReportLab, once."""
     for name, file in ((FONT, "Roboto-Regular.ttf"), (BOLD, "Roboto-Bold.ttf")):
         pdfmetrics.registerFont(
             TTFont(name, io.BytesIO((files("font_roboto") / "files" / file).read_bytes()))
@@ -45,13 +46,9 @@ def paragraph(text: str, style: ParagraphStyle = BODY) -> Paragraph:
     fonts = _east_asian(missing) if missing else {}
 
     def marked(c: str) -> str:
-        return (
-            f'<font name="{fonts[c]}">{c}</font>'
-            if c in fonts
-            else f"[U+{ord(c):04X}]"
-            if c in missing
-            else escape(c)
-        )
+        if c in fonts:
+            return f'<font name="{fonts[c]}">{c}</font>'
+        return f"[U+{ord(c):04X}]" if c in missing else escape(c)
 
     shown = "".join(map(marked, text)) if missing else escape(text)
     return Paragraph(shown.strip().replace("\n", "<br/>"), style)
@@ -65,9 +62,8 @@ def _east_asian(characters: frozenset[str]) -> dict[str, str]:
     """
     found: dict[str, str] = {}
     for script in ("SC", "KR"):
-        if not (
-            wanted := {c for c in characters - found.keys() if ord(c) >= FIRST_EAST_ASIAN and c.isprintable()}
-        ):
+        wanted = {c for c in characters - found.keys() if ord(c) >= FIRST_EAST_ASIAN and c.isprintable()}
+        if not wanted:
             break
         from fontTools import subset, ttLib
         from fontTools.varLib.instancer import instantiateVariableFont
@@ -76,11 +72,8 @@ def _east_asian(characters: frozenset[str]) -> dict[str, str]:
         with ttLib.TTFont(io.BytesIO(path.read_bytes()), lazy=True) as font:
             if not (wanted := {c for c in wanted if ord(c) in font.getBestCmap()}):
                 continue
-            cutter = subset.Subsetter(
-                subset.Options(
-                    layout_features=[], drop_tables=["GSUB", "GPOS", "GDEF", "BASE", "STAT", "vhea", "vmtx"]
-                )
-            )
+            unused = ["GSUB", "GPOS", "GDEF", "BASE", "STAT", "vhea", "vmtx"]
+            cutter = subset.Subsetter(subset.Options(layout_features=[], drop_tables=unused))
             cutter.populate(unicodes=map(ord, wanted))
             cutter.subset(font)
             name = "socketassist-" + hashlib.sha256("".join(sorted(wanted)).encode()).hexdigest()[:16]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from socketassist.clinic.learning import atlas
+from socketassist.clinic import shared_grid
 from socketassist.clinic.learning.cross_validation import MIN_PATIENTS
 from socketassist.clinic.learning.learned_design import columns, people_of, usual_lift, weights_of
 from socketassist.clinic.library import Library
-from socketassist.clinic.record import Entry
+from socketassist.clinic.record import LibraryCase
 from socketassist.core import registry
 from socketassist.core.errors import InputError
 from socketassist.core.template import MAX_CARVE_MM, MAX_DEPTH_MM, Template
@@ -32,11 +32,9 @@ def template_text(library: Library, level: str | None = None, style: str | None 
     base = load_template(cases[0].level, Counter(case.template for case in cases).most_common(1)[0][0])
     whose = f"a {'synthetic ' * any(case.notes.synthetic for case in cases)}clinic's"
     cited = {"basis": "derived", "source": f"the mean of {whose} {len(cases)} sockets, weighted by comfort"}
-    zones, sizing, weights = (
-        columns(c.zones for c in cases),
-        columns(c.sizing for c in cases),
-        weights_of(cases),
-    )
+    zones = columns(c.zones for c in cases)
+    sizing = columns(c.sizing for c in cases)
+    weights = weights_of(cases)
     table: dict[str, Any] = {
         "format": 1,
         "extends": base.name,
@@ -54,7 +52,7 @@ def template_text(library: Library, level: str | None = None, style: str | None 
     return HEADER + tomli_w.dumps(table)
 
 
-def _check(cases: Sequence[Entry]) -> None:
+def _check(cases: Sequence[LibraryCase]) -> None:
     if len(levels := sorted({case.level for case in cases})) > 1:
         raise InputError(f"it holds {' and '.join(levels)} cases. Choose one with --level.")
     if (patients := len(set(people_of(cases)))) < MIN_PATIENTS.value:
@@ -81,7 +79,7 @@ def _sizing(changes: Array, weights: Array) -> dict[str, Any]:
 
 
 def _points(base: Template, lift: Array) -> list[dict[str, Any]]:
-    angles = np.degrees(spoke_angles(atlas.SPOKES))
+    angles = np.degrees(spoke_angles(shared_grid.SPOKES))
     return [
         point.model_dump(exclude_defaults=True)
         | {"up_mm": round(point.up_mm + float(np.interp(point.angle_deg or 0, angles, lift, period=360)), 1)}

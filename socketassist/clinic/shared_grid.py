@@ -18,18 +18,21 @@ LOWER_RINGS, JOINT_RINGS, UPPER_RINGS = 36, 10, 18
 RINGS, SPOKES = LOWER_RINGS + JOINT_RINGS + UPPER_RINGS, 72  # about 5 mm apart: finer than any rectification
 DATUM_RING = LOWER_RINGS + JOINT_RINGS - 1
 SKIN_STRIDE = 2  # a limb's shape is smoother than its rectification
-FADE_MM = 20.0
+FADE_MM = 20.0  # a field fades out over this where it is unknown, and so leaves no step
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas(Value):
+class SharedGrid(Value):
+    """The shared grid, laid on one limb."""
+
     layout: Layout
     anchoring: Anchoring
     points: Array  # the limb's chart, carried on where the scan ends below the grid's top
     top: float
 
     @classmethod
-    def of(cls, layout: Layout) -> "Atlas":
+    def of(cls, layout: Layout) -> "SharedGrid":
+        """Anchored at the limb's end, below its joint, at its datum and above it."""
         chart, scale, datum = layout.base, layout.limb.scale, layout.datum_z
         top, step = datum + JOINT_ABOVE_MM * scale, chart.spacing[0]
         rise = step * np.arange(1, max(top - chart.heights[-1].min(), 0) / step + 2)[:, None]
@@ -52,7 +55,7 @@ class Atlas(Value):
         return np.stack([np.interp(own, column, np.arange(RINGS)) for column in self.anchoring.ring.T], 1)
 
     @property
-    def say(self) -> Array:
+    def coverage(self) -> Array:
         """(chart rings, chart spokes): 1 where the shared grid reaches, fading to 0 above it."""
         return 1 - smoothstep(self.layout.base.heights, self.top, self.top + FADE_MM)
 
@@ -66,6 +69,7 @@ class Atlas(Value):
         return dict(zip(limb.landmarks, places.tolist(), strict=True))
 
     def field(self, own: Array) -> Array:
+        """A field of the limb's chart, on the shared grid."""
         return self.anchoring.resample(own)
 
     def curve(self, own: Array) -> Array:
@@ -106,5 +110,6 @@ def inside(trim: Array) -> Array:
 
 
 def socket_points(skin: Array, depth: Array) -> Array:
+    """(rings, spokes, 3): the socket that lies this deep under a stored skin."""
     points = whole(skin)
     return points - depth[..., None] * grid.normals(points)
