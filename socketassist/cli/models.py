@@ -12,7 +12,7 @@ from socketassist.cli.options import Force, Json, Level, Out, Units
 from socketassist.cli.output import print_line, progress_bar
 from socketassist.formats.models import install_path
 from socketassist.modelling.fetch import find_download
-from socketassist.modelling.listing import describe_model, made_of
+from socketassist.modelling.listing import describe_model, members_in_words
 
 app = typer.Typer(help="Build, fetch, validate and sample population models.", no_args_is_help=True)
 
@@ -27,7 +27,7 @@ def list_(as_json: Json = False) -> None:
 
     def line(row: dict[str, Any]) -> str:
         if row["status"] == "ready":
-            return f"{row['name']:<15} {row['level']:<13} {made_of(row)}"
+            return f"{row['name']:<15} {row['level']:<13} {members_in_words(row)}"
         advice = row.get("reason") or f"socketassist model fetch {row['name']}"
         return f"{row['name']:<15} {row['status']:<13} {advice}"
 
@@ -62,7 +62,7 @@ def build(
     }
     for person, reason in built.skipped.items():
         print_line(f"Skipped {person}: {reason}", stderr=True)
-    lines = [*built.notes, f"Built '{model.name}' from {made_of(result)}, as {result['path']}"]
+    lines = [*built.notes, f"Built '{model.name}' from {members_in_words(result)}, as {result['path']}"]
     if model.bone_error_mm is not None:
         lines.append(
             f"It finds a left-out limb's bones to {model.bone_error_mm:.1f} mm RMS, by {model.method}."
@@ -138,7 +138,7 @@ def sample(
 
 
 def _validation_lines(result: dict[str, Any]) -> Iterator[str]:
-    yield f"{result['model']['name']}: {made_of(result['model'])}"
+    yield f"{result['model']['name']}: {members_in_words(result['model'])}"
     for mode in result["modes"]:
         words = " to ".join(mode["words"] or ())
         yield f"  Mode {mode['mode']:<3}{mode['variance_percent']:5.1f} %   {words}".rstrip()

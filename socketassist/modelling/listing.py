@@ -29,7 +29,7 @@ def describe_model(model: LimbModel) -> dict[str, Any]:
     return plain(data)
 
 
-def made_of(described: dict[str, Any]) -> str:
+def members_in_words(described: dict[str, Any]) -> str:
     """In words, from `describe_model`."""
     kind = "synthetic limbs" if described["synthetic"] else "scanned limbs"
     kind = "synthetic limbs drawn from its modes" if described["limbs_drawn"] else kind

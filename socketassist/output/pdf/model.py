@@ -9,7 +9,7 @@ from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from socketassist.geometry.grid import grid_mesh
 from socketassist.geometry.mesh import join
-from socketassist.modelling.listing import made_of
+from socketassist.modelling.listing import members_in_words
 from socketassist.output.pdf import figures
 from socketassist.output.pdf.document import WIDTH, pdf_bytes
 from socketassist.output.pdf.plots import Plot, Series, plots
@@ -59,7 +59,7 @@ def _summary(data: Data) -> Iterator[Flowable]:
     named = " ".join(f"{one['id']}: {one['reason']}" for one in outliers[:MAX_OUTLIERS])
     more = f" And {len(outliers) - MAX_OUTLIERS} more." if len(outliers) > MAX_OUTLIERS else ""
     facts = [
-        ("Population", f"{model['level'].capitalize()}: {made_of(model)}"),
+        ("Population", f"{model['level'].capitalize()}: {members_in_words(model)}"),
         (
             "Compactness",
             f"{data['variance']['modes_for_95']} of its {model['modes']} modes hold 95 % of the variance",
