@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from socketassist.clinic.learning.styles import template_text
+from socketassist.clinic.analysis.mean_template import template_text
 from socketassist.clinic.library import Library
-from socketassist.clinic.record import Entry
+from socketassist.clinic.record import LibraryCase
 from socketassist.clinic.simulation import synthetic_pairs
 from socketassist.core import registry
 from socketassist.core.errors import InputError, OutputError
@@ -32,7 +32,7 @@ MAX_SIMULATED = 200  # they are held in memory until all can be written
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def case_result(case: Entry) -> Json:
+def case_result(case: LibraryCase) -> Json:
     head = {name: getattr(case, name) for name in ("id", "level", "side", "added")}
     return plain(
         head | vars(case.notes) | {"limb": case.measures, "zones": case.zones, "sizing": case.sizing}
@@ -49,9 +49,7 @@ def write_analysis(
     progress: Progress = silent,
 ) -> Json:
     """Analyse a library, write the report and the tables, and return what `result.json` holds."""
-    from socketassist.clinic.analysis.analyse import (
-        analyse_library,  # scikit-learn loads only for an analysis
-    )
+    from socketassist.clinic.analysis.analyse import analyse_library  # scipy.stats is slow to import
     from socketassist.output.pdf.clinic import analysis_bytes
 
     check_folder(folder, ANALYSIS_FILES, job="analysis", force=force, inputs=[library.path])
@@ -72,7 +70,7 @@ def _analysis(analysis: "Analysis") -> Json:
     return {
         "synthetic": analysis.synthetic,
         "patients": analysis.patients,
-        "learning": analysis.trial and asdict(analysis.trial),
+        "learning": analysis.validation and asdict(analysis.validation),
         "table": [
             vars(row)
             | {"all": asdict(row.all), "styles": {style: asdict(own) for style, own in row.styles.items()}}
