@@ -97,11 +97,15 @@ def _laplacian(rings: int, spokes: int) -> csr_array:
     return csr_array(diags_array(links.sum(0)) - links)
 
 
-def fill_gaps(field: Array) -> Array:
-    """The field with its NaNs replaced by a membrane stretched between the known values."""
+def fill_gaps(field: Array, *, smooth: bool = False) -> Array:
+    """The field with its NaNs replaced by a membrane stretched between the known values.
+
+    With `smooth` it is a thin plate, which also carries on their slopes.
+    """
     missing = np.isnan(field).ravel()
     filled = np.nan_to_num(field).ravel()
     if missing.any() and not missing.all():
         rows = _laplacian(*field.shape)[np.flatnonzero(missing)]
+        rows = rows @ _laplacian(*field.shape) if smooth else rows
         filled[missing] = spsolve(rows[:, np.flatnonzero(missing)].tocsc(), -(rows @ filled))
     return filled.reshape(field.shape)
