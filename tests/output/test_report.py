@@ -59,7 +59,7 @@ def test_the_map_is_red_on_the_bar_and_blue_on_a_relief(design):
 def test_a_patient_from_a_table_of_numbers(limb, tmp_path):
     design = sa.propose_socket(replace(limb, patient=sa.Patient(1023, np.int64(170), np.float32(50))))
     written = sa.write_design(design, tmp_path)["patient"]
-    assert written == {"name": "1023", "height_cm": 170, "age_years": 50, "sex": None}
+    assert written == {"name": "1023", "height_cm": 170, "age_years": 50, "sex": None, "weight_kg": None}
 
 
 def troubled(design):
