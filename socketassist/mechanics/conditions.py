@@ -1,0 +1,58 @@
+"""What a level's plugin tells the load estimate: its tissues, and the loads that a prosthesis puts on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from socketassist.core import registry
+from socketassist.core.evidence import Cited, Figure, Basis
+from socketassist.core.limb import Limb
+
+Vector = tuple[float, float, float]  # in the limb's frame: a right limb, z proximal and -y anterior
+
+GRAVITY = 9.80665  # newtons for each kilogram
+
+
+@dataclass(frozen=True)
+class LoadCase(Cited):
+    """What the prosthesis puts on the limb: one force, along a line through a point."""
+
+    name: str
+    label: str
+    force_n: Vector
+    through_mm: Vector
+    basis: Basis
+    source: str
+
+
+@dataclass(frozen=True)
+class Tendon:
+    """A cord that is stiffer than the flesh around it, between two points."""
+
+    start_mm: Vector
+    end_mm: Vector
+    radius_mm: float
+    modulus_kpa: Figure
+
+
+@dataclass(frozen=True)
+class Tissue:
+    """The soft tissue of one limb. Moduli are Young's, at small strain."""
+
+    flesh_kpa: Figure
+    friction: Figure  # Coulomb's coefficient, against the socket
+    bone_peak_kpa: Figure  # a higher peak over bone is flagged
+    end_share: Figure  # a larger share of the load on the limb's end is flagged
+    tendons: tuple[Tendon, ...] = ()
+    bones_checked: bool = False  # whether the level's estimated bones have been measured against real ones
+
+
+@registry.hook
+def limb_tissue(limb: Limb) -> Iterable[Tissue]:
+    """The tissue of a limb of this plugin's level. The last answer counts."""
+    return ()
+
+
+@registry.hook
+def limb_load_cases(limb: Limb, weight_kg: float) -> Iterable[LoadCase]:
+    """The loads on a limb of this plugin's level, for a patient of this weight. The first is the default."""
+    return ()
