@@ -48,9 +48,10 @@ class Contact(Value):
     stick_mm: float = 1.0  # the slip at which 71 % of the friction is in use
     clearance_mm: Array | float = 0.0  # takes the wall back from each node
 
-    def touch(self, points: Array) -> Touch:
-        overlap, normals = self.wall(points)
-        overlap = overlap - self.clearance_mm
+    def touch(self, points: Array, known: tuple[Array, Array] | None = None) -> Touch:
+        """The contact at (n, 3) points. `known` is the overlap and the normals of an earlier touch there."""
+        overlap, normals = known or self.wall(points)
+        overlap = overlap if known else overlap - self.clearance_mm
         onset = np.clip(overlap + self.onset_mm / 2, 0, self.onset_mm)
         pressure = self.stiffness * np.maximum(onset**2 / (2 * self.onset_mm), overlap)
         moved = self._moved(points)

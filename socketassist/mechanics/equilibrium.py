@@ -1,32 +1,23 @@
-"""The equilibrium of a solid on a rigid core, pressed against a rigid wall, by Newton's method.
+"""The equilibrium of a solid on a rigid core, pressed against a rigid wall.
 
 The solid is followed in its core's frame, where turning the core strains nothing. Under a load, the core's six
 freedoms border the band of the solid's stiffness.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, Value, norm
+from socketassist.geometry.arrays import Array, Value, dot
 from socketassist.geometry.frames import rotation
 from socketassist.mechanics.banded import Band, Factors
-from socketassist.mechanics.contact import Contact, Touch, TouchRates, predicted
+from socketassist.mechanics.contact import Contact, Touch, TouchRates
 from socketassist.mechanics.facets import Facets
 from socketassist.mechanics.solid import Solid, Strained
 
 LEVER_MM = 100.0  # turns a moment into a force, and an angle into a distance, to judge them alike
-TOLERANCE_MM = 0.02  # of the last Newton step; what is left after it is far less
-TOLERANCE_N = 0.02  # of the force that is left unbalanced at any node, or on the core
-MAX_STEP_MM = 6.0  # about the size of the wall's features, beyond which its tangent says nothing
-MAX_TRAVEL_MM = 60.0  # a core that moves further has left its socket
-MAX_ITERATIONS = 40
 DAMPING_N_PER_MM = 0.5  # in the tangent alone, so that a core that touches nothing yet still has a step
-MIN_INCREMENT, MAX_INCREMENTS = 1 / 16, 1
-DEBUG = False
-NEAR = 2.5
-COUNT = [0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +58,22 @@ class Residual(Value):
     @classmethod
     def of(cls, problem: Problem, state: State) -> "Residual":
         positions = problem.solid.nodes + state.displacements
-        strained, arms = problem.solid.strained(positions), problem.facets.to_points @ positions @ state.turn
-        touch = problem.contact.touch(arms + state.shift)
+        points = problem.facets.to_points @ positions @ state.turn + state.shift
+        return cls.balancing(problem, state, problem.solid.strained(positions), problem.contact.touch(points))
+
+    @classmethod
+    def balancing(cls, problem: Problem, state: State, strained: Strained, touch: Touch) -> "Residual":
+        """From the solid's forces and the contact's."""
         forces = strained.forces + problem.facets.to_nodes @ (touch.forces @ state.turn.T)
-        on_wall = np.append(touch.forces.sum(0), np.cross(arms, touch.forces).sum(0))
+        products = (touch.points - state.shift).T @ touch.forces
+        on_wall = np.append(touch.forces.sum(0), (products - products.T)[[1, 2, 0], [2, 0, 1]])
         core = np.zeros(6) if problem.load is None else on_wall - problem.load
         return cls(state, strained, touch, forces[problem.band.free], on_wall, core)
+
+    def points_step(self, problem: Problem, nodes: Array, core: Array) -> Array:
+        """(points, 3): how a step of the nodes and of the core moves the contact points, to first order."""
+        turning = (self.touch.points - self.state.shift) @ _skew(core[None, 3:])[0].T
+        return problem.facets.to_points @ nodes @ self.state.turn + core[:3] + turning
 
     @property
     def largest_n(self) -> float:
@@ -131,6 +132,16 @@ def _skew(vectors: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
+class Response(Value):
+    """What an equilibrium comes to, at the contact points and in the wall's frame."""
+
+    points: Array  # (points, 3)
+    forces: Array  # (points, 3): on the wall
+    normal_forces: Array  # (points,): their part that is pressure
+    shift: Array  # (3,): of the core's origin
+
+
+@dataclass(frozen=True, eq=False)
 class Solution(Value):
     """A problem in equilibrium, with its tangent there."""
 
@@ -142,58 +153,34 @@ class Solution(Value):
     def state(self) -> State:
         return self.residual.state
 
-    def nearby(self, problems: Sequence[Problem]) -> list[State]:
-        """The equilibria of slightly different problems, to first order."""
-        own, others = self.residual, [Residual.of(problem, self.state) for problem in problems]
-        nodes, core = self.tangent.steps(
+    @property
+    def outcome(self) -> Response:
+        touch = self.residual.touch
+        return Response(touch.points, touch.forces, self.problem.contact.areas * touch.pressure, self.state.shift)
+
+    def responses(self, problems: Sequence[Problem]) -> list[Response]:
+        """The outcomes of slightly different problems on the same mesh, to first order."""
+        own, rates = self.residual, self.tangent.rates
+        others = [self._residual_of(problem) for problem in problems]
+        steps = self.tangent.steps(
             np.array([other.nodes - own.nodes for other in others]),
             np.array([other.core - own.core for other in others]),
         )
-        return [self.state.stepped(*step) for step in zip(nodes, core, strict=True)]
+        found = []
+        for other, nodes, core in zip(others, *steps, strict=True):
+            step, touch = own.points_step(self.problem, nodes, core), other.touch
+            forces = touch.forces + np.einsum("nij,nj->ni", rates.forces, step)
+            normal = self.problem.contact.areas * (touch.pressure + dot(rates.pressure, step))
+            found.append(Response(touch.points + step, forces, normal, self.state.shift + core[:3]))
+        return found
 
-
-def newton(problem: Problem, state: State, warm: bool = False) -> Solution | None:
-    """The equilibrium nearest to a first guess, or None if it isn't reached."""
-    at = Residual.of(problem, state)
-    # The stresses in the tangent are predicted from step to step. Those of a trial shape are far too large
-    # wherever a stiff constraint is missed by a little: the volume, or the wall.
-    ratios = at.strained.volume_ratios
-    pressure, grip = at.touch.pressure * state.displacements.any(), at.touch.grip
-    geometric, trust, last = float(warm), 1.0, MAX_STEP_MM / 3
-    for _ in range(MAX_ITERATIONS):
-        tangent = Tangent.of(problem, at, ratios, pressure, grip, geometric)
-        COUNT[0] += 1
-        (nodes,), (core,) = tangent.steps(at.nodes[None], at.core[None])
-        arms = at.touch.points - at.state.shift
-        surface = problem.facets.to_points @ nodes @ at.state.turn + core[:3] + np.cross(core[3:], arms)
-        size = max(norm(nodes).max(), norm(surface).max())
-        if DEBUG: print(f" g {geometric:.2f}  {at.largest_n:.3f} step {size:.3f} at {(c:=int(norm(nodes).argmax()//4))} {divmod(c-1,32)} u {norm(at.state.displacements).max():.1f} core {np.round(core[:3],2)} J {at.strained.volume_ratios.min():.2f} n {(at.touch.pressure>0).sum()}")
-        if not np.isfinite(size) or norm(at.state.shift) > MAX_TRAVEL_MM:
-            return None
-        if geometric and size > max(2 * last, 1.0):
-            geometric, trust = 0.0, trust / 2
-            continue
-        last = size
-        trust = min(1.0, trust * 1.3)
-        geometric = trust * (size < NEAR)
-        share = MAX_STEP_MM / max(size, MAX_STEP_MM)
-        ratios = problem.solid.predicted_ratios(at.strained, share * nodes)
-        pressure, grip = predicted(at.touch, tangent.rates, share * surface)
-        at = Residual.of(problem, at.state.stepped(share * nodes, share * core))
-        if size < TOLERANCE_MM and at.largest_n < TOLERANCE_N:
-            return Solution(problem, at, tangent)
-    return None
-
-
-def by_increments(problem_at: Callable[[float], Problem], state: State) -> Solution | None:
-    """The equilibrium of `problem_at(1)`, from that of `problem_at(0)`, in smaller increments if need be."""
-    done, increment = 0.0, 1.0
-    for _ in range(MAX_INCREMENTS):
-        solution = newton(problem_at(min(done + increment, 1)), state)
-        if solution and done + increment >= 1:
-            return solution
-        if solution:
-            done, state = done + increment, solution.state
-        elif (increment := increment / 2) < MIN_INCREMENT:
-            break
-    return None
+    def _residual_of(self, other: Problem) -> Residual:
+        """Another problem's residual in this state, without repeating what the two share."""
+        own, touch = self.residual, self.residual.touch
+        if other.solid is self.problem.solid:
+            strained = own.strained
+        else:
+            strained = other.solid.strained(other.solid.nodes + self.state.displacements)
+        same_wall = other.contact.wall is self.problem.contact.wall
+        against = (touch.overlap, touch.normals) if same_wall else None
+        return Residual.balancing(other, self.state, strained, other.contact.touch(touch.points, against))

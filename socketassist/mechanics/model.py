@@ -1,33 +1,95 @@
-"""One limb's finite-element model, and the two stages of a load: donning, then bearing."""
+"""One limb's finite-element model, and the two stages of a load: donning, and then bearing.
 
+Donning closes the socket on the flesh without friction, with the bones where the design has them. Bearing frees
+the bones, and applies the load with friction from where donning left the skin.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from socketassist.core.errors import SocketAssistError
 from socketassist.core.evidence import Figure
+from socketassist.core.limb import Limb
 from socketassist.geometry.arrays import Array, dot, norm, smoothstep
 from socketassist.mechanics.banded import Band
 from socketassist.mechanics.conditions import LoadCase, Tissue
-from socketassist.mechanics.contact import Contact
-from socketassist.mechanics.equilibrium import Problem, Solution, State, by_increments, newton
+from socketassist.mechanics.contact import Contact, Wall
+from socketassist.mechanics.equilibrium import Problem, Response, Solution, State
 from socketassist.mechanics.facets import Facets
-from socketassist.mechanics.meshing import LimbMesh
+from socketassist.mechanics.meshing import LimbMesh, mesh_limb
+from socketassist.mechanics.newton import by_increments, newton
 from socketassist.mechanics.solid import SHAPES, Solid, moduli
 from socketassist.mechanics.wall import BRIM_REACH_MM, SocketWall
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
 
 POISSON = Figure(0.49, "assumed", "flesh and liners are nearly incompressible")
 LINER_KPA = Figure(200.0, "assumed", "Young's modulus of an elastomer liner")
 CONTACT_KPA_PER_MM = Figure(200.0, "assumed", "a sock and the skin's texture give 0.5 mm under 100 kPa")
 STICK_MM = Figure(0.3, "assumed", "a sock shears about this far before it slips")
-ONSET_MM = 0.2
+ONSET_MM = 0.2  # well under the error of making a socket
 KPA = 1e-3  # in MPa
+TENDON_EDGE = (0.7, 1.3)  # of its radius: it fades into the flesh over about one brick
+USUAL_TOP_MM = 90.0  # above the datum, for a limb of the usual size; a higher brim gets the whole chart
+KEPT_MODELS = 2  # about 60 MB each
+
+
+class LoadError(SocketAssistError):
+    """No load can be estimated. The `code` is "no_bones", "no_load_model" or "not_converged"."""
+
+    usual_code = "not_converged"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A load that differs a little from one that is solved: in its solid, its wall or its friction."""
+
+    solid: Solid | None = None
+    wall: Wall | None = None
+    friction_factor: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A limb in equilibrium in a socket."""
+
+    model: "LimbModel"
+    wall: SocketWall
+    donned: Solution
+    bearing: Solution
+
+    def responses(self, variants: Sequence[Variant]) -> list[Response]:
+        """The outcome of each variant, through both stages, to first order."""
+
+        def varied(problem: Problem, variant: Variant, anchors: Array | None) -> Problem:
+            contact = replace(
+                problem.contact,
+                wall=variant.wall or self.wall,
+                friction=problem.contact.friction * variant.friction_factor,
+                anchors=anchors,
+            )
+            return replace(problem, solid=variant.solid or problem.solid, contact=contact)
+
+        donned = self.donned.responses([varied(self.donned.problem, variant, None) for variant in variants])
+        return self.bearing.responses(
+            [varied(self.bearing.problem, v, d.points) for v, d in zip(variants, donned, strict=True)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class LimbModel:
+    """What doesn't change between edits: the mesh, its matrices' patterns and its materials.
+
+    `starts` holds the last displacements under each load case, and is only ever a first guess. Each entry is
+    immutable and replaced whole, so threads may share a model.
+    """
+
     mesh: LimbMesh
     tissue: Tissue
+    starts: dict[str, tuple[State, State]] = field(default_factory=dict)
 
     @cached_property
     def band(self) -> Band:
@@ -38,52 +100,109 @@ class LimbModel:
         return Facets(self.mesh.surface[self.mesh.quads], self.mesh.bricks.pairs)
 
     @cached_property
-    def tendon_kpa(self) -> Array:
+    def _tendon_kpa(self) -> Array:
         """(bricks,): what the tendons add to the flesh's modulus."""
         points = SHAPES @ self.mesh.nodes(self.mesh.depth_mm)[self.mesh.bricks.corners]
         added = np.zeros(len(points))
         for tendon in self.tissue.tendons:
             offset, along = points - tendon.start_mm, np.subtract(tendon.end_mm, tendon.start_mm)
             apart = norm(offset - np.clip(offset @ along / dot(along, along), 0, 1)[..., None] * along)
-            inside = 1 - smoothstep(apart / tendon.radius_mm, 0.7, 1.3)
+            inside = 1 - smoothstep(apart / tendon.radius_mm, *TENDON_EDGE)
             added += inside.mean(1) * (tendon.modulus_kpa.value - self.tissue.flesh_kpa.value)
         return added
 
-    def solid_with(self, depth_mm: Array | float = 0.0, flesh: float = 1.0, tendon: float = 1.0) -> Solid:
-        """The solid with this much more cover, and its moduli scaled."""
-        young = flesh * self.tissue.flesh_kpa.value + tendon * self.tendon_kpa
+    def solid_with(self, more_mm: Array | float = 0.0, flesh: float = 1.0, tendon: float = 1.0) -> Solid:
+        """The solid with this much more cover in each column, and its moduli scaled by these factors."""
+        young = flesh * self.tissue.flesh_kpa.value + tendon * self._tendon_kpa
         young = np.where(self.mesh.in_liner, LINER_KPA.value, young)
-        nodes = self.mesh.nodes(self.mesh.depth_mm + depth_mm)
+        nodes = self.mesh.nodes(self.mesh.depth_mm + more_mm)
         return Solid(self.mesh.bricks, nodes, *moduli(KPA * young, POISSON.value))
 
     @cached_property
     def solid(self) -> Solid:
         return self.solid_with()
 
-    def donning(self, wall: SocketWall) -> Problem:
-        mesh = self.mesh
-        above = self.facets.to_points @ mesh.sampled(wall.above_brim_mm).repeat(mesh.height)
-        areas = self.facets.areas(self.solid.nodes)
-        areas *= 1 - smoothstep(above, 0.75 * BRIM_REACH_MM, BRIM_REACH_MM)
-        contact = Contact(wall, areas, KPA * CONTACT_KPA_PER_MM.value, ONSET_MM)
-        return Problem(self.solid, self.band, self.facets, contact)
+    def at_points(self, field: Array) -> Array:
+        """(contact points,): a field on the chart, at each."""
+        return self.facets.to_points @ self.mesh.sampled(field).repeat(self.mesh.height)
 
-    def bearing(self, donning: Problem, anchors: Array, case: LoadCase) -> Problem:
-        contact = replace(donning.contact, friction=self.tissue.friction.value, anchors=anchors, stick_mm=STICK_MM.value)
+    def loaded(self, review: Review, case: LoadCase) -> Loaded:
+        """The limb in this socket under this load. Raises `LoadError` if no equilibrium is reached."""
+        wall, starts = SocketWall.of(review), self.starts.copy()
+        donned_before, bearing_before = starts.get(case.name) or (None, None)
+        donned = self._don(wall, donned_before or next((start[0] for start in starts.values()), None))
+        guess = None
+        if donned_before and bearing_before:
+            change = donned.state.displacements - donned_before.displacements
+            guess = replace(bearing_before, displacements=bearing_before.displacements + change)
+        bearing = self._bear(donned, case, guess)
+        self.starts[case.name] = donned.state, bearing.state
+        return Loaded(self, wall, donned, bearing)
+
+    def _don(self, wall: SocketWall, guess: State | None) -> Solution:
+        above = smoothstep(self.at_points(wall.above_brim_mm) / BRIM_REACH_MM, 0.75, 1)
+        areas = self.facets.areas(self.solid.nodes) * (1 - above)
+        contact = Contact(wall, areas, KPA * CONTACT_KPA_PER_MM.value, ONSET_MM, stick_mm=STICK_MM.value)
+        problem = Problem(self.solid, self.band, self.facets, contact)
+        if guess and (solution := newton(problem, guess, near=True)):
+            return solution
+        overlap = np.maximum(wall(self.facets.to_points @ self.solid.nodes)[0], 0)
+        if solution := by_increments(
+            lambda share: replace(problem, contact=replace(contact, clearance_mm=(1 - share) * overlap)),
+            State(np.zeros(self.solid.nodes.shape)),
+        ):
+            return solution
+        raise LoadError(
+            "the load estimate didn't converge as the limb was put into the socket, so there are no figures. The "
+            f"socket presses in by up to {overlap.max():.0f} mm: it may be too tight, or too deep over bone.",
+            stage="donning",
+        )
+
+    def _bear(self, donned: Solution, case: LoadCase, guess: State | None) -> Solution:
+        held, anchors = donned.residual.on_wall, donned.residual.touch.points
+        contact = replace(donned.problem.contact, friction=self.tissue.friction.value, anchors=anchors)
         load = -np.append(case.force_n, np.cross(case.through_mm, case.force_n))
-        return replace(donning, contact=contact, load=load)
+        problem = replace(donned.problem, contact=contact, load=load)
+        if guess and (solution := newton(problem, guess, near=True)):
+            return solution
+        if solution := by_increments(
+            lambda share: replace(problem, load=share * load + (1 - share) * held), donned.state
+        ):
+            return solution
+        raise LoadError(
+            f"the load estimate didn't converge under the load ({case.label.lower()}), so there are no figures. "
+            "The socket may be too loose to hold the limb, or the load too great for its tissue.",
+            stage="bearing",
+        )
 
 
-def don(problem: Problem) -> Solution | None:
-    overlap = np.maximum(problem.contact.touch(problem.facets.to_points @ problem.solid.nodes).overlap, 0)
-    return by_increments(
-        lambda share: replace(problem, contact=replace(problem.contact, clearance_mm=(1 - share) * overlap)),
-        State(np.zeros(problem.solid.nodes.shape)),
-    )
+@dataclass(frozen=True)
+class _Recipe:
+    """Whatever a model depends on. Layouts of one limb and liner have the same skin, so any of them will do."""
+
+    limb: Limb
+    liner_mm: float
+    top_ring: int
+    tissue: Tissue
+    layout: Layout = field(compare=False)
 
 
-def bear(problem: Problem, donned: Solution) -> Solution | None:
-    return by_increments(
-        lambda share: replace(problem, load=share * problem.load + (1 - share) * donned.residual.on_wall),
-        donned.state,
-    )
+@lru_cache(maxsize=KEPT_MODELS)
+def _model(recipe: _Recipe) -> LimbModel:
+    return LimbModel(mesh_limb(recipe.layout, recipe.top_ring), recipe.tissue)
+
+
+def model_for(review: Review, tissue: Tissue) -> LimbModel:
+    """The model of a socket's limb. The last few are kept."""
+    layout = review.layout
+    return _model(_Recipe(review.limb, layout.liner_mm, top_ring(review), tissue, layout))
+
+
+def top_ring(review: Review) -> int:
+    """The chart's ring at which the mesh ends. It is the same for most edits of the trimline."""
+    layout = review.layout
+    heights = layout.skin.spine.heights()
+    brim = np.interp(review.trim.max(), np.arange(len(heights)), heights)
+    usual = layout.datum_z + USUAL_TOP_MM * review.limb.scale
+    top = usual if brim + BRIM_REACH_MM / 2 < usual else np.inf
+    return min(int(np.searchsorted(heights, top)), len(heights) - 1)
