@@ -42,6 +42,13 @@ from .formats.tape import load_tape as load_tape
 from .formats.templates import load_template as load_template
 from .formats.templates import template_files as template_files
 from .geometry.mesh import Mesh as Mesh
+from .mechanics.balancing import balance as balance
+from .mechanics.comparison import LoadComparison as LoadComparison
+from .mechanics.comparison import compare_loads as compare_loads
+from .mechanics.estimate import estimate_load as estimate_load
+from .mechanics.estimate import load_cases as load_cases
+from .mechanics.load import Load as Load
+from .mechanics.model import LoadError as LoadError
 from .modelling.build import build_model as build_model
 from .modelling.fetch import fetch_model as fetch_model
 from .modelling.listing import list_models as list_models

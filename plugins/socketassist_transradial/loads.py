@@ -5,10 +5,12 @@ An arm doesn't bear the patient's weight. That weight sets what is held, so that
 
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
+from socketassist.core.registry import hookimpl
 from socketassist.mechanics.conditions import GRAVITY, LoadCase, Tissue
 
 from .measures import forearm_length_mm
 
+LEVEL = "transradial"
 TISSUE = Tissue(
     flesh_kpa=Figure(120, "assumed", "as for a leg: muscle, fat and skin together"),
     friction=Figure(0.6, "assumed", "bare skin against the socket"),
@@ -20,12 +22,35 @@ CARRIED = Figure(0.05, "assumed", "4 kg for a patient of 80 kg, the prosthesis i
 GRIP_REACH = Figure(1.25, "assumed", "the middle of the hand lies this many forearms from the elbow")
 
 
-def load_cases(limb: Limb, weight_kg: float) -> list[LoadCase]:
+@hookimpl
+def limb_tissue(limb: Limb) -> list[Tissue]:
+    """Flesh alone: no tendon bears load in these sockets."""
+    return [TISSUE] if limb.level.name == LEVEL else []
+
+
+@hookimpl
+def limb_load_cases(limb: Limb, weight_kg: float) -> list[LoadCase]:
     """A weight in the hand with the forearm level, and one that hangs from the hand at the patient's side."""
+    if limb.level.name != LEVEL:
+        return []
     forearm = forearm_length_mm(limb.patient) or limb.scale * limb.level.population().model.size_mm
     hand = (0.0, 0.0, -GRIP_REACH.value * forearm)
     held, carried = HELD.value * weight_kg, CARRIED.value * weight_kg
     return [
-        LoadCase("holding", f"Holding {held:.1f} kg, forearm level", (0.0, held * GRAVITY, 0.0), hand, HELD.basis, HELD.source),
-        LoadCase("hanging", f"{carried:.1f} kg hanging from the hand", (0.0, 0.0, -carried * GRAVITY), hand, CARRIED.basis, CARRIED.source),
+        LoadCase(
+            "holding",
+            f"Holding {held:.1f} kg, forearm level",
+            (0.0, held * GRAVITY, 0.0),
+            hand,
+            HELD.basis,
+            HELD.source,
+        ),
+        LoadCase(
+            "hanging",
+            f"{carried:.1f} kg hanging from the hand",
+            (0.0, 0.0, -carried * GRAVITY),
+            hand,
+            CARRIED.basis,
+            CARRIED.source,
+        ),
     ]

@@ -21,26 +21,36 @@ MIN_GAIN = 0.02  # of the objective, for a round to be kept
 OTHER_BONES_WEIGHT = 1.0
 COST_OF_MM = 0.004  # as a share of the worst peak, so that a zone that does little is left alone
 ROUND_SHARES = (0.5, 0.5, 0.25)  # of the greatest change: how far each round trusts the slopes
-PROBE_MM, PROBE_SHARE = 1.0, 0.01  # each zone's wall is made this much deeper, and followed this far towards it
+PROBE_MM, PROBE_SHARE = (
+    1.0,
+    0.01,
+)  # each zone's wall is made this much deeper, and followed this far towards it
 GRIP_ABOVE_MM = 12.0  # a carve further above the datum holds the socket on
 PEAK_STRIDE = 7  # of the chart's nodes, which are far closer than the mesh's
 
 
 def balance(
-    design: Design, weight_kg: float | None = None, load_case: str | None = None, *, progress: Progress = silent
+    design: Design,
+    weight_kg: float | None = None,
+    load_case: str | None = None,
+    *,
+    progress: Progress = silent,
 ) -> Design:
     """The design with zone depths that lower the estimated peaks on bone, without letting the limb sink.
 
     The result is `design.adjust(...)` of some zones, so it is undone like any edit, or `design` itself if no
-    change helps. Depths stay within their usual ranges, and no new warning is raised. No relief over bone gets
-    shallower, no grip above the joint gets looser, and a depth outside its range is left as it was set.
+    change helps. Depths stay within their usual ranges, and no new warning is raised. No relief over bone
+    gets shallower, no grip above the joint gets looser, and a depth outside its range is left as it was set.
     The arguments and errors are those of `estimate_load`.
     """
     case = chosen_case(design.limb, weight_kg, load_case)[1]
     model = model_for(design.review, tissue_of(design.limb))
     loaded, limits = model.loaded(design.review, case), _limits(design)
     progress("Trying each zone", 0.2)
-    slopes = {name: SocketWall.of(design.adjust(**{name: design.target_mm(name) - PROBE_MM}).review).table for name in limits}
+    slopes = {
+        name: SocketWall.of(design.adjust(**{name: design.target_mm(name) - PROBE_MM}).review).table
+        for name in limits
+    }
     slopes = {name: (loaded.wall.table - table) / PROBE_MM for name, table in slopes.items()}
     goal = _Goal(design, loaded)
     best, cost = design, goal.cost(loaded)
@@ -50,7 +60,13 @@ def balance(
         reach = share * MAX_CHANGE_MM.value * min(design.limb.size, 1)
         bounds = np.clip(np.array(list(limits.values())) - now[:, None], -reach, reach)
         depths = now + goal.best_step(loaded, list(slopes.values()), bounds)
-        trial = design.adjust(**{name: float(np.clip(round(mm, 1), *limits[name])) for name, mm in zip(limits, depths, strict=True) if abs(mm - design.target_mm(name)) >= 0.1})
+        trial = design.adjust(
+            **{
+                name: float(np.clip(round(mm, 1), *limits[name]))
+                for name, mm in zip(limits, depths, strict=True)
+                if abs(mm - design.target_mm(name)) >= 0.1
+            }
+        )
         if _warnings(trial) - _warnings(design):
             continue
         try:
@@ -63,7 +79,9 @@ def balance(
 
 
 def _warnings(design: Design) -> set[tuple[str, str, str]]:
-    return {(flag.code, flag.subject, flag.severity) for flag in design.review.flags if flag.severity != "info"}
+    return {
+        (flag.code, flag.subject, flag.severity) for flag in design.review.flags if flag.severity != "info"
+    }
 
 
 def _limits(design: Design) -> dict[str, tuple[float, float]]:
@@ -75,7 +93,9 @@ def _limits(design: Design) -> dict[str, tuple[float, float]]:
             continue
         reach = MAX_CHANGE_MM.value * size
         low, high = max(zone.usual_mm[0], now - reach), min(zone.usual_mm[1], now + reach)
-        if zone.over_bone or design.plan.targets[name].flag:  # a flagged target was made shallower for a reason
+        if (
+            zone.over_bone or design.plan.targets[name].flag
+        ):  # a flagged target was made shallower for a reason
             high = now
         elif layout.skin.heights.ravel()[layout.cores[name]].mean() > layout.datum_z + GRIP_ABOVE_MM * size:
             low = now
@@ -89,13 +109,15 @@ def _without_warning(design: Design, name: str, depth_mm: float) -> float:
     """This depth, or one part of the way to it, that raises no new warning by itself."""
     now = design.target_mm(name)
     for share in (1, 0.5) if depth_mm != now else ():
-        if not _warnings(design.adjust(**{name: (depth := now + share * (depth_mm - now))})) - _warnings(design):
+        if not _warnings(design.adjust(**{name: (depth := now + share * (depth_mm - now))})) - _warnings(
+            design
+        ):
             return depth
     return now
 
 
 class _Goal:
-    """Low peaks on the bones, with no more sinking than at the start, and not much more pressure elsewhere."""
+    """Low peaks on the bones, with no more sinking than at first, and little more pressure elsewhere."""
 
     def __init__(self, design: Design, start: Loaded) -> None:
         self.review, zones = design.review, design.template.zones
@@ -135,13 +157,18 @@ class _Goal:
         def at_most(values: Array, limit: float, peak: Array | float = 0.0) -> Array:
             slopes = (values[:, 1:] - values[:, :1]) / PROBE_SHARE
             rest = np.broadcast_to(-peak, (len(values), count + 1))
-            return np.hstack([slopes, -slopes, rest, np.maximum(limit, values[:, :1] * (limit > 0)) - values[:, :1]])
+            return np.hstack(
+                [slopes, -slopes, rest, np.maximum(limit, values[:, :1] * (limit > 0)) - values[:, :1]]
+            )
 
         below_worst = np.zeros((count, unknowns + 1))
         below_worst[:, -count - 2 : -1] = peaks - np.eye(count + 1)[-1]
         rows = np.vstack(
             [
-                *(at_most(zone.in_middle(on_chart)[::PEAK_STRIDE], 0, peak) for zone, peak in zip(self.bones, peaks, strict=True)),
+                *(
+                    at_most(zone.in_middle(on_chart)[::PEAK_STRIDE], 0, peak)
+                    for zone, peak in zip(self.bones, peaks, strict=True)
+                ),
                 at_most(columns[columns[:, 0] > self.max_kpa / 3], self.max_kpa),
                 at_most(sinks - self.max_sink_mm + SINK_SLACK_MM.value + 1, 1),
                 below_worst,

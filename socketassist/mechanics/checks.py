@@ -19,7 +19,8 @@ def load_flags(load: Load, tissue: Tissue) -> Iterator[Flag]:
                 "peak_on_bone",
                 "warning" if low > limit.value else "info",
                 name,
-                f"{zone.label}: an estimated peak of {zone.peak_kpa:.0f} kPa ({low:.0f} to {high:.0f}) over bone.",
+                f"{zone.label}: an estimated peak of {zone.peak_kpa:.0f} kPa "
+                f"({low:.0f} to {high:.0f}) over bone.",
                 "Palpate it. Deepen its relief, or give more support where the tissue tolerates it.",
                 limit.citation,
                 zone.peak_kpa,
@@ -43,7 +44,7 @@ def load_flags(load: Load, tissue: Tissue) -> Iterator[Flag]:
             "bones_unchecked",
             "info",
             "limb",
-            "This level's estimated bones have never been measured against real ones, so the ranges are wider.",
+            "This level's estimated bones haven't been checked against real ones, so the ranges are wider.",
             "Use the load estimate to compare designs, and palpate the bony points.",
             UNCHECKED_BONES.citation,
         )

@@ -108,6 +108,8 @@ def compare_loads(before: Load, after: Load) -> LoadComparison:
         zones,
         change(old.sink_mm, new.sink_mm, RESOLVED_MM),
         change(old.end_share, new.end_share, RESOLVED_END_SHARE),
-        change(old.peaks_kpa[bones[0]], new.peaks_kpa[bones[1]], RESOLVED_KPA) if bones[0] and bones[1] else None,
+        change(old.peaks_kpa[bones[0]], new.peaks_kpa[bones[1]], RESOLVED_KPA)
+        if bones[0] and bones[1]
+        else None,
         after.pressure_kpa - before.pressure_kpa if paired else None,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from socketassist.core import registry
-from socketassist.core.evidence import Cited, Figure, Basis
+from socketassist.core.evidence import Basis, Cited, Figure
 from socketassist.core.limb import Limb
 
 Vector = tuple[float, float, float]  # in the limb's frame: a right limb, z proximal and -y anterior

@@ -1,4 +1,4 @@
-"""Contact between a solid's surface nodes and a rigid wall, with Coulomb friction. Units are mm, N and MPa."""
+"""Contact between points on a solid and a rigid wall, with Coulomb friction. Units are mm, N and MPa."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ PROBE_MM = 0.05  # the step of the wall's finite differences
 
 @dataclass(frozen=True, eq=False)
 class Touch(Value):
-    """Where the surface nodes are against the wall, each in the wall's own frame."""
+    """Where the points are against the wall, each in the wall's own frame."""
 
     points: Array  # (n, 3)
     overlap: Array  # (n,)
@@ -28,7 +28,7 @@ class Touch(Value):
 
 @dataclass(frozen=True, eq=False)
 class TouchRates(Value):
-    """How a touch changes as each node moves."""
+    """How a touch changes as each point moves."""
 
     pressure: Array  # (n, 3)
     grip: Array  # (n, 3, 3)
@@ -40,13 +40,13 @@ class Contact(Value):
     """Pressure grows with the overlap, and friction with the slip until it reaches Coulomb's limit."""
 
     wall: Wall
-    areas: Array  # (n,): of each surface node
+    areas: Array  # (n,): of each point
     stiffness: float  # MPa for each mm of overlap
     onset_mm: float  # the overlap over which that stiffness sets in, so that forces have no kink
     friction: float = 0.0
-    anchors: Array | None = None  # (n, 3): where each node lay when friction began to act
+    anchors: Array | None = None  # (n, 3): where each point lay when friction began to act
     stick_mm: float = 1.0  # the slip at which 71 % of the friction is in use
-    clearance_mm: Array | float = 0.0  # takes the wall back from each node
+    clearance_mm: Array | float = 0.0  # takes the wall back from each point
 
     def touch(self, points: Array, known: tuple[Array, Array] | None = None) -> Touch:
         """The contact at (n, 3) points. `known` is the overlap and the normals of an earlier touch there."""
@@ -66,14 +66,16 @@ class Contact(Value):
     def rates(self, touch: Touch, pressure: Array, grip: Array, geometric: float = 1.0) -> TouchRates:
         """The derivatives, with a predicted `pressure` and `grip` in place of the touch's own.
 
-        That is the primal-dual form of Newton's method. The plain form swings a slipping node from one side of
-        its anchor to the other. The two agree at the solution. `geometric` scales the wall's curvature.
+        That is the primal-dual form of Newton's method. The plain form swings a slipping point from one side
+        of its anchor to the other. The two agree at the solution. `geometric` scales the wall's curvature.
         """
         engaged = np.clip(touch.overlap / self.onset_mm + 0.5, 0, 1) * (self.areas > 0)
         near = np.flatnonzero((engaged > 0) | (pressure > 0))
         deepening, turning = np.zeros(touch.points.shape), np.zeros((len(engaged), 3, 3))
         overlaps, normals = self.wall((touch.points[near, None] + PROBE_MM * np.eye(3)).reshape(-1, 3))
-        deepening[near] = (overlaps.reshape(-1, 3) - (touch.overlap + self.clearance_mm)[near, None]) / PROBE_MM
+        deepening[near] = (
+            overlaps.reshape(-1, 3) - (touch.overlap + self.clearance_mm)[near, None]
+        ) / PROBE_MM
         turning[near] = (normals.reshape(-1, 3, 3) - touch.normals[near, None]).swapaxes(1, 2) / PROBE_MM
 
         turning *= geometric
@@ -91,7 +93,9 @@ class Contact(Value):
 def predicted(touch: Touch, rates: TouchRates, step: Array) -> tuple[Array, Array]:
     """The pressure and the grip after an (n, 3) step, to first order and within their bounds."""
     grip = touch.grip + (rates.grip @ step[..., None])[..., 0]
-    return np.maximum(touch.pressure + dot(rates.pressure, step), 0), grip / np.maximum(norm(grip), 1)[:, None]
+    return np.maximum(touch.pressure + dot(rates.pressure, step), 0), grip / np.maximum(norm(grip), 1)[
+        :, None
+    ]
 
 
 def _outer(first: Array, second: Array) -> Array:

@@ -1,7 +1,7 @@
 """The equilibrium of a solid on a rigid core, pressed against a rigid wall.
 
-The solid is followed in its core's frame, where turning the core strains nothing. Under a load, the core's six
-freedoms border the band of the solid's stiffness.
+The solid is followed in its core's frame, where turning the core strains nothing. Under a load, the core's
+six freedoms border the band of the solid's stiffness.
 """
 
 from collections.abc import Sequence
@@ -92,8 +92,14 @@ class Tangent(Value):
     core_compliance: Array  # (6, 6)
 
     @classmethod
-    def of(cls, problem: Problem, at: Residual, ratios: Array, pressure: Array, grip: Array, geometric: float) -> "Tangent":
-        rates, turn, free = problem.contact.rates(at.touch, pressure, grip, geometric), at.state.turn, problem.band.free
+    def of(
+        cls, problem: Problem, at: Residual, ratios: Array, pressure: Array, grip: Array, geometric: float
+    ) -> "Tangent":
+        rates, turn, free = (
+            problem.contact.rates(at.touch, pressure, grip, geometric),
+            at.state.turn,
+            problem.band.free,
+        )
         blocks = problem.solid.stiffness(at.strained, ratios, geometric)
         turned = rates.forces.reshape(-1, 9) @ np.kron(turn, turn).T
         blocks += (problem.facets.to_pairs @ turned).reshape(-1, 3, 3)
@@ -111,7 +117,10 @@ class Tangent(Value):
         own += DAMPING_N_PER_MM * np.diag(np.repeat([1, LEVER_MM**2], 3))
         pushing, coupling = (
             turn @ (problem.facets.to_nodes @ part.reshape(-1, 18)).reshape(-1, 3, 6)
-            for part in (rates.forces @ moving + np.concatenate([0 * forces, forces], axis=2), loading.swapaxes(1, 2))
+            for part in (
+                rates.forces @ moving + np.concatenate([0 * forces, forces], axis=2),
+                loading.swapaxes(1, 2),
+            )
         )
         following = factors.solve(pushing[free])
         schur = own - coupling[free].T @ following
@@ -156,7 +165,9 @@ class Solution(Value):
     @property
     def outcome(self) -> Response:
         touch = self.residual.touch
-        return Response(touch.points, touch.forces, self.problem.contact.areas * touch.pressure, self.state.shift)
+        return Response(
+            touch.points, touch.forces, self.problem.contact.areas * touch.pressure, self.state.shift
+        )
 
     def responses(self, problems: Sequence[Problem]) -> list[Response]:
         """The outcomes of slightly different problems on the same mesh, to first order."""

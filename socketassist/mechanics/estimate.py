@@ -21,7 +21,9 @@ from socketassist.mechanics.uncertainty import STEP, Uncertain, variants
 from socketassist.socket.measurement import Review
 
 
-def estimate_load(subject: Design | Review, weight_kg: float | None = None, load_case: str | None = None) -> Load:
+def estimate_load(
+    subject: Design | Review, weight_kg: float | None = None, load_case: str | None = None
+) -> Load:
     """The pressure and shear between a limb and its socket, by finite elements, each figure with a range.
 
     It is an estimate that hasn't been compared with measured pressures, and is best used to compare designs.
@@ -46,7 +48,8 @@ def tissue_of(limb: Limb) -> Tissue:
     """The limb's tissue, from its level's plugin. Raises `LoadError` if no load can be estimated on it."""
     if not limb.local_bones:
         raise LoadError(
-            f"the {limb.level.name} level has no bones in its model, so no load can be estimated.", code="no_bones"
+            f"the {limb.level.name} level has no bones in its model, so no load can be estimated.",
+            code="no_bones",
         )
     if not (tissues := limb_tissue(limb)):
         raise _no_load_model(limb)
@@ -60,7 +63,9 @@ def chosen_case(limb: Limb, weight_kg: float | None, name: str | None) -> tuple[
         raise _no_load_model(limb)
     key = next(iter(cases)) if name is None else plain_name(str(name))
     if key not in cases:
-        raise InputError(unknown_name("load case", key, cases), code="unknown_load_case", argument="load_case")
+        raise InputError(
+            unknown_name("load case", key, cases), code="unknown_load_case", argument="load_case"
+        )
     return _weight(limb, weight_kg), cases[key]
 
 
@@ -72,9 +77,14 @@ def _no_load_model(limb: Limb) -> LoadError:
 
 
 def _weight(limb: Limb, weight_kg: float | None) -> float:
-    weight, (_, _, least, most) = limb.patient.weight_kg if weight_kg is None else weight_kg, PLAUSIBLE["weight_kg"]
+    weight, (_, _, least, most) = (
+        limb.patient.weight_kg if weight_kg is None else weight_kg,
+        PLAUSIBLE["weight_kg"],
+    )
     if weight is None:
-        raise InputError("a load estimate needs the patient's weight.", code="weight_needed", argument="weight_kg")
+        raise InputError(
+            "a load estimate needs the patient's weight.", code="weight_needed", argument="weight_kg"
+        )
     if not isinstance(weight, Real) or not least <= weight <= most:
         raise InputError(
             f"a weight of {weight!r:.40} isn't plausible. Give {least} to {most} kilograms.",
@@ -103,7 +113,10 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
     figures = Sensitivities(
         uncertain([readout.sink_mm(outcome) for outcome in outcomes]),
         uncertain([readout.end_share(outcome) for outcome in outcomes]),
-        {name: Uncertain(zone.mean(pressure.value), zone.mean(pressure.shifts)) for name, zone in zones.items()},
+        {
+            name: Uncertain(zone.mean(pressure.value), zone.mean(pressure.shifts))
+            for name, zone in zones.items()
+        },
         {name: _peak(zone, pressure) for name, zone in zones.items()},
     )
     left = bearing.residual.core
@@ -118,7 +131,10 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
         tilt_deg=float(np.degrees(np.arccos(min(bearing.state.turn[2, 2], 1)))),
         end_share=max(float(figures.end_share.value), 0.0),
         end_share_range=_floats(np.maximum(figures.end_share.range(), 0)),
-        zones={name: _zone_load(review, name, zone, figures, pressure.value, shear.value) for name, zone in zones.items()},
+        zones={
+            name: _zone_load(review, name, zone, figures, pressure.value, shear.value)
+            for name, zone in zones.items()
+        },
         pressure_kpa=pressure.value,
         pressure_range_kpa=_maps(pressure),
         shear_kpa=shear.value,
@@ -134,7 +150,9 @@ def _peak(zone: Region, pressure: Uncertain) -> Uncertain:
     return Uncertain(values.max(), ((values + shifts).max(0) - (values - shifts).max(0)) / 2)
 
 
-def _zone_load(review: Review, name: str, region: Region, figures: Sensitivities, pressure: Array, shear: Array) -> ZoneLoad:
+def _zone_load(
+    review: Review, name: str, region: Region, figures: Sensitivities, pressure: Array, shear: Array
+) -> ZoneLoad:
     zone, mean, peak = review.layout.template.zones[name], figures.means_kpa[name], figures.peaks_kpa[name]
     return ZoneLoad(
         zone.label,

@@ -31,7 +31,9 @@ class Facets(Value):
         """(points, nodes): interpolates values at the nodes."""
         weights, columns = np.broadcast_arrays(SHAPES, self.corners[:, None])
         rows = np.arange(self.corners.size).repeat(4)
-        return csr_array((weights.ravel(), (rows, columns.ravel())), (self.corners.size, self.pairs.max() + 1))
+        return csr_array(
+            (weights.ravel(), (rows, columns.ravel())), (self.corners.size, self.pairs.max() + 1)
+        )
 
     @cached_property
     def to_nodes(self) -> csr_array:

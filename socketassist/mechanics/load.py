@@ -41,8 +41,8 @@ class Sensitivities(Value):
 class Load(Value):
     """A converged estimate for one socket under one load case. Show `caveat` wherever it is shown.
 
-    The maps are (rings, spokes) on the limb's chart, like `review.depth`, and show each piece of skin where it
-    lies before it is loaded. Each range is meant to hold nine cases in ten.
+    The maps are (rings, spokes) on the limb's chart, like `review.depth`, and show each piece of skin where
+    it lies before it is loaded. Each range is meant to hold nine cases in ten.
     """
 
     caveat: ClassVar[str] = "An estimate from a model, which hasn't been compared with measured pressures."

@@ -172,8 +172,8 @@ class _BonePoints:
 def _centres(layout: Layout, bones: list[_BonePoints]) -> Array:
     """(chart rings, 3): the point inside the bones that each ring's columns aim at.
 
-    It lies in the ring's own plane, so columns can't cross inside a bend. Near the bones' end it stops, and the
-    columns fan out from there.
+    It lies in the ring's own plane, so columns can't cross inside a bend. Near the bones' end it stops, and
+    the columns fan out from there.
     """
     chart, spine, scale = layout.skin, layout.skin.spine, layout.limb.scale
     wall = spine.heights()[spine.cap :]

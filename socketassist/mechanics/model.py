@@ -1,7 +1,7 @@
 """One limb's finite-element model, and the two stages of a load: donning, and then bearing.
 
-Donning closes the socket on the flesh without friction, with the bones where the design has them. Bearing frees
-the bones, and applies the load with friction from where donning left the skin.
+Donning closes the socket on the flesh without friction, with the bones where the design has them. Bearing
+frees the bones, and applies the load with friction from where donning left the skin.
 """
 
 from collections.abc import Sequence
@@ -153,8 +153,8 @@ class LimbModel:
         ):
             return solution
         raise LoadError(
-            "the load estimate didn't converge as the limb was put into the socket, so there are no figures. The "
-            f"socket presses in by up to {overlap.max():.0f} mm: it may be too tight, or too deep over bone.",
+            "the load estimate didn't converge as the limb was put into the socket, so there are no "
+            f"figures. The socket presses in by up to {overlap.max():.0f} mm: it may be too tight.",
             stage="donning",
         )
 
@@ -170,15 +170,15 @@ class LimbModel:
         ):
             return solution
         raise LoadError(
-            f"the load estimate didn't converge under the load ({case.label.lower()}), so there are no figures. "
-            "The socket may be too loose to hold the limb, or the load too great for its tissue.",
+            f"the load estimate didn't converge under the load ({case.label.lower()}), so there are no "
+            "figures. The socket may be too loose to hold the limb, or the load too great for its tissue.",
             stage="bearing",
         )
 
 
 @dataclass(frozen=True)
 class _Recipe:
-    """Whatever a model depends on. Layouts of one limb and liner have the same skin, so any of them will do."""
+    """Whatever a model depends on. Layouts of one limb and liner have the same skin, so any will do."""
 
     limb: Limb
     liner_mm: float

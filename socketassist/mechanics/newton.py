@@ -16,8 +16,6 @@ MAX_TRAVEL_MM = 60.0  # a core that moves further has left its socket
 MIN_VOLUME_RATIO = 0.5  # an equilibrium with a brick crushed below this is no longer one of flesh
 MAX_ITERATIONS = 30
 MIN_INCREMENT, MAX_INCREMENTS = 1 / 8, 8
-DEBUG = False
-COUNT = [0]
 
 
 def newton(problem: Problem, state: State, *, near: bool = False) -> Solution | None:
@@ -33,11 +31,9 @@ def newton(problem: Problem, state: State, *, near: bool = False) -> Solution | 
     geometric, trust, last = float(near), 1.0, NEAR_MM
     for _ in range(MAX_ITERATIONS):
         tangent = Tangent.of(problem, at, ratios, pressure, grip, geometric)
-        COUNT[0] += 1
         (nodes,), (core,) = tangent.steps(at.nodes[None], at.core[None])
         points = at.points_step(problem, nodes, core)
         size = max(norm(nodes).max(), norm(points).max())
-        if DEBUG: print(f" g {geometric:.2f}  {at.largest_n:.3f} step {size:.3f} at {divmod(int(norm(nodes).argmax()//4)-1,32)} u {norm(at.state.displacements).max():.1f} core {np.round(core[:3],2)} J {at.strained.volume_ratios.min():.2f} n {(at.touch.pressure>0).sum()}")
         if not np.isfinite(size) or norm(at.state.shift) > MAX_TRAVEL_MM:
             return None
         if geometric and size > max(2 * last, NEAR_MM / 2):

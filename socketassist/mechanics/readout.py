@@ -35,7 +35,7 @@ class Region(Value):
 
 
 def regions(review: Review) -> dict[str, Region]:
-    """The zones that the socket covers, where the anatomy puts them: moving a relief doesn't move its bone."""
+    """The zones that the socket covers, by the anatomy: moving a relief doesn't move its bone."""
     layout, found = review.layout.anatomy, {}
     areas, trimmed = grid.node_areas(layout.base.points).ravel(), layout.above(review.trim)
     for name in layout.template.zones:
@@ -43,7 +43,9 @@ def regions(review: Review) -> dict[str, Region]:
         if name not in trimmed and share.max() > COVERED:
             nodes = np.flatnonzero(share)
             weights = share[nodes] * areas[nodes]
-            found[name] = Region(nodes, weights / weights.sum(), np.flatnonzero(share >= PEAK_SHARE * share.max()))
+            found[name] = Region(
+                nodes, weights / weights.sum(), np.flatnonzero(share >= PEAK_SHARE * share.max())
+            )
     return found
 
 

@@ -16,9 +16,7 @@ from scipy.sparse import csr_array
 from socketassist.geometry.arrays import Array, Value
 
 # A brick's corners: one face anticlockwise as seen from the other, and then the other.
-CORNERS = np.array(
-    [(x, y, z) for z in (-1, 1) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], dtype=float
-)
+CORNERS = np.array([(x, y, z) for z in (-1, 1) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], dtype=float)
 _FACTORS = 1 + (CORNERS / np.sqrt(3))[:, None] * CORNERS
 SHAPES = _FACTORS.prod(-1) / 8  # (Gauss point, corner)
 _SLOPES = SHAPES[..., None] * CORNERS / _FACTORS  # (Gauss point, corner, local axis)
@@ -119,7 +117,10 @@ class Solid(Value):
         corners = np.ascontiguousarray(positions.T[:, self.bricks.corners])
         curvatures = (corners.reshape(-1, 8) @ _TRIPLE.reshape(64, 8).T).reshape(3, -1, 8, 8)
         gradients = np.stack(
-            [np.einsum("eab,eb->ea", curvatures[third], corners[second]) for second, third in zip(_ROW, _COLUMN, strict=True)],
+            [
+                np.einsum("eab,eb->ea", curvatures[third], corners[second])
+                for second, third in zip(_ROW, _COLUMN, strict=True)
+            ],
             axis=-1,
         )
         ratios = np.einsum("ea,ea->e", gradients[..., 0], corners[0]) / self.volumes

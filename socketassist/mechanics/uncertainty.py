@@ -46,7 +46,9 @@ class Uncertain(Value):
 
     def pressure_range(self) -> tuple[Array, Array]:
         """For a pressure. The low end divides by the factor that the high end multiplies by."""
-        high = self.value + SDS * np.sqrt(self.sd**2 + (LOCAL_SD.value * self.value) ** 2 + GAP_SD_KPA.value**2)
+        high = self.value + SDS * np.sqrt(
+            self.sd**2 + (LOCAL_SD.value * self.value) ** 2 + GAP_SD_KPA.value**2
+        )
         return np.maximum(self.value**2 / high - GAP_SD_KPA.value, 0), high
 
 

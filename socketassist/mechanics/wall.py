@@ -13,7 +13,9 @@ from socketassist.geometry.sections import curve_at
 from socketassist.geometry.spine import Spine
 from socketassist.socket.measurement import Review
 
-BRIM_RADIUS_MM = Figure(8.0, "assumed", "the brim's edge is rolled; a sharp one would have no finite pressure")
+BRIM_RADIUS_MM = Figure(
+    8.0, "assumed", "the brim's edge is rolled; a sharp one would have no finite pressure"
+)
 BRIM_REACH_MM = 24.0  # above the trimline, where the roll has levelled off; no skin further up touches
 SMOOTHING_MM = 2.5  # the mesh can't feel finer detail, and its nodes would catch on it
 
@@ -33,7 +35,9 @@ class SocketWall(Value):
         brim = np.linspace(brim, np.roll(brim, -1, axis=0), 3, endpoint=False).reshape(-1, 3)
         apart = cKDTree(brim).query(base.points[~review.inside], distance_upper_bound=BRIM_REACH_MM)[0]
         above[~review.inside] = np.minimum(apart, BRIM_REACH_MM)
-        roll = BRIM_REACH_MM**2 / BRIM_RADIUS_MM.value / np.pi**2 * (1 - np.cos(np.pi * above / BRIM_REACH_MM))
+        roll = (
+            BRIM_REACH_MM**2 / BRIM_RADIUS_MM.value / np.pi**2 * (1 - np.cos(np.pi * above / BRIM_REACH_MM))
+        )
         # Only the departure from the limb is smoothed, so a socket of the limb's own shape still fits it.
         change = socket.radii - base.radii + roll / review.layout.ray_cosine
         once = base.blur(change, SMOOTHING_MM)
