@@ -1,4 +1,7 @@
-"""Writing one mesh as a 3MF package, which unlike STL states its unit and keeps its shared vertices."""
+"""Writing one mesh as a 3MF package, which unlike STL states its unit and keeps its shared vertices.
+
+trimesh's writer would add lxml and networkx to the install (32 MB), and takes three times as long.
+"""
 
 import io
 import zipfile

@@ -9,10 +9,10 @@ from socketassist.core.level import Level
 from socketassist.core.patient import Patient, Sex
 from socketassist.core.scan import Side
 from socketassist.formats.files import about
+from socketassist.formats.meshes import MESH_SUFFIXES
 from socketassist.formats.tables import Row, read_table
 
 TABLE = "people.csv"
-MESHES = {".stl", ".obj", ".ply", ".glb", ".gltf", ".3mf", ".aop"}
 MARKS = {".json", ".csv", ".pp"}
 PLAUSIBLE_SIZE = (0.25, 1.6)  # of the built-in population's mean: from an infant to a giant
 _SEXES: dict[str, Sex] = {"m": "male", "male": "male", "f": "female", "female": "female"}
@@ -56,7 +56,7 @@ def read_cohort(folder: Path, level: Level) -> tuple[list[Person], dict[str, str
             skipped[name] = str(error)
     for path in entries:
         owners = {path.name.lower(), path.stem.lower(), Path(path.stem).stem.lower()}
-        if (path.is_dir() or path.suffix.lower() in MESHES) and not owners & seen:
+        if (path.is_dir() or path.suffix.lower() in MESH_SUFFIXES) and not owners & seen:
             skipped[path.name] = f"{path}: it has no row in {TABLE}. Add one to use it."
     return people, skipped
 
@@ -93,15 +93,17 @@ def _files(row: Row, entries: list[Path], parts: Collection[str]) -> tuple[dict[
         if path.name.lower() == name and path.is_dir():
             named += [(inner.stem.lower(), inner) for inner in _entries(path)]
         elif name in (path.stem.lower(), path.name.lower()):
-            named.append(("skin" if path.suffix.lower() in MESHES else "landmarks", path))
+            named.append(("skin" if path.suffix.lower() in MESH_SUFFIXES else "landmarks", path))
         elif path.stem.lower().startswith(f"{name}."):
             named.append((path.stem.lower().removeprefix(f"{name}."), path))
     files: dict[str, Path] = {}
     for stem, path in named:
         part, kind = stem.removesuffix(".mrk"), path.suffix.lower()
-        usable = (part in parts and kind in MESHES) or (part == "landmarks" and kind in MARKS)
+        usable = (part in parts and kind in MESH_SUFFIXES) or (part == "landmarks" and kind in MARKS)
         if usable and files.setdefault(part, path) != path:
             raise row.error("id", f"has both {files[part].name} and {path.name}. Keep one.")
     if "skin" not in files:
         raise row.error("id", "has no skin. Add a mesh of that name, or a folder with a mesh called skin.")
-    return files, tuple(stem for stem, path in named if path.suffix.lower() in MESHES and stem not in files)
+    return files, tuple(
+        stem for stem, path in named if path.suffix.lower() in MESH_SUFFIXES and stem not in files
+    )

@@ -1,10 +1,10 @@
 """Fonts and paragraphs. Whatever a user typed stays text."""
 
-import hashlib
 import io
+import lzma
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from xml.sax.saxutils import escape
 
@@ -14,6 +14,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph
 
+FONTS = files("socketassist.output.pdf") / "fonts"
 FIRST_EAST_ASIAN = 0x1100  # Hangul's letters start here
 FONT, BOLD = "socketassist-regular", "socketassist-bold"
 INK, FAINT, RULE, BAND = (HexColor(code) for code in ("#212933", "#5c6670", "#c9ced4", "#d7e6d5"))
@@ -33,9 +34,7 @@ TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=22, sp
 def register_fonts() -> None:
     """Make `FONT` and `BOLD` known to ReportLab, once."""
     for name, file in ((FONT, "Roboto-Regular.ttf"), (BOLD, "Roboto-Bold.ttf")):
-        pdfmetrics.registerFont(
-            TTFont(name, io.BytesIO((files("font_roboto") / "files" / file).read_bytes()))
-        )
+        pdfmetrics.registerFont(TTFont(name, io.BytesIO((FONTS / file).read_bytes())))
     pdfmetrics.registerFontFamily(FONT, FONT, BOLD)
 
 
@@ -54,35 +53,22 @@ def paragraph(text: str, style: ParagraphStyle = BODY) -> Paragraph:
     return Paragraph(shown.strip().replace("\n", "<br/>"), style)
 
 
-@lru_cache(maxsize=256)
 def _east_asian(characters: frozenset[str]) -> dict[str, str]:
-    """The registered font of each of these characters that Noto Sans has.
-
-    Those fonts are large and variable, so only what is needed is cut from them, at the regular weight.
-    """
+    """The registered font of each of these characters that Noto Sans has."""
     found: dict[str, str] = {}
     for script in ("SC", "KR"):
-        wanted = {c for c in characters - found.keys() if ord(c) >= FIRST_EAST_ASIAN and c.isprintable()}
-        if not wanted:
-            break
-        from fontTools import subset, ttLib
-        from fontTools.varLib.instancer import instantiateVariableFont
-
-        path = files("justmytype_intl_cjk") / f"fonts/ofl/notosans{script.lower()}/NotoSans{script}[wght].ttf"
-        with ttLib.TTFont(io.BytesIO(path.read_bytes()), lazy=True) as font:
-            if not (wanted := {c for c in wanted if ord(c) in font.getBestCmap()}):
-                continue
-            unused = ["GSUB", "GPOS", "GDEF", "BASE", "STAT", "vhea", "vmtx"]
-            cutter = subset.Subsetter(subset.Options(layout_features=[], drop_tables=unused))
-            cutter.populate(unicodes=map(ord, wanted))
-            cutter.subset(font)
-            name = "socketassist-" + hashlib.sha256("".join(sorted(wanted)).encode()).hexdigest()[:16]
-            font["name"].removeNames(nameID=6)
-            font["name"].setName(name, 6, 3, 1, 0x409)  # ReportLab takes fonts of one name for one font
-            instantiateVariableFont(font, {"wght": 400}, inplace=True).save(output := io.BytesIO())
-        pdfmetrics.registerFont(TTFont(name, io.BytesIO(output.getvalue())))
-        found |= dict.fromkeys(wanted, name)
+        if wanted := {c for c in characters - found.keys() if ord(c) >= FIRST_EAST_ASIAN and c.isprintable()}:
+            font = _noto_sans(script)
+            found |= {c: font.fontName for c in wanted if ord(c) in font.face.charToGlyph}
     return found
+
+
+@cache
+def _noto_sans(script: str) -> TTFont:
+    """These are large, so each is unpacked only when a text needs it. A PDF holds only the glyphs used."""
+    data = lzma.decompress((FONTS / f"NotoSans{script}.ttf.xz").read_bytes())
+    pdfmetrics.registerFont(font := TTFont(f"socketassist-{script}", io.BytesIO(data)))
+    return font
 
 
 def heading(text: str, room: float = 90) -> Iterator[Flowable]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import socketassist as sa
 from socketassist.core.progress import Progress
+from socketassist.formats.meshes import SCAN_SUFFIXES
 from socketassist.socket.layout import check_liner
 from socketassist.tui.editing.history import History
 from socketassist.tui.editing.workspace import Workspace
@@ -15,7 +16,7 @@ from socketassist.tui.widgets.page import Page
 from socketassist.tui.widgets.picker import Picker
 from socketassist.workbench import recovery as store
 
-SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".gltf", ".3mf", ".aop", store.SUFFIX)
+SUFFIXES = (*SCAN_SUFFIXES, store.SUFFIX)
 LINER = Field("liner", "Liner, mm", "number", hint="only if it isn't in the scan")
 SCAN = Field("scan", "Scan of the limb", "file", needed=True)
 
