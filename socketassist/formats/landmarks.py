@@ -1,4 +1,4 @@
-"""Marked landmarks: JSON, a spreadsheet's CSV, MeshLab's .pp and 3D Slicer's .mrk.json."""
+"""Marked landmarks: JSON, a spreadsheet's CSV, MeshLab's .pp and 3D Slicer's point lists."""
 
 import csv
 import io
@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from socketassist.core.errors import InputError
 from socketassist.core.scan import MM_PER_UNIT
+from socketassist.formats import slicer
 from socketassist.formats.files import StrPath, about, read_bytes
 
 LIMIT_MB = 1
@@ -27,11 +28,13 @@ _NAME_HEADING = re.compile("name|landmark|label", re.IGNORECASE)
 def load_landmarks(path: StrPath) -> dict[str, Point]:
     """Names and positions as the file has them, in the scan's own units."""
     path = Path(path)
-    readers = {".json": _json, ".csv": _table, ".tsv": _table, ".txt": _table, ".pp": _picked_points}
+    readers = {".json": _json, ".pp": _picked_points} | dict.fromkeys(
+        (".csv", ".tsv", ".txt", ".fcsv"), _table
+    )
     with about(path):
         if path.suffix.lower() not in readers:
             raise InputError(
-                "this isn't a kind of landmarks file that can be read. Use .json, .csv, .pp or .mrk.json."
+                "this isn't a kind of landmarks file that can be read. Use .json, .csv, .pp or .fcsv."
             )
         marks = _unique(readers[path.suffix.lower()](read_bytes(path, LIMIT_MB)))
         if not marks:
@@ -40,6 +43,7 @@ def load_landmarks(path: StrPath) -> dict[str, Point]:
 
 
 def as_point(name: str, position: Any) -> Point:
+    """Three numbers, or a mapping of x, y and z, as a point. Anything else is refused by `name`."""
     try:
         if isinstance(position, dict):
             position = [position[axis] for axis in "xyz"]
@@ -71,19 +75,16 @@ def _json(data: bytes) -> Rows:
     if "markups" not in tree:
         return [(name, position) for name, position in tree.items() if position is not None]
     try:
-        return list(_slicer(tree["markups"]))
-    except (KeyError, TypeError, AttributeError):
+        return _from_slicer(slicer.markup_points(tree["markups"]))
+    except (LookupError, TypeError, AttributeError):
         raise InputError("its markups aren't as 3D Slicer writes them. Save the point list again.") from None
 
 
-def _slicer(markups: list[dict[str, Any]]) -> Iterator[tuple[str, Point]]:
-    for markup in markups:
-        # Slicer reads and writes mesh files as LPS, so RAS points are half a turn from the scan's own.
-        flip = {"LPS": 1, "RAS": -1}[markup.get("coordinateSystem", "LPS")]
-        for point in markup.get("controlPoints", ()):
-            if point.get("positionStatus", "defined") == "defined":
-                x, y, z = as_point(str(point["label"]), point["position"])
-                yield str(point["label"]), (flip * x, flip * y, z)
+def _from_slicer(points: slicer.SlicerPoints) -> Rows:
+    return [
+        (name, [factor * value for factor, value in zip(factors, as_point(name, position), strict=True)])
+        for name, position, factors in points
+    ]
 
 
 def _picked_points(data: bytes) -> Rows:
@@ -109,7 +110,7 @@ def _table(data: bytes) -> Rows:
     except csv.Error as error:
         raise InputError(f"it isn't a readable table ({error}). Save it as 'CSV UTF-8'.") from None
     rows = max(tables, key=lambda table: sum(len(_numeric(row)) >= 3 for row in table))
-    return list(_table_rows(rows))
+    return _from_slicer(slicer.table_points(rows)) if slicer.is_table(rows) else list(_table_rows(rows))
 
 
 def _numeric(row: list[str]) -> list[int]:

@@ -16,7 +16,7 @@ from scipy.spatial import cKDTree
 HERE, COMMAND = Path(__file__).parent, Path(sysconfig.get_path("scripts"), "socketassist")
 HOSTS = {
     "SOCKETASSIST_FREECAD": ("in_freecad.py", "freecad/DesignSocket.py"),
-    "SOCKETASSIST_BPY": ("in_blender.py", "blender/socketassist_addon.py"),
+    "SOCKETASSIST_BPY": ("in_blender.py", "blender/socketassist_addon"),
 }
 
 

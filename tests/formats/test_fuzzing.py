@@ -6,6 +6,13 @@ from tests.support import fuzzing
 
 COUNTS = {
     "aop": 150,
+    "obj": 40,
+    "ply": 40,
+    "gltf": 40,
+    "glb": 40,
+    "3mf": 40,
+    "tape": 150,
+    "landmarks fcsv": 150,
     "landmarks json": 150,
     "landmarks csv": 150,
     "landmarks pp": 150,

@@ -95,3 +95,39 @@ def test_what_is_ambiguous_is_refused_with_its_cause(name, text, cause, tmp_path
 def test_any_numbers_come_back_exactly(tmp_path_factory, point, style):
     row = style[0].join(["distal_end", *(repr(value).replace(".", style[1]) for value in point)])
     assert load(tmp_path_factory.getbasetemp(), "a.csv", row) == {"distal_end": point}
+
+
+FCSV = (
+    "# Markups fiducial file version = 4.11\n# CoordinateSystem = {}\n"
+    "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID\n"
+    'node_0,4,5,6,0,0,0,1,1,1,0,fibular_head,"felt, twice",,2,0\n'
+)
+MICRONS = (
+    '{"markups": [{"coordinateUnits": %s, "controlPoints": [{"label": "fibular_head", "position": %s}]}]}'
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "position"),
+    [
+        ("a.fcsv", FCSV.format("RAS"), (-4, -5, 6)),
+        ("a.fcsv", FCSV.format("0"), (-4, -5, 6)),
+        ("a.fcsv", FCSV.format("LPS"), (4, 5, 6)),
+        ("renamed.csv", FCSV.format("RAS"), (-4, -5, 6)),
+        ("a.csv", "label,l,p,s,defined\nfibular_head,4,5,6,1\ndistal_end,0,0,0,0\n", (4, 5, 6)),
+        ("a.tsv", "label\tr\ta\ts\nfibular_head\t4\t5\t6\n", (-4, -5, 6)),
+        ("a.mrk.json", MICRONS % ('"um"', [4000, 5000, 6000]), (4, 5, 6)),
+        ("a.mrk.json", MICRONS % ('["um", "UCUM", "micrometer"]', [4000, 5000, 6000]), (4, 5, 6)),
+    ],
+)
+def test_3d_slicer_s_points_come_in_the_mesh_file_s_axes_and_in_mm(name, text, position, tmp_path):
+    assert load(tmp_path, name, text) == {"fibular_head": position}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [("a.fcsv", FCSV.format("IJK"), "IJK"), ("a.json", MICRONS % ('"px"', [1, 2, 3]), "px")],
+)
+def test_an_unknown_slicer_system_or_unit_is_named(name, text, cause, tmp_path):
+    with pytest.raises(sa.InputError, match=cause):
+        load(tmp_path, name, text)

@@ -17,6 +17,7 @@ from socketassist.formats.modelfile import model_bytes
 from socketassist.formats.tables import read_table
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
+from tests.support.painted_plate import TEXTURED, plate, zipped
 
 TOKENS = [
     *b'0 -1 1e999 1e-300 nan inf 99999999999 0.5 -7.5 170 true null "" "x" [] {} , ; " ../x'.split(),
@@ -41,6 +42,7 @@ VALUES = [
     {"$array": "0.npy"},
 ]
 MARKS = {"patellar_tendon": [1.5, -50, -8], "fibular_head": [-52, 30, -33.5]}
+FCSV = b"# CoordinateSystem = RAS\n# columns = id,x,y,z,label\n1,1.5,-50,-8,patellar_tendon\n"
 
 
 @cache
@@ -73,6 +75,13 @@ def seeds():
     coarse = sa.Fabrication(aop_spokes=60, aop_slice_mm=5)
     return {
         "aop": ("a.aop", mould_aop(design, coarse), sa.load_scan),
+        "obj": ("a.zip", zipped(TEXTURED["obj"]()), _use_scan),
+        "ply": ("a.zip", zipped(TEXTURED["ply, on faces"]()), _use_scan),
+        "gltf": ("a.zip", zipped(TEXTURED["gltf"]()), _use_scan),
+        "glb": ("a.glb", plate().export(file_type="glb"), _use_scan),
+        "3mf": ("a.3mf", TEXTURED["3mf"]()["a.3mf"], _use_scan),
+        "tape": ("a.csv", b"measure,below_mm,mm\ngirth,25,320\nap,0,101.5\nlength,,150\n", sa.load_tape),
+        "landmarks fcsv": ("a.fcsv", FCSV, sa.load_landmarks),
         "landmarks json": ("a.json", json.dumps(MARKS).encode(), sa.load_landmarks),
         "landmarks csv": (
             "a.csv",
@@ -86,6 +95,10 @@ def seeds():
         "case": ("a.socketcase", case_bytes(sa.Case(edited.move_trimline(0, 4), note="x")), _use_case),
         "model": ("a.socketmodel", model_bytes(model), _use_model),
     }
+
+
+def _use_scan(path):
+    assert np.isfinite(sa.load_scan(path).colour_samples(100)[0]).all()
 
 
 def _use_table(path):
@@ -115,9 +128,9 @@ def mutated(data, rng):
         return _mutated_bytes(data, rng)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    texts = [name for name in parts if name.endswith(".json")]
+    texts = [name for name in parts if name.endswith((".json", ".gltf"))]
     name = rng.choice(texts if texts and rng.random() < 0.6 else list(parts))
-    change = _mutated_json if name in texts else _mutated_array
+    change = _mutated_json if name in texts else _mutated_array if name.endswith(".npy") else _mutated_bytes
     parts[name] = (change if rng.random() < 0.8 else _mutated_bytes)(parts[name], rng)
     with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
         for name, part in parts.items():
@@ -194,5 +207,5 @@ def trial(kind, seed, folder):
     with suppress(sa.SocketAssistError):
         use(folder / name)
         return True
-    assert not list(folder.glob("out/.writing*"))
+    assert not list(folder.glob("out/.*.writing"))
     return False

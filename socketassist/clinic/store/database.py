@@ -136,11 +136,10 @@ def _connection(path: Path, write: bool, create: bool) -> Iterator[sqlite3.Conne
                 raise InputError("there is no such library. Check the path, or start one with `library add`.")
             if write:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            # Readers open it for writing where they may, to roll back what a killed process left.
-            address = f"{path.resolve().as_uri()}?mode={'rwc' if write and create else 'rw'}"
-            if not write and not path.exists():
-                address = ":memory:"
-            with closing(sqlite3.connect(address, WAIT_S, isolation_level=None, uri=True)) as database:
+            # Readers open it for writing where they may, to roll back what a killed process left. It goes by
+            # its plain path, since SQLite refuses the URI of a Windows share (file://server/...).
+            address = path.absolute() if write or path.exists() else ":memory:"
+            with closing(sqlite3.connect(address, WAIT_S, isolation_level=None)) as database:
                 for setting in ("secure_delete = ON", "synchronous = FULL", "trusted_schema = OFF"):
                     database.execute(f"PRAGMA {setting}")
                 yield database

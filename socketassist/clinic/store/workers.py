@@ -1,12 +1,13 @@
 """Measuring many pairs at once: in this process, on this machine's cores, or on a Dask cluster."""
 
 import os
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from socketassist.clinic.record import Record
 from socketassist.clinic.store.pairs import Pair, Skipped, measured
@@ -25,7 +26,7 @@ def measure_all(
     import joblib
 
     jobs = jobs or max(min(joblib.cpu_count(), MAX_PROCESSES, len(pairs) // PAIRS_PER_PROCESS), 1)
-    local = {"backend": "loky", "n_jobs": jobs, "initializer": _follow_parent}
+    local = {"backend": "loky", "n_jobs": jobs, "initializer": _follow_parent, "initargs": (os.getpid(),)}
     with _cluster(scheduler) if scheduler else joblib.parallel_config(**local):
         tasks = (joblib.delayed(_attempt)(pair.absolute(), source, trust) for pair, source in pairs)
         results = joblib.Parallel(return_as="generator", batch_size=1)(tasks)
@@ -50,16 +51,26 @@ def _attempt(pair: Pair, source: str, trust: bool) -> Record | Skipped:
         return Skipped(pair.name, f"{pair.limb}: it couldn't be measured ({error!r:.200}). Export it again.")
 
 
-def _follow_parent() -> None:
+def _follow_parent(parent: int) -> None:
     """A worker ends when the import is killed, and doesn't wait on with a patient's scan in memory."""
-    parent = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(WATCH_S)
+        _wait_for_end(parent)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_for_end(parent: int) -> None:
+    if sys.platform == "win32":  # there, an orphan keeps its parent's id
+        import _winapi
+
+        with suppress(OSError):  # it has ended already
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+            _winapi.WaitForSingleObject(process, _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(WATCH_S)
 
 
 @contextmanager

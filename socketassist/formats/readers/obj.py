@@ -53,7 +53,9 @@ class _Material:
 def read_obj(data: bytes, companions: Companions) -> Iterator[Part]:
     """The mesh, as one part for each material."""
     check_face_count(data.count(b"\nf ") + data.count(b"\rf "))
-    text = re.sub(rb"\\ *\n", b" ", plain_lines(data).rstrip(b"\0").replace(b"\t", b" "))
+    text = plain_lines(data).rstrip(b"\0").replace(b"\t", b" ")
+    if b"\\" in text:  # it continues a line, but not a comment, which may end in a Windows folder
+        text = re.sub(rb"(#.*)|\\ *\n", lambda match: match[1] or b" ", text)
     found = _statements(text)
     cut_off = not text.endswith(b"\n") and found.last in (b"v", b"vt", b"vn", b"f")
     if not found.face_notes:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -36,8 +36,11 @@ class Part:
         return Part(self.vertices[used], renumbered.reshape(-1, 3), colours, uv, self.image, self.units)
 
     def placed(self, matrix: Array) -> "Part":
-        """Moved by a 4 x 4 matrix for column vectors."""
-        return replace(self, vertices=self.vertices @ matrix[:3, :3].T + matrix[:3, 3])
+        """Moved by a 4 x 4 matrix for column vectors. A mirrored part still faces outwards."""
+        order = slice(None, None, -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
+        colours, uv = (None if array is None else array[:, order] for array in (self.corner_colours, self.uv))
+        vertices = self.vertices @ matrix[:3, :3].T + matrix[:3, 3]
+        return Part(vertices, self.faces[:, order], colours, uv, self.image, self.units)
 
 
 def joined_scan(parts: Iterable[Part], units: str | None) -> Scan:
