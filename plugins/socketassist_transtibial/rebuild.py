@@ -1,13 +1,12 @@
 """Rebuild this plugin's data files: `python -m socketassist_transtibial.rebuild`."""
 
-from socketassist.modelling.training.rebuild import main
-from socketassist.modelling.training.scanner import Habits
+from socketassist.modelling.training.rebuild import Training, main
+from socketassist_transradial.training_shapes import ARMS
 
-from . import DATA, TRANSTIBIAL
-from .decoys import decoy
-from .generator import generate
+from . import DATA
+from .training_shapes import LEGS
 
-HABITS = Habits(pivot=(0, 3, 15), most_bend_deg=55, child_share=0.14, blend_share=0.4)
+TRAINING = Training(LEGS, other_levels=[ARMS], scans=20_000, further_scans=9_000)
 
 if __name__ == "__main__":
-    main(TRANSTIBIAL, generate, decoy, HABITS, DATA)
+    main(TRAINING, DATA)

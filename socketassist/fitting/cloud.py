@@ -9,12 +9,14 @@ from scipy.spatial import cKDTree
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.mesh import Mesh
 
-POINTS_PER_MM2 = 0.3
+POINTS_PER_MM2 = 0.3  # about eight for each cell of the window that places the joint
 POINT_LIMITS = (10_000, 200_000)
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud(Value):
+    """Points spread evenly over a mesh that is in millimetres."""
+
     points: Array  # (n, 3), in random order
 
     @classmethod
@@ -23,8 +25,9 @@ class Cloud(Value):
 
     @cached_property
     def tree(self) -> cKDTree:
-        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+        """Of the first half of the points, which are about 2.5 mm apart."""
+        return cKDTree(self.points[: len(self.points) // 2], balanced_tree=False, compact_nodes=False)
 
     def nearest(self, points: Array, count: int) -> Array:
         """The mean of the `count` samples closest to each point, which averages the scan's noise."""
-        return self.points.take(self.tree.query(points, count, eps=0.1)[1], axis=0).mean(-2)
+        return self.points.take(self.tree.query(points, range(1, count + 1), eps=0.2)[1].T, axis=0).mean(0)

@@ -6,6 +6,7 @@ gain a fraction of a millimetre on the skin.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -13,21 +14,23 @@ from scipy.spatial import cKDTree
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.pose.images import Pose
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, bell, dot, norm, smoothstep, unit
+from socketassist.geometry.arrays import TINY, Array, Value, bell, dot, norm, smoothstep, unit
 from socketassist.population.model import ShapeModel
 from socketassist.population.specimen import Specimen
 from socketassist.statistics.point_to_plane import cauchy, point_to_plane_step
 
 NOISE_MM = 2.0  # of one node, including the detail that neither modes nor waves describe
 OUTLIER_MM = 3.0
-PIN_MM = 2.0
-NEIGHBOURS = 5
-WIDE_FLEXION_DEG = (
-    90  # from the mean of a population that bends over more than this, the fit may not get there
-)
-# Factors on the noise, one for each step. They are large while the model is still far from the scan.
-SLACK = (100, 12, 6, 3, 2, 1, 1, 1, 1)
-TIP_SLACK = 3  # the rough tip guides only the steps with more slack than this
+PIN_MM = 2.0  # about the error of a mark
+NEIGHBOURS = 3  # scan points that are averaged for each match
+# A match is the node's own skin up to this far to one side of it, and further the larger the gap.
+ASIDE_MM, ASIDE_PER_GAP = (2.0, 4.5), 0.6
+WIDE_FLEXION_DEG = 90  # from the mean of a population that bends further, the fit may not get there
+AROUND_JOINT_MM, FAR_MM = 130.0, 30.0  # where flexion shows, and the gap beyond which a point is clutter
+# For each step, a factor on the noise, large while the model is far from the scan, and the stride through
+# the nodes. Five is prime to the number of spokes, so those nodes spiral evenly over the skin.
+STEPS = ((100, 5), (12, 5), (6, 5), (3, 5), (2, 5), (1, 1), (1, 1))
+TIP_SLACK = 3  # with less than this, the skin places the tip better than the rough one does
 # Smooth waves take up what the population can't describe, so that it doesn't drag the bones along.
 WAVE_MM = 2.0
 WAVE_ORDERS = (7, 4)  # along the limb, and around it
@@ -44,69 +47,117 @@ class Registered(Value):
     sd_mm: Mapping[str, float]  # of each landmark, given the pose
     scores: Array  # (modes,)
     covariance: Array  # (modes, modes): of the scores
+    misfit: float  # twice the negative log posterior, up to a constant. It compares poses on one scan
 
 
 def register(
     model: ShapeModel, cloud: Cloud, pose: Pose, pins: Mapping[str, Array], tip: tuple[str, Array]
 ) -> Registered:
     """Fit with the model's landmarks drawn to `pins`. The rough `tip` guides only the first steps."""
-    nodes = model.coarse_nodes
-    mean = model.mean[nodes]
-    fields = np.concatenate([model.modes[:, nodes.ravel()], _waves(mean)], dtype=np.float32)
-    basis, modes = np.ascontiguousarray(fields.transpose(1, 2, 0)), len(model.modes)
-    areas = grid.node_areas(mean).ravel()
-    shares = np.minimum(areas / np.median(areas), 1.5)
-
-    def landmark_rows(name: str) -> Array:
-        return np.pad(model.modes[:, model.landmark_index(name)].T, ((0, 0), (0, len(fields) - modes)))
-
-    scores = np.pad(_start(model, cloud, pose), (0, len(fields) - modes))
-    skin = mean + (basis @ scores.astype(np.float32)).reshape(mean.shape)
-    for slack in SLACK:
-        at, normal = skin.reshape(-1, 3), grid.normals(skin).reshape(-1, 3)
-        offset = pose.to_local(cloud.nearest(pose.to_world(at), NEIGHBOURS)) - at
+    basis = _Basis.of(model)
+    scores = np.pad(_start(model, cloud, pose), (0, basis.size - len(model.modes)))
+    for slack, stride in STEPS:
+        skin, some = basis.skin(scores), slice(None, None, stride)
+        at, normal = skin.reshape(-1, 3)[some], grid.normals(skin).reshape(-1, 3)[some]
+        offset = pose.to_local(cloud.nearest(pose.to_world(at), NEIGHBOURS if stride == 1 else 1)) - at
         gap = dot(offset, normal)
         # A match that lies to one side is the edge of a hole or of the scan, not this node's skin.
-        aside = norm(offset - gap[:, None] * normal) - 0.6 * np.abs(gap)
-        support = 1 - smoothstep(aside * pose.scale, 1.5 + slack, 4 + slack)
-        jacobian, gaps = (normal.astype(np.float32)[:, None] @ basis)[:, 0], gap
-        for name, position in {**dict([tip] if slack > TIP_SLACK else []), **pins}.items():
-            landmark = model.mean[model.landmark_index(name)] + landmark_rows(name) @ scores
-            jacobian = np.vstack([jacobian, landmark_rows(name)])
-            gaps = np.append(gaps, pose.to_local(position) - landmark)
-        pinned = np.ones(len(gaps) - len(gap))
-        weights = np.append(shares * support / (NOISE_MM * slack) ** 2, pinned / PIN_MM**2)
-        outlier_mm = np.append(np.full(len(gap), OUTLIER_MM * slack), pinned * np.inf)
+        aside = norm(offset - gap[:, None] * normal) - ASIDE_PER_GAP * np.abs(gap)
+        support = 1 - smoothstep(aside * pose.scale, *(mm + slack for mm in ASIDE_MM))
+
+        pinned = {**dict([tip] if slack > TIP_SLACK else []), **pins}
+        rows = [basis.landmarks[name] for name in pinned]
+        misses = [
+            pose.to_local(place) - model.mean[model.landmark_index(name)] for name, place in pinned.items()
+        ]
+        jacobian = np.vstack([(normal.astype(np.float32)[:, None] @ basis.fields[some])[:, 0], *rows])
+        gaps = np.concatenate([gap, *(miss - row @ scores for miss, row in zip(misses, rows, strict=True))])
+        is_pin = np.arange(len(gaps)) >= len(gap)
+        weights = np.full(len(gaps), 1 / PIN_MM**2)
+        weights[~is_pin] = stride * basis.shares[some] * support / (NOISE_MM * slack) ** 2
+        outlier_mm = np.where(is_pin, np.inf, OUTLIER_MM * slack)
+        gaps, weights, outlier_mm = np.array([gaps, weights, outlier_mm], np.float32)
         step = point_to_plane_step(jacobian, gaps, weights, cauchy, outlier_mm, scores)
         scores = scores + step.change
-        skin = mean + (basis @ scores.astype(np.float32)).reshape(mean.shape)
 
-    def spread(rows: Array) -> float:
-        return pose.scale * float(np.sqrt(np.trace(step.covariance(rows))))
-
-    below_joint = shares * support * (at[:, 2] < 0) + 1e-9
+    modes, covariance = len(model.modes), step.covariance(np.eye(basis.size))
+    below_joint = basis.shares * support * (at[:, 2] < 0) + TINY
     return Registered(
         specimen=model.instance(scores[:modes], pose.scale),
-        skin=skin * pose.scale,
-        support=support.reshape(nodes.shape),
+        skin=basis.skin(scores) * pose.scale,
+        support=support.reshape(skin.shape[:2]),
         rms_mm=pose.scale * float(np.sqrt(np.average(gap**2, weights=below_joint))),
-        sd_mm={name: spread(landmark_rows(name)) for name in model.landmark_names},
+        sd_mm={
+            name: pose.scale * float(np.sqrt(np.trace(rows @ covariance @ rows.T)))
+            for name, rows in basis.landmarks.items()
+        },
         scores=scores[:modes],
-        covariance=step.covariance(np.eye(modes, len(fields))),
+        covariance=covariance[:modes, :modes],
+        misfit=float(
+            scores @ scores
+            + np.average(np.log1p((gap / NOISE_MM) ** 2), weights=support + TINY) * basis.shares.sum()
+        ),
     )
 
 
+@dataclass(frozen=True, eq=False)
+class _Basis(Value):
+    """How a model's coarse nodes and its landmarks move with each of its modes, and then with each wave."""
+
+    mean: Array  # (rings, spokes / 2, 3)
+    fields: Array  # (nodes, 3, size)
+    landmarks: Mapping[str, Array]  # (3, size)
+    shares: Array  # (nodes,): each one's area against the usual, so that crowded nodes count for less
+
+    @staticmethod
+    @lru_cache(maxsize=3)
+    def of(model: ShapeModel) -> "_Basis":
+        mean = model.mean[model.coarse_nodes]
+        waves, areas = _waves(mean), grid.node_areas(mean).ravel()
+        fields = np.concatenate([model.modes[:, model.coarse_nodes.ravel()], waves], dtype=np.float32)
+        landmarks = {
+            name: np.pad(model.modes[:, model.landmark_index(name)].T, ((0, 0), (0, len(waves)))).astype(
+                np.float32
+            )
+            for name in model.landmark_names
+        }
+        shares = np.minimum(areas / np.median(areas), 1.5)
+        return _Basis(mean, np.ascontiguousarray(fields.transpose(1, 2, 0)), landmarks, shares)
+
+    @property
+    def size(self) -> int:
+        return self.fields.shape[2]
+
+    def skin(self, scores: Array) -> Array:
+        return self.mean + (self.fields.reshape(-1, self.size) @ scores.astype(np.float32)).reshape(
+            self.mean.shape
+        )
+
+
 def _start(model: ShapeModel, cloud: Cloud, pose: Pose) -> Array:
-    """The scores of the usual limb at whichever flexion best meets the scan above the joint."""
-    flexions = model.flexion_deg[0] + model.member_scores @ model.flexion_deg[1:]
+    """The scores of the usual limb at whichever flexion best meets the scan around the joint."""
+    starts, trees = _usual_limbs(model)
+    if not trees:
+        return starts[0]
+    points = pose.to_local(cloud.points[:500])
+    points = points[norm(points) < AROUND_JOINT_MM]
+    return starts[np.argmin([np.minimum(tree.query(points)[0], FAR_MM).sum() for tree in trees])]
+
+
+@lru_cache(maxsize=3)
+def _usual_limbs(model: ShapeModel) -> tuple[Array, list[cKDTree]]:
+    """The scores and the skins of the usual limb at several flexions, if the model bends far."""
+    flexions, nodes = (
+        model.flexion_deg[0] + model.member_scores @ model.flexion_deg[1:],
+        model.coarse_nodes.ravel(),
+    )
     if np.ptp(flexions) < WIDE_FLEXION_DEG:
-        return np.zeros(len(model.modes))
+        return np.zeros((1, len(model.modes))), []
     weights = bell(flexions, np.percentile(flexions, [5, 20, 40, 60, 80, 95])[:, None], 7.0)
     starts = weights @ model.member_scores / weights.sum(1, keepdims=True)
-    points, nodes = pose.to_local(cloud.points[:3000]), model.coarse_nodes.ravel()
-    points = points[norm(points) < 130]
-    skins = model.mean[nodes] + np.tensordot(starts, model.modes[:, nodes], 1)
-    return starts[np.argmin([np.minimum(cKDTree(skin).query(points)[0], 30).sum() for skin in skins])]
+    return starts, [
+        cKDTree(skin) for skin in model.mean[nodes] + np.tensordot(starts, model.modes[:, nodes], 1)
+    ]
 
 
 def _waves(skin: Array) -> Array:

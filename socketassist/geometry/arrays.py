@@ -65,7 +65,7 @@ def smoothstep(x: Array | float, start: Array | float, stop: Array | float) -> A
 
 def wrap(angle: Array | float) -> Array:
     """Radians, brought into -pi to pi."""
-    return (np.asarray(angle) + np.pi) % (2 * np.pi) - np.pi
+    return angle - 2 * np.pi * np.floor(np.asarray(angle) / (2 * np.pi) + 0.5)
 
 
 def bell(x: Array | float, centre: Array | float, sd: float) -> Array:
@@ -76,12 +76,16 @@ def bell(x: Array | float, centre: Array | float, sd: float) -> Array:
 def cells_in_boxes(low: Array, high: Array) -> tuple[Array, Array, Array]:
     """Every whole-numbered (row, column) inside each of the (n, 2) boxes, as (box, row, column)."""
     first = np.ceil(low).astype(np.int64)
-    size = np.maximum(np.floor(high).astype(np.int64) - first + 1, 0)
-    counts = size[:, 0] * size[:, 1]
-    box = np.repeat(np.arange(len(counts)), counts)
-    within = np.arange(len(box)) - np.repeat(np.cumsum(counts) - counts, counts)
-    row, column = np.divmod(within, size[box, 1])
-    return box, first[box, 0] + row, first[box, 1] + column
+    rows, columns = np.maximum(np.floor(high).astype(np.int64) - first + 1, 0).T
+    box, row = _counted_out(first[:, 0], rows * (columns > 0))
+    strip, column = _counted_out(first[:, 1].take(box), columns.take(box))
+    return box.take(strip), row.take(strip), column
+
+
+def _counted_out(starts: Array, counts: Array) -> tuple[Array, Array]:
+    """Every range of `counts` whole numbers from `starts`, end to end, as (range, number)."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (starts + counts - np.cumsum(counts)).take(owner)
 
 
 def random_field(points: Array, scale: float, rng: np.random.Generator, waves: int = 24) -> Array:

@@ -104,7 +104,7 @@ class Mesh(Value):
         sides = (u > 0) * 1 | (u < 0) * 2 | (v > 0) * 4 | (v < 0) * 8
         a, b, c = sides[self.faces.T]
         straddling = self.faces[a & b & c == 0]
-        distance = ray_triangle(origin, direction, self.vertices[straddling])
+        distance = ray_triangle(origin[:, None], direction[:, None], self.vertices[straddling].T)
         return np.sort(distance[np.isfinite(distance)])
 
 
@@ -122,13 +122,27 @@ def sum_by(group: Array, values: Array, count: int) -> Array:
     return np.stack([np.bincount(group, column, count) for column in values.T], axis=1)
 
 
-def ray_triangle(origins: Array, directions: Array, triangles: Array) -> Array:
-    """The signed distance along each line to its (n, 3, 3) triangle; NaN where it misses."""
-    corner = triangles[:, 0]
-    first, second, offset = triangles[:, 1] - corner, triangles[:, 2] - corner, origins - corner
-    p, q = np.cross(directions, second), np.cross(offset, first)
-    determinant = dot(first, p)
+def ray_triangle(origins: Array, directions: Array, corners: Array) -> Array:
+    """The signed distance along each line to its triangle (Möller and Trumbore); NaN where it misses.
+
+    Coordinates come first, which is several times quicker: the lines are (3, n), and `corners` is (3, 3, n).
+    """
+    first, second, offset = (
+        corners[:, 1] - corners[:, 0],
+        corners[:, 2] - corners[:, 0],
+        origins - corners[:, 0],
+    )
+    p, q = _cross(directions, second), _cross(offset, first)
+    determinant = _dot(first, p)
     inverse = 1 / np.where(np.abs(determinant) > TINY, determinant, np.nan)
-    u, v = dot(offset, p) * inverse, dot(directions, q) * inverse
+    u, v = _dot(offset, p) * inverse, _dot(directions, q) * inverse
     inside = (u >= -EDGE_TOLERANCE) & (v >= -EDGE_TOLERANCE) & (u + v <= 1 + EDGE_TOLERANCE)
-    return np.where(inside, dot(second, q) * inverse, np.nan)
+    return np.where(inside, _dot(second, q) * inverse, np.nan)
+
+
+def _cross(a: Array, b: Array) -> tuple[Array, Array, Array]:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _dot(a: Array, b: tuple[Array, Array, Array]) -> Array:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

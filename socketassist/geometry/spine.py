@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from socketassist.geometry.arrays import Array, Value, cells_in_boxes, dot, norm, read_only, unit, wrap
 from socketassist.geometry.grid import spoke_angles
@@ -12,6 +11,7 @@ from socketassist.geometry.mesh import Mesh, ray_triangle
 
 # A straight edge curves in (ring, spoke) coordinates, so each triangle's box is grown by this share.
 BOX_MARGIN = 0.2
+RAYS_AT_ONCE = 4096  # few enough that their arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,8 @@ class Spine(Value):
     def coordinates(self, points: Array) -> tuple[Array, Array, Array]:
         """The fractional ring, the angle and the radius of (n, 3) points."""
         stride, last = max(1, len(self.centres) // 24), len(self.centres) - 2
-        ring = cKDTree(self.centres[::stride]).query(points)[1] * float(stride)
+        some = self.centres[::stride]
+        ring = (points @ (-2 * some.T) + dot(some, some)).argmin(1) * float(stride)  # the nearest of those
         levels = dot(self.centres, self.axes)
         least_gap = 0.15 * norm(np.diff(self.centres, axis=0))  # planes converge inside a bend
         for _ in range(3):
@@ -110,7 +111,7 @@ class Spine(Value):
 
     def hits(self, mesh: Mesh, spokes: int, reach: float = np.inf) -> tuple[Array, Array, Array]:
         """Each crossing of a ray with the mesh, as (flat node index, distance, face)."""
-        ring, angle, radius = (values[mesh.faces.T] for values in self.coordinates(mesh.vertices))
+        ring, angle, radius = (values.take(mesh.faces.T) for values in self.coordinates(mesh.vertices))
         spoke = (angle[0] + wrap(angle - angle[0])) * spokes / (2 * np.pi)
         low, high = np.stack([ring.min(0), spoke.min(0)], 1), np.stack([ring.max(0), spoke.max(0)], 1)
         span = high - low
@@ -124,11 +125,17 @@ class Spine(Value):
         face, row, column = cells_in_boxes(low, high)
         node = row * spokes + column % spokes
         origins, directions = self.rays(spokes)
-        distance = ray_triangle(
-            origins[:, 0].take(row, axis=0),
-            directions.reshape(-1, 3).take(node, axis=0),
-            mesh.vertices.take(mesh.faces.take(face, axis=0), axis=0),
+        starts, rays, vertices, faces = (
+            np.ascontiguousarray(rows.T)
+            for rows in (origins[:, 0], directions.reshape(-1, 3), mesh.vertices, mesh.faces)
         )
+        distance = np.empty(len(node))
+        for first in range(0, len(node), RAYS_AT_ONCE):
+            some = slice(first, first + RAYS_AT_ONCE)
+            corners = vertices.take(faces.take(face[some], axis=1), axis=1)
+            distance[some] = ray_triangle(
+                starts.take(row[some], axis=1), rays.take(node[some], axis=1), corners
+            )
         ahead = distance > 0
         return node[ahead], distance[ahead], face[ahead]
 

@@ -1,26 +1,35 @@
 """Finding the tubes in a cloud of points, whatever its units and whatever else is in view."""
 
+import math
 from dataclasses import dataclass
+from functools import partial
+from operator import mul
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import cKDTree
 
-from socketassist.geometry.arrays import Array, Value, dot, norm, unit
+from socketassist.geometry.arrays import TINY, Array, Value, dot, norm, unit
 from socketassist.geometry.frames import perpendicular
 from socketassist.geometry.spine import Spine, arc_lengths, interpolate
 
-TRACED_POINTS = 12_000
+TRACED_POINTS = 12_000  # about 30 in each sector of a ring, on a limb that fills the scan
 LEAD_RINGS = 2.5  # how far beyond its end a tube's spine starts
 SECTORS = 16
 MIN_SECTORS = 7  # a ring with fewer has run off the open end
+MAX_STEPS = 70
+STUBBY_STEPS = 8  # a tube with fewer is no longer than it is wide
+STEERING = 0.6  # the share of each step's swerve that the march takes up; more would follow the lumps
+CORNER, MIN_STEPS_PAST_CORNER = 0.8, 7  # the tangent of a trial turn, and how far it must then lead
 # Lengths from here on are in radii of the tube.
 STEP = 0.25
-SLAB = 0.17
-MAX_STEPS = 70
-STUBBY_STEPS = 8
+SLAB = 0.17  # half the thickness of a ring
+CORE = 0.55  # points this close to the axis, and this close ahead, close the tube
+WALL_REACH, WALL_LAYER = 1.9, 0.25  # how far out a wall is looked for, and how thick it may be
+CIRCLE_TOLERANCE = 0.22  # a limb's section is within this of a circle
 STUB_REACH, STUB_POINTS = (1.3, 4.0), 40
-CORNER, MIN_STEPS_PAST_CORNER = 0.8, 7
+# Seeds: the points that get a normal, those among which its neighbours are found, and those that are paired.
+PROBES, NORMAL_POINTS, NORMAL_NEIGHBOURS, PAIRED_PROBES = 1000, 6000, 12, 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +64,7 @@ class Tube(Value):
         """The tube turned into a stub that sticks out sideways at its first end, too short to be traced."""
         corner, radius = self.path[min(1, len(self.path) - 1)], float(np.percentile(self.radii[:8], 30))
         near = points[:TRACED_POINTS][norm(points[:TRACED_POINTS] - corner) < STUB_REACH[1] * radius]
-        out = (norm(near[:, None] - self.path) / np.maximum(0.9 * self.radii, radius)).min(1)
+        out = (_distances(near - corner, self.path - corner) / np.maximum(0.9 * self.radii, radius)).min(1)
         if np.count_nonzero(out > STUB_REACH[0]) < STUB_POINTS:
             return None
         tip = near[np.argsort(-out)[:STUB_POINTS]].mean(0)
@@ -106,123 +115,168 @@ def find_tubes(points: Array, most: int = 3) -> list[Tube]:
 
 
 def trace(points: Array, centre: Array, axis: Array, radius: float) -> Tube | None:
-    """Follow a tube both ways from inside it. A second pass starts from the first one's middle."""
-    for _ in range(2):
-        first = _ring(points, centre, axis, radius)
+    """Follow a tube both ways from inside it.
+
+    A first, quick pass finds the tube's middle, so that the result hardly depends on where it started.
+    """
+    origin, centre = centre, np.zeros(3)
+    columns = np.ascontiguousarray((points - origin).T, np.float32)
+    for follow in (partial(_march, step=2 * STEP), _march_round_corner):
+        first = _ring(columns, centre, axis, radius)
         if first is None:
             return None
         centre, radius, _ = first
-        rows = np.array(
-            [
-                *_follow(points, centre, -axis, radius)[::-1],
-                [*centre, radius],
-                *_follow(points, centre, axis, radius),
-            ]
-        )
-        if len(rows) < 2:
-            return None
-        middle = len(rows) // 2
-        centre, radius = rows[middle, :3], rows[middle, 3]
-        axis = unit(rows[min(middle + 2, len(rows) - 1), :3] - rows[max(middle - 2, 0), :3])
-    return Tube(rows[:, :3], rows[:, 3])
+        back, onward = (follow(columns, centre, way, radius) for way in (-axis, axis))
+        rows = np.array([*back[::-1], [*centre, radius], *onward])
+        if len(rows) > 1:
+            middle = len(rows) // 2
+            centre, radius = rows[middle, :3], float(rows[middle, 3])
+            axis = unit(rows[min(middle + 1, len(rows) - 1), :3] - rows[middle - 1, :3])
+    return Tube(rows[:, :3] + origin, rows[:, 3]) if len(rows) > 1 else None
 
 
-def _follow(points: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
+def _march_round_corner(columns: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
     """A march that, where it stops, looks to each side in case the tube only turned a sharp corner."""
-    rows = _march(points, centre, axis, radius)
+    rows = _march(columns, centre, axis, radius)
     if len(rows) < 3:
         return rows
     *last, radius = rows[-2]
-    axis = unit(np.array(last) - rows[-3][:3])
-    front = perpendicular(axis)
-    sides = (front, -front, np.cross(axis, front), np.cross(front, axis))
-    onward = max(
-        (_march(points, np.array(last), unit(axis + CORNER * side), radius) for side in sides), key=len
-    )
+    front, side, axis = _basis(unit(np.array(last) - rows[-3][:3]))
+    turns = (unit(axis + CORNER * way) for way in (front, -front, side, -side))
+    onward = max((_march(columns, np.array(last), turn, radius) for turn in turns), key=len)
     return rows[:-1] + onward if len(onward) >= MIN_STEPS_PAST_CORNER else rows
 
 
-def _march(points: Array, centre: Array, axis: Array, radius: float) -> list[list[float]]:
+def _march(
+    columns: Array, centre: Array, axis: Array, radius: float, step: float = STEP
+) -> list[list[float]]:
+    """The centre and radius of one ring after another, until the tube ends."""
     rows: list[list[float]] = []
     first_radius = radius
     for _ in range(MAX_STEPS):
-        step = STEP * radius
-        ring = _ring(points, centre + step * axis, axis, radius)
+        length = step * radius
+        ahead = centre + length * axis
+        ring = _ring(columns, ahead, axis, radius)
         if ring is None or not 0.25 < ring[1] / first_radius < 3:
             break
         found, radius, seen = ring
-        trust = seen**4  # a partial ring's centre wanders
-        found = found + (1 - trust) * (centre + step * axis - found)
-        axis = unit(axis + 0.6 * (found - centre) / step)
-        centre = found
-        rows.append([*centre, radius])
+        found = ahead + seen**4 * (found - ahead)  # a partial ring's centre wanders
+        axis = axis + STEERING * (found - centre) / length
+        centre, axis = found, axis / math.sqrt(axis @ axis)
+        rows.append([*centre.tolist(), radius])
     return rows
 
 
-def _ring(points: Array, centre: Array, axis: Array, radius: float) -> tuple[Array, float, float] | None:
-    """The centre, the radius and the share seen of the wall around a point; None at either end of a tube."""
-    front = perpendicular(axis)
-    basis = np.stack([front, np.cross(axis, front), axis])
-    height = points @ axis - centre @ axis
-    x, y, z = basis @ (points[(height > -SLAB * radius) & (height < 0.55 * radius)] - centre).T
-    distance = np.hypot(x, y)
-    sector = ((np.arctan2(y, x) / (2 * np.pi) + 1) * SECTORS).astype(int) % SECTORS
-    if np.count_nonzero(np.bincount(sector[distance < 0.55 * radius] // 2)) >= 6:
-        return None  # closed just ahead
-    wall = np.flatnonzero((z < SLAB * radius) & (distance < 1.9 * radius))
-    innermost = np.full(SECTORS, np.inf)
-    np.minimum.at(innermost, sector[wall], distance[wall])
-    wall = wall[distance[wall] < innermost[sector[wall]] + 0.25 * radius]
-    counts = np.bincount(sector[wall], minlength=SECTORS)
-    if np.count_nonzero(counts) < MIN_SECTORS:
+def _basis(axis: Array) -> Array:
+    """(3, 3): two unit rows square to a unit axis, then the axis itself."""
+    x, y, z = axis.tolist()
+    sign = math.copysign(1, z)
+    a = -1 / (sign + z)
+    b = x * y * a
+    return np.array([[1 + sign * x * x * a, sign * b, -sign * x], [b, sign + y * y * a, -y], [x, y, z]])
+
+
+def _ring(columns: Array, centre: Array, axis: Array, radius: float) -> tuple[Array, float, float] | None:
+    """The centre, the radius and the share seen of the wall around a point; None at either end of a tube.
+
+    `columns` are the points, as (3, n).
+    """
+    basis = _basis(axis)
+    rows, radius = basis.astype(np.float32), float(radius)
+    height = rows[2] @ columns - float(centre @ axis)
+    slab = ((height > -SLAB * radius) & (height < CORE * radius)).nonzero()[0]
+    x, y = (rows[:2] @ columns.take(slab, axis=1) - (basis[:2] @ centre).astype(np.float32)[:, None]) / radius
+    distance = np.sqrt(x * x + y * y)
+    sector = (np.arctan2(y, x) * (SECTORS / (2 * np.pi)) + SECTORS).astype(np.intp) % SECTORS
+    if np.count_nonzero(np.bincount(sector[distance < CORE] // 2)) >= 6:
+        return None  # closed just ahead, in six of eight directions
+    wall = ((height[slab] < SLAB * radius) & (distance < WALL_REACH)).nonzero()[0]
+    sector, distance = sector[wall], distance[wall]
+    innermost = np.full(SECTORS, np.inf, np.float32)
+    np.minimum.at(innermost, sector, distance)
+    inner = distance < innermost[sector] + WALL_LAYER
+    sector, wall = sector[inner], wall[inner]
+    counts, xs, ys = (np.bincount(sector, part, SECTORS).tolist() for part in (None, x[wall], y[wall]))
+    outline = [complex(x, y) / count for count, x, y in zip(counts, xs, ys, strict=True) if count]
+    if len(outline) < MIN_SECTORS:
         return None
-    x, y = (
-        np.bincount(sector[wall], part[wall], SECTORS)[counts > 0] / counts[counts > 0] for part in (x, y)
+    middle, size = _robust_circle(outline)
+    if not (abs(middle) < 0.8 and 0 < size < 1.5):
+        return None
+    return (
+        centre + radius * (np.array([middle.real, middle.imag]) @ basis[:2]),
+        radius * size,
+        len(outline) / SECTORS,
     )
-    terms, weight = np.column_stack([2 * x, 2 * y, np.ones(len(x))]), np.ones(len(x))
-    for _ in range(3):  # a circle, refitted with less weight on what is far from it
-        weighted = terms.T * weight
-        a, b, _ = np.linalg.solve(weighted @ terms, weighted @ (x * x + y * y))
-        reach = np.hypot(x - a, y - b)
-        fitted = float(np.average(reach, weights=weight))
-        weight = 1 / (1 + ((reach - fitted) / (0.22 * fitted)) ** 4)
-    if np.hypot(a, b) > 0.8 * radius or fitted > 1.5 * radius:
-        return None
-    return centre + a * basis[0] + b * basis[1], fitted, len(x) / SECTORS
+
+
+def _robust_circle(outline: list[complex]) -> tuple[complex, float]:
+    """Kasa's least-squares circle through a few points, refitted with less weight on those far from it."""
+    weights = [1.0] * len(outline)
+    for _ in range(3):
+        total = sum(weights)
+        mean = sum(map(mul, weights, outline)) / total
+        spread, stretch, skew = 0.0, 0j, 0j
+        for weight, point in zip(weights, outline, strict=True):
+            offset = point - mean
+            square = weight * abs(offset) ** 2
+            spread, stretch, skew = (
+                spread + square,
+                stretch + weight * offset * offset,
+                skew + square * offset,
+            )
+        middle = mean + (spread * skew - stretch * skew.conjugate()) / (spread**2 - abs(stretch) ** 2 + TINY)
+        reaches = [abs(point - middle) for point in outline]
+        size = sum(map(mul, weights, reaches)) / total + TINY
+        weights = [1 / (1 + ((reach / size - 1) / CIRCLE_TOLERANCE) ** 4) for reach in reaches]
+        if min(weights) > 0.75:
+            break  # nothing is far from it
+    return middle, size
 
 
 def _seeds(points: Array) -> tuple[Array, Array, Array]:
-    """Centres, axes and radii of places inside tubes, the clearest first.
+    """Centres, axes and radii of places inside tubes, the clearest first."""
+    middle, size = points[:PROBES].mean(0), float(points[:PROBES].std(0).max()) + TINY
+    points = (points[:NORMAL_POINTS] - middle) / size
+    tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+    patches = points[tree.query(points[:PROBES], NORMAL_NEIGHBOURS)[1]]
+    patches -= patches.mean(1, keepdims=True)
+    normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][..., 0].astype(np.float32)
+    probes = points[:PROBES].astype(np.float32)
+    centres, radii = _where_normals_meet(probes, normals)
 
-    Where the normals of two points meet, equally far from both, is inside a tube or between two.
-    """
-    probes = points[:1500]
-    patches = points[cKDTree(points).query(probes, 16)[1]]
-    patches = patches - patches.mean(1, keepdims=True)
-    normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][..., 0]
-    chords = probes - probes[:160, None]
-    lengths = norm(chords) + 1e-30
-    here, there = dot(chords, normals[:160, None]) / lengths, dot(chords, normals) / lengths
-    radii = lengths / np.maximum(np.abs(here) + np.abs(there), 1e-3)
-    inwards = np.sign(here)[..., None] * normals[:160, None]
-    miss = norm(radii[..., None] * (inwards + np.sign(there)[..., None] * normals) - chords) / radii
-    meeting = (
-        (np.minimum(np.abs(here), np.abs(there)) > 0.7) & (miss < 0.3) & (lengths > 0.03 * lengths.max())
-    )
-    start = np.flatnonzero(meeting.any(1))
-    other = np.where(meeting, radii * (1 + miss), np.inf)[start].argmin(1)
-    radii = radii[start, other]
-    centres = probes[start] + radii[:, None] * inwards[start, other]
-
-    offsets = probes - centres[:, None]
-    near = norm(offsets) < 1.45 * radii[:, None]
+    # Inside a tube, the nearby wall is all around, none of it is closer, and its normals lie in one plane.
+    distances = _distances(centres, probes)
+    near = (distances < 1.45 * radii[:, None]).astype(np.float32)
     counts = np.maximum(near.sum(1), 1)
     spread = near @ (normals[:, :, None] * normals[:, None]).reshape(-1, 9) / counts[:, None]
-    values, vectors = np.linalg.eigh(spread.reshape(-1, 3, 3))
-    lopsided = norm((near[..., None] * unit(offsets)).sum(1)) / counts
-    hollow = norm(offsets).min(1) / radii
-    clarity = (
-        (values[:, 1] - values[:, 0]) * (1 - lopsided) * np.minimum(hollow, 1) * np.minimum(counts / 60, 1)
-    )
+    values, vectors = np.linalg.eigh(spread.reshape(-1, 3, 3).astype(float))
+    pull = near / distances
+    lopsided = norm(pull @ probes - pull.sum(1)[:, None] * centres) / counts
+    hollow, enough = np.minimum(distances.min(1) / radii, 1), np.minimum(counts / (0.04 * PROBES), 1)
+    clarity = (values[:, 1] - values[:, 0]) * (1 - lopsided) * hollow * enough
     best = np.argsort(-clarity)[: np.count_nonzero(clarity > 0.2 * clarity.max(initial=0))]
-    return centres[best], vectors[best, :, 0], radii[best]
+    return middle + size * centres[best].astype(float), vectors[best, :, 0], size * radii[best].astype(float)
+
+
+def _where_normals_meet(probes: Array, normals: Array) -> tuple[Array, Array]:
+    """The centres and radii of balls that touch the surface at two probes: in a tube, or between two."""
+    starts, start_normals = probes[:PAIRED_PROBES], normals[:PAIRED_PROBES]
+    lengths = _distances(starts, probes)
+    # The cosines between each chord and the normals at its two ends.
+    here = (start_normals @ probes.T - dot(start_normals, starts)[:, None]) / lengths
+    there = (dot(normals, probes) - starts @ normals.T) / lengths
+    cosines = np.maximum(np.abs(here) + np.abs(there), 1e-3)
+    alike = np.sign(here * there) * (start_normals @ normals.T)
+    miss = np.sqrt(np.maximum(2 + 2 * alike - cosines**2, 0))  # between the normals' ends, in radii
+    facing = np.minimum(np.abs(here), np.abs(there)) > 0.7
+    meeting = facing & (miss < 0.3) & (lengths > 0.03 * lengths.max())
+    start = np.flatnonzero(meeting.any(1))
+    other = np.where(meeting, lengths / cosines * (1 + miss), np.inf)[start].argmin(1)
+    radii = lengths[start, other] / cosines[start, other]
+    return starts[start] + (radii * np.sign(here[start, other]))[:, None] * start_normals[start], radii
+
+
+def _distances(first: Array, second: Array) -> Array:
+    """(m, n), and never zero. By a matrix product, so both sets must lie around the origin."""
+    return np.sqrt(np.maximum(dot(first, first)[:, None] + dot(second, second) - 2 * first @ second.T, 1e-8))

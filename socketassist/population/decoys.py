@@ -32,6 +32,23 @@ def solid(rng: np.random.Generator) -> Array:
     return rays / ((np.abs(rays / half) ** power).sum(-1, keepdims=True)) ** (1 / power)
 
 
+def bottle(rng: np.random.Generator) -> Array:
+    """A bottle, a vase or a can, either way up: straight, and the same all the way round."""
+    length, radius = rng.uniform(130, 340), rng.uniform(32, 70)
+    along = np.linspace(0, 1, 70)
+    shoulder = rng.uniform(0.45, 0.9)
+    size = 1 - rng.uniform(0, 0.75) * smoothstep(along, shoulder, shoulder + rng.uniform(0.05, 0.35))
+    size += (
+        rng.normal(0, 0.06) * np.sin(along * rng.uniform(4, 14) + rng.uniform(0, 7)) * (rng.random() < 0.6)
+    )
+    size = radius * (size if rng.random() < 0.5 else size[::-1])
+    flat = np.exp(rng.normal(0, 0.12) * (rng.random() < 0.3))
+    radii = sculpt.ellipse_radii(size * flat, size / flat, SPOKES)
+    return finished(
+        bent(length * (along - 0.75), 0, 50), radii, rng.uniform(0.05, 0.3) * size[0], rng, lumpy=0
+    )
+
+
 def plain_tube(radius: float, rng: np.random.Generator) -> Array:
     """A nearly straight, closed tube with nothing on it to place a joint by."""
     z = np.linspace(-rng.uniform(20, 220), 320, 70)

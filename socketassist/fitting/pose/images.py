@@ -17,7 +17,11 @@ TUBE_SPACING_MM = 6.0
 WINDOW_SHAPE = (48, 48)
 # The window stops where a short scan would, so that the answer doesn't depend on how much more was scanned.
 WINDOW_MM = (-125.0, 68.0)
-REACH_MM = 150.0
+WINDOW_ROOM_MM = 65.0  # how far the refinement may move it
+REACH_MM = 150.0  # no limb's skin is further from its axis
+# These centre and scale the networks' inputs, and so can't change without retraining.
+USUAL_RADIUS_MM, USUAL_LENGTH_MM, SIZE_UNIT, BEND_UNIT = 55.0, 160.0, 1 / 3, 1 / 15
+TUBE_POINTS = 14_000  # about ten for each cell of a tube's image that holds skin
 # One unit of a network's output: millimetres of shift, radians of turn, and log scale.
 POSE_UNITS = np.array([10, 10, 10, 0.15, 0.15, 0.15, 0.12])
 LANDMARK_UNIT_MM = 10.0
@@ -48,11 +52,11 @@ class Pose(Value):
 def tube_image(points: Array, tube: Tube) -> tuple[Spine, Array]:
     """The scan unwrapped from the tube's first end, as (channels, rings, spokes)."""
     spine = tube.spine(points, TUBE_SHAPE[0], TUBE_SPACING_MM)
-    ring, angle, radius = spine.coordinates(points)
+    ring, angle, radius = spine.coordinates(points[:TUBE_POINTS])
     near = radius < min(REACH_MM, 2.2 * tube.radii.max())
     radii = unwrap(ring[near], angle[near], radius[near], TUBE_SHAPE)
     bend = dot(spine.rays(TUBE_SHAPE[1])[1], np.gradient(spine.axes, axis=0)[:, None])
-    return spine, _channels(radii, (3.0, 1.0), np.tanh(bend * 15))
+    return spine, _channels(radii, (3.0, 1.0), np.tanh(bend / BEND_UNIT))
 
 
 def cell_places() -> tuple[Array, Array]:
@@ -74,23 +78,38 @@ def cell_pose(spine: Spine, row: int, column: int) -> Pose:
     return Pose(Frame.facing(spine.centres[ring], front, spine.axes[ring]))
 
 
-def window_image(points: Array, pose: Pose, tip: Array) -> Array:
+def window_image(columns: Array, pose: Pose, tip: Array) -> Array:
     """The scan unwrapped around the pose's long axis, with the front in the middle.
 
-    Two even channels tell the network what the window can't show: the limb's size and its length.
+    `columns` are its points, as (3, n) in single precision. Two even channels tell the network what the
+    window can't show: the limb's size and its length.
     """
-    x, y, z = pose.to_local(points).T
-    row = (z - WINDOW_MM[0]) / (WINDOW_MM[1] - WINDOW_MM[0]) * (WINDOW_SHAPE[0] - 1)
+    axes = pose.frame.axes / pose.scale
+    x, y, z = axes.astype(np.float32) @ columns - (axes @ pose.frame.origin).astype(np.float32)[:, None]
+    row = (z - WINDOW_MM[0]) * ((WINDOW_SHAPE[0] - 1) / (WINDOW_MM[1] - WINDOW_MM[0]))
     radius = np.sqrt(x * x + y * y)
-    near = (radius < REACH_MM) & (row < WINDOW_SHAPE[0])
-    radii = unwrap(row[near], np.arctan2(x[near], y[near]), radius[near], WINDOW_SHAPE)
-    size, length = 3 * np.log(pose.scale), np.tanh(-pose.to_local(tip)[2] / 100 - 1.6) * 2
+    radii = unwrap(np.where(radius < REACH_MM, row, -1), np.arctan2(x, y), radius, WINDOW_SHAPE)
+    size, length = np.log(pose.scale) / SIZE_UNIT, _bounded(-pose.to_local(tip)[2] - USUAL_LENGTH_MM, 100)
     return _channels(radii, (3.5, 1.3), size, length)
 
 
+def near_window(points: Array, pose: Pose) -> Array:
+    """Those of (n, 3) points that a window near this pose may hold, as `window_image` takes them."""
+    height = (points @ pose.frame.proximal - pose.frame.origin @ pose.frame.proximal) / pose.scale
+    near = (height > WINDOW_MM[0] - WINDOW_ROOM_MM) & (height < WINDOW_MM[1] + WINDOW_ROOM_MM)
+    return np.ascontiguousarray(points.compress(near, axis=0).T, np.float32)
+
+
 def _channels(radii: Array, widths: tuple[float, float], *extra: Array | float) -> Array:
-    """Size, broad relief and fine relief. Each is bounded, so that no odd patch can dominate."""
+    """Where there is skin, its radius, and its relief against a broad and a fine blur of these widths."""
     broad, fine = (radii - local_mean(radii, width) for width in widths)
-    seen = np.isfinite(radii)
-    channels = [seen, 2 * np.tanh((radii - 55) / 45), 2 * np.tanh(broad / 5), 2 * np.tanh(fine / 2), *extra]
-    return np.where(seen, np.broadcast_arrays(*channels), 0).astype(np.float32)
+    channels = [1, _bounded(radii - USUAL_RADIUS_MM, 45), _bounded(broad, 5), _bounded(fine, 2), *extra]
+    image = np.empty((len(channels), *radii.shape), np.float32)
+    for index, channel in enumerate(channels):
+        image[index] = channel
+    return np.where(np.isfinite(radii), image, 0)
+
+
+def _bounded(mm: Array | float, usual_mm: float) -> Array:
+    """About 1.5 at the usual size and never over 2, so that no odd patch can dominate a network's input."""
+    return 2 * np.tanh(mm / usual_mm)

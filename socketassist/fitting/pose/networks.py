@@ -4,13 +4,26 @@ Images are (batch, channels, rings, spokes) and wrap around along the spokes.
 """
 
 from collections.abc import Mapping
+from enum import IntEnum
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from socketassist.geometry.arrays import Array
+from socketassist.population.population import Population
 
 POSE_OUTPUTS = 7  # shift, turn, log scale
+
+
+class Kind(IntEnum):
+    """What the search takes one end of a tube for."""
+
+    OBJECT = 0  # or a limb's top, and not its tip
+    NO_JOINT = 1  # a limb's end, or a plain tube, with no joint in view
+    OTHER_LEVEL = 2
+    INTACT = 3  # it ends in a hand or a foot
+    JOINT = 4
 
 
 class Layers(Protocol):
@@ -30,8 +43,8 @@ class Layers(Protocol):
 def search(layers: Layers, image: Any) -> tuple[Any, Any, Any]:
     """For each cell of a tube at half resolution: is the joint here, facing this way?
 
-    Returns the cells' logits for a right and for a mirrored limb, each cell's pose, and the logits of
-    "not a limb's end" and "no joint in view".
+    Returns the cells' logits for a right and for a mirrored limb, each cell's pose, and the logit of each
+    other `Kind`.
     """
     fine = layers.conv("fine2", layers.conv("fine1", image, 24, 2), 24)
     middle = layers.conv("middle1", fine, 48, 2)
@@ -43,7 +56,7 @@ def search(layers: Layers, image: Any) -> tuple[Any, Any, Any]:
     middle = layers.conv("middle3", middle + layers.double(layers.mix("up1", coarse, 48)), 48)
     fine = layers.conv("fine3", fine + layers.double(layers.mix("up2", middle, 24)), 32)
     cells = layers.mix("cells", fine, 2 + POSE_OUTPUTS)
-    return cells[:, :2], cells[:, 2:], layers.mix("absent", coarse, 2).mean((2, 3))
+    return cells[:, :2], cells[:, 2:], layers.mix("absent", coarse, Kind.JOINT).mean((2, 3))
 
 
 def outline(layers: Layers, image: Any, outputs: int) -> Any:
@@ -79,20 +92,38 @@ class Trained:
 
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = {name: matrix.astype(np.float32) for name, matrix in weights.items()}
+        self._kernels: dict[str, Array] = {}
 
+    # Channels lie last in memory, so that a patch is a few long runs and a layer is one matrix product.
     def conv(self, name: str, x: Array, channels: int, stride: int = 1) -> Array:
-        x = np.pad(np.concatenate([x[..., -1:], x, x[..., :1]], axis=3), ((0, 0), (0, 0), (1, 1), (0, 0)))
-        patches = np.lib.stride_tricks.sliding_window_view(x, (3, 3), axis=(2, 3))[:, :, ::stride, ::stride]
-        columns = patches.transpose(0, 1, 4, 5, 2, 3).reshape(len(x), -1, *patches.shape[2:4])
-        return np.maximum(self.mix(name, columns, channels), 0)
+        count, depth, rings, spokes = x.shape
+        if name not in self._kernels:
+            self._kernels[name] = (
+                self.weights[name][:-1].reshape(depth, 9, -1).swapaxes(0, 1).reshape(-1, channels)
+            )
+        padded = np.zeros((count, rings + 2, spokes + 2, depth), np.float32)
+        padded[:, 1:-1, 1:-1] = x.transpose(0, 2, 3, 1)
+        padded[:, :, 0], padded[:, :, -1] = padded[:, :, -2], padded[:, :, 1]
+        image, ring, spoke, channel = padded.strides
+        shape = count, -(-rings // stride), -(-spokes // stride)
+        strides = image, stride * ring, stride * spoke, ring, channel
+        patches = np.ndarray((*shape, 3, 3 * depth), np.float32, padded, 0, strides)
+        result = patches.reshape(-1, 9 * depth) @ self._kernels[name] + self.weights[name][-1]
+        return np.maximum(result, 0, out=result).reshape(*shape, channels).transpose(0, 3, 1, 2)
 
     def mix(self, name: str, x: Array, channels: int) -> Array:
-        matrix = self.weights[name]
-        mixed = matrix[:-1].T @ x.reshape(*x.shape[:2], -1) + matrix[-1, :, None]
-        return mixed.reshape(len(x), channels, *x.shape[2:])
+        matrix, pixels = self.weights[name], x.transpose(0, 2, 3, 1)
+        mixed = pixels.reshape(-1, x.shape[1]) @ matrix[:-1] + matrix[-1]
+        return mixed.reshape(*pixels.shape[:3], -1).transpose(0, 3, 1, 2)
 
     def double(self, x: Array) -> Array:
-        return x.repeat(2, axis=2).repeat(2, axis=3)
+        return x.transpose(0, 2, 3, 1).repeat(2, axis=2).repeat(2, axis=1).transpose(0, 3, 1, 2)
 
     def dropout(self, x: Array, share: float, patch: tuple[int, int] = (1, 1)) -> Array:
         return x
+
+
+@lru_cache(maxsize=4)
+def trained(population: Population) -> tuple[Trained, Trained]:
+    """A population's layers for the search, and for the refinement."""
+    return Trained(population.search), Trained(population.refine)

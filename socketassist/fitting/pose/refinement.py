@@ -23,7 +23,7 @@ DETAIL_SAY = "detail_say"  # among a level's weights: the least say that the det
 UNSEEN_POSE_SD = np.array([4, 4, 8, 0.02, 0.02, 0.2])  # of a pose on the traced tube
 # Averaging the answers of nudged windows removes most of what depends on the sampling.
 _HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
-ROUNDS = (0 * _HALF[:1],) * 6 + (np.vstack([_HALF[:2], -_HALF[:2]]), np.vstack([_HALF, -_HALF]))
+ROUNDS = (0 * _HALF[:1],) * 4 + (np.vstack([_HALF[:2], -_HALF[:2]]),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +46,9 @@ def refine(
     marks: Mapping[str, Array],
 ) -> Refined:
     """Look through a window at the pose, correct the pose, and repeat until it has settled."""
-    network = networks.Trained(population.refine)
+    network = networks.trained(population)[1]
     usual = population.model.mean[[population.model.landmark_index(name) for name in names]]
-    height = pose.to_local(points)[:, 2]
-    points = points[(height > images.WINDOW_MM[0] - 60) & (height < images.WINDOW_MM[1] + 70)]
+    points = images.near_window(points, pose)
     marks = {name: at for name, at in marks.items() if name in names}
     if not population.refine:
         return _from_marks(pose, dict(zip(names, usual, strict=True)), marks)

@@ -165,7 +165,7 @@ def _read(image: Array, population: Population) -> tuple[Array, Array, Array]:
         )
     # The mirror image, read as the other side, is a second opinion on the same cells.
     both = np.stack([image, _flipped(image)])
-    cells, changes, absent = networks.search(networks.Trained(population.search), both)
+    cells, changes, absent = networks.search(networks.trained(population)[0], both)
     return (cells[0] + _flipped(cells[1, ::-1])) / 2, changes[0], absent.mean(0)
 
 

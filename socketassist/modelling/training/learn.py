@@ -10,8 +10,8 @@ from torch import nn
 from torch.nn import functional
 
 from socketassist.fitting.pose import networks
+from socketassist.fitting.pose.networks import Kind
 from socketassist.geometry.arrays import Array
-from socketassist.modelling.training.examples import JOINT
 
 # A mirrored limb's pose corrections: the shift along x and the turns about y and z change sign.
 MIRRORED_POSE = torch.tensor([-1, 1, 1, 1, -1, -1, 1])[:, None, None]
@@ -72,7 +72,7 @@ def search_loss(learner: Learner, pictures: Any, kinds: Any, heat: Any, poses: A
     poses = torch.where(sides[:, 1:], poses * MIRRORED_POSE, poses)
     pictures = varied(pictures, 2).contiguous(memory_format=torch.channels_last)
     cells, guess, absent = (part.float() for part in networks.search(learner, pictures))
-    target = torch.hstack([functional.one_hot(kinds, JOINT + 1)[:, :JOINT], (heat * sides).flatten(1)])
+    target = torch.hstack([functional.one_hot(kinds, len(Kind))[:, : Kind.JOINT], (heat * sides).flatten(1)])
     found = functional.cross_entropy(torch.hstack([absent, cells.flatten(1)]), target)
     return found + 0.3 * (heat.sqrt() * (guess - poses).abs()).sum((1, 2, 3)).mean() / 2
 
@@ -86,9 +86,10 @@ class Recipe:
     decay: float = 0.05
 
 
-SEARCH = Recipe(search_loss, 14)
-OUTLINE = Recipe(outline_loss, 8, batch=256, rate=1.5e-3, decay=1.0)
-DETAIL = Recipe(detail_loss, 4)
+RECIPES = {
+    "search": [Recipe(search_loss, 16, batch=64)],
+    "refine": [Recipe(outline_loss, 10, batch=256, rate=1.5e-3, decay=1.0), Recipe(detail_loss, 5)],
+}
 
 
 def train(recipe: Recipe, data: Sequence[Array], progress: Callable[[str], None]) -> dict[str, Array]:

@@ -1,58 +1,108 @@
-"""Rebuilding the files of a built-in population from its generator alone. Every step is seeded."""
+"""Rebuilding the files of a built-in population. Every step is seeded."""
 
 import argparse
-from collections.abc import Callable
-from dataclasses import replace
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from socketassist.core.level import Level
-from socketassist.fitting.pose.refinement import DETAIL_SAY
 from socketassist.geometry.arrays import Array
 from socketassist.modelling.training import examples, learn
-from socketassist.modelling.training.scanner import Habits, Rng
+from socketassist.modelling.training.sources import LIMB_SOURCES, LimbShapes, Source, sources
 from socketassist.population.model import ShapeModel
 from socketassist.population.population import read_shape_model, save_arrays, write_shape_model
 from socketassist.population.specimen import Generator, along_limb, member
 
 MEMBERS, MODES = 1200, 110
 MODEL_TOP_MM = 125.0  # above the joint; no socket reaches higher
-LIMBS_PER_JOB = 200
+SCANS_PER_JOB = 200
 PARTS = ("model", "search", "refine")
 
 
+@dataclass(frozen=True)
+class Training:
+    """What a level's networks learn from."""
+
+    shapes: LimbShapes
+    other_levels: Sequence[LimbShapes]
+    scans: int  # from all sources
+    further_scans: int  # of the generator's limbs, for the refinement alone: only these have bones
+
+
 def build_model(generate: Generator) -> ShapeModel:
+    """The PCA model of a generator's first limbs."""
     members = [member(generate, index) for index in range(MEMBERS)]
     heights = np.mean([along_limb(limb.skin) for limb in members], axis=0)
     members = [replace(limb, skin=limb.skin[heights < MODEL_TOP_MM]) for limb in members]
     return ShapeModel.build("builtin", members, MODES, synthetic=True)
 
 
-def main(
-    level: Level, generate: Generator, decoy: Callable[[Rng], Array], habits: Habits, folder: Path
-) -> None:
+def main(training: Training, folder: Path) -> None:
+    """The command line of a plugin's `rebuild` module, which writes its data files into `folder`."""
+    level = training.shapes.amputation.level
     parser = argparse.ArgumentParser(description=f"Rebuild the synthetic {level.name} population.")
     parser.add_argument("--only", choices=PARTS, action="append")
-    parts = parser.parse_args().only or PARTS
-    folder.mkdir(exist_ok=True)
+    parser.add_argument(
+        "--without", choices=LIMB_SOURCES, help="leave a source out, to measure the fit on it"
+    )
+    parser.add_argument("--examples", type=Path, help="keep the examples in this folder, and reuse any in it")
+    parser.add_argument("--effort", type=float, default=1.0, help="a factor on the number of epochs")
+    options = parser.parse_args()
+    parts = options.only or PARTS
     if "model" in parts:
-        write_shape_model(folder / "model.npz", build_model(generate))
-    model = read_shape_model(folder / "model.npz")
-    names = tuple(spec.name for spec in level.landmarks if spec.near_joint)
-    usual = model.mean[[model.landmark_index(name) for name in names]]
-    course = examples.Curriculum(generate, decoy, habits, model.size_mm, level.landmarks, usual)
-    for part, make, limbs, recipes in (
-        ("search", examples.tubes, habits.limbs[0], [learn.SEARCH]),
-        ("refine", examples.windows, habits.limbs[1], [learn.OUTLINE, learn.DETAIL]),
-    ):
-        if part in parts:
-            seeds = range(limbs // LIMBS_PER_JOB)
-            jobs = Parallel(n_jobs=-1)(delayed(make)(course, seed, LIMBS_PER_JOB) for seed in seeds)
-            data = [np.concatenate(column) for column in zip(*jobs, strict=True)]
-            del jobs
-            weights: dict[str, Array] = {DETAIL_SAY: np.array(habits.detail_say)} if part == "refine" else {}
-            for recipe in recipes:
-                weights |= learn.train(recipe, data, print)
+        write_shape_model(folder / "model.npz", build_model(training.shapes.generate))
+    if not (networks := [part for part in parts if part != "model"]):
+        return
+    with TemporaryDirectory() as temporary:
+        store = (options.examples or Path(temporary)) / level.name
+        files = write_examples(training, read_shape_model(folder / "model.npz"), store, options.without)
+        for part in networks:
+            data, weights = _read_examples(files, part), {}
+            for recipe in learn.RECIPES[part]:
+                weights |= learn.train(
+                    replace(recipe, epochs=round(options.effort * recipe.epochs)), data, print
+                )
             save_arrays(folder / f"{part}.npz", weights)
+
+
+def write_examples(
+    training: Training, model: ShapeModel, store: Path, without: str | None = None
+) -> list[Path]:
+    """Simulate whichever scans aren't in `store` yet, and list the files of examples."""
+    level, jobs = training.shapes.amputation.level, {}
+    usual = {
+        spec.name: model.mean[model.landmark_index(spec.name)] for spec in level.landmarks if spec.near_joint
+    }
+    for source in sources(training.shapes, training.other_levels):
+        if not (without and source.name.endswith(without)):
+            searched = round(source.share * training.scans / SCANS_PER_JOB)
+            further = training.further_scans // SCANS_PER_JOB if source.name == "generator" else 0
+            for index in range(searched + further):
+                jobs[store / f"{source.name}-{index}.npz"] = source, level, usual, index < searched
+    store.mkdir(parents=True, exist_ok=True)
+    Parallel(n_jobs=-1)(delayed(_write_job)(path, *job) for path, job in jobs.items() if not path.exists())
+    return list(jobs)
+
+
+def _write_job(path: Path, source: Source, level: Level, usual: dict[str, Array], searched: bool) -> None:
+    rng = np.random.default_rng([2, zlib.crc32(path.stem.encode())])
+    rows: dict[str, list[examples.Row]] = {"search": [], "refine": []}
+    for scan in islice(source.scans(rng), SCANS_PER_JOB):
+        rows["refine"] += examples.windows(scan, usual, rng)
+        rows["search"] += examples.tubes(scan, level.folds, rng) if searched else ()
+    columns = {f"{part}{n}": column for part in rows for n, column in enumerate(examples.stacked(rows[part]))}
+    np.savez(path, allow_pickle=False, **columns)
+
+
+def _read_examples(files: Sequence[Path], part: str) -> list[Array]:
+    jobs = []
+    for path in files:
+        with np.load(path, allow_pickle=False) as file:
+            jobs.append([file[name] for name in sorted(file) if name.startswith(part)])
+    return [np.concatenate(column) for column in zip(*filter(None, jobs), strict=True)]
