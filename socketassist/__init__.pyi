@@ -25,6 +25,7 @@ from .core.registry import levels as levels
 from .core.scan import Scan as Scan
 from .core.tape import Tape as Tape
 from .core.template import Template as Template
+from .design.controls import Control as Control
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
 from .fabrication.parts import Part as Part
@@ -40,6 +41,7 @@ from .formats.models import load_model as load_model
 from .formats.models import save_model as save_model
 from .formats.tape import load_tape as load_tape
 from .formats.templates import load_template as load_template
+from .formats.templates import suspension_files as suspension_files
 from .formats.templates import template_files as template_files
 from .geometry.mesh import Mesh as Mesh
 from .mechanics.balancing import balance as balance

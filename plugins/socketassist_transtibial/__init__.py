@@ -11,13 +11,16 @@ from socketassist.core.flags import Flag
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.registry import hookimpl
+from socketassist.design.depths import Target
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
+from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 
-from . import checks, measures
+from . import checks, measures, suspension
 from .anatomy import ANATOMY
 from .landmarks import LANDMARKS
+from .loads import limb_load_cases, limb_tissue  # noqa: F401 (hooks)
 from .recommend import recommend
 
 DATA = Path(__file__).parent / "data"
@@ -63,6 +66,16 @@ def register_levels() -> Iterable[Level]:
 @hookimpl
 def register_templates(level: str) -> Iterable[Path]:
     return socketassist_templates.of(level) if level == TRANSTIBIAL.name else ()
+
+
+@hookimpl
+def register_suspensions(level: str) -> Iterable[Path]:
+    return socketassist_templates.of(f"{level}/suspensions") if level == TRANSTIBIAL.name else ()
+
+
+@hookimpl
+def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
+    return suspension.grip_targets(layout) if layout.limb.level.name == TRANSTIBIAL.name else ()
 
 
 @hookimpl

@@ -6,10 +6,13 @@ import numpy as np
 
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, Severity, over_limit
-from socketassist.core.limb import Limb
+from socketassist.core.limb import CHILD_SIZE, Limb
+from socketassist.geometry.arrays import smoothstep
+from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.sections import curve_at
 from socketassist.socket.measurement import Review
 
-from .measures import ADULT_YEARS
+from .suspension import suspension_flags
 
 _FLEXION = "a bent knee changes the shape of the hamstrings and the patellar tendon"
 FLEXION_WARNING_DEG = Figure(30, "assumed", _FLEXION)
@@ -19,12 +22,23 @@ THIN_COVER_MM = Figure(8, "assumed", "a fibular head this close to the skin is p
 MIN_RELIEF_MM = 0.5
 BAR_OFF_MM = Figure(12, "assumed", "further off, a bar reaches the tuberosity or the patella")
 BAR_ALERT_MM = Figure(18, "assumed", "this far off, a bar is on bone even if the landmark is 10 mm out")
-BAR_LEAST_MM, BAR_INSET_MM = 3.0, 3.5
+MIN_BAR_MM, BAR_INSET_MM = 3.0, 3.5  # a bar is at least this deep, and peaks this far inside the window
 BAR_WINDOW_MM = (-48, 42, 22)  # below, above and to either side of the tendon
-CHILD_SCALE = Figure(0.78, "derived", "three SDs below the mean adult tibia; Table 3 describes adults only")
+SITTING_DEG = Figure(
+    90, "assumed", "sitting needs a right angle, and the thigh meets a high back wall before it"
+)
+_BACK_WALL = "above the tendon on an average knee, the highest flared edge that lets it bend to a right angle"
+POPLITEAL_MM, HAMSTRING_MM = Figure(18, "assumed", _BACK_WALL), Figure(8, "assumed", _BACK_WALL)
+UNFLARED_MM = Figure(6, "assumed", "an edge with no shelf digs in, so it must be this much lower")
+FULL_SHELF_MM = 10.0  # an edge that stands this far off the wall counts as flared
+BACK_WALL_DEG, HAMSTRINGS_DEG = (
+    36,
+    (12, 28),
+)  # from the middle of the back: its width, and where the tendons begin
 
 
 def limb_flags(limb: Limb) -> Iterator[Flag]:
+    """A knee that was scanned too bent, and a child's limb."""
     flexion = limb.fit.flexion_deg
     message = f"The knee is flexed about {flexion:.0f} degrees in the scan, which distorts the brim."
     if flexion > FLEXION_ALERT_DEG.value:
@@ -33,37 +47,73 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
     else:
         advice = "Check the brim, or scan again with less flexion."
         yield from over_limit(flexion, FLEXION_WARNING_DEG, "flexion", "warning", "knee", message, advice)
-    age = limb.patient.age_years
-    if limb.scale < CHILD_SCALE.value if age is None else age < ADULT_YEARS:
+    if limb.is_child:
         message = (
-            f"The published depths are for adults, and this knee is {limb.scale:.0%} of an adult's size."
+            f"The published depths are for adults, and this is a child's limb, {limb.size:.0%} of the size."
         )
         advice = "Depths shrink with a small knee, which is an assumption. Check each, and allow for growth."
-        yield Flag("child", "warning", "limb", message, advice, CHILD_SCALE.citation, limb.scale)
+        yield Flag("child", "warning", "limb", message, advice, CHILD_SIZE.citation, limb.size)
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:
-    gap = round(-review.zones.get("distal_end", 0.0), 1)
-    message, advice = (
-        f"There is a gap of {gap} mm under the limb's end.",
-        "Fill it with a distal pad, or make it smaller.",
-    )
-    yield from over_limit(gap, DISTAL_GAP_MM, "distal_gap", "warning", "distal_end", message, advice)
+    """The end, the bar, the fibular head, the back wall and the suspension."""
+    suspension = review.layout.template.suspension
+    if not (suspension and suspension.airtight):  # which has a stricter limit of its own
+        gap = round(-review.zones.get("distal_end", 0.0), 1)
+        message = f"There is a gap of {gap} mm under the limb's end."
+        advice = "Fill it with a distal pad, or make it smaller."
+        yield from over_limit(gap, DISTAL_GAP_MM, "distal_gap", "warning", "distal_end", message, advice)
+    yield from suspension_flags(review)
+    yield from _back_wall(review)
     yield from _misplaced_bar(review)
-    cover = review.limb.cover_mm("fibular_head")
-    if cover < THIN_COVER_MM.value and review.zones.get("fibular_head", 0.0) > -MIN_RELIEF_MM:
+    unrelieved = review.zones.get("fibular_head", 0.0) > -MIN_RELIEF_MM
+    if unrelieved and (cover := review.limb.cover_mm("fibular_head")) < THIN_COVER_MM.value:
         message = f"The fibular head has no relief, and an estimated {cover:.0f} mm of tissue over it."
         advice = "Palpate it. If it is prominent, give it a relief."
         yield Flag("no_relief", "warning", "fibular_head", message, advice, THIN_COVER_MM.citation, cover)
 
 
+def _back_wall(review: Review) -> Iterator[Flag]:
+    """The thigh turns about the knee, so an excess of height costs the angle that it subtends there."""
+    layout, size = review.layout, review.limb.size
+    aside = np.abs(np.degrees(spoke_angles(len(review.trim))) - 180)
+    edge = curve_at(layout.skin.points, review.trim)
+    flared = smoothstep(
+        curve_at(review.socket.radii - review.body.radii, review.trim), 0, FULL_SHELF_MM * size
+    )
+    highest = np.interp(aside, HAMSTRINGS_DEG, (POPLITEAL_MM.value, HAMSTRING_MM.value))
+    highest = size * (highest - UNFLARED_MM.value * (1 - flared))
+    excess = np.where(
+        aside < BACK_WALL_DEG, curve_at(layout.skin.heights, review.trim) - layout.datum_z - highest, -np.inf
+    )
+    spoke = int(excess.argmax())
+    lever = float(curve_at(layout.skin.radii, review.trim)[spoke])
+    flexion = SITTING_DEG.value - float(np.degrees(np.arctan2(excess[spoke], lever)))
+    if round(flexion) < SITTING_DEG.value:
+        where = "in the hollow of the knee" if aside[spoke] < HAMSTRINGS_DEG[0] else "on the hamstrings"
+        yield Flag(
+            "flexion_limited",
+            "warning",
+            "trimline",
+            f"The back wall would press {where} at about {flexion:.0f} degrees, too soon to sit.",
+            f"Lower the trimline there by {np.ceil(excess[spoke]):.0f} mm or more.",
+            SITTING_DEG.citation,
+            flexion,
+            (SITTING_DEG.value, 150.0),
+            tuple(review.limb.frame.to_world(edge[spoke]).tolist()),
+        )
+
+
 def _misplaced_bar(review: Review) -> Iterator[Flag]:
     """The bar is the deepest carve in the middle of the front, near the knee."""
     below, above, aside = (review.limb.scale * mm for mm in BAR_WINDOW_MM)
-    x, y, z = np.moveaxis(review.layout.skin.points - review.limb.local("patellar_tendon"), -1, 0)
+    side = review.depth.shape[1] // 6  # the window lies within 60 degrees of the front
+    front = np.s_[:, np.arange(-side, side + 1)]
+    x, y, z = np.moveaxis(review.layout.skin.points[front] - review.limb.local("patellar_tendon"), -1, 0)
+    depth = review.depth[front]
     inset = np.minimum.reduce([z - below, above - z, aside - np.abs(x), 2 * aside - y])
-    node = np.where(inset > 0, review.depth, -np.inf).argmax()
-    if review.depth.flat[node] < BAR_LEAST_MM or inset.flat[node] < BAR_INSET_MM:
+    node = np.where(inset > 0, depth, -np.inf).argmax()
+    if depth.flat[node] < MIN_BAR_MM or inset.flat[node] < BAR_INSET_MM:
         return  # no bar, or the flank of some other carve
     off = float(z.flat[node])
     message = f"The patellar bar is {abs(off):.0f} mm {'above' if off > 0 else 'below'} the patellar tendon."

@@ -92,11 +92,11 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
     limb, found = review.limb, _has_own_trimline(review)
     layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm)
     # Measured again by a published template, so that every case has the same zones in the same places.
-    review = Review.of(layout, review.socket, review.trim)
+    review = Review.of(layout, review.socket, review.trim, review.body)
     plan = plan_for(layout)
     shared = shared_grid.SharedGrid.of(layout)
     lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
-    usual = limb.chart.blur(planned_depth(layout, plan), LIGHT_SMOOTHING_MM)
+    usual = limb.chart.blur(planned_depth(layout, plan) + layout.finish, LIGHT_SMOOTHING_MM)
     # Above its own edge a socket says nothing, so the template takes over there.
     above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]
     unseen = limb.chart.blur(smoothstep(above_mm, 0, shared_grid.FADE_MM), LIGHT_SMOOTHING_MM)

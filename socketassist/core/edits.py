@@ -1,7 +1,7 @@
 """The prosthetist's changes to a proposal, as data. Places are anatomical, so they suit a later scan too."""
 
 from collections.abc import Container, Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -14,9 +14,20 @@ Shift = Annotated[float, Field(ge=-80, le=80)]
 Angle = Annotated[float, Field(ge=-360, le=360)]
 Factor = Annotated[float, Field(ge=0.3, le=3)]
 HalfSize = Annotated[float, Field(ge=5, le=150)]
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+BrushKind = Literal["carve", "relieve", "smooth", "erase"]
+MAX_PATH_POINTS, MAX_STROKES = 1000, 2000
+# Each point is an angle in degrees, and the distance in mm over the skin above the level of the datum.
+SkinPath = Annotated[
+    tuple[tuple[Angle, Annotated[float, Field(ge=-900, le=600)]], ...], Field(max_length=MAX_PATH_POINTS)
+]
+GIRTH_KEY = r"^(girth|ap|ml)_(-?\d{1,3}(?:\.\d+)?)$"  # a measure, and its distance below the datum in mm
+MEASURE_LABELS = {"girth": "Girth", "ap": "A-P width", "ml": "M-L width"}
 
 
 class ZoneMove(FrozenModel):
+    """A zone's shift from its usual place, and its size as factors of the usual."""
+
     up_mm: Shift = 0
     around_mm: Shift = 0  # towards larger angles
     width: Factor = 1
@@ -33,35 +44,72 @@ class Patch(FrozenModel):
     half_height_mm: HalfSize = 20
 
 
+class Outline(FrozenModel):
+    """A drawn carve or relief that is added to whatever is there. On its line it has half its depth."""
+
+    depth_mm: Depth
+    path: Annotated[SkinPath, Field(min_length=3)]
+
+
+class Stroke(FrozenModel):
+    """One sweep of a brush. Only `carve` and `relieve` use the depth."""
+
+    kind: BrushKind
+    path: Annotated[SkinPath, Field(min_length=1)]
+    radius_mm: Annotated[float, Field(ge=3, le=80)]
+    depth_mm: Annotated[float, Field(ge=0, le=MAX_CARVE_MM)] = 1
+
+
+class TrimPointMove(FrozenModel):
+    """The shift of one of the trimline's points. The curve changes only as far as its neighbours."""
+
+    up_mm: Shift = 0
+    around_deg: Annotated[float, Field(ge=-90, le=90)] = 0
+
+
 class BrimMove(FrozenModel):
+    """The trimline raised around one angle."""
+
     angle_deg: Angle
     up_mm: Shift
     half_width_deg: Annotated[float, Field(ge=10, le=360)] = 50  # 360 moves the whole brim
 
 
 class Edits(FrozenModel):
+    """All that differs from the first proposal. It is false when nothing does."""
+
     depths: dict[str, Depth] = {}
     moves: dict[str, ZoneMove] = {}
-    patches: Annotated[
-        dict[Annotated[str, Field(min_length=1, max_length=80)], Patch], Field(max_length=60)
-    ] = {}
+    patches: Annotated[dict[Name, Patch], Field(max_length=60)] = {}
     volume_percent: Annotated[float, Field(ge=-15, le=15)] = 0
     sock_ply: Annotated[int, Field(ge=-15, le=15)] = 0  # positive makes room for socks
     lengthen_mm: Annotated[float, Field(ge=-10, le=40)] = 0
     smooth_mm: Annotated[float, Field(ge=0, le=15)] = 0
     brim: Annotated[tuple[BrimMove, ...], Field(max_length=60)] = ()
+    trim_points: Annotated[dict[Name, TrimPointMove], Field(max_length=144)] = {}
+    drawn_trimline: SkinPath = ()  # replaces the proposal's, as far round as it goes
+    shelf_mm: Annotated[float, Field(ge=0, le=35)] | None = None  # its reach, instead of the template's
+    flare_percent: Annotated[float, Field(ge=-100, le=100)] = 0
+    girths: Annotated[
+        dict[Annotated[str, Field(pattern=GIRTH_KEY)], Annotated[float, Field(ge=20, le=1000)]],
+        Field(max_length=90),
+    ] = {}
+    outlines: Annotated[dict[Name, Outline], Field(max_length=60)] = {}
+    strokes: Annotated[tuple[Stroke, ...], Field(max_length=MAX_STROKES)] = ()
 
     def __bool__(self) -> bool:
-        return any(value for _, value in self)
+        return self.shelf_mm is not None or any(value for _, value in self)
 
     def but(self, **changes: Any) -> "Edits":
+        """With these fields changed. A value that is out of range raises `InputError`."""
         try:
             return Edits.model_validate(dict(self) | changes)
         except ValidationError as errors:
             error = errors.errors()[0]
             name = next(str(part) for part in reversed(error["loc"]) if not isinstance(part, int))
             rule = error["msg"].replace("Input", "It", 1)
-            raise InputError(f"the {spoken(name)} can't be {error['input']!r:.40}. {rule}.") from None
+            message = f"the {spoken(name)} can't be {error['input']!r:.40}. {rule}."
+            raise InputError(message, code="bad_edit", key=name) from None
 
     def for_zones(self, zones: Container[str]) -> "Edits":
         """Without the edits to any other zone."""
@@ -91,9 +139,23 @@ class Edits(FrozenModel):
             (self.sock_ply, "Room changed by {:+g} sock ply."),
             (self.lengthen_mm, "Length changed by {:+g} mm."),
             (self.smooth_mm, "Smoothed over {:g} mm."),
+            (self.flare_percent, "Flare changed by {:+g} %."),
+            (len(self.strokes), "Brush strokes: {}."),
+            (self.drawn_trimline, "Trimline drawn by hand."),
         ):
             if value:
                 yield words.format(value)
         for brim in self.brim:
             where = "all round" if brim.half_width_deg == 360 else f"at {brim.angle_deg:g} degrees"
             yield f"Trimline {'raised' if brim.up_mm > 0 else 'lowered'} by {abs(brim.up_mm):g} mm {where}."
+        for name, point in self.trim_points.items():
+            shift = f"{point.up_mm:g} mm up and {point.around_deg:g} degrees around"
+            yield f"Trimline point {spoken(name)}: moved {shift}."
+        if self.shelf_mm is not None:
+            yield f"Shelf set to {self.shelf_mm:g} mm."
+        for key, mm in self.girths.items():
+            measure, below = key.split("_")
+            yield f"{MEASURE_LABELS[measure]} at {below} mm set to {mm:g} mm."
+        for name, outline in self.outlines.items():
+            kind = "carve" if outline.depth_mm > 0 else "relief"
+            yield f"{name}: a drawn {kind} of {abs(outline.depth_mm):g} mm."

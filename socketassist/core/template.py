@@ -1,4 +1,4 @@
-"""A style of socket, as data: zones placed from landmarks, sizing targets and a trimline."""
+"""A style of socket, as data: zones placed from landmarks, sizing, a trimline, a brim and a suspension."""
 
 from typing import Annotated, Literal, Self
 
@@ -8,15 +8,19 @@ from socketassist.core.evidence import Basis, Cited
 
 MAX_DEPTH_MM = 30.0
 MAX_CARVE_MM = 20.0
+AS_IS_RANGE_MM = (-3.0, 3.0)  # assumed: a little more than two prosthetists differ by
 
 Depth = Annotated[float, Strict(), Field(ge=-MAX_DEPTH_MM, le=MAX_CARVE_MM)]
 Offset = Annotated[float, Strict(), Field(ge=-200, le=200)]
 HalfSize = Annotated[float, Strict(), Field(ge=5, le=200)]
 Angle = Annotated[float, Strict(), Field(ge=-360, le=360)]
+Size = Annotated[float, Strict(), Field(ge=0, le=30)]
 Text = Annotated[str, Field(min_length=1, max_length=400)]
 
 
 class FrozenModel(BaseModel):
+    """Immutable data that refuses unknown keys and numbers that aren't finite."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -26,6 +30,8 @@ class _Sourced(FrozenModel, Cited):
 
 
 class Place(FrozenModel):
+    """A spot on the skin, from a landmark. Offsets suit an average limb, and are scaled to each."""
+
     landmark: str
     up_mm: Offset = 0
     around_mm: Offset = 0  # towards larger angles
@@ -33,6 +39,8 @@ class Place(FrozenModel):
 
 
 class Zone(_Sourced):
+    """A carve (a positive depth) or a relief (a negative one) that fades out to its half sizes."""
+
     label: Text
     depth_mm: Depth
     usual_mm: tuple[Depth, Depth]
@@ -44,7 +52,7 @@ class Zone(_Sourced):
     over_bone: bool = False
     lengthens: bool = False  # it draws the whole end out along the limb, whatever its own size
     shallower_if_uncertain: bool = False
-    thin_cover_mm: Annotated[float, Strict(), Field(ge=0, le=30)] = 0  # less tissue than this deepens it
+    thin_cover_mm: Size = 0  # less tissue than this deepens it
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -54,6 +62,8 @@ class Zone(_Sourced):
 
 
 class Sizing(_Sourced):
+    """How much a volume or an area usually changes from the limb to its socket."""
+
     label: Text
     change_percent: Annotated[float, Strict(), Field(ge=-30, le=30)]
     sd: Annotated[float, Strict(), Field(ge=0.1, le=50)]
@@ -64,6 +74,7 @@ class Sizing(_Sourced):
 class TrimPoint(FrozenModel):
     """A height above the trimline's landmark, or a step over the skin from a landmark of its own."""
 
+    name: Annotated[str, Field(pattern=r"^[a-z0-9_]{1,40}$")] | None = None  # for moving it; else its number
     landmark: str | None = None
     angle_deg: Angle | None = None
     around_mm: Offset = 0
@@ -77,15 +88,72 @@ class TrimPoint(FrozenModel):
 
 
 class Trimline(_Sourced):
+    """Where the socket ends."""
+
     landmark: str
     points: Annotated[tuple[TrimPoint, ...], Field(min_length=1, max_length=72)]
+    spline: bool = False  # a curve through the points, instead of straight runs with rounded corners
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
         angles = [point.angle_deg % 360 for point in self.points if point.angle_deg is not None]
         if len(set(angles)) < len(angles):
             raise ValueError("two points have the same angle")
+        names = [point.name for point in self.points if point.name]
+        if len(set(names)) < len(names):
+            raise ValueError("two points have the same name")
         return self
+
+
+class Flare(FrozenModel):
+    """At one angle, the wall turns `out_mm` away from the limb over its last `length_mm`."""
+
+    angle_deg: Angle
+    out_mm: Size
+    length_mm: Annotated[float, Strict(), Field(ge=5, le=60)]
+
+
+class Shelf(Flare):
+    """A wide lip for flesh to roll onto, at its full reach for `half_width_deg` either side of its angle."""
+
+    half_width_deg: Annotated[float, Strict(), Field(ge=5, le=90)]
+    fade_deg: Annotated[float, Strict(), Field(ge=10, le=90)]  # beyond that, into the flare
+
+
+class Brim(_Sourced):
+    """How the wall leaves the limb below the trimline. The flare is interpolated between its angles."""
+
+    flare: Annotated[tuple[Flare, ...], Field(min_length=1, max_length=72)]
+    shelf: Shelf | None = None
+
+
+class Finish(_Sourced):
+    """What is done to the wall between the zones."""
+
+    fairing_mm: Size = 0  # bumps and hollows up to about this size are smoothed away
+    thin_cover_mm: Size = 0  # bone with less tissue than this over it gets a relief
+    thin_relief_mm: Annotated[float, Strict(), Field(ge=0, le=6)] = 0
+
+
+class Seat(FrozenModel):
+    """A spherical dish in the socket's end, for the umbrella of a locking liner."""
+
+    diameter_mm: Annotated[float, Strict(), Field(ge=20, le=120)]
+    depth_mm: Annotated[float, Strict(), Field(ge=0, le=20)]  # of room that the umbrella needs
+
+
+class Suspension(_Sourced):
+    """What holds the socket on, and what that changes in any template of its level."""
+
+    name: str
+    label: Text
+    style: str | None = None  # the template that goes with it, where none is chosen
+    needs_liner: bool = False
+    airtight: bool = False
+    seat: Seat | None = None
+    depths_mm: dict[str, Depth] = {}  # instead of those of the template's zones
+    zones: Annotated[dict[str, Zone], Field(max_length=10)] = {}  # added to the template's
+    trimline: Annotated[tuple[TrimPoint, ...], Field(max_length=72)] = ()  # each replaces the points near it
 
 
 class Making(_Sourced):
@@ -100,6 +168,8 @@ class Making(_Sourced):
 
 
 class Template(FrozenModel):
+    """A style of socket. docs/templates.md explains every key."""
+
     format: Literal[1]
     name: str
     level: str
@@ -110,3 +180,35 @@ class Template(FrozenModel):
     making: Making
     # How far the level's regressions describe this style: 1 sizes it by them, and less only loosely.
     regressions: Annotated[float, Strict(), Field(ge=0, le=1)] = 0
+    brim: Brim | None = None  # without one, the wall follows the limb up to the trimline
+    finish: Finish | None = None
+    suspension: Suspension | None = None  # its zones are among `zones`
+    as_is: bool = False  # the scan is a socket's shape already, and only edits change it
+
+    def with_suspension(self, suspension: Suspension) -> "Template":
+        """With this suspension and its zones, instead of the present one's."""
+        earlier = self.suspension.zones if self.suspension else {}
+        zones = {name: zone for name, zone in self.zones.items() if name not in earlier}
+        changed = self.model_copy(update={"suspension": suspension, "zones": zones | suspension.zones})
+        return changed.without_rectification() if self.as_is else changed
+
+    def without_rectification(self) -> "Template":
+        """For a shape that is opened as it is: the zones remain as places to edit, and change nothing."""
+        cited = {"basis": "assumed", "source": "a usual change to a shape that is already rectified"}
+        flat = {
+            "depth_mm": 0.0,
+            "usual_mm": AS_IS_RANGE_MM,
+            "shallower_if_uncertain": False,
+            "thin_cover_mm": 0.0,
+        }
+        sizing = {"change_percent": 0.0} | cited
+        parts_only: dict[str, object] = {"seat": None, "depths_mm": {}, "needs_liner": False}
+        changes = {
+            "title": "The scanned shape as it is",
+            "zones": {name: zone.model_copy(update=flat | cited) for name, zone in self.zones.items()},
+            "sizing": {name: size.model_copy(update=sizing) for name, size in self.sizing.items()},
+            "suspension": self.suspension and self.suspension.model_copy(update=parts_only),
+        }
+        return self.model_copy(
+            update=changes | {"regressions": 0.0, "brim": None, "finish": None, "as_is": True}
+        )

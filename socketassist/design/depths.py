@@ -20,11 +20,14 @@ FULL_DEPTH_SCALE = Figure(0.78, "assumed", "below this size of joint, depths shr
 SHALLOWEST = Figure(0.5, "assumed", "an uncertain carve keeps at least this share of its depth")
 FADE_MM = 8.0  # of further uncertainty, over which it gets there
 DEEPENING = Figure(0.5, "assumed", "a relief deepens by this share of the cover that is missing")
+CORRECTIONS, MAX_CORRECTION = 2, 0.35  # of a zone's amplitude, for what smoothing takes off its peak
 MISSED_MM = Figure(0.5, "assumed", "about the error of making a socket")
 
 
 @dataclass(frozen=True)
 class Target:
+    """The depth that a zone should have on one limb, and why, if that isn't the template's."""
+
     depth_mm: float
     flag: Flag | None = None
 
@@ -40,9 +43,10 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
 
     A plugin's targets come last, and replace these.
     """
-    limb = layout.limb
-    for name, zone in layout.template.zones.items():
-        depth, flag = zone.depth_mm * min(limb.scale / FULL_DEPTH_SCALE.value, 1), None
+    limb, template = layout.limb, layout.template
+    own = template.suspension.depths_mm if template.suspension else {}
+    for name, zone in template.zones.items():
+        depth, flag = own.get(name, zone.depth_mm) * min(limb.size / FULL_DEPTH_SCALE.value, 1), None
         sd_mm = doubt_mm(limb, zone.at.landmark)
         if zone.shallower_if_uncertain and (doubt := sd_mm - UNCERTAIN_LANDMARK_MM.value) > 0:
             depth *= 1 - (1 - SHALLOWEST.value) * min(doubt / FADE_MM, 1)
@@ -59,7 +63,8 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
                 zone.usual_mm,
             )
         yield name, _for_thin_cover(layout, name, Target(depth, flag))
-    yield from zone_targets(layout)
+    if not template.as_is:
+        yield from zone_targets(layout)
 
 
 def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:
@@ -91,13 +96,17 @@ def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:
 
 
 def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Array:
-    """The gross sizing with the zones on it, each scaled until its measured peak is the depth asked for."""
+    """The gross sizing with the zones on it, each scaled until its measured peak is the depth asked for.
+
+    The peaks allow for the layout's `finish`, which is not in the field.
+    """
     amplitudes = dict(depths)
-    for _ in range(3):
-        field = gross + sum(amplitudes[name] * share for name, share in layout.shares.items())
-        for name, peak in core_depths(layout, layout.limb.chart.blur(field, LIGHT_SMOOTHING_MM)).items():
+    for _ in range(CORRECTIONS + 1):
+        field = gross + np.tensordot([amplitudes[name] for name in layout.shares], layout.stacked_shares, 1)
+        finished = layout.limb.chart.blur(field + layout.finish, LIGHT_SMOOTHING_MM)
+        for name, peak in core_depths(layout, finished).items():
             # A neighbour's peak can't be undone from here, so the correction is bounded.
-            room = 0.35 * abs(depths[name])
+            room = MAX_CORRECTION * abs(depths[name])
             amplitudes[name] = float(
                 np.clip(amplitudes[name] + depths[name] - peak, depths[name] - room, depths[name] + room)
             )

@@ -24,6 +24,8 @@ class PastCase(Value):
 
 @dataclass(frozen=True, eq=False)
 class LibraryAdvice(Value):
+    """Whether a library shaped a design, why, and the clinic's own ranges and most similar cases."""
+
     used: bool  # whether the learned design replaced the template's
     reason: str
     cases: int

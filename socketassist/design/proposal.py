@@ -1,98 +1,127 @@
 """`propose_socket`, and the `Design` that it returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from socketassist.core.edits import Edits, ZoneMove
+from socketassist.core.edits import BrushKind, Edits, ZoneMove
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.flags import Flag, ranked
 from socketassist.core.level import Recommendation
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
-from socketassist.design.depths import Target, depth_field, missed, targets
-from socketassist.design.editing import edited_surface, without_effect
-from socketassist.design.library_advice import LibraryAdvice
-from socketassist.design.sizing import solve_gross
-from socketassist.formats.landmarks import as_point
+from socketassist.design.controls import Control, controls_of
+from socketassist.design.depths import depth_field, missed
+from socketassist.design.girth_targets import missed_targets
+from socketassist.design.handles import dragged, handles_of
+from socketassist.design.handwork import Handwork
+from socketassist.design.keys import Setting, unknown_key, with_lift, with_settings
+from socketassist.design.plan import Adviser, Plan, gross_sizing, plan_for
+from socketassist.design.skin_paths import on_chart, path_of
+from socketassist.design.surface import BRIM_EDITS, BrimShape, built_up, edited_body, without_effect
+from socketassist.formats.files import StrPath
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.chart import Chart
+from socketassist.geometry.grid import look_up
 from socketassist.geometry.mesh import Mesh
-from socketassist.socket import trimline as brim
-from socketassist.socket.checks import flagged
+from socketassist.socket.checks import socket_flags
+from socketassist.socket.girths import GirthRow
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
+from socketassist.socket.merging import merged
 from socketassist.socket.styles import Style, lay_out
 
-OFF_SOCKET_MM = 25.0
-
-
-@dataclass(frozen=True, eq=False)
-class Plan(Value):
-    """A proposal before any edit."""
-
-    recommendation: Recommendation
-    targets: Mapping[str, Target]
-    gross: Array  # (rings, spokes): the depth that lies under the zones
-    trim: Array  # (spokes,): the brim that is wanted, whatever was scanned
-    precedent: LibraryAdvice | None = None  # what a clinic's library had to say
-
-
-class Adviser(Protocol):
-    def advise(self, layout: Layout, plan: Plan) -> Plan: ...
+__all__ = ["Adviser", "Design", "Plan", "plan_for", "propose_socket"]
 
 
 @dataclass(frozen=True, eq=False)
 class Design(Value):
-    """Every edit returns a new design, measured and flagged again."""
+    """A proposed socket with its edits. Every edit returns a new design, measured and flagged again.
+
+    Points are in millimetres over the scan, as `socket.vertices` are. They may be picked on the skin or the
+    socket. Angles are 0 at the front and 90 lateral. A depth is positive for a carve, negative for a relief.
+    """
 
     review: Review  # the socket, as measured on its own surface
     plan: Plan
-    edits: Edits = field(default_factory=Edits)
+    edits: Edits
+    handwork: Handwork
+    brim: BrimShape
 
     @classmethod
-    def of(cls, layout: Layout, plan: Plan, edits: Edits, socket: Chart | None = None) -> "Design":
-        """`socket` is the surface, where it is known already."""
+    def of(
+        cls,
+        layout: Layout,
+        plan: Plan,
+        edits: Edits,
+        socket: Chart | None = None,
+        *,
+        earlier: "Design | None" = None,
+    ) -> "Design":
+        """`socket` is the surface, where it was stored. An `earlier` design of this plan only saves time."""
         depths = {name: target.depth_mm for name, target in plan.targets.items()} | edits.depths
-        if socket is None:
-            # A moved zone takes its hole in the gross sizing along.
-            gross = plan.gross if layout.unmoved is None else _regrown(layout, plan.gross)
-            socket = edited_surface(layout, depth_field(layout, depths, gross), edits)
-        trim, notes = brim.on_scan(layout, brim.moved(layout, plan.trim, edits.brim))
-        review = flagged(Review.of(layout, socket, trim))
-        notes += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]
-        if not edits.but(depths={}, brim=()):  # other edits are meant to change the zones' depths
-            notes += missed(review, depths)
-        flags = [*notes, *without_effect(review, edits), *review.flags]
-        return cls(
-            replace(review, flags=ranked(plan.precedent.annotate(flags) if plan.precedent else flags)),
-            plan,
-            edits,
+        handwork = Handwork.of(layout, edits, earlier.handwork if earlier else None)
+        brim = BrimShape.of(layout, plan.trim, edits, earlier.brim if earlier else None)
+        body = edited_body(layout, depth_field(layout, depths, gross_sizing(layout, plan)), edits, handwork)
+        whole = built_up(layout, body, brim)
+        if socket:
+            body, whole = socket.with_radii(socket.radii - (whole.radii - body.radii)), socket
+        review = Review.of(layout, whole, brim.trim, body)
+
+        flags = [*brim.flags, *socket_flags(review), *without_effect(review, edits, handwork)]
+        flags += missed_targets(layout, body, edits.girths)
+        flags += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]
+        # Any other edit is meant to change the zones' depths.
+        if not any(value for name, value in edits if name not in ("depths", *BRIM_EDITS)):
+            flags += missed(review, depths)
+        review = replace(
+            review, flags=merged(review, plan.precedent.annotate(flags) if plan.precedent else flags)
         )
+        return cls(review, plan, edits, handwork, brim)
 
     @property
     def limb(self) -> Limb:
+        """The limb that the socket is for."""
         return self.review.limb
 
     @property
     def template(self) -> Template:
+        """The style that was applied, with its suspension."""
         return self.review.layout.template
 
     @property
+    def suspension(self) -> str | None:
+        """The suspension's name; None where the template has none."""
+        return self.template.suspension.name if self.template.suspension else None
+
+    @property
+    def as_is(self) -> bool:
+        """Whether the scan was opened as a socket's shape, with no template applied."""
+        return self.template.as_is
+
+    @property
     def recommendation(self) -> Recommendation:
+        """The style that suits this limb, and why, whichever was applied."""
         return self.plan.recommendation
 
     @property
     def liner_mm(self) -> float:
+        """The thickness of the liner or sock that was added to the scan."""
         return self.review.layout.liner_mm
 
     @property
     def zones(self) -> Mapping[str, float]:
         """Each zone's depth in mm, measured on the socket."""
         return self.review.zones
+
+    @property
+    def girths(self) -> tuple[GirthRow, ...]:
+        """The girths and widths of the limb, the tape and the socket, from the datum down."""
+        return self.review.girths
 
     @property
     def socket(self) -> Mesh:
@@ -106,22 +135,57 @@ class Design(Value):
 
     @property
     def flags(self) -> tuple[Flag, ...]:
-        return ranked([*self.limb.flags, *self.review.flags])
+        """The limb's and the socket's, worst first."""
+        own = [flag for flag in self.limb.flags if not (self.as_is and flag.code == "already_rectified")]
+        return ranked([*own, *self.review.flags])
+
+    @cached_property
+    def controls(self) -> tuple[Control, ...]:
+        """Every number that `set` can change, with what was asked for and what the socket has."""
+        return controls_of(self.review, self.plan, self.edits, self.handwork)
+
+    def control(self, key: str) -> Control:
+        """One of `controls`."""
+        for control in self.controls:
+            if control.key == key:
+                return control
+        raise unknown_key(key, self.controls)
+
+    @property
+    def handles(self) -> dict[str, Array]:
+        """What `drag` can move: each zone, patch and trimline point by its key, and where it is."""
+        return handles_of(self.review, self.edits)
 
     def target_mm(self, zone: str) -> float:
+        """The depth that was asked of a zone, by an edit or else by the proposal."""
         return self.edits.depths.get(zone, self.plan.targets[zone].depth_mm)
 
     def with_edits(self, edits: Edits) -> "Design":
         """The first proposal with these edits instead of the present ones."""
         for name in (edits.depths.keys() | edits.moves.keys()) - self.template.zones.keys():
-            raise InputError(unknown_name("zone", name, self.template.zones))
+            raise InputError(unknown_name("zone", name, self.template.zones), code="unknown_key", key=name)
         layout = self.review.layout
-        return Design.of(
-            layout if edits.moves == self.edits.moves else layout.moved(edits.moves), self.plan, edits
-        )
+        layout = layout if edits.moves == self.edits.moves else layout.moved(edits.moves)
+        return Design.of(layout, self.plan, edits, earlier=self)
 
     def _but(self, **changes: Any) -> "Design":
         return self.with_edits(self.edits.but(**changes))
+
+    def set(self, settings: Mapping[str, Setting]) -> "Design":
+        """With these keys of `controls` at these values. None, or "reset", takes a key's edit back.
+
+        `girth_N`, `ap_N` and `ml_N` take any distance N below the datum. A new patch needs three keys:
+        `patch.NAME` (its depth), `patch.NAME.angle_deg` and `patch.NAME.up_mm`.
+        """
+        edits = with_settings(self.review.layout, self.edits, settings, lambda: self.controls)
+        return self if edits == self.edits else self.with_edits(edits)
+
+    def reset(self, *keys: str) -> "Design":
+        """Without the edits of these keys. A zone goes back to its place too; a patch or an outline goes.
+
+        "brush" takes back every stroke, and "drawn_trimline" the line of `follow_trimline`.
+        """
+        return self.set(dict.fromkeys(keys))
 
     def adjust(self, /, **depths_mm: float) -> "Design":
         """These zones at these depths. The rest stays."""
@@ -131,63 +195,86 @@ class Design(Value):
         """Set `up_mm` and `around_mm` from the zone's usual place, and `width` and `height` as factors."""
         return self._but(moves=self.edits.moves | {zone: dict(self.edits.moves.get(zone, ZoneMove())) | move})
 
+    def drag(self, key: str, to: ArrayLike) -> "Design":
+        """With one of `handles` moved to a point, or as near to it as it may go."""
+        return self.set(dragged(self.review.layout, self.plan.trim, self.edits, key, to))
+
     def add_patch(self, name: str, depth_mm: float, at: ArrayLike | None = None, **patch: float) -> "Design":
-        """A carve or relief `at` a point over the scan, or at an `angle_deg` and `up_mm` from the datum."""
+        """An oval carve or relief `at` a point, or at an `angle_deg` and `up_mm` from the datum."""
         if at is not None:
-            point, layout = self.limb.frame.to_local(np.array(as_point(name, at))), self.review.layout
-            if abs(layout.skin.depth_of(point[None])[0]) > OFF_SOCKET_MM:
-                raise InputError(f"{name!r} isn't on the limb. Give a point on its surface, in millimetres.")
-            angle, height = layout.skin.place_of(point)
-            patch |= {"angle_deg": float(np.degrees(angle)), "up_mm": height - layout.datum_z}
+            layout = self.review.layout
+            ring, angle = on_chart(layout, at, repr(name))
+            height = float(look_up(layout.skin.heights, ring, layout.skin.spoke_of(angle))[0])
+            patch |= {"angle_deg": float(np.degrees(angle[0])), "up_mm": height - layout.datum_z}
         return self._but(patches=self.edits.patches | {name: {"depth_mm": depth_mm, **patch}})
 
     def remove_patch(self, name: str) -> "Design":
+        """Without the patch of this name."""
         if name not in self.edits.patches:
-            raise InputError(unknown_name("patch", name, self.edits.patches))
-        return self._but(
-            patches={other: patch for other, patch in self.edits.patches.items() if other != name}
-        )
+            raise InputError(unknown_name("patch", name, self.edits.patches), code="unknown_key", key=name)
+        return self.reset(f"patch.{name}")
+
+    def add_outline(self, name: str, points: ArrayLike, depth_mm: float) -> "Design":
+        """A carve or relief inside a loop of (n, 3) points, in their order. Its key is `outline.NAME`."""
+        outline = {"depth_mm": depth_mm, "path": path_of(self.review.layout, points, f"the outline {name!r}")}
+        return self._but(outlines=self.edits.outlines | {name: outline})
+
+    def brush(
+        self, kind: BrushKind, points: ArrayLike, radius_mm: float = 15, depth_mm: float = 1
+    ) -> "Design":
+        """With one more stroke along (n, 3) points, which fades out at `radius_mm` from them.
+
+        "carve" and "relieve" add `depth_mm`, whatever its sign. "smooth" evens out the surface, and "erase"
+        takes back earlier strokes. While a stroke is being drawn, repeat it on the design from before it.
+        """
+        path = path_of(self.review.layout, points, "the stroke")
+        depth = abs(depth_mm) if isinstance(depth_mm, int | float) else depth_mm
+        stroke = {"kind": kind, "path": path, "radius_mm": radius_mm, "depth_mm": depth}
+        return self._but(strokes=(*self.edits.strokes, stroke))
 
     def resize(self, *, percent: float = 0, sock_ply: int = 0) -> "Design":
         """More room than the proposal's, or less where negative."""
         return self._but(volume_percent=percent, sock_ply=sock_ply)
 
     def lengthen(self, mm: float) -> "Design":
+        """The distal part stretched by this much, or shortened where negative."""
         return self._but(lengthen_mm=mm)
 
     def smooth(self, mm: float) -> "Design":
+        """The rectification blurred over this distance."""
         return self._but(smooth_mm=mm)
 
     def move_trimline(self, angle_deg: float, up_mm: float, half_width_deg: float = 50) -> "Design":
-        """Set how far the brim is raised around one angle."""
-        others = [
-            m for m in self.edits.brim if (m.angle_deg, m.half_width_deg) != (angle_deg, half_width_deg)
-        ]
-        move = {"angle_deg": angle_deg, "up_mm": up_mm, "half_width_deg": half_width_deg}
-        return self._but(brim=[*others, move] if up_mm else others)
+        """Set how far the trimline is raised around one angle."""
+        return self._but(brim=with_lift(self.edits.brim, angle_deg, half_width_deg, up_mm))
 
+    def follow_trimline(self, points: ArrayLike) -> "Design":
+        """The trimline over a line of (n, 3) points on the skin, instead of its earlier edits.
 
-def _regrown(layout: Layout, gross: Array) -> Array:
-    home = layout.anatomy
-    usual = (gross * home.soft).sum(1, keepdims=True) / np.maximum((home.soft**2).sum(1, keepdims=True), 1.0)
-    return gross + usual * (layout.soft - home.soft)
+        The brim flares out from that line, which is then `review.trimline_on_limb`. A line that goes only
+        part of the way round rejoins the proposal's past its ends.
+        """
+        path = path_of(self.review.layout, points, "the trimline")
+        return self._but(drawn_trimline=path, trim_points={}, brim=())
 
 
 def propose_socket(
-    limb: Limb, template: Style = None, *, liner_mm: float = 0.0, library: Adviser | None = None
+    limb: Limb,
+    template: Style = None,
+    *,
+    liner_mm: float = 0.0,
+    library: Adviser | None = None,
+    suspension: StrPath | None = None,
+    as_is: bool = False,
 ) -> Design:
     """A socket from a template, a file or a blend; with none, from the one recommended for this limb.
 
     `liner_mm` is the thickness of a liner or a sock that is not in the scan. With a clinic's `library`, the
-    proposal is what that clinic does for such a limb, if that is known to beat the template.
+    proposal is what that clinic does for such a limb, if that is known to beat the template. `suspension` is
+    a name or a file, instead of the template's own. With `as_is`, the scan is a mould or is already
+    rectified: the socket is its very shape, and the template only gives the trimline and the places to edit.
     """
-    layout = lay_out(limb, template, liner_mm)
+    layout = lay_out(limb, template, liner_mm, suspension, as_is=as_is)
     plan = plan_for(layout)
-    return Design.of(layout, library.advise(layout, plan) if library else plan, Edits())
-
-
-def plan_for(layout: Layout) -> Plan:
-    wanted, trim = dict(targets(layout)), brim.trimline(layout)
-    depths = {name: target.depth_mm for name, target in wanted.items()}
-    gross = solve_gross(layout, depths, brim.on_scan(layout, trim)[0])
-    return Plan(layout.limb.level.recommend(layout.limb), wanted, gross, trim)
+    advised = library.advise(layout, plan) if library and not layout.template.as_is else plan
+    return Design.of(layout, advised, Edits())

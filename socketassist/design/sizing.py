@@ -32,16 +32,16 @@ Misses = Callable[[Chart], Array]  # how far a surface is from each target, in t
 def solve_gross(layout: Layout, depths: Mapping[str, float], trim: Array) -> Array:
     """By the template's sizing or, as far as they describe this limb and style, by the regressions."""
     level, fields, top = layout.limb.level, layout.profile * layout.soft, top_of(layout, trim)
-    zones = depth_field(layout, depths, np.zeros(layout.soft.shape))
+    zones = depth_field(layout, depths, np.zeros(layout.soft.shape)) + layout.finish
     low, high = (np.full(len(KNOTS), bound.value) for bound in GROSS_MM)
     gross = _solved(layout, zones, fields, _template_misses(layout), (low, high))
     own = level.describe(layout.base.points, top)
-    if say := layout.template.regressions * trust(level, own):
+    if share := layout.template.regressions * trust(level, own):
         flat = np.full(len(KNOTS), MAX_FLATTENING_MM.value)
         high = np.minimum(high, MAX_BY_REGRESSION.value * np.median(layout.base.radii))
         fields = np.concatenate([fields, fields * np.cos(2 * spoke_angles(fields.shape[2]))])
         bounds = np.append(low, -flat), np.append(high, flat)
-        gross += say * (
+        gross += share * (
             _solved(
                 layout,
                 zones,
@@ -74,11 +74,13 @@ def _regression_misses(layout: Layout, own: Mapping[str, float], top: float) -> 
     level = layout.limb.level
 
     def misses(socket: Chart) -> Array:
-        made, lines = (
+        measured, lines = (
             level.describe(socket.points, top),
             {name: p.line for name, p in level.predictors.items()},
         )
-        sds = [(made[name] - line.predict(own[name])) / line.error(own[name]) for name, line in lines.items()]
+        sds = [
+            (measured[name] - line.predict(own[name])) / line.error(own[name]) for name, line in lines.items()
+        ]
         return np.array(sds) / REGRESSION_TOLERANCE
 
     return misses

@@ -1,4 +1,4 @@
-"""Template files: finding them, `extends`, blends, and errors that name the key."""
+"""Template and suspension files: finding them, `extends`, blends, and errors that name the key."""
 
 import re
 import tomllib
@@ -11,7 +11,21 @@ from pydantic import BaseModel, ValidationError
 
 from socketassist.core import registry
 from socketassist.core.errors import InputError, unknown_name
-from socketassist.core.template import Making, Place, Sizing, Template, Trimline, TrimPoint, Zone
+from socketassist.core.template import (
+    Brim,
+    Finish,
+    Flare,
+    Making,
+    Place,
+    Seat,
+    Shelf,
+    Sizing,
+    Suspension,
+    Template,
+    Trimline,
+    TrimPoint,
+    Zone,
+)
 from socketassist.formats.files import StrPath, about, read_bytes
 
 LIMIT_MB = 1
@@ -26,6 +40,12 @@ _KEYS: dict[str, type[BaseModel]] = {
     "at": Place,
     "to": Place,
     "points": TrimPoint,
+    "brim": Brim,
+    "flare": Flare,
+    "shelf": Shelf,
+    "finish": Finish,
+    "suspension": Suspension,
+    "seat": Seat,
 }
 _CLAIMS = {"depth_mm", "usual_mm", "change_percent", "sd", "points"}
 
@@ -36,8 +56,43 @@ def register_templates(level: str) -> Iterable[Path]:
     return ()
 
 
+@registry.hook
+def register_suspensions(level: str) -> Iterable[Path]:
+    """Suspension files for a level. Each is known by its file's stem."""
+    return ()
+
+
 def template_files(level: str) -> dict[str, Path]:
+    """A level's installed templates, by name."""
     return {path.stem: path for path in register_templates(level)}
+
+
+def suspension_files(level: str) -> dict[str, Path]:
+    """A level's installed suspensions, by name."""
+    return {path.stem: path for path in register_suspensions(level)}
+
+
+def suspended(template: Template, choice: StrPath) -> Template:
+    """The template with a suspension, given by name or as a TOML file, instead of its own."""
+    suspension = load_suspension(template.level, choice)
+    return _checked(template.level, template.with_suspension(suspension))
+
+
+def load_suspension(level: str, choice: StrPath) -> Suspension:
+    """A suspension by name or by path. A file that `extends` one keeps its name, and so its parts."""
+    known = suspension_files(level)
+    path = known.get(str(choice).strip().lower(), Path(choice))
+    if not path.suffix:
+        message = f"the {level} level has no suspension to choose. Leave it out."
+        if known:
+            message = unknown_name("suspension", str(choice), known)
+        raise InputError(message, code="unknown_suspension", argument="suspension")
+    with about(path):
+        table = {"name": path.stem} | _table(path, known, "suspension")
+        try:
+            return Suspension.model_validate(table)
+        except ValidationError as errors:
+            raise InputError(_explained(errors, table, Suspension)) from None
 
 
 def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template:
@@ -58,10 +113,14 @@ def load_template(level: str, choice: StrPath | Mapping[str, float]) -> Template
         if path not in known.values():
             _check_spelling(table, known)
         own_copy = path != known.get(path.stem.lower(), path)  # must not pass for the built-in of that name
-        return _validated(level, table | {"name": path.name if own_copy else path.stem})
+        suspension = table.pop("suspension") if isinstance(table.get("suspension"), str) else None
+        template = _validated(level, table | {"name": path.name if own_copy else path.stem})
+        if suspension and suspension.lower() not in (names := suspension_files(level)):
+            raise InputError(unknown_name("suspension", suspension, names))
+        return suspended(template, suspension) if suspension else template
 
 
-def _table(path: Path, known: Mapping[str, Path]) -> Table:
+def _table(path: Path, known: Mapping[str, Path], kind: str = "template") -> Table:
     try:
         table = tomllib.loads(read_bytes(path, LIMIT_MB).decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -74,9 +133,10 @@ def _table(path: Path, known: Mapping[str, Path]) -> Table:
         return table
     others = {name: other for name, other in known.items() if other != path}
     if str(parent).lower() not in others:
-        raise InputError(unknown_name("template to extend", str(parent), others))
-    inherited = _table(others[str(parent).lower()], others)
-    return _merged(inherited | {"title": f"{path.stem}, based on {parent}"}, table)
+        raise InputError(unknown_name(f"{kind} to extend", str(parent), others))
+    inherited = _table(others[str(parent).lower()], others, kind)
+    title = "title" if kind == "template" else "label"
+    return _merged(inherited | {title: f"{path.stem}, based on {parent}"}, table)
 
 
 def _check_spelling(table: Table, known: Mapping[str, Path]) -> None:
@@ -104,27 +164,35 @@ def _validated(level: str, table: Table) -> Template:
     try:
         template = Template.model_validate(table)
     except ValidationError as errors:
-        raise InputError(_explained(errors, table)) from None
+        raise InputError(_explained(errors, table, Template)) from None
+    return _checked(level, template)
+
+
+def _checked(level: str, template: Template) -> Template:
+    """The template, if it is this level's and names only landmarks that the level has."""
     if template.level != level:
         raise InputError(f"it is for the {template.level!r} level, not {level}. Choose another template.")
     spec = registry.get_level(level)
     names = [*(mark.name for mark in spec.landmarks), *spec.places]
     places = [place for zone in template.zones.values() for place in (zone.at, zone.to) if place]
-    own = [point.landmark for point in template.trimline.points if point.landmark]
+    points = [*template.trimline.points, *(template.suspension.trimline if template.suspension else ())]
+    own = [point.landmark for point in points if point.landmark]
     for name in [template.trimline.landmark, *own, *(place.landmark for place in places)]:
         if name not in names:
             raise InputError(unknown_name("landmark", name, names))
     return template
 
 
-def _explained(errors: ValidationError, table: Table) -> str:
+def _explained(errors: ValidationError, table: Table, model: type[BaseModel]) -> str:
     # A misspelt key also shows as a missing one; the misspelling is the cause.
     error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
     *parents, key = (str(part) for part in error["loc"])
     where = ".".join([*parents, key])
     if error["type"] == "extra_forbidden":
         owner = next((_KEYS[part] for part in reversed(parents) if part in _KEYS), None)
-        valid = set(owner.model_fields) if owner else {*Template.model_fields, "extends"} - {"name"}
+        if parents[-1:] and parents[-1].isdecimal() and owner is Trimline:  # a suspension's list of points
+            owner = TrimPoint
+        valid = set(owner.model_fields) if owner else {*model.model_fields, "extends"} - {"name"}
         return f"at {where}: " + unknown_name("key", key, valid)
     unlabelled = any(
         other["loc"] == (*parents, "label") and other["type"] == "missing" for other in errors.errors()
@@ -146,7 +214,13 @@ def _blend(level: str, shares: Mapping[str, float]) -> Template:
     templates = [load_template(level, name) for name in weights]
     if len(templates) == 1:
         return templates[0]
-    table = _mixed([template.model_dump() for template in templates], list(weights.values()))
+    # These can't be mixed where one template lacks them, so they are the largest share's.
+    main = templates[list(weights.values()).index(max(weights.values()))]
+    parts = [part for part in ("brim", "finish") if not all(getattr(other, part) for other in templates)]
+    whole = {part: getattr(main, part) for part in (*parts, "suspension")}
+    table = (
+        _mixed([other.model_dump(exclude=set(whole)) for other in templates], list(weights.values())) | whole
+    )
     name = ",".join(f"{name}={share:.2g}" for name, share in weights.items())
     title = "Blend of " + " and ".join(f"{share:.0%} {name.upper()}" for name, share in weights.items())
     return _validated(level, table | {"name": name, "title": title})

@@ -22,6 +22,7 @@ from socketassist.geometry.sections import curve_at
 from socketassist.review.overlay import ChartedSurface, chart_surface, hc_smoothed, socket_target
 from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
 from socketassist.socket import trimline
+from socketassist.socket.brim import along_shelf
 from socketassist.socket.checks import flagged
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Origin, Review
@@ -175,6 +176,8 @@ def _trimline(layout: Layout, charted: ChartedSurface, socket: Scan) -> tuple[Ar
     short_of_scan_mm = np.median(layout.base.edge - edge) * layout.base.spacing[0]
     runs_on = short_of_scan_mm < BRIM_MM and (edge > usual).mean() > 0.8
     if socket.mould or runs_on or (charted.closed_top and (flat or (edge > usual).all())):
+        if (brim := layout.template.brim) and brim.shelf:
+            usual = along_shelf(charted.chart, usual, brim.shelf, layout.limb.size)
         return np.minimum(usual, edge), False
     return edge, True
 

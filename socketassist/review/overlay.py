@@ -1,6 +1,6 @@
 """Putting another surface on a limb: a socket that was made elsewhere, or a later scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,15 +12,18 @@ from socketassist.geometry.arrays import Array, Value, bell, dot, smoothstep, un
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
 from socketassist.review import posture
+from socketassist.socket.brim import build_up
 from socketassist.socket.layout import Layout
+from socketassist.socket.trimline import usual
 
 # SDs, in mm or as a share, of the ways in which a socket differs from its limb, and a limb from its past.
 GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD = 2.5, 4.0, 12.0, 0.04
 FLESH_SD_MM, EVEN_SD_MM, GROWTH_SD = 2.5, 0.8, 0.014
 # The paper aligns on the joint and on the bone in front. Flesh counts for this much beside them.
 FLESH_WEIGHT, CHANGED_FLESH_WEIGHT = 0.35, 0.05
+SHELF_MM = (5.0, 8.0)  # of the template's build-up: from flare to shelf
 BONY_MM = (8.0, 22.0)  # of tissue: from skin over bone to flesh
-FURTHEST_MM, FURTHEST_AT_END_MM = 28.0, 60.0  # from the skin; anything further isn't this limb's wall
+FURTHEST_MM, FURTHEST_AT_END_MM = 36.0, 60.0  # from the skin; anything further isn't this limb's wall
 MIN_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
 STEEPEST = 2.0  # and it leaves the limb no faster than this, in mm per mm
 REJOIN_MM = 40.0  # above its edge the surface eases back to the limb over this, and so has no step
@@ -50,7 +53,14 @@ def socket_target(layout: Layout) -> Surface:
     fields = [*(GROSS_SD_MM * layout.profile), *(SCALE_SD * layout.profile * outwards)]
     fields += [*(GROSS_SD_MM * layout.profile * layout.soft), GROSS_SD_MM * (1 - layout.below_brim)]
     fields += [SCALE_SD * stretch, DISTAL_SD_MM * end, *(ZONE_SD_MM * s for s in layout.shares.values())]
-    return _surface(layout, chart, fields, FLESH_WEIGHT)
+    if layout.template.finish:
+        fields.append(layout.finish)
+    if not layout.template.brim:
+        return _surface(layout, chart, fields, FLESH_WEIGHT)
+    # A socket may have any brim or none, so the flare is one more difference, and the shelf is left out.
+    built_up = build_up(layout, usual(layout))
+    target = _surface(layout, chart, [*fields, built_up * layout.ray_cosine], FLESH_WEIGHT)
+    return replace(target, weights=target.weights * (1 - smoothstep(built_up.ravel(), *SHELF_MM)))
 
 
 def later_scan_target(layout: Layout) -> Surface:
@@ -103,7 +113,11 @@ def chart_surface(base: Chart, mesh: Mesh) -> ChartedSurface:
     steep = slope > STEEPEST * np.maximum(base.steps[0], base.spacing[0])
     wall = near & (agreement > MIN_AGREEMENT) & ~steep
     wall = ndimage.binary_opening(np.pad(wall, ((2, 0), (0, 0)), mode="edge"), np.ones((3, 1)))[2:]
-    edge = ndimage.median_filter(np.where(wall.any(0), rings - 1 - wall[::-1].argmax(0), 0), 5, mode="wrap")
+    edge = np.where(wall.any(0), rings - 1 - wall[::-1].argmax(0), 0)
+    # A shell may end in a shelf, which leaves the limb as steeply as a lid does, but outwards.
+    flaring = near & (np.diff(offsets, axis=0, prepend=offsets[:1]) > 0)
+    ended = np.vstack([(index > edge) & ~flaring, np.ones(spokes, bool)])
+    edge = ndimage.median_filter(ended.argmax(0) - 1, 5, mode="wrap")
     seen = near & (index <= edge)
     last = min(int(edge.max()) + 2, rings)
     # Above its edge the surface starts at the distance that it had a little lower down, and rejoins the limb.

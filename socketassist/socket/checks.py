@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
 from scipy.spatial import cKDTree
 
 from socketassist.core import registry
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, grade, milder, over_limit, ranked
+from socketassist.core.flags import Flag, grade, milder, over_limit
 from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket import trimline
 from socketassist.socket.measurement import Review
+from socketassist.socket.merging import merged
 from socketassist.socket.peaks import find_peaks
 from socketassist.socket.places import direction
 from socketassist.socket.surface_checks import findings
@@ -33,14 +35,31 @@ def check_socket(review: Review) -> Iterable[Flag]:
 
 
 def flagged(review: Review) -> Review:
-    own = [
-        *_pressure_on_bone(review),
-        *_zone_depths(review),
-        *_sizing(review),
-        *_brim(review),
-        *findings(review),
-    ]
-    return replace(review, flags=ranked([*own, *check_socket(review)]))
+    """The review with its flags: one for each cause, worst first."""
+    return replace(review, flags=merged(review, socket_flags(review)))
+
+
+def socket_flags(review: Review) -> Iterator[Flag]:
+    """Everything that the core and the plugins find, before it is merged."""
+    for check in (_pressure_on_bone, _zone_depths, _sizing, _trimmed_zones, _brim, _liner, findings):
+        yield from check(review)
+    if (
+        not review.layout.template.as_is
+    ):  # their checks need the limb, and the scan of a mould doesn't show it
+        yield from check_socket(review)
+
+
+def _liner(review: Review) -> Iterator[Flag]:
+    suspension = review.layout.template.suspension
+    if suspension and suspension.needs_liner and not review.layout.liner_mm:
+        yield Flag(
+            "no_liner",
+            "alert",
+            "suspension",
+            f"{suspension.label} needs a liner, and the socket has no room for one.",
+            "Give the liner's thickness. If the limb was scanned over its liner, accept this alert.",
+            suspension.citation,
+        )
 
 
 def _pressure_on_bone(review: Review) -> Iterator[Flag]:
@@ -94,10 +113,9 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
             )
 
 
-def _brim(review: Review) -> Iterator[Flag]:
+def _trimmed_zones(review: Review) -> Iterator[Flag]:
     layout = review.layout
-    usual = trimline.usual(layout)
-    for name in sorted(review.trimmed and review.trimmed - layout.anatomy.above(usual)):
+    for name in sorted(review.trimmed and review.trimmed - layout.anatomy.above(trimline.usual(layout))):
         zone = layout.template.zones[name]
         yield Flag(
             "zone_trimmed",
@@ -107,41 +125,48 @@ def _brim(review: Review) -> Iterator[Flag]:
             "Raise the brim there, unless the limb does without that support.",
             layout.template.trimline.citation,
         )
+
+
+def _brim(review: Review) -> Iterator[Flag]:
+    layout, limb = review.layout, review.limb
+    usual = trimline.usual(layout)
+    if np.array_equal(usual, review.trim):
+        return
     own, theirs = (curve_at(layout.skin.points, trim) for trim in (review.trim, usual))
-    apart = cKDTree(theirs).query(own)[0] / review.limb.scale
+    apart = cKDTree(theirs).query(own)[0] / limb.scale
     spoke = int(apart.argmax())
     higher = review.trim[spoke] > usual[spoke]
     message = (
-        f"The brim is {apart[spoke] * review.limb.scale:.0f} mm {'higher' if higher else 'lower'} than this "
+        f"The brim is {apart[spoke] * limb.scale:.0f} mm {'higher' if higher else 'lower'} than this "
         f"style's {direction(spoke_angles(len(usual))[spoke])}."
     )
-    advice = (
-        f"Check that the {review.limb.level.joint} {'bends freely' if higher else 'is held well enough'}."
-    )
-    yield from over_limit(
+    advice = f"Check that the {limb.level.joint} {'bends freely' if higher else 'is held well enough'}."
+    for flag in over_limit(
         float(apart[spoke]), BRIM_OFF_MM, "unusual_brim", "warning", "trimline", message, advice
-    )
+    ):
+        yield replace(flag, position=tuple(limb.frame.to_world(own[spoke]).tolist()))
 
 
 def _sizing(review: Review) -> Iterator[Flag]:
     for name, sizing in review.layout.template.sizing.items():
-        change = review.sizing[name]
-        if abs(sds := (change - sizing.change_percent) / sizing.sd) > USUAL_SDS:
+        change, (low, high) = review.sizing[name], usual_sizing(sizing.change_percent, sizing.sd)
+        if not low <= change <= high:
+            loose = change > high
             yield Flag(
                 "sizing",
-                grade(sds),
+                grade((change - sizing.change_percent) / sizing.sd),
                 name,
-                f"{sizing.label} changes by {change:+.1f} %, {abs(sds):.1f} SD "
-                f"{'looser' if sds > 0 else 'tighter'} "
-                f"than the usual {sizing.change_percent:+.1f} %.",
+                f"The socket is {'looser' if loose else 'tighter'} than usual. {sizing.label} is "
+                f"{change:+.1f} % against the limb's, where most are {low:+.0f} to {high:+.0f} %.",
                 "The limb may sink or piston in the socket."
-                if sds > 0
+                if loose
                 else "The limb may not get all the way in.",
                 sizing.citation,
                 change,
-                usual_sizing(sizing.change_percent, sizing.sd),
+                (low, high),
             )
 
 
 def usual_sizing(change_percent: float, sd: float) -> tuple[float, float]:
+    """The 10th and 90th percentiles of a sizing with this mean and SD."""
     return change_percent - USUAL_SDS * sd, change_percent + USUAL_SDS * sd

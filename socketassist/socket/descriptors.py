@@ -15,12 +15,14 @@ from socketassist.population.regression import ols
 
 _RANGE = "a small cohort spans about two SDs either side of its mean"
 COHORT_SDS = Figure(2.0, "assumed", _RANGE)
-FADED_SDS = Figure(3.5, "assumed", "this far out, a regression has no say in the sizing")
+FADED_SDS = Figure(3.5, "assumed", "this far out, a regression has no part in the sizing")
 TILTS_DEG = (-6, -4, -2, 2, 4, 6)  # published: the transradial paper's sensitivity analysis
 
 
 @dataclass(frozen=True)
 class Descriptor:
+    """One measure of a limb and of its socket, and what the level's regression expects of the socket."""
+
     limb: float
     socket: float
     expected: float
@@ -37,12 +39,15 @@ class Sensitivity:
 
 
 def described(level: Level, limb: Array, socket: Array, top: float) -> Iterator[tuple[str, Descriptor]]:
-    own, made = level.describe(limb, top), level.describe(socket, top)
+    """Each descriptor that has a regression, of two (rings, spokes, 3) grids below the height `top`."""
+    own, measured = level.describe(limb, top), level.describe(socket, top)
     for name, predictor in level.predictors.items():
         line, x = predictor.line, own[name]
         yield (
             name,
-            Descriptor(x, made[name], line.predict(x), line.interval(x), abs(line.sds(x)) > COHORT_SDS.value),
+            Descriptor(
+                x, measured[name], line.predict(x), line.interval(x), abs(line.sds(x)) > COHORT_SDS.value
+            ),
         )
 
 

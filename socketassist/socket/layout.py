@@ -1,7 +1,7 @@
 """A template laid out on one limb: the surface that depths start from, and where each zone lies on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 
@@ -12,30 +12,29 @@ from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
-from socketassist.geometry.arrays import Array, Value, bell, smoothstep
+from socketassist.geometry.arrays import Array, Value, bell, norm, smoothstep
 from socketassist.geometry.chart import Chart
-from socketassist.geometry.grid import close_pole
-from socketassist.geometry.sections import section, volume_below
+from socketassist.geometry.sections import curve_at, ring_at, section, volume_below
+from socketassist.socket import fairing
 from socketassist.socket.places import zone_distance
-from socketassist.socket.tissue import tissue_mm
+from socketassist.socket.tissue import THIN_COVER_MM, tissue_mm
 
 MAX_LINER_MM = 15.0
-SKIN_DETAIL_MM = 6.0  # a socket follows the limb, not the wrinkles of its skin
-USUAL_RADIUS_MM = 52.0  # a thinner limb has finer features
 NORMAL_SMOOTHING_MM = 4.0
 MIN_RAY_COSINE = 0.5
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
-TRIMMED = 0.4  # of the way to a zone's edge
-COVERED = 0.05
-CORE = 0.9  # a zone is measured where it has at least this share of its own greatest say
-THIN_COVER_MM = (4.0, 12.0)
+TRIMMED = 0.4  # a zone is cut away if nothing within this share of its size is below the trimline
+COVERED = 0.05  # a zone whose share is nowhere above this lies wholly under others
+CORE = 0.9  # a zone is measured where it has at least this share of its own greatest share
 THIN_SHARE = Figure(0.7, "assumed", "thin cover takes this much less of the gross sizing")
 KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 
 
 @dataclass(frozen=True, eq=False)
 class Layout(Value):
+    """Where a template's zones lie on one limb. Each field is (rings, spokes), on the limb's chart."""
+
     limb: Limb
     template: Template
     liner_mm: float
@@ -45,27 +44,35 @@ class Layout(Value):
     tissue: Array  # (rings, spokes): the estimated thickness over the bones
     distances: Mapping[str, Array]  # (rings, spokes): 0 in the middle of each zone, and 1 at its edge
     unmoved: "Layout | None" = None
+    moves: Mapping[str, ZoneMove] = field(default_factory=dict)  # that `distances` have, against `unmoved`'s
 
     @classmethod
     def of(cls, limb: Limb, template: Template, liner_mm: float) -> "Layout":
+        """The template on this limb, over a liner that isn't in the scan."""
         check_liner(liner_mm)
         if template.level != limb.level.name:
             raise InputError(
                 f"the template is for the {template.level} level, not {limb.level.name}. Choose another."
             )
         tissue = tissue_mm(limb)
-        skin = _without_wrinkles(limb.chart, tissue)
+        skin = limb.chart if template.as_is else fairing.without_wrinkles(limb.chart, tissue)
         base = skin.offset(liner_mm) if liner_mm else skin
         ray_cosine = np.maximum(base.blur(base.ray_cosine, NORMAL_SMOOTHING_MM), MIN_RAY_COSINE)
         distances = {name: zone_distance(limb, skin, zone) for name, zone in template.zones.items()}
         return cls(limb, template, float(liner_mm), skin, base, ray_cosine, tissue, distances)
 
     def moved(self, moves: Mapping[str, ZoneMove]) -> "Layout":
+        """With these zones moved from where the landmarks put them, and no others."""
         home, zones = self.anatomy, self.template.zones
+        if not moves:
+            return home
         changed = {
-            name: zone_distance(self.limb, self.skin, zones[name], move) for name, move in moves.items()
+            name: self.distances[name]
+            if self.moves.get(name) == move
+            else zone_distance(self.limb, self.skin, zones[name], move)
+            for name, move in moves.items()
         }
-        return replace(home, distances={**home.distances, **changed}, unmoved=home) if moves else home
+        return replace(home, distances={**home.distances, **changed}, unmoved=home, moves=moves)
 
     @property
     def anatomy(self) -> "Layout":
@@ -74,7 +81,7 @@ class Layout(Value):
 
     @cached_property
     def shares(self) -> dict[str, Array]:
-        """(rings, spokes): how much say each zone has; together at most 1."""
+        """(rings, spokes): each zone's share of the depth at a node; together at most 1."""
         shares, left = {}, np.ones(self.ray_cosine.shape)
         # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
         for name, zone in sorted(self.template.zones.items(), key=lambda item: item[1].over_bone)[::-1]:
@@ -86,7 +93,7 @@ class Layout(Value):
 
     @cached_property
     def cores(self) -> dict[str, Array]:
-        """The flat indices of the nodes where each zone has its say or, if others cover it, of its middle."""
+        """The flat indices at which a zone is measured: its core or, under others, its middle."""
         return {
             name: np.flatnonzero(
                 share >= CORE * share.max() if share.max() > COVERED else distance == distance.min()
@@ -97,8 +104,43 @@ class Layout(Value):
 
     def above(self, trim: Array) -> frozenset[str]:
         """The zones that a trimline leaves mostly out of the socket."""
-        inside = np.arange(len(self.ray_cosine))[:, None] < trim
-        return frozenset(name for name, far in self.distances.items() if far[inside].min() > TRIMMED)
+        return frozenset(name for name, lowest in self._lowest_rings.items() if (lowest >= trim).all())
+
+    @cached_property
+    def _lowest_rings(self) -> dict[str, Array]:
+        near = {name: distance <= TRIMMED for name, distance in self.distances.items()}
+        return {name: np.where(nodes.any(0), nodes.argmax(0), np.inf) for name, nodes in near.items()}
+
+    @cached_property
+    def stacked_shares(self) -> Array:
+        """(zones, rings, spokes): `shares`, in the order of its keys."""
+        return np.array(list(self.shares.values())).reshape(-1, *self.tissue.shape)
+
+    @cached_property
+    def bony(self) -> Array:
+        """The share of the zones over bone, which a change of size spares."""
+        over_bone = [self.template.zones[name].over_bone for name in self.shares]
+        return self.stacked_shares[np.array(over_bone, bool)].sum(0)
+
+    @cached_property
+    def finish(self) -> Array:
+        """The depth that fairs the wall, and relieves thinly covered bone between the zones."""
+        if self.unmoved:
+            return self.unmoved.finish
+        if not (finish := self.template.finish):
+            return np.zeros(self.tissue.shape)
+        unclaimed = 1 - self.stacked_shares.sum(0)
+        relief = fairing.thin_relief(self.skin, self.tissue, finish, self.limb.size) * unclaimed
+        return fairing.bumps(self.skin, self.tissue, finish.fairing_mm) * (1 - self.bony) + relief
+
+    @cached_property
+    def over_skin(self) -> Array:
+        """The distance along each spoke from the level of the datum; negative below it."""
+        if self.unmoved:
+            return self.unmoved.over_skin
+        points = self.skin.points
+        along = np.cumsum(norm(np.diff(points, axis=0, prepend=points[:1])), axis=0)
+        return along - curve_at(along, ring_at(self.skin.heights, self.datum_z))
 
     @cached_property
     def profile(self) -> Array:
@@ -109,20 +151,23 @@ class Layout(Value):
 
     @cached_property
     def below_brim(self) -> Array:
+        """1 up to the datum, fading to 0 over the joint, where a socket isn't tightened."""
         return 1 - smoothstep(self.limb.chart.heights - self.datum_z, 5, 45 * self.limb.scale)
 
     @cached_property
     def soft(self) -> Array:
-        """(rings, spokes): the gross sizing's say: whatever no zone claims, and less over thin cover."""
+        """(rings, spokes): the gross sizing's share: whatever no zone claims, and less over thin cover."""
         flesh = self.skin.blur(smoothstep(self.tissue, *THIN_COVER_MM), 2 * NORMAL_SMOOTHING_MM)
         return self.below_brim * (1 - sum(self.shares.values())) * (1 - THIN_SHARE.value * (1 - flesh))
 
     @cached_property
     def datum_z(self) -> float:
+        """The height of the level's datum in the limb's frame."""
         return float(self.limb.local(self.limb.level.datum)[2])
 
     @cached_property
     def length_mm(self) -> float:
+        """From the datum to the end of the limb with its liner."""
         return self.datum_z - float(self.base.points[..., 2].min())
 
     @cached_property
@@ -132,7 +177,8 @@ class Layout(Value):
 
     @cached_property
     def base_sizes(self) -> Array:
-        return self.sizes(self.base.points)
+        """`sizes` of the limb with its liner."""
+        return self.unmoved.base_sizes if self.unmoved else self.sizes(self.base.points)
 
     def sizes(self, points: Array) -> Array:
         """The volumes and areas that the template's sizing is about, of any surface on this grid."""
@@ -146,6 +192,7 @@ class Layout(Value):
         )
 
     def changes_percent(self, socket: Chart) -> dict[str, float]:
+        """How much larger each of `sizes` is in a socket than in the limb with its liner."""
         return dict(
             zip(
                 self.fractions,
@@ -159,21 +206,12 @@ class Layout(Value):
         return self.base.with_radii(self.base.radii - depth / self.ray_cosine)
 
     def depth(self, socket: Chart) -> Array:
+        """The depth field of a socket: the inverse of `surface`."""
         return (self.base.radii - socket.radii) * self.ray_cosine
 
 
-def _without_wrinkles(chart: Chart, tissue: Array) -> Chart:
-    """Smoothing would also shave the bony points, and their reliefs with them, so those are put back."""
-    smooth = chart.smoothed(SKIN_DETAIL_MM * min(float(np.median(chart.radii)) / USUAL_RADIUS_MM, 1))
-    shaved = np.maximum(chart.blur(chart.radii - smooth.radii, 1.5), 0) * (
-        1 - smoothstep(tissue, *THIN_COVER_MM) ** 2
-    )
-    radii = smooth.radii + close_pole(chart.blur(shaved, 1.0), 4)
-    lost = chart.blur(chart.radii - radii, SKIN_DETAIL_MM).mean(1, keepdims=True)  # so each girth is kept
-    return smooth.with_radii(radii + lost)
-
-
 def check_liner(liner_mm: float) -> None:
+    """Refuse a thickness that no liner has."""
     if not isinstance(liner_mm, Real) or not 0 <= liner_mm <= MAX_LINER_MM:
         raise InputError(
             f"a liner of {liner_mm!r} mm isn't plausible. Give its thickness, from 0 to {MAX_LINER_MM:g} mm."

@@ -14,7 +14,9 @@ from socketassist.geometry.chart import Chart
 from socketassist.geometry.grid import grid_mesh
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
+from socketassist.socket.brim import without_brim
 from socketassist.socket.descriptors import Descriptor, Sensitivity, described, slope_sensitivity, tilted
+from socketassist.socket.girths import GirthRow, girth_table
 from socketassist.socket.layout import Layout
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, Peak, find_peaks, zone_depths
 
@@ -32,8 +34,11 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Review(Value):
+    """A socket on its limb, with its measures and flags. Every measure is of `body`."""
+
     layout: Layout
-    socket: Chart  # on the limb's rays, in the limb's frame
+    socket: Chart  # the true inner surface, on the limb's rays and in the limb's frame
+    body: Chart  # the same without what isn't meant to touch the limb: its flare, its shelf and any seat
     trim: Array  # (spokes,): the fractional ring of the trimline
     depth: Array  # (rings, spokes): positive for a carve
     peaks: tuple[Peak, ...]
@@ -44,15 +49,18 @@ class Review(Value):
     origin: Origin | None = None
 
     @classmethod
-    def of(cls, layout: Layout, socket: Chart, trim: Array) -> "Review":
-        depth = layout.limb.chart.blur(layout.depth(socket), LIGHT_SMOOTHING_MM)
+    def of(cls, layout: Layout, socket: Chart, trim: Array, body: Chart | None = None) -> "Review":
+        """Measure a socket, without flagging it. Where its `body` isn't known, that is estimated."""
+        body = body or without_brim(layout, socket, trim)
+        depth = layout.limb.chart.blur(layout.depth(body), LIGHT_SMOOTHING_MM)
         peaks, top = find_peaks(layout, depth, trim), top_of(layout, trim)
-        descriptors = dict(described(layout.limb.level, layout.base.points, socket.points, top))
+        descriptors = dict(described(layout.limb.level, layout.base.points, body.points, top))
         zones = zone_depths(layout, depth, peaks)
-        return cls(layout, socket, trim, depth, peaks, zones, layout.changes_percent(socket), descriptors)
+        return cls(layout, socket, body, trim, depth, peaks, zones, layout.changes_percent(body), descriptors)
 
     @property
     def limb(self) -> Limb:
+        """The limb that the socket is on."""
         return self.layout.limb
 
     @cached_property
@@ -65,12 +73,23 @@ class Review(Value):
         """(n, 3): the brim as a closed loop on the mould."""
         return self.limb.frame.to_world(curve_at(self.socket.points, self.trim))
 
+    @property
+    def trimline_on_limb(self) -> Array:
+        """(n, 3): the loop on the skin that lies under the trimline, where one would draw it."""
+        return self.limb.frame.to_world(curve_at(self.limb.chart.points, self.trim))
+
+    @cached_property
+    def girths(self) -> tuple[GirthRow, ...]:
+        """The girths and widths of the limb, the tape and the socket, from the datum down."""
+        return girth_table(self.layout, self.body)
+
     @cached_property
     def trimmed(self) -> frozenset[str]:
         """The zones above the trimline. Their depths say nothing about the socket."""
         return self.layout.above(self.trim)
 
     def label(self, zone: str) -> str:
+        """A zone's name for a reader, which says so if the zone is cut away."""
         return self.layout.template.zones[zone].label + " (above the brim)" * (zone in self.trimmed)
 
     @property

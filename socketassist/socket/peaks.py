@@ -12,14 +12,16 @@ LIGHT_SMOOTHING_MM = 1.5
 PEAK_REACH_MM = 7.0  # a peak is the extreme within this distance
 MIN_PEAK_MM = 1.0  # above its surroundings
 SURROUNDINGS_MM = 12.0
+DOMINANT_SHARE = 0.7  # where a zone has this share, a peak of its sign is its own
 # Landmarks are some millimetres off, so a peak belongs to a zone nearly out to its edge.
-SAY = 0.7
-DELIBERATE_MM, WIDER_REACH = 3.2, 1.45
 ZONE_REACH, OTHER_SIGN_PENALTY = 0.85, 1.15
+DELIBERATE_MM, WIDER_REACH = 3.2, 1.45  # a carve deeper than any gross sizing may lie this much further off
 
 
 @dataclass(frozen=True)
 class Peak:
+    """The deepest node of a carve or a relief, and the zone that it belongs to, if any."""
+
     node: tuple[int, int]
     depth_mm: float
     zone: str | None
@@ -37,6 +39,7 @@ def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
     size, wide = (
         [2 * round(mm / step) + 1 for step in chart.spacing] for mm in (PEAK_REACH_MM, SURROUNDINGS_MM)
     )
+    depth = depth[: int(trim.max()) + wide[0]]  # nothing higher bears on a peak below the trimline
     inside = np.arange(len(depth))[:, None] < trim - PEAK_REACH_MM / chart.spacing[0]
     found = np.zeros(depth.shape, bool)
     for signed in (depth, -depth):
@@ -56,8 +59,8 @@ def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
         }
         if depth[node] > DELIBERATE_MM:  # too deep to be the gross sizing between two zones
             reach = {name: far / (1 if zones[name].over_bone else WIDER_REACH) for name, far in reach.items()}
-        for name, share in layout.shares.items():  # where zones overlap, the one that has the say
-            if share[node] > SAY and (depth[node] > 0) == (zones[name].depth_mm > 0):
+        for name, share in layout.shares.items():  # where zones overlap, the dominant one
+            if share[node] > DOMINANT_SHARE and (depth[node] > 0) == (zones[name].depth_mm > 0):
                 reach[name] = -1.0
         nearest = min(reach, key=reach.__getitem__, default=None)
         peaks.append(

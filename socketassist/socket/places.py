@@ -29,19 +29,22 @@ def spot(limb: Limb, name: str) -> Array:
 
 
 def doubt_mm(limb: Limb, name: str) -> float:
+    """The uncertainty of a landmark. Any other place has the datum's."""
     return limb.landmarks[name if name in limb.landmarks else limb.level.datum].sd_mm
 
 
 def radius_at(chart: Chart, point: Array) -> float:
+    """The limb's mean radius at a point's level."""
     ring = chart.spine.coordinates(point[None])[0][0]
     return float(chart.radii[int(np.clip(ring, chart.spine.cap, len(chart.radii) - 1))].mean())
 
 
 def direction(angle: float) -> str:
+    """An angle in radians, in words."""
     return DIRECTIONS[round(angle / (np.pi / 2)) % 4]
 
 
-def _place(limb: Limb, chart: Chart, place: Place, move: ZoneMove) -> tuple[float, float]:
+def angle_and_height(limb: Limb, chart: Chart, place: Place, move: ZoneMove) -> tuple[float, float]:
     """The angle and the height that a template's place stands for on this limb."""
     at = spot(limb, place.landmark)
     angle, height = chart.place_of(at)
@@ -73,7 +76,7 @@ def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED
         grown = float(
             np.clip(WIDENING.value * (doubt_mm(limb, zone.at.landmark) - SURE_MM), 0, MAX_WIDENING_MM)
         )
-    top = _place(limb, chart, zone.at, move)
+    top = angle_and_height(limb, chart, zone.at, move)
     width = move.width * (zone.half_width_mm * limb.scale + grown)
     height = move.height * (zone.half_height_mm * limb.scale + grown)
     if (
@@ -83,7 +86,9 @@ def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED
         and not (zone.at.up_mm or zone.at.around_mm)
     ):
         return _around(chart, spot(limb, zone.at.landmark), chart.heights - top[1], width, height)
-    return patch_distance(chart, top, _place(limb, chart, zone.to, move) if zone.to else top, width, height)
+    return patch_distance(
+        chart, top, angle_and_height(limb, chart, zone.to, move) if zone.to else top, width, height
+    )
 
 
 def patch_distance(

@@ -17,4 +17,5 @@ def thickness_mm(ply: int) -> float:
 
 
 def ply_for(gap_mm: float) -> int:
+    """The ply of socks that best fills a gap."""
     return min(range(60), key=lambda ply: abs(thickness_mm(ply) - gap_mm))

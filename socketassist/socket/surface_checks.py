@@ -26,12 +26,13 @@ APART_MM = 25.0
 
 
 def findings(review: Review) -> Iterator[Flag]:
+    """A flag for each stray carve and each void, and for the sharpest step."""
     points, seen = review.layout.skin.points, list[Array]()
     for peak in review.peaks:
-        carved = (
-            peak.zone and peak.depth_mm < 0 < review.layout.template.zones[peak.zone].depth_mm
-        )  # no relief belongs there
-        if (peak.zone and not carved) or any(norm(points[peak.node] - other) < APART_MM for other in seen):
+        relief_in_carve = peak.zone and peak.depth_mm < 0 < review.layout.template.zones[peak.zone].depth_mm
+        if (peak.zone and not relief_in_carve) or any(
+            norm(points[peak.node] - other) < APART_MM for other in seen
+        ):
             continue
         seen.append(points[peak.node])
         size, cover = abs(peak.depth_mm), review.layout.tissue[peak.node]
@@ -62,7 +63,7 @@ def findings(review: Review) -> Iterator[Flag]:
 
 def step_heights(review: Review) -> Array:
     """(rings, spokes): the height of an edge that neither the skin nor a deep zone's own slope explains."""
-    layout, depth = review.layout, review.layout.depth(review.socket)
+    layout, depth = review.layout, review.layout.depth(review.body)
     sharpness = _sharpness(review, depth)
     if sharpness.max() > STEP_MM.value:
         detail = (layout.limb.chart.radii - layout.skin.radii) * layout.ray_cosine
@@ -74,6 +75,7 @@ def step_heights(review: Review) -> Array:
 
 
 def _sharpness(review: Review, depth: Array) -> Array:
+    """The slope that a second blur takes off a depth field, as the height of the edge that would lose it."""
     chart = review.layout.skin
     lost = chart.blur(depth, STEP_BLUR_MM[0]) - chart.blur(depth, STEP_BLUR_MM[1])
     along, around = (

@@ -10,6 +10,7 @@ from socketassist.geometry.mesh import join
 
 STRIDE = 4  # the thickness is smooth, so it is found at some of the nodes
 BONE_POINTS = 14_000
+THIN_COVER_MM = (4.0, 12.0)  # assumed: up to the first a place is bony, and from the second fleshy
 NO_BONES_MM = 20.0  # stands for soft tissue everywhere
 
 

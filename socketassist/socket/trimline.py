@@ -1,18 +1,18 @@
-"""The brim: the template's curve, kept on skin that was really scanned. It is one ring for each spoke."""
+"""The trimline: the template's curve, kept on skin that was really scanned. It is one ring for each spoke."""
 
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import ndimage
+from scipy.interpolate import PchipInterpolator
 
 from socketassist.core.edits import BrimMove
 from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.core.template import TrimPoint
-from socketassist.geometry.arrays import Array, norm, read_only, smoothstep, wrap
-from socketassist.geometry.chart import Chart
+from socketassist.geometry.arrays import Array, read_only, smoothstep, wrap
 from socketassist.geometry.grid import look_up, spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at
 from socketassist.socket.layout import Layout
@@ -22,26 +22,52 @@ EDGE_MARGIN_MM = Figure(3.0, "assumed", "a scan's last few millimetres are unrel
 NOTABLE_MM = 2.0
 ROUNDING_MM = 2.0  # of the corner where the curve meets a low edge
 CORNER = np.radians(7)  # the template's corners are rounded over about this angle
+SPLINE_CORNER = np.radians(4)  # a spline is only eased where its curvature jumps
+REPLACED = np.radians(12)  # a suspension's point replaces the template's within this angle
 LOWEST_CAP_SHARE = 0.7  # a step down the skin stops here, so that a very short limb keeps a cup
+_POINTS = WeakKeyDictionary[Layout, dict[str, tuple[float, float]]]()
 _USUAL = WeakKeyDictionary[Layout, Array]()
 
 
-def over_skin(chart: Chart) -> Array:
-    """(rings, spokes): the distance from the apex along each spoke."""
-    return np.cumsum(norm(np.diff(chart.points, axis=0, prepend=chart.points[:1])), axis=0)
+def template_points(layout: Layout) -> dict[str, tuple[float, float]]:
+    """The angle and the ring of each of the trimline's points, by its name or else its number."""
+    if (home := layout.anatomy) not in _POINTS:
+        template = home.template
+        own = _located(home, template.trimline.points, "")
+        added = _located(home, template.suspension.trimline if template.suspension else (), "s")
+        _POINTS[home] = {
+            name: (angle, ring)
+            for name, (angle, ring) in own.items()
+            if all(abs(wrap(angle - other)) > REPLACED for other, _ in added.values())
+        } | added
+    return dict(sorted(_POINTS[home].items(), key=lambda item: float(wrap(item[1][0]))))
 
 
 def trimline(layout: Layout) -> Array:
-    """The template's brim, which may lie above the scan's edge."""
-    chart, angles = layout.skin, spoke_angles(layout.skin.radii.shape[1])
-    along = over_skin(chart)
-    at, rings = np.array([_point(layout, point, along) for point in layout.template.trimline.points]).T
-    return ndimage.gaussian_filter1d(
-        np.interp(angles, at, rings, period=2 * np.pi), CORNER / angles[1], mode="wrap"
-    )
+    """The template's trimline, which may lie above the scan's edge."""
+    angles = spoke_angles(layout.skin.radii.shape[1])
+    at, rings = np.array(list(template_points(layout).values())).T
+    if layout.template.trimline.spline:
+        curve, corner = closed_spline(at, rings, angles), SPLINE_CORNER
+    else:
+        curve, corner = np.interp(angles, at, rings, period=2 * np.pi), CORNER
+    return ndimage.gaussian_filter1d(curve, corner / angles[1], mode="wrap")
 
 
-def _point(layout: Layout, point: TrimPoint, along: Array) -> tuple[float, float]:
+def closed_spline(known: Array, values: Array, angles: Array) -> Array:
+    """A smooth curve round the limb through values at `known` angles, which never overshoots them."""
+    known, first = np.unique(np.round(known % (2 * np.pi), 9) % (2 * np.pi), return_index=True)
+    turns = (known + 2 * np.pi * np.arange(-2, 3)[:, None]).ravel()
+    return np.asarray(PchipInterpolator(turns, np.concatenate([values[first]] * 5))(angles % (2 * np.pi)))
+
+
+def _located(layout: Layout, points: Iterable[TrimPoint], prefix: str) -> dict[str, tuple[float, float]]:
+    return {
+        point.name or f"{prefix}{number}": _point(layout, point) for number, point in enumerate(points, 1)
+    }
+
+
+def _point(layout: Layout, point: TrimPoint) -> tuple[float, float]:
     limb, chart = layout.limb, layout.skin
     start = spot(limb, point.landmark or layout.template.trimline.landmark)
     angle, height = chart.place_of(start)
@@ -49,7 +75,9 @@ def _point(layout: Layout, point: TrimPoint, along: Array) -> tuple[float, float
         angle = np.radians(point.angle_deg)
     angle += point.around_mm * limb.scale / radius_at(chart, start)
     rings = np.arange(len(chart.radii), dtype=float)
-    column = look_up(along if point.landmark else chart.heights, rings, chart.spoke_of(np.array(angle)))
+    column = look_up(
+        layout.over_skin if point.landmark else chart.heights, rings, chart.spoke_of(np.array(angle))
+    )
     if point.landmark:
         height = float(np.interp(chart.spine.coordinates(start[None])[0][0], rings, column))
     wanted = height + point.up_mm * limb.scale
@@ -58,22 +86,33 @@ def _point(layout: Layout, point: TrimPoint, along: Array) -> tuple[float, float
 
 
 def moved(layout: Layout, trim: Array, moves: Iterable[BrimMove]) -> Array:
+    """The trimline, raised or lowered around the moves' angles."""
     angles, lift = np.degrees(spoke_angles(len(trim))), np.zeros(len(trim))
     for move in moves:
         away = np.abs(wrap(np.radians(angles - move.angle_deg))) * (move.half_width_deg < 360)
         lift += move.up_mm * (1 - smoothstep(np.degrees(away), 0, move.half_width_deg))
-    if not lift.any():
-        return trim
-    along, last = over_skin(layout.skin), len(layout.skin.radii) - 1
-    wanted = curve_at(along, trim) + np.maximum(trim - last, 0) * layout.skin.spacing[0] + lift
-    return ring_at(along, wanted) + np.maximum(wanted - along[-1], 0) / layout.skin.spacing[0]
+    return rings_of(layout, heights_of(layout, trim) + lift) if lift.any() else trim
+
+
+def heights_of(layout: Layout, trim: Array) -> Array:
+    """(spokes,): how far over the skin a trimline is above the datum's level, also past the scan's top."""
+    beyond = np.maximum(trim - (len(layout.over_skin) - 1), 0)
+    return curve_at(layout.over_skin, trim) + beyond * layout.skin.spacing[0]
+
+
+def rings_of(layout: Layout, heights: Array) -> Array:
+    """The inverse of `heights_of`."""
+    beyond = np.maximum(heights - layout.over_skin[-1], 0)
+    return ring_at(layout.over_skin, heights) + beyond / layout.skin.spacing[0]
 
 
 def on_scan(layout: Layout, wanted: Array) -> tuple[Array, list[Flag]]:
     """The brim kept below the scan's edge, and a flag if it had to be lowered."""
     chart, angles = layout.skin, spoke_angles(len(wanted))
     if wanted.min() < chart.spine.cap / 3:
-        raise InputError("the trimline reaches the end of this limb, which leaves no socket. Raise it.")
+        raise InputError(
+            "the trimline reaches the end of this limb, which leaves no socket. Raise it.", code="no_socket"
+        )
     step, width = chart.spacing[0], CORNER / angles[1]
     # Taking the lowest edge nearby before blurring keeps the blurred curve under a ragged edge.
     edge = ndimage.minimum_filter1d(

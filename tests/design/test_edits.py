@@ -168,9 +168,9 @@ def test_what_the_brim_cuts_away_is_flagged(design):
     assert not design.review.trimmed
     low = design.move_trimline(0, -60)
     warned = {(flag.code, flag.subject) for flag in low.flags if flag.severity == "warning"}
-    assert {("zone_trimmed", "patellar_tendon"), ("unusual_brim", "trimline")} <= warned
+    assert warned == {("zone_trimmed", "patellar_tendon")}
     assert "misplaced_edit" in limbs.codes(low.adjust(patellar_tendon=7))
-    assert "unusual_brim" in limbs.codes(design.move_trimline(180, 40))
+    assert "unusual_brim" in limbs.codes(design.move_trimline(0, 40))
     assert "unusual_brim" not in limbs.codes(design.move_trimline(180, 10))
 
 

@@ -65,7 +65,8 @@ def test_the_surface_meets_table_3(style, limb):
     for name in ("patellar_tendon", "fibular_head", "distal_end"):
         assert depths(design, limb.local(name)) == pytest.approx(zones[name], abs=0.5)
     z, tip = limb.local("patellar_tendon")[2], limb.local("distal_end")[2]
-    skin, socket = upright(limb, limb.mesh), upright(limb, design.socket)
+    unflared = design.set({"shelf": 0, "flare": -100})
+    skin, socket = upright(limb, limb.mesh), upright(limb, unflared.socket)
     x, y, _ = (ring := trimesh.intersections.mesh_plane(skin, [0, 0, 1], [0, 0, -72])[:, 0]).T
     assert depths(design, ring[(y < 5) & (x > 0)]).max() == pytest.approx(zones["medial_paratibial"], abs=0.5)
     assert depths(design, ring[(y < 5) & (x < -10)]).max() == pytest.approx(
@@ -112,7 +113,7 @@ def test_a_short_scan_lowers_the_brim_onto_scanned_skin(whole):
     short = spoil.cropped(whole, 42)
     design = sa.propose_socket(short.fit(["patellar_tendon"]))
     assert "brim_lowered" in codes(design, "warning")
-    assert trimesh.proximity.closest_point(short.mesh, design.trimline)[1].max() < 4
+    assert trimesh.proximity.closest_point(short.mesh, design.review.trimline_on_limb)[1].max() < 1
     assert design.trimline[:, 2].max() < short.vertices[short.faces].max((0, 1))[2]
 
 
@@ -160,7 +161,7 @@ def test_a_template_s_own_carve_cannot_cover_a_bone(limb, tmp_path):
     (tmp_path / "mine.toml").write_text(text.replace("= 50", "= 5"))
     covered = sa.propose_socket(limb, tmp_path / "mine.toml")
     assert covered.zones["mine"] == pytest.approx(-1.6, abs=0.1)
-    assert "zone_missed" in codes(covered)
+    assert "mine" in {flag.subject for flag in covered.flags}
 
 
 def test_a_trimline_that_leaves_no_socket_is_refused(limb, tmp_path):

@@ -1,0 +1,92 @@
+"""What a below-knee suspension needs of the socket's shape, and flags for when it won't hold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, over_limit
+from socketassist.design.depths import Target
+from socketassist.geometry.arrays import Array
+from socketassist.socket.layout import Layout
+from socketassist.socket.measurement import Review
+
+GRIPS = ("medial_supracondylar", "lateral_supracondylar")
+GRIP_MM = Figure(10, "assumed", "the walls above the condyles are this much narrower than the condyles")
+MIN_GRIP_MM = Figure(4, "assumed", "with less of a ledge than this, the condyles slip out in swing")
+MAX_SQUEEZE = Figure(0.6, "assumed", "a grip takes up at most this share of the flesh over the bone")
+CONDYLES_MM = (15, 48)  # above the tendon, on an average knee
+AIR_GAP_MM = Figure(4, "assumed", "suction pulls the limb's end into a larger gap, and it swells")
+LOOSE_PERCENT = Figure(1, "assumed", "a socket that is larger than its limb pumps air")
+SHORT_MM = Figure(75, "assumed", "a shorter limb has too little wall to steady the knee from side to side")
+
+
+def grip_targets(layout: Layout) -> Iterator[tuple[str, Target]]:
+    """Both grips' depths, in the template's proportion, that make the walls narrower than the condyles."""
+    zones, size = layout.template.zones, layout.limb.size
+    if not all(name in zones for name in GRIPS):
+        return
+    cores = [layout.cores[name] for name in GRIPS]
+    medial, lateral = (float(layout.base.points[..., 0].ravel()[core].mean()) for core in cores)
+    needed = medial - lateral - _condyles_mm(layout, layout.base.points) + GRIP_MM.value * size
+    usual = sum(zones[name].depth_mm for name in GRIPS)
+    for name, core in zip(GRIPS, cores, strict=True):
+        least, most = (size * mm for mm in zones[name].usual_mm)
+        flesh = float(layout.tissue.ravel()[core].mean()) + layout.liner_mm
+        depth = np.clip(needed * zones[name].depth_mm / max(usual, 1), least, most)
+        yield name, Target(float(min(depth, max(MAX_SQUEEZE.value * flesh, least))))
+
+
+def grip_mm(review: Review) -> float:
+    """How much narrower the socket is between its grips, at its narrowest, than the limb's condyles."""
+    layout, across = review.layout, review.socket.points[..., 0]
+    walls = []
+    for name, side in zip(GRIPS, (1, -1), strict=True):
+        rings, spokes = np.divmod(layout.cores[name], across.shape[1])
+        spoke = spokes[layout.shares[name][rings, spokes].argmax()]
+        column = (layout.shares[name][:, spoke] > 0) & review.inside[:, spoke]
+        walls.append((side * across[column, spoke]).min(initial=np.inf))
+    return _condyles_mm(layout, layout.base.points) - float(sum(walls))
+
+
+def _condyles_mm(layout: Layout, points: Array) -> float:
+    above = (layout.skin.heights - layout.datum_z) / layout.limb.scale
+    condyles = points[..., 0][(above > CONDYLES_MM[0]) & (above < CONDYLES_MM[1])]
+    return float(np.ptp(condyles if len(condyles) else points[-1, :, 0]))
+
+
+def suspension_flags(review: Review) -> Iterator[Flag]:
+    """Whether the socket, as it now is, can be held on in the way that was chosen."""
+    layout, suspension = review.layout, review.layout.template.suspension
+    if suspension is None:
+        return
+    if all(name in review.zones for name in GRIPS):
+        yield from _grip(review)
+    elif (length := layout.limb.measures["length_mm"]) < SHORT_MM.value * layout.limb.size:
+        message = f"The limb is only {length:.0f} mm long below the patellar tendon."
+        advice = "Consider supracondylar suspension, whose high walls steady the knee."
+        yield Flag("short_limb", "info", "suspension", message, advice, SHORT_MM.citation, length)
+    if suspension.airtight:
+        gap, loose = round(-review.zones.get("distal_end", 0.0), 1), review.sizing["volume"]
+        message = f"There is a gap of {gap} mm under the limb's end, where suction needs total contact."
+        advice = "Make it smaller, or fill it with a distal pad."
+        yield from over_limit(gap, AIR_GAP_MM, "distal_gap", "warning", "distal_end", message, advice)
+        message = f"The socket is {loose:.1f} % larger than the limb, so it won't hold suction."
+        advice = "Reduce its volume, or choose another suspension."
+        yield from over_limit(loose, LOOSE_PERCENT, "no_suspension", "warning", "volume", message, advice)
+
+
+def _grip(review: Review) -> Iterator[Flag]:
+    least = MIN_GRIP_MM.value * review.limb.size
+    if review.trimmed & set(GRIPS):
+        message, grip = "The walls end below the top of the condyles, so nothing holds the socket on.", 0.0
+        advice = "Raise the trimline there. If the scan ends too low, scan 12 cm above the patellar tendon."
+    elif (grip := grip_mm(review)) < least:
+        size = f"only {grip:.0f} mm narrower" if grip >= 1 else "no narrower"
+        message = f"Above the knee the socket is {size} than the condyles, so it may slip off."
+        advice = "Deepen the medial grip. On a fleshy thigh, choose another suspension."
+    else:
+        return
+    yield Flag(
+        "no_suspension", "warning", GRIPS[0], message, advice, MIN_GRIP_MM.citation, grip, (least, 40.0)
+    )

@@ -1,0 +1,80 @@
+"""Meeting typed girths and widths, by the least smooth change to the wall that spares the bony reliefs."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from socketassist.core.edits import MEASURE_LABELS
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, over_limit
+from socketassist.geometry.arrays import Array, bell
+from socketassist.geometry.chart import POLE_SHARE, Chart
+from socketassist.geometry.grid import close_pole, look_up, spoke_angles
+from socketassist.geometry.sections import Section, ring_at, section
+from socketassist.socket.layout import Layout
+
+MISSED_MM = Figure(2.0, "assumed", "about the error of a tape measurement")
+SPREAD_MM = 18.0  # the SD of a change along the limb: wide enough to blend, and to keep rows apart
+MAX_CHANGE_MM = 15.0  # of the wall; targets that contradict each other would ask for any amount
+MAX_ROUNDS, CLOSE_ENOUGH_MM = 6, 0.2
+DAMPING = 1e-3  # keeps a round finite where two targets ask the same of the wall
+BONY_SHARE = 0.1  # what a relief takes of a change, so that a level with bone on both sides can still be met
+
+
+def sized(layout: Layout, body: Chart, targets: Mapping[str, float]) -> Chart:
+    """The body with each `girth_N`, `ap_N` or `ml_N` at its target, by Newton's method."""
+    keys, wanted = [_parsed(key) for key in targets], np.array(list(targets.values()))
+    levels = {below: layout.datum_z - below for _, below in keys}
+    angles, heights = spoke_angles(body.radii.shape[1]), body.points[..., 2]
+    around = {"girth": np.ones(len(angles)), "ap": np.cos(angles) ** 4, "ml": np.sin(angles) ** 4}
+    movable = (1 - (1 - BONY_SHARE) * layout.bony) / layout.ray_cosine
+    bands = {below: bell(heights, z, SPREAD_MM) * movable for below, z in levels.items()}
+    fields = np.stack([bands[below] * around[measure] for measure, below in keys], axis=-1)
+    spokes = np.arange(len(angles), dtype=float)
+    at_level = {below: look_up(fields, ring_at(heights, z), spokes) for below, z in levels.items()}
+    amounts, socket = np.zeros(len(keys)), body
+    for _ in range(MAX_ROUNDS):
+        cuts = {below: section(socket.points, z) for below, z in levels.items()}
+        misses = wanted - [measure_of(cuts[below], measure) for measure, below in keys]
+        if np.abs(misses).max() < CLOSE_ENOUGH_MM:
+            break
+        slopes = np.array([_sensitivity(cuts[below], measure) @ at_level[below] for measure, below in keys])
+        amounts += np.linalg.solve(slopes.T @ slopes + DAMPING * np.eye(len(keys)), slopes.T @ misses)
+        change = MAX_CHANGE_MM * np.tanh(fields @ amounts / MAX_CHANGE_MM)
+        socket = body.with_radii(body.radii + close_pole(change, body.spine.cap * POLE_SHARE))
+    return socket
+
+
+def measure_of(cut: Section, measure: str) -> float:
+    """A section's `girth`, `ap` or `ml`."""
+    return cut.girth if measure == "girth" else cut.depth if measure == "ap" else cut.width
+
+
+def missed_targets(layout: Layout, body: Chart, targets: Mapping[str, float]) -> Iterator[Flag]:
+    """One flag, for the target that is missed by most."""
+    found = {
+        key: measure_of(section(body.points, layout.datum_z - below), measure)
+        for key in targets
+        for measure, below in [_parsed(key)]
+    }
+    if found:
+        key = max(found, key=lambda key: abs(found[key] - targets[key]))
+        measure, below = _parsed(key)
+        label = f"{MEASURE_LABELS[measure]} at {below:g} mm"
+        message = f"{label} is {found[key]:.0f} mm instead of {targets[key]:g} mm."
+        advice = "It is too far from the limb's, or from the other sizes that were typed. Check them."
+        miss = abs(found[key] - targets[key])
+        yield from over_limit(miss, MISSED_MM, "girth_missed", "warning", key, message, advice)
+
+
+def _parsed(key: str) -> tuple[str, float]:
+    measure, below = key.split("_")
+    return measure, float(below)
+
+
+def _sensitivity(cut: Section, measure: str) -> Array:
+    """(spokes,): about how much a measure grows when each spoke grows by 1 mm."""
+    if measure == "girth":
+        return np.full(len(cut.points), 2 * np.pi / len(cut.points))
+    across = cut.points[:, 1 if measure == "ap" else 0]
+    return np.isin(np.arange(len(across)), (across.argmin(), across.argmax())).astype(float)

@@ -1,0 +1,176 @@
+"""The keys of `Design.set`: what each one changes in a design's `Edits`."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any
+
+from socketassist.core.edits import GIRTH_KEY, MEASURE_LABELS, Edits, Patch, ZoneMove
+from socketassist.core.errors import InputError
+from socketassist.core.level import plain_name, spoken
+from socketassist.design.controls import PLAIN, TRIMLINE_PARTS, Control, girth_limits
+from socketassist.design.girth_targets import measure_of
+from socketassist.design.trimline_edits import crossing_point
+from socketassist.geometry.sections import section
+from socketassist.socket.girths import level_range
+from socketassist.socket.layout import Layout
+from socketassist.socket.trimline import template_points
+
+Setting = float | str | None  # text is read as a number; None or "reset" takes the edit back
+WHOLE = {"brush": "strokes", "drawn_trimline": "drawn_trimline"}  # these keys can only be reset
+Fields = dict[str, Any]  # an `Edits` as plain data, while it is being changed
+
+
+class _UnknownKey(Exception):
+    pass
+
+
+def with_settings(
+    layout: Layout, edits: Edits, settings: Mapping[str, Setting], controls: Callable[[], Iterable[Control]]
+) -> Edits:
+    """The edits with these keys set. `controls` is only called to suggest a key."""
+    fields: Fields = dict(edits)
+    for typed, setting in settings.items():
+        key = str(typed).strip()
+        try:
+            fields |= _changes(layout, fields, key, _number(key, setting))
+        except _UnknownKey:
+            raise unknown_key(key, controls()) from None
+    for name, patch in fields["patches"].items():
+        if missing := [f"patch.{name}.{part}" for part in ("angle_deg", "up_mm") if part not in dict(patch)]:
+            message = f"the new patch {name!r} needs a place. Set {' and '.join(missing)} with it."
+            raise InputError(message, code="bad_edit", key=f"patch.{name}")
+        if "depth_mm" not in dict(patch):
+            message = f"there is no patch {name!r}. To add it, set its depth too: patch.{name}."
+            raise InputError(message, code="bad_edit", key=f"patch.{name}")
+    changed = edits.but(**fields)
+    if changed.trim_points != edits.trim_points and (name := crossing_point(layout, changed)):
+        message = f"the trimline's point {name!r} would pass its neighbour. Move it less far around."
+        raise InputError(message, code="bad_edit", key=f"trimline.{name}.around_deg")
+    return changed
+
+
+def unknown_key(key: str, controls: Iterable[Control]) -> InputError:
+    """The error for a key that no control has, with the nearest one."""
+    known = list(controls)
+    nearest = get_close_matches(key.lower(), [control.key for control in known], n=1, cutoff=0.4)
+    main = [control.key for control in known if control.group in ("zones", "size", "trimline")]
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    message = (
+        f"unknown zone or edit {key[:60]!r}.{hint} Choose from: {', '.join(main)}; or a key such as "
+        "ZONE.up_mm, girth_50, trimline.POINT or patch.NAME."
+    )
+    return InputError(message, code="unknown_key", key=key, nearest=nearest[0] if nearest else None)
+
+
+def _number(key: str, setting: Setting) -> float | None:
+    if setting is None or (isinstance(setting, str) and setting.strip().lower() == "reset"):
+        return None
+    try:
+        text = setting.replace(",", ".").replace("\N{MINUS SIGN}", "-") if isinstance(setting, str) else None
+        number = float(setting if text is None else text)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number) or isinstance(setting, bool) or not isinstance(setting, Real | str):
+        raise InputError(f"{key[:60]} can't be {setting!r:.40}. Give a number.", code="bad_edit", key=key)
+    return number
+
+
+def _changes(layout: Layout, fields: Fields, typed: str, value: float | None) -> Fields:
+    """The fields of `Edits` that one key changes, with their new values."""
+    zones, brim = layout.template.zones, layout.template.brim
+    key = typed if typed in zones else plain_name(typed)
+    head, _, rest = key.partition(".")
+    if key in zones:
+        moves = fields["moves"] if value is not None else _with(fields["moves"], key, None)
+        return {"depths": _with(fields["depths"], key, value), "moves": moves}
+    if match := re.match(GIRTH_KEY, typed.lower()) or re.match(GIRTH_KEY, key):
+        return {"girths": _girth(layout, fields["girths"], match[1], float(match[2]), value)}
+    if head in zones and rest in ZoneMove.model_fields:
+        return {"moves": _with_field(fields["moves"], head, rest, value, dict(ZoneMove()))}
+    if (
+        key in PLAIN
+        and not (key == "flare" and not brim)
+        and not (key == "shelf" and not (brim and brim.shelf))
+    ):
+        field = PLAIN[key][0]
+        return {field: Edits.model_fields[field].default if value is None else value}
+    if key in TRIMLINE_PARTS:
+        return {"brim": with_lift(fields["brim"], *TRIMLINE_PARTS[key], value or 0)}
+    if key in WHOLE and value is None:
+        return {WHOLE[key]: ()}
+    if head == "trimline":
+        return {"trim_points": _trim_point(layout, fields["trim_points"], rest, value)}
+    name = typed.partition(".")[2]  # a user's own name keeps its capitals and its spaces
+    if head == "patch" and name:
+        return {"patches": _patch(fields["patches"], name, value)}
+    if head == "outline" and name in fields["outlines"]:
+        outline = None if value is None else dict(fields["outlines"][name]) | {"depth_mm": value}
+        return {"outlines": _with(fields["outlines"], name, outline)}
+    raise _UnknownKey
+
+
+def with_lift(moves: Iterable[Any], angle_deg: float, half_width_deg: float, up_mm: float) -> list[Fields]:
+    """`Edits.brim` with the lift around one angle set, or taken out if it is 0."""
+    part = {"angle_deg": angle_deg, "half_width_deg": half_width_deg}
+    others = [move for move in map(dict, moves) if not part.items() <= move.items()]
+    return [*others, part | {"up_mm": up_mm}] if up_mm else others
+
+
+def _with(mapping: Mapping[str, Any], name: str, value: Any) -> Fields:
+    """With one entry set, or taken out if the value is None."""
+    return {key: item for key, item in {**mapping, name: value}.items() if item is not None}
+
+
+def _with_field(
+    moves: Mapping[str, Any], name: str, field: str, value: float | None, unmoved: Fields
+) -> Fields:
+    move = dict(moves.get(name, unmoved)) | {field: unmoved[field] if value is None else value}
+    return _with(moves, name, None if move == unmoved else move)
+
+
+def _trim_point(layout: Layout, moves: Mapping[str, Any], key: str, value: float | None) -> Fields:
+    name, _, field = key.partition(".")
+    if name not in template_points(layout) or field not in ("", "up_mm", "around_deg"):
+        raise _UnknownKey
+    if value is None and not field:
+        return _with(moves, name, None)
+    return _with_field(moves, name, field or "up_mm", value, {"up_mm": 0, "around_deg": 0})
+
+
+def _patch(patches: Mapping[str, Any], key: str, value: float | None) -> Fields:
+    name, _, field = key.rpartition(".")
+    if key in patches or field not in Patch.model_fields:
+        name, field = key, "depth_mm"
+    if value is None and name not in patches:
+        raise _UnknownKey
+    if value is None and field == "depth_mm":
+        return _with(patches, name, None)
+    patch = dict(patches.get(name, {}))
+    if value is None and Patch.model_fields[field].is_required():  # its place has no usual value
+        return dict(patches)
+    return _with(patches, name, _with(patch, field, value))
+
+
+def _girth(
+    layout: Layout, targets: Mapping[str, float], measure: str, below: float, value: float | None
+) -> Fields:
+    key, (highest, lowest) = f"{measure}_{below:zg}", level_range(layout)
+    if value is not None:
+        if not highest <= below <= lowest:
+            datum = spoken(layout.limb.level.datum)
+            message = (
+                f"this limb has no level {below:g} mm below the {datum}. The lowest is {int(lowest)} mm."
+            )
+            raise InputError(message, code="bad_edit", key=key)
+        limb_mm = measure_of(section(layout.limb.chart.points, layout.datum_z - below), measure)
+        least, most = girth_limits(limb_mm, measure, layout.liner_mm)
+        if not least <= value <= most:
+            message = (
+                f"{key} can't be {value:g} mm, where the limb's is {limb_mm:.0f} mm. Give the whole "
+                f"{MEASURE_LABELS[measure].replace('Girth', 'girth')}, from {least:g} to {most:g} mm."
+            )
+            raise InputError(message, code="bad_edit", key=key, limits=(least, most))
+    return _with(targets, key, value)

@@ -1,0 +1,66 @@
+"""What is proposed for one limb before any edit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from socketassist.core.level import Recommendation
+from socketassist.design.depths import Target, targets
+from socketassist.design.library_advice import LibraryAdvice
+from socketassist.design.sizing import solve_gross
+from socketassist.formats.templates import load_template
+from socketassist.geometry.arrays import Array, Value
+from socketassist.socket.brim import along_shelf
+from socketassist.socket.layout import Layout
+from socketassist.socket.trimline import on_scan, trimline
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(Value):
+    """A proposal before any edit."""
+
+    recommendation: Recommendation
+    targets: Mapping[str, Target]
+    gross: Array  # (rings, spokes): the depth that lies under the zones
+    trim: Array  # (spokes,): the trimline that is wanted, whatever was scanned
+    precedent: LibraryAdvice | None = None  # what a clinic's library advised
+
+
+class Adviser(Protocol):
+    """A source of experience, such as a clinic's library."""
+
+    def advise(self, layout: Layout, plan: Plan) -> Plan:
+        """The template's plan, changed by that experience."""
+        ...
+
+
+def plan_for(layout: Layout) -> Plan:
+    """The template's plan for a limb: the zones' depths, the gross sizing under them, and the trimline."""
+    limb, wanted, trim = layout.limb, dict(targets(layout)), trimline(layout)
+    recommendation = limb.level.recommend(limb)
+    if layout.template.as_is:
+        brim = load_template(limb.level.name, recommendation.template).brim
+        if brim and brim.shelf:
+            trim = along_shelf(limb.chart, trim, brim.shelf, limb.size)
+        reasons = ("The scan was opened as it is, so no template was applied.",)
+        return Plan(replace(recommendation, reasons=reasons), wanted, np.zeros(layout.tissue.shape), trim)
+    suspension = layout.template.suspension
+    if suspension and suspension.style and suspension.style != recommendation.template:
+        reason = (
+            f"{suspension.label} usually goes with {suspension.style.upper()}, whatever the limb's shape."
+        )
+        reasons_now = (reason, *recommendation.reasons)
+        recommendation = replace(recommendation, template=suspension.style, reasons=reasons_now)
+    depths = {name: target.depth_mm for name, target in wanted.items()}
+    return Plan(recommendation, wanted, solve_gross(layout, depths, on_scan(layout, trim)[0]), trim)
+
+
+def gross_sizing(layout: Layout, plan: Plan) -> Array:
+    """The plan's gross sizing, in which a moved zone takes its hole along."""
+    if (home := layout.unmoved) is None:
+        return plan.gross
+    weight = np.maximum((home.soft**2).sum(1, keepdims=True), 1.0)
+    each_ring = (plan.gross * home.soft).sum(1, keepdims=True) / weight
+    return plan.gross + each_ring * (layout.soft - home.soft)

@@ -1,0 +1,130 @@
+"""The brim: the flare and the shelf by which the wall leaves the limb below the trimline.
+
+Both are built up on the socket's body, as plaster is on a cast. Measures are taken without them.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from socketassist.core.evidence import Figure
+from socketassist.core.template import Brim, Shelf
+from socketassist.geometry.arrays import Array, dot, smoothstep, wrap
+from socketassist.geometry.chart import FOLD_SHARE, Chart
+from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.sections import curve_at
+from socketassist.socket.layout import Layout
+from socketassist.socket.trimline import closed_spline, heights_of
+
+MAX_BULGE_MM = Figure(10.0, "assumed", "a shelf reaches up to this much further, to clear a bulge below it")
+WALL_BELOW_MM = (22.0, 36.0)  # below the trimline: the wall that a shelf stands out from
+ROUNDING_MM = 3.0  # above the trimline, the mould turns upwards again over about this height
+MIN_LENGTH_MM = 10.0  # however small the limb, a shorter flare is too sharp a hollow for a printed wall
+SLOPE_BLUR = np.radians(8)  # so that a corner of the trimline leaves no crease in the wall below it
+FOLD_EASING_MM = 2.0
+# In a socket from elsewhere, a wall that leaves the limb faster than this, in mm per mm, is flaring.
+FLARING_SLOPE, SHELF_SLOPE = 0.3, 0.8
+LONGEST_FLARE = 2.0  # of the template's length
+SHELF_SEARCH_MM = 35.0  # above and below the template's trimline
+
+
+def build_up(layout: Layout, trim: Array, shelf_mm: float | None = None, flare_percent: float = 0) -> Array:
+    """(rings, spokes): what the template's brim adds to the radii. `shelf_mm` replaces its shelf's reach."""
+    if not (brim := layout.template.brim):
+        return np.zeros(layout.tissue.shape)
+    out, length = _flare(layout, brim)
+    out = out * (1 + flare_percent / 100)
+    if brim.shelf:
+        reach = usual_shelf_mm(layout) if shelf_mm is None else shelf_mm
+        reach += min(_bulge_mm(layout, trim, brim.shelf), reach)
+        out = out + _shelf_share(brim.shelf, len(trim)) * np.maximum(reach - out, 0)
+    above = _above_trimline(layout, trim)
+    # A parabola, which leaves the wall without a crease, and above the trimline levels off from its slope.
+    turning = np.clip(1 + above / length, 0, 1) ** 2
+    levelling = -2 * ROUNDING_MM / length * np.expm1(-np.maximum(above, 0) / ROUNDING_MM)
+    return _short_of_folding(layout.base, out * (turning + levelling))
+
+
+def usual_shelf_mm(layout: Layout) -> float:
+    """The reach of the template's shelf at the trimline, on a limb of this size; 0 if it has none."""
+    brim = layout.template.brim
+    return brim.shelf.out_mm * layout.limb.size if brim and brim.shelf else 0.0
+
+
+def shelf_reach_mm(layout: Layout, socket: Chart, trim: Array) -> float:
+    """How far the middle of a socket's shelf stands out, at the trimline, from the wall below it."""
+    brim = layout.template.brim
+    return -_overhang_mm(layout, socket, trim, brim.shelf) if brim and brim.shelf else 0.0
+
+
+def without_brim(layout: Layout, socket: Chart, trim: Array) -> Chart:
+    """The body of a socket from elsewhere: from the foot of its flare up, it keeps its gap to the limb."""
+    if not (brim := layout.template.brim):
+        return socket
+    above, length = _above_trimline(layout, trim), _flare(layout, brim)[1]
+    gap, rings = socket.radii - layout.base.radii, np.arange(len(above))[:, None]
+    slope = np.gradient(socket.blur(gap, 1.5), axis=0) / layout.skin.steps[0]
+    on_limb = ((above < -length) & (slope < FLARING_SLOPE)) | (above < -LONGEST_FLARE * length) | (rings == 0)
+    foot = _eased(np.max(rings * on_limb, axis=0).astype(float))
+    held = _eased(curve_at(gap, foot))
+    return socket.with_radii(socket.radii - np.maximum(gap - held, 0) * smoothstep(rings - foot, 0, 2))
+
+
+def along_shelf(shape: Chart, trim: Array, shelf: Shelf, size: float) -> Array:
+    """A trimline for a mould that shows none: `trim`, moved onto the mould's own shelf if it has one."""
+    slope = np.gradient(shape.blur(shape.radii, 1.5), axis=0) / shape.spacing[0]
+    rings, share = np.arange(len(slope))[:, None], _shelf_share(shelf, len(trim))
+    slope = slope * (np.abs(rings - trim) * shape.spacing[0] < SHELF_SEARCH_MM * size)
+    found = (slope.max(0) > SHELF_SLOPE) & (share > 0.5)
+    if found.sum() < (share == 1).sum() / 2:
+        return trim
+    past_steepest = (rings > slope.argmax(0)) & (slope < SHELF_SLOPE * slope.max(0))
+    angles = spoke_angles(len(trim))
+    shift = np.interp(angles, angles[found], (past_steepest.argmax(0) - trim)[found], period=2 * np.pi)
+    return trim + share * _eased(shift)
+
+
+def _flare(layout: Layout, brim: Brim) -> tuple[Array, Array]:
+    """(spokes,) twice: how far the flare turns out, and over what length. The length allows for the shelf."""
+    angles, size = spoke_angles(layout.tissue.shape[1]), layout.limb.size
+    at, out, length = np.array([(np.radians(f.angle_deg), f.out_mm, f.length_mm) for f in brim.flare]).T
+    out, length = closed_spline(at, np.column_stack([out, length]), angles).T
+    if brim.shelf:
+        length = length + _shelf_share(brim.shelf, len(angles)) * (brim.shelf.length_mm - length)
+    return size * out, np.maximum(size * length, MIN_LENGTH_MM)
+
+
+def _shelf_share(shelf: Shelf, spokes: int) -> Array:
+    away = np.degrees(np.abs(wrap(spoke_angles(spokes) - np.radians(shelf.angle_deg))))
+    return 1 - smoothstep(away, shelf.half_width_deg, shelf.half_width_deg + shelf.fade_deg)
+
+
+def _bulge_mm(layout: Layout, trim: Array, shelf: Shelf) -> float:
+    bulge = _overhang_mm(layout, layout.base, trim, shelf)
+    return float(np.clip(bulge, 0, MAX_BULGE_MM.value * layout.limb.size))
+
+
+def _overhang_mm(layout: Layout, surface: Chart, trim: Array, shelf: Shelf) -> float:
+    """In the shelf's direction, how far the wall below it stands out beyond the trimline."""
+    spoke = round(shelf.angle_deg / 360 * len(trim)) % len(trim)
+    outwards = dot(surface.points[:, spoke], surface.spine.rays(len(trim))[1][surface.spine.cap, spoke])
+    along, rings = layout.over_skin[:, spoke], np.arange(len(outwards))
+    below = heights_of(layout, trim)[spoke] - layout.limb.size * np.linspace(*WALL_BELOW_MM, 5)
+    return float(np.interp(below, along, outwards).max() - np.interp(trim[spoke], rings, outwards))
+
+
+def _above_trimline(layout: Layout, trim: Array) -> Array:
+    """(rings, spokes): the distance over the skin from the trimline, square to it; negative below it."""
+    along, around = (curve_at(steps, trim) for steps in layout.skin.steps)
+    slope = (np.roll(trim, -1) - np.roll(trim, 1)) / 2 * along / around
+    return (layout.over_skin - heights_of(layout, trim)) * _eased(1 / np.hypot(1, slope))
+
+
+def _short_of_folding(base: Chart, added: Array) -> Array:
+    """Inside a bend the rays meet, so the build-up eases off before it gets there."""
+    room = FOLD_SHARE * base.spine.fold_limits(added.shape[1]) - base.radii
+    over = np.clip(added - room + FOLD_EASING_MM, 0, None)
+    return np.maximum(added - over**2 / (over + FOLD_EASING_MM), 0)
+
+
+def _eased(values: Array) -> Array:
+    return ndimage.gaussian_filter1d(values, SLOPE_BLUR * len(values) / (2 * np.pi), mode="wrap")

@@ -1,0 +1,61 @@
+"""The table that a prosthetist checks a mould by: girths and widths at fixed steps below the datum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.sections import section
+from socketassist.socket.layout import Layout
+
+STEP_MM = 25.0  # about the inch by which limbs are measured
+END_MM = 12.0  # closer to the limb's end than this, a tape slips off
+
+
+@dataclass(frozen=True)
+class GirthRow:
+    """One level, `below_mm` under the datum: its girth, its front-to-back and its side-to-side width.
+
+    The limb's are as scanned, with no liner added. The socket's leave out its flare and its shelf.
+    The tape's are None where it has no reading at this level.
+    """
+
+    below_mm: float
+    limb_mm: float
+    socket_mm: float
+    tape_mm: float | None
+    limb_ap_mm: float
+    socket_ap_mm: float
+    tape_ap_mm: float | None
+    limb_ml_mm: float
+    socket_ml_mm: float
+    tape_ml_mm: float | None
+
+
+def level_range(layout: Layout) -> tuple[float, float]:
+    """The least and the most distance below the datum at which this limb has a whole section."""
+    points = layout.limb.chart.points
+    highest = min(layout.datum_z - float(points[-1, :, 2].min()), 0)
+    return highest, layout.datum_z - float(points[..., 2].min()) - END_MM
+
+
+def girth_table(layout: Layout, body: Chart) -> tuple[GirthRow, ...]:
+    """A row for every step, and for every level that the tape was read at."""
+    highest, lowest = level_range(layout)
+    taped = {below for _, below in _readings(layout) if below is not None and highest <= below <= lowest}
+    levels = sorted({*np.arange(0, lowest, STEP_MM).tolist(), *taped})
+    return tuple(girth_row(layout, body, below) for below in levels)
+
+
+def girth_row(layout: Layout, body: Chart, below_mm: float) -> GirthRow:
+    """The row of any one level."""
+    limb, socket = (section(chart.points, layout.datum_z - below_mm) for chart in (layout.limb.chart, body))
+    girth, ap, ml = (_readings(layout).get((measure, below_mm)) for measure in ("girth", "ap", "ml"))
+    return GirthRow(
+        below_mm, limb.girth, socket.girth, girth, limb.depth, socket.depth, ap, limb.width, socket.width, ml
+    )
+
+
+def _readings(layout: Layout) -> dict[tuple[str, float | None], float]:
+    tape = layout.limb.tape
+    return {(reading.measure, reading.below_mm): reading.mm for reading in tape.readings} if tape else {}
