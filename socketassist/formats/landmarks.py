@@ -14,6 +14,7 @@ from socketassist.core.errors import InputError
 from socketassist.core.scan import MM_PER_UNIT
 from socketassist.formats import slicer
 from socketassist.formats.files import StrPath, about, read_bytes
+from socketassist.formats.tables import AMBIGUOUS_POINT, POINTED_THOUSANDS, has_decimal_commas
 
 LIMIT_MB = 1
 Point = tuple[float, float, float]
@@ -110,6 +111,10 @@ def _table(data: bytes) -> Rows:
     except csv.Error as error:
         raise InputError(f"it isn't a readable table ({error}). Save it as 'CSV UTF-8'.") from None
     rows = max(tables, key=lambda table: sum(len(_numeric(row)) >= 3 for row in table))
+    if has_decimal_commas(rows):
+        for line, row in enumerate(rows, 1):
+            for cell in filter(POINTED_THOUSANDS.fullmatch, row):
+                raise InputError(f"line {line}: {cell!r} {AMBIGUOUS_POINT}")
     return _from_slicer(slicer.table_points(rows)) if slicer.is_table(rows) else list(_table_rows(rows))
 
 

@@ -50,6 +50,8 @@ def table_points(rows: list[list[str]]) -> SlicerPoints:
             continue
         if (start and any(row[len(header) :])) or not cells.keys() >= {"label", *axes}:
             raise InputError(f"line {line} doesn't match its columns. Save the point list again.")
+        if not cells["label"]:
+            raise InputError(f"line {line} has no label. Name the point after its landmark, or remove it.")
         if cells.get("defined", "1").lower() not in ("0", "false"):
             yield cells["label"], [cells[axis].replace(",", ".") for axis in axes], signs
 

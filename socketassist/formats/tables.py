@@ -20,6 +20,8 @@ MIN_LIKENESS = 0.8
 NOT_KNOWN = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+AMBIGUOUS_POINT = "could be thousands, as the table has decimal commas. Write it without the point."
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Row:
 
     line: int
     cells: Mapping[str, str]
+    decimal_commas: bool = False  # the table has some
 
     def text(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -45,6 +48,8 @@ class Row:
             raise self.error(
                 column, "could be thousands or a decimal. Write it with a point, or without the comma."
             )
+        if self.decimal_commas and POINTED_THOUSANDS.fullmatch(cell):
+            raise self.error(column, AMBIGUOUS_POINT)
         if not _NUMBER.fullmatch(cell):
             raise self.error(column, "isn't a plain number. Correct it, or leave it empty.")
         return float(cell.replace(",", "."))
@@ -77,7 +82,8 @@ def read_table(path: StrPath, required: Collection[str], optional: Iterable[Sequ
         if twice := [name for name in header if name and header.count(name) > 1]:
             raise InputError(f"the column {twice[0][:60]!r} is there twice. Keep one.")
         _check_spelling(header, required, optional)
-        rows = [_row(line, header, cells) for line, cells in lines if _is_data(cells, header)]
+        commas = has_decimal_commas(cells for _, cells in lines)
+        rows = [_row(line, header, cells, commas) for line, cells in lines if _is_data(cells, header)]
         if not rows:
             raise InputError("it has no rows under its header. Add one for each entry.")
         return rows
@@ -98,7 +104,13 @@ def _check_spelling(
                 )
 
 
+def has_decimal_commas(rows: Iterable[Sequence[str]]) -> bool:
+    """Whether any cell is a number with a comma in it."""
+    return any("," in cell and _NUMBER.fullmatch(cell) for row in rows for cell in row)
+
+
 def column_name(heading: str) -> str:
+    """A heading in lower case, with underscores between its words."""
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
@@ -127,9 +139,9 @@ def _is_data(cells: Sequence[str], header: Sequence[str]) -> bool:
     return not remark and [column_name(cell) for cell in cells] != header
 
 
-def _row(line: int, header: Sequence[str], cells: Sequence[str]) -> Row:
+def _row(line: int, header: Sequence[str], cells: Sequence[str], decimal_commas: bool) -> Row:
     if any(cells[max(index for index, name in enumerate(header) if name) + 1 :]):
         raise InputError(
             f"line {line} has more cells than the header. Put quotes round any cell with a comma in it."
         )
-    return Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+    return Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name}, decimal_commas)

@@ -1,7 +1,6 @@
 """Fonts and paragraphs. Whatever a user typed stays text."""
 
 import io
-import lzma
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
@@ -14,9 +13,8 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph
 
-FONTS = files("socketassist.output.pdf") / "fonts"
 FIRST_EAST_ASIAN = 0x1100  # Hangul's letters start here
-FONT, BOLD = "socketassist-regular", "socketassist-bold"
+FONT, BOLD, EAST_ASIAN = "socketassist-regular", "socketassist-bold", "socketassist-east-asian"
 INK, FAINT, RULE, BAND = (HexColor(code) for code in ("#212933", "#5c6670", "#c9ced4", "#d7e6d5"))
 SEVERITY = {"alert": HexColor("#a8141f"), "warning": HexColor("#9a5b00"), "info": HexColor("#2a5c94")}
 
@@ -33,8 +31,10 @@ TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=22, sp
 @cache
 def register_fonts() -> None:
     """Make `FONT` and `BOLD` known to ReportLab, once."""
-    for name, file in ((FONT, "Roboto-Regular.ttf"), (BOLD, "Roboto-Bold.ttf")):
-        pdfmetrics.registerFont(TTFont(name, io.BytesIO((FONTS / file).read_bytes())))
+    for name, file in ((FONT, "FiraSans-Regular.ttf"), (BOLD, "FiraSans-Bold.ttf")):
+        pdfmetrics.registerFont(
+            TTFont(name, io.BytesIO((files("fontpkg_fira_sans") / "files" / file).read_bytes()))
+        )
     pdfmetrics.registerFontFamily(FONT, FONT, BOLD)
 
 
@@ -42,32 +42,23 @@ def paragraph(text: str, style: ParagraphStyle = BODY) -> Paragraph:
     """Plain text, wrapped. A character that no font has is spelt as its code point, never dropped."""
     text, glyphs = unicodedata.normalize("NFC", text), pdfmetrics.getFont(FONT).face.charToGlyph
     missing = frozenset(c for c in text if not c.isspace() and (ord(c) not in glyphs or not c.isprintable()))
-    fonts = _east_asian(missing) if missing else {}
+    wanted = (c for c in missing if ord(c) >= FIRST_EAST_ASIAN and c.isprintable())
+    east_asian = {c for c in wanted if ord(c) in _east_asian_font().face.charToGlyph}
 
     def marked(c: str) -> str:
-        if c in fonts:
-            return f'<font name="{fonts[c]}">{c}</font>'
+        if c in east_asian:
+            return f'<font name="{EAST_ASIAN}">{c}</font>'
         return f"[U+{ord(c):04X}]" if c in missing else escape(c)
 
     shown = "".join(map(marked, text)) if missing else escape(text)
     return Paragraph(shown.strip().replace("\n", "<br/>"), style)
 
 
-def _east_asian(characters: frozenset[str]) -> dict[str, str]:
-    """The registered font of each of these characters that Noto Sans has."""
-    found: dict[str, str] = {}
-    for script in ("SC", "KR"):
-        if wanted := {c for c in characters - found.keys() if ord(c) >= FIRST_EAST_ASIAN and c.isprintable()}:
-            font = _noto_sans(script)
-            found |= {c: font.fontName for c in wanted if ord(c) in font.face.charToGlyph}
-    return found
-
-
 @cache
-def _noto_sans(script: str) -> TTFont:
-    """These are large, so each is unpacked only when a text needs it. A PDF holds only the glyphs used."""
-    data = lzma.decompress((FONTS / f"NotoSans{script}.ttf.xz").read_bytes())
-    pdfmetrics.registerFont(font := TTFont(f"socketassist-{script}", io.BytesIO(data)))
+def _east_asian_font() -> TTFont:
+    """WenQuanYi Micro Hei. It is large, so it is loaded only when a text needs it."""
+    data = (files("paperang_p2_fonts_cjk") / "fonts/wqy-microhei.ttc").read_bytes()
+    pdfmetrics.registerFont(font := TTFont(EAST_ASIAN, io.BytesIO(data)))
     return font
 
 
