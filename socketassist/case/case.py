@@ -9,6 +9,8 @@ from typing import Any
 from socketassist.case.visits import FittingVisit
 from socketassist.core.errors import InputError
 from socketassist.core.flags import Flag, ranked
+from socketassist.core.limb import Limb
+from socketassist.core.patient import Patient
 from socketassist.design.proposal import Design
 from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.settings import Fabrication
@@ -82,6 +84,18 @@ class Case(Value):
         """With other fabrication settings."""
         return self if fabrication == self.fabrication else self._changed(fabrication=fabrication)
 
+    def with_patient(self, details: Patient) -> "Case":
+        """With the details that are given, such as a weight, checked against the scan. No socket changes."""
+        earlier = self.design.limb
+        limb = replace(earlier, patient=earlier.patient.updated(details))
+        own, *others = (
+            replace(version, design=_with_limb(version.design, limb))
+            if version.design.limb is earlier
+            else version
+            for version in (self, *self.others)
+        )
+        return replace(own, others=tuple(others))
+
     def _changed(self, **changes: Any) -> "Case":
         return replace(self.branch() if self.visits or self.accepted else self, **changes)
 
@@ -127,3 +141,9 @@ class Case(Value):
     def comfort(self) -> float | None:
         """The latest comfort score of this version."""
         return next((visit.comfort for visit in self.visits[::-1] if visit.comfort is not None), None)
+
+
+def _with_limb(design: Design, limb: Limb) -> Design:
+    """The very same socket, for a limb that differs only in its details."""
+    layout = replace(design.review.layout.anatomy, limb=limb).moved(design.edits.moves)
+    return Design.of(layout, design.plan, design.edits, design.review.socket)

@@ -9,9 +9,11 @@ from socketassist.core.flags import Flag, ranked
 from socketassist.fabrication.carving import mould_aop
 from socketassist.fabrication.shell import Shell, make_shell
 from socketassist.geometry.arrays import Value
+from socketassist.mechanics.load import Load
 
 ACCEPTED_NOTE = "Accepted by its code, with no note."
 _SOUND_ONLY = "assumed: a shell that isn't a sound solid is never written"
+_CONVERGED_ONLY = "derived: only an estimate that has converged is reported"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +23,9 @@ class Manufacture(Value):
     case: Case
     shell: Shell | None
     aop: bytes | None
+    load: Load | None  # where the patient's weight is known
     failures: Mapping[str, str]  # each file that can't be made, and why
-    flags: tuple[Flag, ...]  # the case's, and those that only the built shell shows
+    flags: tuple[Flag, ...]  # the case's, and those that only the built shell or the load estimate shows
 
     @property
     def open_alerts(self) -> tuple[Flag, ...]:
@@ -32,7 +35,7 @@ class Manufacture(Value):
 
 def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
     """Build the shell and the carver's file, and acknowledge the alerts whose codes are in `accept`."""
-    design, failures, shell, aop = case.design, {}, None, None
+    design, failures, shell, aop, load = case.design, {}, None, None, None
     try:
         shell = make_shell(design, case.fabrication, version=case.number)
         flags = [*design.flags, *shell.flags]
@@ -44,8 +47,16 @@ def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
         aop = mould_aop(design, case.fabrication)
     except OutputError as reason:
         failures["socket.aop"] = str(reason)
+    if case.weight_kg:
+        from socketassist.mechanics.estimate import LoadError, estimate_load  # its solvers are slow to import
+
+        try:
+            flags += (load := estimate_load(design)).flags
+        except LoadError as reason:
+            message, advice = f"There is no load estimate: {reason}", "The design is unaffected."
+            flags.append(Flag("no_load", "warning", "socket", message, advice, _CONVERGED_ONLY))
     codes = {accept} if isinstance(accept, str) else set(accept)
     for alert in case.open_alerts(flags):
         if alert.code in codes:
             case = case.acknowledge(alert, ACCEPTED_NOTE)
-    return Manufacture(case, shell, aop, failures, ranked(flags))
+    return Manufacture(case, shell, aop, load, failures, ranked(flags))

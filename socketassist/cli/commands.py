@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import socketassist as sa
-from socketassist.cli import designing, library, models, reviewing
+from socketassist.cli import designing, library, models, reviewing, revising
 from socketassist.cli.setting_options import with_setting_options
 from socketassist.core import registry
 
@@ -38,6 +38,8 @@ def application() -> typer.Typer:
         reviewing.check,
         reviewing.compare,
         with_setting_options(designing.export),
+        with_setting_options(revising.revise),
+        revising.versions,
         designing.demo,
     ):
         app.command()(command)

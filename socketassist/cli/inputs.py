@@ -28,16 +28,15 @@ def letterhead(paper: str | None, clinic: str | None, logo: Path | None) -> "sa.
     return replace(sa.Letterhead.saved(), **{key: value for key, value in given.items() if value is not None})
 
 
-def edits(typed: list[str] | None) -> dict[str, float]:
+def edits(typed: list[str] | None) -> dict[str, str]:
     found = {}
     for edit in typed or ():
-        key, _, value = edit.rpartition("=")
-        try:
-            found[key.strip()] = float(value.replace(",", ".").removesuffix("%"))
-        except ValueError:
+        key, equals, value = edit.rpartition("=")
+        if not (equals and value.strip()):
             raise sa.InputError(
                 f"--set {edit!r} should be a name and a number, as in ZONE=-2.5 or volume=-3."
-            ) from None
+            )
+        found[key.strip()] = value
     return found
 
 
@@ -53,10 +52,11 @@ def codes(typed: list[str] | None) -> list[str]:
     return [code.strip().lower() for text in typed or () for code in text.split(",")]
 
 
-def case(path: Path, version: int | None) -> "sa.Case":
+def case(path: Path, version: int | None, weight: float | None = None) -> "sa.Case":
     saved = sa.load_case(path)
     with about(path):
-        return saved if version is None else saved.version(version)
+        saved = saved if version is None else saved.version(version)
+        return saved if weight is None else saved.with_patient(sa.Patient(weight_kg=weight))
 
 
 def scan(path: Path, units: str | None) -> "sa.Scan":

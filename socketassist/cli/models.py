@@ -88,8 +88,8 @@ def fetch(
     """Download a published model, check it and install it."""
     download = find_download(name)
     install_path(download.name, force=force)
-    print_line(f"Licence: {download.licence}", progress=as_json)
-    print_line(f"Cite as: {download.citation}", progress=as_json)
+    print_line(f"Licence: {download.licence}", stderr=as_json)
+    print_line(f"Cite as: {download.citation}", stderr=as_json)
     with progress_bar() as progress:
         model = sa.fetch_model(name, source, progress=progress)
     result = describe_model(model) | {"path": str(sa.save_model(model, force=force))}

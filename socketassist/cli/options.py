@@ -51,6 +51,10 @@ CaseLiner = Annotated[
 Version = Annotated[int | None, typer.Option(metavar="N", help="Otherwise the one that was last open.")]
 Tape = Annotated[Path | None, typer.Option(metavar="FILE", help="Tape measurements: measure, below_mm, mm.")]
 Weight = Annotated[float | None, typer.Option(metavar="KG", help="The patient's, for the load estimate.")]
+Suspension = Annotated[
+    str | None, typer.Option(metavar="NAME", help="What holds it on: sleeve, pin, suction or supracondylar.")
+]
+AsIs = Annotated[bool, typer.Option("--as-is", help="The scan is a mould already: apply no template.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the report.")]
 Accept = Annotated[
     list[str] | None,

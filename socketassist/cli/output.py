@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import socketassist as sa
@@ -18,6 +19,17 @@ from socketassist.core.progress import Progress
 def print_line(text: str, *, stderr: bool = False) -> None:
     """Print one line."""
     print(printable(text), file=sys.stderr if stderr else sys.stdout)
+
+
+def print_wrapped(text: str, *, indent: int = 2, stderr: bool = False) -> None:
+    """Print a paragraph, with all but its first line indented."""
+    for line in _wrapped(text, indent):
+        print_line(line, stderr=stderr)
+
+
+def _wrapped(text: str, indent: int) -> list[str]:
+    width = max(min(shutil.get_terminal_size().columns, 110), 40)
+    return textwrap.wrap(text, width - 1, subsequent_indent=" " * indent)
 
 
 @contextmanager
@@ -50,7 +62,7 @@ def show(subject: object, result: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(result, indent=1))
         return
     if isinstance(subject, sa.Design):
-        lines = _design_lines(subject)
+        lines = chain(_design_lines(subject), _girth_part_and_load_lines(result))
     elif isinstance(subject, sa.Limb):
         lines = _limb_lines(subject, result["descriptors"])
     else:
@@ -99,7 +111,8 @@ def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
 
 def _design_lines(design: sa.Design) -> Iterator[str]:
     yield _heading(design.limb)
-    yield f"Template: {design.template.title}. Recommended: {design.recommendation.template}"
+    held = f", {design.suspension} suspension" * bool(design.suspension)
+    yield f"Template: {design.template.title}{held}. Recommended: {design.recommendation.template}"
     yield ""
     for name, zone in design.template.zones.items():
         low, high = zone.usual_mm
@@ -113,12 +126,25 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
         yield f"  {name:<24}{design.review.sizing[name]:z6.1f} %    usually {usual}"
 
 
+def _girth_part_and_load_lines(result: dict[str, Any]) -> Iterator[str]:
+    yield from ("", f"  {'below_mm':>8}{'limb girth':>12}{'tape':>8}{'socket':>8}")
+    for row in result["girths"]:
+        tape = f"{row['tape_mm']:.0f}" if row["tape_mm"] else ""
+        yield f"  {row['below_mm']:z8.0f}{row['limb_mm']:12.0f}{tape:>8}{row['socket_mm']:8.0f}"
+    if shell := result["shell"]:
+        yield from ("", *(f"  {part['file']:<24}{part['mass_g']:6.0f} g" for part in shell["parts"]))
+    if load := result.get("load"):
+        yield from ("", f"Load, {load['case']}: the limb sinks {load['sink_mm']:z.1f} mm. {load['caveat']}")
+        for name, zone in load["zones"].items():
+            low, high = zone["peak_range_kpa"]
+            yield f"  {name:<24}{zone['peak_kpa']:6.0f} kPa at its peak ({low:.0f} to {high:.0f})"
+
+
 def _flag_lines(flags: list[dict[str, Any]], mention_none: bool = True) -> Iterator[str]:
-    width = max(min(shutil.get_terminal_size().columns, 110), 40)
     for flag in flags:
         text = f"{flag['severity'].upper():<9}{flag['message']} {flag['advice']}"
         if flag["severity"] == "alert":
             text += f" [{flag['code']}{', accepted' * (flag['acknowledged'] is not None)}]"
-        yield from textwrap.wrap(text, width - 1, subsequent_indent=" " * 9)
+        yield from _wrapped(text, 9)
     if mention_none and not flags:
         yield "No flags."

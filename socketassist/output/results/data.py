@@ -12,6 +12,7 @@ from socketassist.design.library_advice import LibraryAdvice
 from socketassist.design.proposal import Design
 from socketassist.fabrication.shell import Shell
 from socketassist.formats.plain import plain
+from socketassist.mechanics.load import Load
 from socketassist.review.limb_change import Comparison
 from socketassist.review.ranking import Ranked, rank_sockets
 from socketassist.socket.descriptors import Descriptor, described
@@ -20,14 +21,16 @@ from socketassist.socket.styles import lay_out
 from socketassist.socket.trimline import on_scan, trimline
 
 FORMAT = 1
-Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison
+Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison | Load
 Json = dict[str, Any]
 
 
 def result(subject: Subject) -> Json:
-    """Of a limb, a design, one or several named reviews, or a comparison, as plain data."""
+    """Of a limb, a design, one or several named reviews, a comparison or a load, as plain data."""
     if isinstance(subject, Limb):
         return plain(_limb(subject) | {"descriptors": _own_descriptors(subject)})
+    if isinstance(subject, Load):
+        return plain(_load(subject))
     if isinstance(subject, Comparison):
         return plain(_comparison(subject))
     if isinstance(subject, Design | Case):
@@ -58,6 +61,8 @@ def design_result(case: Case, built: Manufacture | None = None) -> Json:
         zone |= {"target_mm": design.target_mm(name), "edited": name in design.edits.depths}
     data |= {
         "template": design.template.name,
+        "suspension": design.suspension,
+        "as_is": design.as_is,
         "liner_mm": design.liner_mm,
         "recommendation": vars(design.recommendation),
         "design_source": "learned" if design.plan.precedent and design.plan.precedent.used else "template",
@@ -74,7 +79,16 @@ def design_result(case: Case, built: Manufacture | None = None) -> Json:
             "shell": built.shell and _shell(built.shell),
             "held_back_by": list(dict.fromkeys(alert.code for alert in built.open_alerts)),
         }
+    if built and built.load:
+        data["load"] = _load(built.load)
     return plain(data)
+
+
+def _load(load: Load) -> Json:
+    names = ("weight_kg", "support_n", "sink_mm", "sink_range_mm", "end_share", "end_share_range", "caveat")
+    of_zone = ("mean_kpa", "mean_range_kpa", "peak_kpa", "peak_range_kpa", "peak_shear_kpa")
+    zones = {name: {key: getattr(zone, key) for key in of_zone} for name, zone in load.zones.items()}
+    return {"case": load.case.name} | {name: getattr(load, name) for name in names} | {"zones": zones}
 
 
 def _flags(flags: Iterable[Flag], notes: Mapping[str, str] | None = None) -> list[Json]:
@@ -120,7 +134,7 @@ def _own_descriptors(limb: Limb) -> Json:
 
 
 def _socket(review: Review) -> Json:
-    measures = review.limb.level.measure(review.socket.points, review.layout.datum_z)
+    measures = review.limb.level.measure(review.body.points, review.layout.datum_z)
     return {
         "socket": {f"{name}_change_percent": change for name, change in review.sizing.items()} | measures,
         "zones": {
@@ -134,6 +148,7 @@ def _socket(review: Review) -> Json:
             for name, zone in review.layout.template.zones.items()
         },
         "descriptors": {name: asdict(found) for name, found in review.descriptors.items()},
+        "girths": [asdict(row) for row in review.girths],
         "trimline": review.trimline,
     }
 

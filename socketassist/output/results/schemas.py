@@ -17,6 +17,7 @@ from socketassist.core.patient import Patient
 from socketassist.core.scan import Side
 from socketassist.core.template import Template
 from socketassist.review.limb_change import Grade
+from socketassist.socket.girths import GirthRow
 from socketassist.socket.measurement import Origin
 
 Point = tuple[float, float, float]
@@ -98,6 +99,26 @@ class Version(TypedDict):
     fittings: list[FittingVisit]
 
 
+class ZoneLoad(TypedDict):
+    mean_kpa: float
+    mean_range_kpa: Span
+    peak_kpa: float
+    peak_range_kpa: Span
+    peak_shear_kpa: float
+
+
+class Load(TypedDict):
+    case: str
+    weight_kg: float
+    support_n: float
+    sink_mm: float
+    sink_range_mm: Span
+    end_share: float
+    end_share_range: Span
+    caveat: str
+    zones: dict[str, ZoneLoad]
+
+
 class Shell(TypedDict):
     parts: list[Part]
     dimensions: Numbers
@@ -125,6 +146,7 @@ class Library(TypedDict):
 class Socket(TypedDict):
     socket: Numbers
     zones: dict[str, Zone]
+    girths: list[GirthRow]
     trimline: list[Point]
 
 
@@ -167,6 +189,9 @@ class DesignResult(MeasureResult, Socket):
     recommendation: Recommendation
     design_source: Literal["template", "learned"]
     edits: Edits
+    suspension: str | None
+    as_is: bool
+    load: NotRequired[Load]
     note: str
     version: int
     versions: list[Version]
