@@ -2,10 +2,10 @@
 
     python -m benchmarks.revisions [PATIENTS]
 
-Each patient is one of the public legs in SOCKETASSIST_DATA. The design sees only the skin. The patient has the
-true bones and landmarks, and points to where the load model, run on that truth, has its highest peak on
-bone. The patient shares the load model and its tissue values with the product, so this tests the rules against
-errors of anatomy, and says nothing about how real limbs feel.
+Each patient is one of the public legs in SOCKETASSIST_DATA. The design sees only the skin. The patient has
+the true bones and landmarks, and points to where the load model, run on that truth, has its highest peak on
+bone. The patient shares the load model and its tissue values with the product, so this tests the rules
+against errors of anatomy, and says nothing about how real limbs feel.
 """
 
 import sys

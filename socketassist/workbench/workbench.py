@@ -239,7 +239,7 @@ class Workbench:
         letterhead: Letterhead | None = None,
         progress: Progress = silent,
     ) -> dict[str, Any]:
-        """`write_design` into `folder`, or into `usual_folder`. A case with no file of its own is saved there."""
+        """`write_design` into `folder` or `usual_folder`. A case with no file yet is saved there."""
         folder, case = Path(folder or self.usual_folder).resolve(), self.case
         unchanged = self.path and _stamp(self.path) == self._on_disk  # or it has work that this case lacks
         result = write_design(
