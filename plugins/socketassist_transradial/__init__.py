@@ -1,28 +1,40 @@
 """The transradial (below-elbow) level."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import socketassist_templates
 
+from socketassist.core.edits import ZoneMove
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.registry import hookimpl
+from socketassist.core.template import Zone
 from socketassist.design.depths import Target
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.chart import Chart
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 
-from . import checks, descriptors, elbow, measures, targets
+from . import checks, descriptors, donning, elbow, grips, measures, targets
 from .landmarks import LANDMARKS
+from .loads import limb_load_cases, limb_tissue  # noqa: F401 (hooks)
 
 if TYPE_CHECKING:
     from typer import Typer
+
+    from socketassist.design.proposal import Design
+    from socketassist.fabrication.build import Addition, Build, End
+    from socketassist.fabrication.donning import Donning
+    from socketassist.fabrication.setting import Setting
+    from socketassist.fabrication.specification import Specification
+    from socketassist.geometry.frames import Frame
 
 DATA = Path(__file__).parent / "data"
 
@@ -74,6 +86,17 @@ def register_templates(level: str) -> Iterable[Path]:
 
 
 @hookimpl
+def register_revision_rules(level: str) -> Iterable[Path]:
+    return [Path(__file__).with_name("revision.toml")] if level == TRANSRADIAL.name else ()
+
+
+@hookimpl
+def zone_shape(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove) -> Iterable[Array]:
+    draw = grips.SHAPES.get(zone.shape or "")
+    return [draw(limb, chart, zone, move)] if draw and limb.level.name == TRANSRADIAL.name else ()
+
+
+@hookimpl
 def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
     return targets.zone_targets(layout) if layout.limb.level.name == TRANSRADIAL.name else ()
 
@@ -86,6 +109,68 @@ def check_limb(limb: Limb) -> Iterable[Flag]:
 @hookimpl
 def check_socket(review: Review) -> Iterable[Flag]:
     return checks.socket_flags(review) if review.limb.level.name == TRANSRADIAL.name else ()
+
+
+# Fitting a limb and designing its socket need none of what follows, so it is imported where it is used.
+
+
+def _is_arm(design: "Design") -> bool:
+    return design.limb.level.name == TRANSRADIAL.name
+
+
+@hookimpl
+def register_settings() -> Iterable["Setting"]:
+    from .prosthesis.settings import SETTINGS
+
+    return SETTINGS
+
+
+@hookimpl
+def usual_settings(design: "Design") -> Iterable[tuple[str, Any]]:
+    from .prosthesis.settings import usual
+
+    return usual(design) if _is_arm(design) else ()
+
+
+@hookimpl
+def check_donning(specification: "Specification") -> Iterator["Donning"]:
+    if _is_arm(specification.design):
+        from socketassist.fabrication.donning import Donning
+
+        squeeze = donning.tightest(specification.design.review, pull_sock=specification.pull_sock)
+        yield Donning(squeeze.mm, tuple(squeeze.flags))
+
+
+@hookimpl
+def check_fabrication(specification: "Specification") -> Iterator[Flag]:
+    if _is_arm(specification.design):
+        from .prosthesis import assembly
+
+        yield from assembly.flags(specification)
+
+
+@hookimpl
+def place_on_bench(specification: "Specification") -> Iterator["Frame"]:
+    if _is_arm(specification.design):
+        from .prosthesis import length
+
+        yield length.bench(specification)
+
+
+@hookimpl
+def shell_end(build: "Build") -> Iterator["End"]:
+    if _is_arm(build.design):
+        from .prosthesis import assembly
+
+        yield assembly.forearm_end(build)
+
+
+@hookimpl
+def build_shell(build: "Build") -> Iterator["Addition"]:
+    if _is_arm(build.design):
+        from .prosthesis import assembly
+
+        yield from assembly.additions(build)
 
 
 @hookimpl

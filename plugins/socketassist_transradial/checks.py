@@ -3,36 +3,34 @@
 from collections.abc import Iterator
 
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, Severity, over_limit
+from socketassist.core.flags import Flag, over_limit
 from socketassist.core.limb import Limb
 from socketassist.geometry.sections import curve_at
-from socketassist.socket.descriptors import COHORT_SDS
 from socketassist.socket.measurement import Review
 
-from . import elbow
-from .descriptors import PAIRS, PAPER, PREDICTORS
+from . import grips, motion, size_flags
 
-_BORROWED = f"{PAPER}, which borrows it from lower-limb volume studies"
-GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _BORROWED), Figure(10, "published", _BORROWED)
-_WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
-STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
 MIN_CLEARANCE_MM = Figure(2.0, "assumed", "the end of the limb mustn't bear on the socket")
 MAX_CLEARANCE_MM = Figure(20, "assumed", "an empty gap makes the limb's end swell")
 MIN_WALL_MM = Figure(20, "assumed", "with less wall in front, an adult's limb levers out under load")
 MIN_FLEXION_DEG = Figure(90, "assumed", "less keeps the hand from the face")
+MAX_EXTENSION_LOSS_DEG = Figure(
+    45, "assumed", "a high brim costs some of the 30 degrees that daily tasks take"
+)
 _STUB = "a short forearm sinks into the upper arm as the elbow bends"
 STUB_MM, STUB_FLEXION_DEG = Figure(80, "assumed", _STUB), Figure(70, "assumed", _STUB)
 SCANNED_FLEXION_DEG = Figure(105, "assumed", "beyond this, the crease hides the front of the forearm")
 
 
 def limb_flags(limb: Limb) -> Iterator[Flag]:
+    """One warning if the elbow was bent so far that the scan misses the front of the forearm."""
     flexion = limb.fit.flexion_deg
     message = (
         f"The elbow is flexed about {flexion:.0f} degrees in the scan, which hides the skin in its crease."
     )
     advice = "Scan again with the elbow flexed about 45 degrees."
     yield from over_limit(flexion, SCANNED_FLEXION_DEG, "flexion", "warning", "elbow", message, advice)
-    if limb.measures["length_mm"] < STUB_MM.value * limb.scale:
+    if flexion <= SCANNED_FLEXION_DEG.value and limb.measures["length_mm"] < STUB_MM.value * limb.scale:
         message = (
             f"With the elbow flexed {flexion:.0f} degrees, little of the front of this short limb is in "
             "the scan."
@@ -41,28 +39,39 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:
-    for check in (_suspension, _clearance, _front, _flexion, _descriptors, _applicability):
+    """Whether the socket holds on, spares the end, lets the elbow move and has a usual size."""
+    for check in (_suspension, _ledges, _clearance, _front, _flexion, _extension, size_flags.flags):
         yield from check(review)
 
 
 def _suspension(review: Review) -> Iterator[Flag]:
-    brim, bones = (
-        elbow.brim_width_mm(review),
-        elbow.epicondyle_width_mm(review.limb) + 2 * review.layout.liner_mm,
-    )
-    if brim is None or brim >= bones:
-        message = (
-            "The brim doesn't reach over both epicondyles, so the socket won't hold itself on."
-            if brim is None
-            else (
-                f"The brim is {brim:.0f} mm wide and the epicondyles {bones:.0f} mm, so it won't hold "
-                "itself on."
+    hold, least = grips.hold_mm(review), grips.MIN_HOLD_MM.value * review.limb.size
+    if hold is None or hold < least:
+        cause, remedy = "The brim doesn't reach over both epicondyles", "Raise the brim at the sides"
+        if hold is not None:
+            cause = (
+                f"The grips are {abs(hold):.0f} mm {'wider' if hold < 0 else 'narrower'} than the epicondyles"
             )
-        )
-        advice = "Deepen the supracondylar zones or raise the brim, or suspend it by a liner or a harness."
-        source = "assumed: a self-suspending socket is narrower above the epicondyles than over them"
+            remedy = "Deepen the supracondylar grips if the flesh there is soft"
         yield Flag(
-            "no_suspension", "warning", "medial_supracondylar", message, advice, source, brim, (0.0, bones)
+            "no_suspension",
+            "warning",
+            "medial_supracondylar",
+            f"{cause}, so the socket won't hold itself on.",
+            f"{remedy}, or suspend it by a liner or a harness.",
+            grips.MIN_HOLD_MM.citation,
+            hold,
+            (least, 2 * grips.HOLD_MM.value),
+        )
+
+
+def _ledges(review: Review) -> Iterator[Flag]:
+    if slopes := grips.slopes(review):
+        name = max(slopes, key=slopes.__getitem__)
+        message = f"{review.label(name)} rises {10 * slopes[name]:.0f} mm in 10, which makes a ledge."
+        advice = "Make it shallower, or make the relief below it taller so that the two blend."
+        yield from over_limit(
+            round(slopes[name], 1), grips.MAX_SLOPE, "steep_grip", "warning", name, message, advice
         )
 
 
@@ -115,7 +124,7 @@ def _front(review: Review) -> Iterator[Flag]:
 
 
 def _flexion(review: Review) -> Iterator[Flag]:
-    if (free := elbow.free_flexion_deg(review)) < MIN_FLEXION_DEG.value:
+    if (free := motion.flexion_deg(review)) < MIN_FLEXION_DEG.value:
         message = f"The front of the brim stops the elbow at about {free:.0f} degrees."
         advice, limit = "Lower the trimline in front, or set the forearm in more flexion.", MIN_FLEXION_DEG
         yield Flag(
@@ -130,39 +139,10 @@ def _flexion(review: Review) -> Iterator[Flag]:
         )
 
 
-def _descriptors(review: Review) -> Iterator[Flag]:
-    for name, found in review.descriptors.items():
-        predictor, (low, high) = PREDICTORS[name], found.interval
-        percent, outside = 100 * (found.socket / found.expected - 1), not low <= found.socket <= high
-        # A miss that is smaller than the regression's own usual error is no news.
-        if not outside and abs(percent) <= max(GOOD_PERCENT.value, 2 * predictor.mape_percent):
-            continue
-        applies = review.layout.template.regressions == 1 and not found.extrapolated
-        weight = outside + (abs(percent) > ACCEPTABLE_PERCENT.value) + applies
-        weight += (predictor.predicted_r2 >= STRONG_R2.value) - (predictor.predicted_r2 < FAIR_R2.value)
-        severity: Severity = "alert" if weight == 4 else "warning" if outside and weight >= 2 else "info"
-        limit = ACCEPTABLE_PERCENT if abs(percent) > ACCEPTABLE_PERCENT.value else GOOD_PERCENT
-        message = (
-            f"{predictor.label} is {found.socket:,.0f} {predictor.unit}, {abs(percent):.0f} % "
-            f"{'over' if percent > 0 else 'under'} the expected {found.expected:,.0f}"
-            f"{f' (more than {limit.value:g} %)' if abs(percent) > limit.value else ''}, and "
-            f"{'outside' if outside else 'inside'} the 95 % interval of {low:,.0f} to {high:,.0f}."
-        )
-        advice = f"Check the fit there. This regression's predicted R² is {predictor.predicted_r2:.2f}."
-        yield Flag(
-            "descriptor", severity, name, message, advice, predictor.citation, found.socket, found.interval
-        )
-
-
-def _applicability(review: Review) -> Iterator[Flag]:
-    if beyond := [PREDICTORS[name].label for name, found in review.descriptors.items() if found.extrapolated]:
-        message = (
-            f"The limb is outside the range of the {PAIRS} limbs behind the regressions in {len(beyond)} of "
-            f"{len(PREDICTORS)} descriptors ({', '.join(beyond[:3])}{', ...' * (len(beyond) > 3)})."
-        )
-        advice = "Those expected values are extrapolated, and a proposal's sizing fades to the template's."
-        yield Flag("extrapolation", "warning", "limb", message, advice, COHORT_SDS.citation, len(beyond))
-    if review.layout.template.regressions < 1:
-        message = "The regressions describe three-quarter Northwestern sockets from two clinicians."
-        advice = "For this style they are only a loose reference."
-        yield Flag("other_style", "info", "socket", message, advice, f"published: {PAPER}")
+def _extension(review: Review) -> Iterator[Flag]:
+    left = motion.extension_deg(review)
+    message = f"The back of the brim stops the elbow about {left:.0f} degrees short of straight."
+    advice = "Lower the trimline behind, or choose the three-quarter style."
+    yield from over_limit(
+        left, MAX_EXTENSION_LOSS_DEG, "extension_limited", "warning", "triceps", message, advice
+    )

@@ -1,5 +1,7 @@
 """The paper's 15 descriptors, and its regressions of each socket descriptor on the limb's."""
 
+from typing import NamedTuple
+
 from socketassist.core.level import Predictor
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import area_below, section, volume_below
@@ -35,6 +37,39 @@ _TABLES = {
     "area_25": ((209.0, 0.79, 308.5, 0.09, 0.87, 322.0), (3290, 1080), (0.79, 11.4)),
     "area_50": ((-74.1, 0.97, 241.1, 0.05, 0.96, 252.5), (4170, 1370), (0.95, 5.4)),
     "area_75": ((630.0, 0.78, 483.9, 0.10, 0.83, 527.7), (4450, 1530), (0.77, 13.6)),
+}
+
+
+class Errors(NamedTuple):
+    """Table 3's leave-one-out errors of one regression, with their 95 % confidence intervals.
+
+    The paper prints one interval for both the MAE and the RMSE. They are in the descriptor's unit.
+    """
+
+    mae: float
+    rmse: float
+    mae_interval: tuple[float, float]
+    mpe_percent: float
+    mpe_interval: tuple[float, float]
+    mape_interval: tuple[float, float]
+
+
+ERRORS = {
+    "volume": Errors(26048.4, 33311.8, (14760.8, 37336.0), -0.9, (-5.8, 4.0), (2.5, 9.8)),
+    "surface_area": Errors(1349.2, 1663.1, (820.6, 1877.8), -0.6, (-4.1, 2.9), (3.5, 7.3)),
+    "length": Errors(8.1, 9.6, (5.4, 10.9), -0.5, (-4.1, 3.2), (4.0, 7.6)),
+    "ml_length_25": Errors(2.6, 3.3, (1.6, 3.7), -0.5, (-3.5, 2.5), (2.8, 6.3)),
+    "ml_length_50": Errors(2.8, 3.8, (1.5, 4.2), -0.3, (-3.4, 2.8), (2.2, 6.3)),
+    "ml_length_75": Errors(4.9, 5.8, (3.1, 6.6), -0.8, (-5.8, 4.2), (4.1, 10.4)),
+    "ap_length_25": Errors(5.0, 5.9, (3.2, 6.7), -1.2, (-6.6, 4.2), (5.4, 11.4)),
+    "ap_length_50": Errors(4.3, 5.1, (2.8, 5.8), -0.4, (-4.3, 3.5), (4.0, 8.1)),
+    "ap_length_75": Errors(6.4, 7.9, (3.8, 8.9), -1.0, (-6.9, 4.9), (5.5, 12.4)),
+    "circumference_25": Errors(11.3, 14.4, (6.4, 16.1), -0.7, (-4.7, 3.3), (3.6, 8.4)),
+    "circumference_50": Errors(5.8, 8.2, (2.6, 9.0), 0.0, (-1.9, 1.8), (1.3, 3.8)),
+    "circumference_75": Errors(16.2, 18.8, (11.0, 21.3), -0.6, (-5.1, 3.9), (4.7, 9.4)),
+    "area_25": Errors(313.2, 397.7, (180.0, 446.4), -2.1, (-9.5, 5.4), (7.1, 15.7)),
+    "area_50": Errors(217.2, 303.0, (102.4, 332.1), -0.2, (-3.9, 3.5), (3.1, 7.7)),
+    "area_75": Errors(514.5, 609.7, (336.8, 692.3), -2.3, (-11.1, 6.4), (8.8, 18.5)),
 }
 
 

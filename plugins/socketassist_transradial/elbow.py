@@ -7,11 +7,10 @@ import numpy as np
 
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import Array, norm
-from socketassist.geometry.grid import look_up, spoke_angles
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.grid import look_up
 from socketassist.geometry.sections import curve_at, ring_at, section
 from socketassist.geometry.spine import arc_lengths, interpolate
-from socketassist.socket.measurement import Review
 
 SUPRACONDYLAR_MM = Figure(
     24, "assumed", "how far above an adult's epicondyles the humerus is narrowest to grip"
@@ -20,6 +19,11 @@ TRICEPS_MM = Figure(22, "assumed", "how far above an adult's olecranon its tendo
 TISSUE_GIVE = Figure(
     0.72, "assumed", "in a bent elbow, the flesh in front is squeezed to this share of its depth"
 )
+BACK_BRIM_MM = Figure(30, "assumed", "how far above an adult's olecranon a brim reaches, where it can")
+NEEDED_EXTENSION_DEG = Figure(
+    30, "published", "Morrey et al. 1981: most daily tasks take 30 to 130 degrees of flexion"
+)
+TRICEPS_GIVE_MM = Figure(9, "assumed", "how far a brim can press into the back of an adult's upper arm")
 FULLEST_MM = 40.0  # below the joint
 BELOW_CREASE_MM, MIN_CREASE_DEG = 4.0, 30
 
@@ -30,11 +34,22 @@ def humerus(limb: Limb) -> Array:
     return np.array([0, -np.sin(flexion), np.cos(flexion)])
 
 
-def _supracondylar(epicondyle: str, outwards: int, limb: Limb) -> Array:
-    wanted = limb.local(epicondyle) + SUPRACONDYLAR_MM.value * limb.scale * humerus(limb)
-    points = limb.chart.points
-    side = points[outwards * (points[..., 0] - points[..., 0].mean(1, keepdims=True)) > 0]
-    return side[norm(side[:, 1:] - wanted[1:]).argmin()]
+def behind_humerus(flexion_deg: float | Array) -> Array:
+    """(..., 3): the direction out of the back of the upper arm, with the elbow at these angles."""
+    flexion = np.radians(flexion_deg)
+    return np.stack([0 * flexion, np.cos(flexion), np.sin(flexion)], axis=-1)
+
+
+def beside(surface: Array, point: Array) -> Array:
+    """The node of a grid that lies straight out to the side from a point, medially or laterally as it is."""
+    across = surface[..., 0] - surface[..., 0].mean(1, keepdims=True)
+    aside = (surface[..., 1] - point[1]) ** 2 + (surface[..., 2] - point[2]) ** 2
+    return surface.reshape(-1, 3)[np.where(across * point[0] > 0, aside, np.inf).argmin()]
+
+
+def _supracondylar(epicondyle: str, limb: Limb) -> Array:
+    above = SUPRACONDYLAR_MM.value * limb.scale * humerus(limb)
+    return beside(limb.chart.points, limb.local(epicondyle) + above)
 
 
 def squeezed_depth_mm(limb: Limb) -> float:
@@ -58,54 +73,39 @@ def cubital_fold(limb: Limb) -> Array:
     return curve_at(chart.points[:, :1], np.array([ring]))[0]
 
 
-def triceps(limb: Limb) -> Array:
-    """Over the skin from the olecranon, so that it follows a bent elbow."""
+def _above_olecranon(limb: Limb, mm: Array) -> Array:
+    """(n, 3): these distances up the skin from the olecranon, so that they follow a bent elbow."""
     (ring,), angle, _ = limb.chart.spine.coordinates(limb.local("olecranon")[None])
     rings = np.arange(len(limb.chart.radii), dtype=float)
     line = look_up(limb.chart.points, rings, limb.chart.spoke_of(angle))
     along = arc_lengths(line)
-    return interpolate(np.interp([ring], rings, along) + TRICEPS_MM.value * limb.scale, along, line)[0]
+    return interpolate(np.interp(ring, rings, along) + mm * limb.scale, along, line)
+
+
+def triceps(limb: Limb) -> Array:
+    """Where the triceps tendon can bear."""
+    return _above_olecranon(limb, np.array([TRICEPS_MM.value]))[0]
+
+
+def back_brim(limb: Limb) -> Array:
+    """As high above the olecranon as a brim can reach and still let the elbow straighten.
+
+    The more the elbow was bent for the scan, the sooner the skin turns forwards into the humerus's way.
+    """
+    line = _above_olecranon(limb, np.arange(BACK_BRIM_MM.value + 1))
+    in_the_way = (line[0] - line) @ behind_humerus(NEEDED_EXTENSION_DEG.value)
+    return line[np.flatnonzero(in_the_way < TRICEPS_GIVE_MM.value * limb.scale)[-1]]
 
 
 PLACES: dict[str, Callable[[Limb], Array]] = {
-    "medial_supracondylar": partial(_supracondylar, "medial_epicondyle", 1),
-    "lateral_supracondylar": partial(_supracondylar, "lateral_epicondyle", -1),
+    "medial_supracondylar": partial(_supracondylar, "medial_epicondyle"),
+    "lateral_supracondylar": partial(_supracondylar, "lateral_epicondyle"),
     "cubital_fold": cubital_fold,
     "triceps": triceps,
+    "back_brim": back_brim,
 }
 
 
 def epicondyle_width_mm(limb: Limb) -> float:
+    """From side to side, on the skin."""
     return float((limb.local("medial_epicondyle") - limb.local("lateral_epicondyle"))[0])
-
-
-def above_epicondyles(limb: Limb, points: Array) -> Array:
-    """How far up the upper arm each point is, from the epicondyles."""
-    middle = (limb.local("medial_epicondyle") + limb.local("lateral_epicondyle")) / 2
-    return (points - middle) @ humerus(limb)
-
-
-def behind_elbow(limb: Limb, points: Array) -> Array:
-    """Whether each point is beside or behind the humerus, and not on the forearm's front."""
-    return points @ np.cross([1.0, 0, 0], humerus(limb)) < 0.45 * epicondyle_width_mm(limb)
-
-
-def brim_width_mm(review: Review) -> float | None:
-    """The socket's least side-to-side width above the epicondyles; None if it doesn't reach over both."""
-    points = review.socket.points[review.inside]
-    points = points[behind_elbow(review.limb, points)]
-    up, widths = above_epicondyles(review.limb, points), []
-    for level in np.arange(6.0, 50, 2):
-        x = points[np.abs(up - level) < 1.5, 0]
-        if len(x) and np.ptp(x) > 0.6 * epicondyle_width_mm(review.limb):
-            widths.append(float(np.ptp(x)))
-    return min(widths, default=None)
-
-
-def free_flexion_deg(review: Review) -> float:
-    """How far the elbow bends before the squeezed upper arm meets the front of the brim."""
-    x, y, z = curve_at(review.socket.points, review.trim).T
-    reach = np.sqrt(np.maximum(squeezed_depth_mm(review.limb) ** 2 - (1.6 * (x - x[0])) ** 2, 0))
-    front = (reach > 0) & (np.cos(spoke_angles(len(x))) > 0.5)
-    angles = np.arctan2(-y, z) % (2 * np.pi) - np.arcsin(np.minimum(reach / np.hypot(y, z), 1))
-    return float(np.degrees(angles[front].min()))

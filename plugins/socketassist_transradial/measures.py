@@ -43,13 +43,18 @@ def measure(skin: Array, olecranon_z: float) -> dict[str, float]:
 
 
 def forearm_length_mm(patient: Patient) -> float | None:
+    """The intact forearm's length, if the patient's height is known."""
     return patient.height_cm and 10 * patient.height_cm * FOREARM_OF_HEIGHT.value
+
+
+def intact_length_mm(limb: Limb) -> float:
+    """How long the forearm would be: from the patient's height, or else from the elbow's size."""
+    return forearm_length_mm(limb.patient) or limb.scale * limb.level.population().model.size_mm
 
 
 def remaining(limb: Limb) -> float:
     """The share of the intact forearm that is left, from the epicondyles."""
-    intact = forearm_length_mm(limb.patient) or limb.scale * limb.level.population().model.size_mm
-    return -float(limb.chart.points[..., 2].min()) / intact
+    return -float(limb.chart.points[..., 2].min()) / intact_length_mm(limb)
 
 
 def classes(limb: Limb) -> dict[str, str]:

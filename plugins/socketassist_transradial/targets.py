@@ -11,40 +11,21 @@ from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import top_of
 from socketassist.socket.trimline import on_scan, trimline
 
-from . import elbow
+from . import grips
 from .descriptors import PREDICTORS, describe
 
-GRIP_MM = Figure(4.0, "assumed", "the brim is at least this much narrower than an adult's epicondyles")
-DEEPEST_GRIP_MM = Figure(13.0, "assumed", "on each side; more would be hard to don")
 MAX_CLEARANCE = Figure(
     0.085, "derived", "of the length; with more, a short socket misses the area regression"
 )
 WALL_GAINED = 0.7  # of the girth, for each millimetre of clearance, after the sizing's compression
-GRIPS = ("medial_supracondylar", "lateral_supracondylar")
 
 
 def zone_targets(layout: Layout) -> Iterator[tuple[str, Target]]:
+    """The depths of the grips and of the distal clearance, for this limb."""
     zones = layout.template.zones
-    if all(name in zones and zones[name].depth_mm > 0 for name in GRIPS):
-        yield from _grip(layout)
+    yield from ((name, Target(depth)) for name, depth in grips.depths(layout).items())
     if "distal_end" in zones and layout.template.regressions:
         yield "distal_end", Target(_clearance(layout))
-
-
-def _grip(layout: Layout) -> Iterator[tuple[str, Target]]:
-    """The template's depths, deepened where a full upper arm would leave the brim too wide to suspend."""
-    limb, points = layout.limb, layout.skin.points
-    level = np.abs(elbow.above_epicondyles(limb, points) - elbow.SUPRACONDYLAR_MM.value * limb.scale) < 2
-    shares = [layout.shares[name] for name in GRIPS]
-    usual = np.array([layout.template.zones[name].depth_mm for name in GRIPS]) * min(limb.scale, 1)
-    wanted = elbow.epicondyle_width_mm(limb) - GRIP_MM.value * limb.scale
-    level &= elbow.behind_elbow(limb, points) & (np.arange(len(points))[:, None] < trimline(layout))
-    x, medial, lateral = points[level][:, 0], shares[0][level], shares[1][level]
-    for extra in np.arange(0, DEEPEST_GRIP_MM.value, 0.25):
-        depths = np.minimum(usual + extra, np.maximum(usual, DEEPEST_GRIP_MM.value))
-        if not len(x) or np.ptp(x - depths[0] * medial + depths[1] * lateral) < wanted:
-            break
-    yield from zip(GRIPS, map(Target, depths.tolist()), strict=True)
 
 
 def _clearance(layout: Layout) -> float:

@@ -22,11 +22,11 @@ def test_a_child_s_short_bent_arm_gets_a_sound_shell_with_a_whole_wrist_mount(st
     shell = make_shell(design)
     assert (measured := measure(design, shell)).sound, measured
     solid = as_manifold(reloaded(shell))
-    assert hits(solid, (0.1, 0.1, -1), (0, 0, 1), 30)[0] - 1 == pytest.approx(16, abs=0.02)
+    assert hits(solid, (10.5, 0.1, -1), (0, 0, 1), 30)[0] - 1 == pytest.approx(12, abs=0.02)
     for angle in np.radians(np.arange(5, 360, 15)):
-        for z in (1, 15):
+        for z in (1, 11):
             bore, outside = hits(solid, (0, 0, z), (np.cos(angle), np.sin(angle), 0), 100)[:2]
-            assert bore == pytest.approx(16.2, abs=0.1) and outside > 21
+            assert bore == pytest.approx(12.2, abs=0.1) and outside > 16.8
 
 
 def test_a_left_arm_s_aop_keeps_its_shape_side_and_hand():

@@ -27,8 +27,9 @@ def test_each_style_suspends_relieves_clears_and_bends(length, flexion, age):
     for style in arms.STYLES:
         design = sa.propose_socket(limb, style)
         mould, brim = upright(limb, design.socket), limb.frame.to_local(design.trimline)
-        gaps = trimesh.proximity.signed_distance(mould, [limb.local(name) for name in arms.BONY])
-        assert -gaps == pytest.approx([design.target_mm(name) for name in arms.BONY], abs=0.5)
+        covered = [name for name in arms.BONY if (style, name) != ("three_quarter", "olecranon")]
+        gaps = trimesh.proximity.signed_distance(mould, [limb.local(name) for name in covered])
+        assert -gaps == pytest.approx([design.target_mm(name) for name in covered], abs=0.5)
         assert skin.bounds[0, 2] - mould.bounds[0, 2] > 3
         for side, bone in ((1, medial), (-1, lateral)):  # a pin pushed in above each epicondyle goes deeper
             above = bone + 24 * limb.scale * up + [30 * side, 0, 0]
@@ -101,6 +102,6 @@ def test_an_edit_at_the_brim_reaches_the_shell(arm, zone, more):
 
 def test_a_forearm_that_is_sunk_into_the_upper_arm_gets_a_sound_shell_and_a_warning():
     design = sa.propose_socket(arms.synthetic(45).fit(), "muenster")
-    assert np.abs(np.diff(design.review.layout.depth(design.review.socket)[:12], axis=0)).max() < 0.5
+    assert np.abs(np.diff(design.review.layout.depth(design.review.body)[:12], axis=0)).max() < 0.5
     assert "shallow_socket" in codes(design, "warning")
     assert upright(design.limb, sa.make_shell(design).mesh).is_watertight
