@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import socketassist_templates
 
@@ -12,12 +13,19 @@ from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.registry import hookimpl
 from socketassist.design.depths import Target
+from socketassist.design.proposal import Design
+from socketassist.fabrication.build import Addition, Build
+from socketassist.fabrication.donning import Donning
+from socketassist.fabrication.setting import Setting
+from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.specification import Specification
+from socketassist.geometry.arrays import Array
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 
-from . import checks, measures, suspension
+from . import checks, measures, shells, suspension, wedge, windows
 from .anatomy import ANATOMY
 from .landmarks import LANDMARKS
 from .loads import limb_load_cases, limb_tissue  # noqa: F401 (hooks)
@@ -86,3 +94,42 @@ def check_limb(limb: Limb) -> Iterable[Flag]:
 @hookimpl
 def check_socket(review: Review) -> Iterable[Flag]:
     return checks.socket_flags(review) if review.limb.level.name == TRANSTIBIAL.name else ()
+
+
+def _is_ours(design: Design) -> bool:
+    return design.limb.level.name == TRANSTIBIAL.name
+
+
+@hookimpl
+def register_settings() -> Iterable[Setting]:
+    return shells.SETTINGS
+
+
+@hookimpl
+def usual_settings(design: Design, fabrication: Fabrication) -> Iterable[tuple[str, Any]]:
+    return shells.usual_settings(design, fabrication) if _is_ours(design) else ()
+
+
+@hookimpl
+def unloaded_wall(specification: Specification) -> Iterable[Array]:
+    return [shells.unloaded_wall(specification.design)] if _is_ours(specification.design) else ()
+
+
+@hookimpl
+def room_inside(specification: Specification) -> Iterable[Array]:
+    return wedge.room_inside(specification) if _is_ours(specification.design) else ()
+
+
+@hookimpl
+def build_shell(build: Build) -> Iterable[Addition]:
+    return [*wedge.wedge_parts(build), *windows.window_cuts(build)] if _is_ours(build.design) else ()
+
+
+@hookimpl
+def check_donning(specification: Specification) -> Iterable[Donning]:
+    return wedge.donning(specification) if _is_ours(specification.design) else ()
+
+
+@hookimpl
+def check_fabrication(specification: Specification) -> Iterable[Flag]:
+    return shells.flags(specification) if _is_ours(specification.design) else ()

@@ -1,16 +1,32 @@
-"""Bench alignment: how the socket stands over its fitting."""
+"""Bench alignment: how the socket stands over its fitting.
+
+By plumb lines, it follows the foot makers' instructions. The socket's midline joins its middle at the datum
+to its middle near the end, and takes the angles (Össur, Pro-Flex ST). The plumb line from the middle at the
+datum passes through the fitting (Fillauer, Element).
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from socketassist.core.evidence import Figure
 from socketassist.core.scan import Side
+from socketassist.design.proposal import Design
+from socketassist.fabrication.openings import roofs
+from socketassist.fabrication.parts import Dimension
 from socketassist.fabrication.specification import Specification
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array
+from socketassist.geometry.arrays import Array, norm
 from socketassist.geometry.frames import Frame, rotation
+from socketassist.geometry.sections import section
 
 END_GAIN = Figure(1.5, "assumed", "the socket's end is at least this many walls thick")
-END_MM = 10.0  # the fitting goes under the middle of this much of the socket's end
+END_MM = 10.0  # the middle of the socket's end is that of this much of it
+DISTAL_SHARE = Figure(0.85, "assumed", "of the way to the end: the lowest level at which a gauge holds")
+MAX_LEAN_DEG = Figure(12.0, "assumed", "a midline further than this off the bone is a short limb's lump")
+MAX_OFFSET_MM = Figure(25.0, "assumed", "further from the socket's end, a fitting needs an offset adapter")
+FRONT = np.array([0, -1.0, 0])
 
 
 def true_hand(side: Side) -> Frame:
@@ -18,24 +34,73 @@ def true_hand(side: Side) -> Frame:
     return Frame(np.zeros(3), np.diag([-1.0 if side == "left" else 1.0, 1, 1]))
 
 
-def bench_frame(inner: Array, specification: Specification, side: Side, lift_mm: float) -> Frame:
+def middle(design: Design, share: float = 0.0) -> Array:
+    """Halfway across the socket both ways, as a gauge finds it, this far from the datum to the end.
+
+    It is in the limb's frame, and takes no notice of a flare or a shelf.
+    """
+    layout = design.review.layout
+    loop = section(design.review.body.points, layout.datum_z - share * layout.length_mm).points
+    return (loop.min(0) + loop.max(0)) / 2
+
+
+def bench_frame(inner: Array, specification: Specification) -> Frame:
     """The printer's coordinates in the limb's: the fitting's face is centred on the origin, in z = 0.
 
-    The angles are the limb's own long axis against the vertical, whatever the joint's angle in the scan.
+    `inner` is the wall's inside. The joint's angle in the scan has no part in the alignment.
     """
-    flexion, adduction = np.radians(
-        [specification.flexion_deg + specification.contracture_deg, specification.adduction_deg]
-    )
+    design, fitting = specification.design, specification.fitting
+    by_plumb_lines = specification.alignment == "plumb_lines"
+    flexion = np.radians(specification.flexion_deg + specification.contracture_deg)
+    adduction = np.radians(specification.adduction_deg)
     # Adduction leans the socket's top laterally, and flexion then leans it forwards.
-    leaning = Frame(
-        np.zeros(3), (rotation(np.array([0, -adduction, 0])) @ rotation(np.array([flexion, 0, 0]))).T
-    )
+    turn = rotation(np.array([0, -adduction, 0])) @ rotation(np.array([flexion, 0, 0]))
+    leaning = Frame(np.zeros(3), turn.T)
+    if by_plumb_lines:
+        leaning = Frame.facing(np.zeros(3), FRONT, _midline(design)).then(leaning)
+
     weights = grid.node_areas(inner) * np.maximum(inner[..., 2].min() + END_MM - inner[..., 2], 0)
-    x, y, _ = leaning.to_local(np.average(inner.reshape(-1, 3), 0, weights.ravel()))
-    lowest = leaning.to_local(inner)[..., 2].min()
-    floor = (
-        max(END_GAIN.value * specification.wall_mm, specification.fitting.height_mm + specification.wall_mm)
-        + specification.extension_mm
+    under = leaning.to_local(np.average(inner.reshape(-1, 3), 0, weights.ravel()))[:2]
+    if by_plumb_lines and fitting.opens:  # a liner's pin leaves from the very end
+        under = leaning.to_local(inner[0].mean(0))[:2]
+    elif by_plumb_lines:
+        offset = leaning.to_local(middle(design))[:2] - under
+        under += offset / max(norm(offset) / (MAX_OFFSET_MM.value * design.limb.size), 1)
+    origin = np.append(under - [specification.lateral_mm, specification.anterior_mm], 0)
+    level = leaning.then(Frame(origin, true_hand(design.limb.side).axes))
+    base = _base_z(level.to_local(inner), specification) - specification.extension_mm
+    return level.then(Frame(np.array([0, 0, base]), np.eye(3)))
+
+
+def _midline(design: Design) -> Array:
+    line = middle(design) - middle(design, DISTAL_SHARE.value)
+    slope = line[:2] / line[2]
+    return np.append(slope / max(norm(slope) / np.tan(np.radians(MAX_LEAN_DEG.value)), 1), 1)
+
+
+def _base_z(inner: Array, specification: Specification) -> float:
+    """The highest face that leaves a thick floor, and a whole wall over each of the fitting's holes."""
+    wall_mm, fitting, lowest = specification.wall_mm, specification.fitting, inner[..., 2].min()
+    if specification.alignment == "limb_axis":
+        return float(lowest - max(END_GAIN.value * wall_mm, fitting.height_mm + wall_mm))
+    end, tops = (
+        inner[inner[..., 2] < lowest + fitting.height_mm + wall_mm],
+        roofs(fitting, specification.design.limb.side),
     )
-    origin = np.array([x - specification.lateral_mm, y - specification.anterior_mm, lowest - floor - lift_mm])
-    return leaning.then(Frame(origin, true_hand(side).axes))
+    pairs = cKDTree(end[:, :2]).sparse_distance_matrix(cKDTree(tops[:, :2]), wall_mm, output_type="ndarray")
+    clear = end[pairs["i"], 2] - tops[pairs["j"], 2] - np.sqrt(np.maximum(wall_mm**2 - pairs["v"] ** 2, 0))
+    return float(clear.min(initial=lowest - END_GAIN.value * wall_mm))
+
+
+def plumb_dimensions(specification: Specification, bench: Frame) -> Iterator[Dimension]:
+    """Where the plumb line falls, which is what a slide or an offset adapter has to make up."""
+    if specification.alignment == "plumb_lines":
+        design = specification.design
+        lateral, anterior, _ = -true_hand(design.limb.side).to_local(bench.to_local(middle(design)))
+        about = "From the middle of the socket, against the middle of the fitting."
+        yield Dimension(
+            "plumb_anterior_mm", "Plumb line in front of the fitting", round(anterior, 1) + 0.0, about=about
+        )
+        yield Dimension(
+            "plumb_lateral_mm", "Plumb line lateral to the fitting", round(lateral, 1) + 0.0, about=about
+        )

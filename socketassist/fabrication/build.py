@@ -15,13 +15,16 @@ from socketassist.core import registry
 from socketassist.core.flags import Flag
 from socketassist.design.proposal import Design
 from socketassist.fabrication.parts import Dimension
-from socketassist.fabrication.solid import Solid, loft, solid_of
+from socketassist.fabrication.solid import Solid, loft, mesh_of, solid_of
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import Wall
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm, unit
+from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
 
+EVERY_PART = "*"  # as a feature's part: it cuts through whatever lies in its way
 SPOT_MM = 8.0  # the wall's direction at a spot is its mean over this radius
 
 
@@ -33,6 +36,10 @@ class Feature:
     solid: Solid
     action: Literal["add", "cut"] = "cut"
     part: str = "shell"
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return mesh_of(self.solid)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,7 @@ class Build:
     specification: Specification
     bench: Frame  # in the limb's frame: `bench.to_local(limb.local(landmark))` is on the bench
     wall: Wall
+    inside: Chart  # what the wall was built around: the design, with room for the parts that it holds
     end: End = End()
 
     @property
@@ -84,7 +92,8 @@ class Build:
 
     def envelope(self, clearance_mm: float = 0.0) -> Solid:
         """The wall and all that it holds, grown by a clearance. Cut it from a part that fits over it."""
-        return solid_of(self.wall.grown(clearance_mm).mesh()) + self.mould(self.wall.least_mm / 2)
+        lining = self.specification.inner_socket_mm * self.specification.inner_socket
+        return solid_of(self.wall.grown(clearance_mm).mesh()) + self.mould(self.wall.least_mm / 2 + lining)
 
     def on_wall(self, field: Array) -> Array:
         """A (rings, spokes) field of the design's chart, at the wall's (rows, columns) nodes."""
@@ -98,13 +107,25 @@ class Build:
         """
         review, wall = self.design.review, self.wall
         heights = np.array([review.layout.datum_z + up_mm])
-        at = self.bench.to_local(review.socket.point_at(np.radians([angle_deg]), heights)[0])
+        at = self.bench.to_local(self.inside.point_at(np.radians([angle_deg]), heights)[0])
         away = norm(wall.inner - at)
         near = away <= max(SPOT_MM, away.min())
         out = unit(wall.outwards[near].sum(0))
         across = unit(np.cross(unit(np.gradient(wall.inner, axis=0)[near].sum(0)), out))
         thickness = float(((wall.outer - at)[near] @ out).mean())
         return Frame(at, np.stack([across, np.cross(out, across), out])), thickness
+
+
+@registry.hook
+def unloaded_wall(specification: Specification) -> Iterable[Array]:
+    """(rings, spokes): 1 where the wall may be as thin as `light_wall_mm`, and 0 where it is loaded."""
+    return ()
+
+
+@registry.hook
+def room_inside(specification: Specification) -> Iterable[Array]:
+    """(rings, spokes): how far the shell's inside moves out along the chart's rays, to seat a part."""
+    return ()
 
 
 @registry.hook

@@ -15,7 +15,7 @@ from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.sections import curve_at, section
+from socketassist.geometry.sections import curve_at, ring_at, section
 from socketassist.geometry.spine import Spine
 
 END_SLICES_MM = 12 * np.linspace(0.05, 1, 20) ** 2  # closer together where the end curves in
@@ -43,14 +43,37 @@ def mould_aop(design: Design, settings: Fabrication | None = None) -> bytes:
     return aop_bytes(carved.radii, carved.heights, limb.side, marks, f"{limb.level.name} mould")
 
 
-def carve(design: Design, settings: Fabrication | None = None) -> Carving:
-    specification = Specification(design, settings)
-    spokes, step = specification.aop_spokes, specification.aop_slice_mm
+def upright_mould(design: Design) -> Mesh:
+    """The mould on the carver's axis, for milling or for printing in vase mode.
+
+    Its end is on z = 0 and its front towards -y. It stops level, just above the brim.
+    """
+    points = _cylinder(design).to_local(design.review.socket.points)
+    top = curve_at(points, design.review.trim)[:, 2].max() + ABOVE_BRIM_MM
+    last = np.maximum(ring_at(points[..., 2], top), design.review.trim)
+    shares, spokes = np.linspace(0, 1, int(last.max()) + 1)[:, None], np.arange(len(last), dtype=float)
+    # The rings are kept as they are up to the lowest cut, and only those above it are spread out.
+    rings = np.minimum(shares * last.max(), last.min() - 1)
+    rings = rings + (shares * last.max() - rings) / (last.max() - last.min() + 1) * (last - last.min() + 1)
+    points = grid.look_up(points, rings, spokes[None])
+    mesh = grid.grid_mesh(points - [0, 0, points[..., 2].min()])
+    return Mesh(mesh.vertices, mesh.faces[:, ::-1]) if design.limb.side == "left" else mesh
+
+
+def _cylinder(design: Design) -> Frame:
+    """In the limb's frame: from the mould's tip through its middle at the datum, in the limb's true hand."""
     points = design.review.socket.points
     tip = points.reshape(-1, 3)[points[..., 2].argmin()]
     through = section(points, design.review.layout.datum_z).points.mean(0)
-    cylinder = Frame.facing(tip, np.array([0, -1.0, 0]), through - tip).then(true_hand(design.limb.side))
+    return Frame.facing(tip, np.array([0, -1.0, 0]), through - tip).then(true_hand(design.limb.side))
 
+
+def carve(design: Design, settings: Fabrication | None = None) -> Carving:
+    """The mould as radii about one axis. Raises `OutputError` where they can't hold its shape."""
+    specification = Specification(design, settings)
+    spokes, step = specification.aop_spokes, specification.aop_slice_mm
+    points = design.review.socket.points
+    cylinder = _cylinder(design)
     local = cylinder.to_local(points)
     bottom, brim = local[..., 2].min(), curve_at(local, design.review.trim)[:, 2].max()
     top = float(np.clip(local[-1, :, 2].min(), brim, brim + ABOVE_BRIM_MM))

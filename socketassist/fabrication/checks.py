@@ -9,13 +9,14 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit, ranked
 from socketassist.design.proposal import Design
 from socketassist.fabrication.donning import donning
+from socketassist.fabrication.pad import pad_flags
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.specification import Specification
+from socketassist.fabrication.wall import Wall
 from socketassist.geometry.arrays import unit
 from socketassist.geometry.mesh import Mesh
 
-WALL_TOLERANCE_MM = 0.2
 OVERHANG_DEG = Figure(45.0, "assumed", "filament printers need supports past about this angle from upright")
 OVERHANG_MM2 = Figure(200.0, "assumed", "smaller patches of overhang usually print without supports")
 THIN_SHARE = Figure(0.75, "assumed", "walls of two thirds of a leg's usual thickness have failed in use")
@@ -26,6 +27,16 @@ def overhang_mm2(blank: Mesh) -> float:
     """The area above the bed that faces down too steeply. The blank has no holes, whose roofs are bridged."""
     steep = unit(blank.area_vectors)[:, 2] < -np.sin(np.radians(OVERHANG_DEG.value))
     return float(blank.areas[steep & (blank.vertices[blank.faces, 2].min(1) > 0)].sum())
+
+
+def inside_overhang(wall: Wall) -> Iterator[Flag]:
+    """Supports outside do no harm, and the report gives their area. Inside, they mark what meets the skin."""
+    faces = wall.faces[wall.faces.max(1) < (wall.below_edge + 1) * len(wall.spokes)]
+    area = overhang_mm2(Mesh(wall.inner.reshape(-1, 3), faces[:, ::-1]))
+    message = f"{area / 100:.0f} cm² of the socket's inside needs supports while it is printed."
+    yield from over_limit(
+        area, OVERHANG_MM2, "overhang", "info", "shell", message, "Smooth their marks away."
+    )
 
 
 @registry.hook
@@ -50,6 +61,7 @@ def setting_flags(specification: Specification) -> Iterator[Flag]:
     """The quick flags, but for donning."""
     yield from _wall(specification)
     yield from _openings(specification)
+    yield from pad_flags(specification)
     yield from check_fabrication(specification)
 
 
@@ -69,31 +81,26 @@ def shell_flags(shell: Shell) -> Iterator[Flag]:
 
 
 def _wall(specification: Specification) -> Iterator[Flag]:
-    chosen, making = specification.wall_mm, specification.design.template.making
-    if chosen < making.wall_mm:
+    """One flag, for whichever of the loaded and the unloaded wall is further under its usual thickness."""
+    usual = Specification(specification.design)
+    shares = {key: getattr(specification, key) / getattr(usual, key) for key in ("wall_mm", "light_wall_mm")}
+    key = min(shares, key=shares.__getitem__)
+    if shares[key] < 1:
+        chosen, least = getattr(specification, key), getattr(usual, key)
         yield Flag(
             "thin_wall",
-            "alert" if chosen < THIN_SHARE.value * making.wall_mm else "warning",
+            "alert" if shares[key] < THIN_SHARE.value else "warning",
             "shell",
-            f"The wall is {chosen:g} mm thick, under this style's usual {making.wall_mm:g} mm.",
+            f"The wall is {chosen:g} mm thick{' where it is unloaded' * (key != 'wall_mm')}, under this "
+            f"style's usual {least:g} mm.",
             "No strength is calculated. Thicken it, or reinforce and test the socket before it bears load.",
-            making.citation,
+            specification.design.template.making.citation,
             chosen,
-            (making.wall_mm, 15.0),
+            (least, 15.0),
         )
 
 
 def _printing(shell: Shell) -> Iterator[Flag]:
-    yield from over_limit(
-        shell.overhang_mm2,
-        OVERHANG_MM2,
-        "overhang",
-        "info",
-        "shell",
-        f"{shell.overhang_mm2 / 100:.0f} cm² of the shell overhangs by more than {OVERHANG_DEG.value:g} "
-        "degrees.",
-        "Print it with supports, and smooth any marks that they leave inside.",
-    )
     if shell.topples:
         yield Flag(
             "topples",
@@ -113,13 +120,13 @@ def _printing(shell: Shell) -> Iterator[Flag]:
             "warning",
             "shell",
             f"The shell measures {size} mm, and the printer takes {room} mm.",
-            "Use a larger printer and give its size as printer_mm, or carve the mould instead.",
+            "Use a larger printer and set its size, or carve the mould instead.",
             "derived: the shell's bounding box against the printer's",
         )
 
 
 def _openings(specification: Specification) -> Iterator[Flag]:
-    opens = any(hole.depth_mm is None for hole in specification.fitting.holes)
+    opens = specification.fitting.opens
     if opens:
         off = float(np.hypot(specification.anterior_mm, specification.lateral_mm))
         yield from over_limit(

@@ -10,9 +10,9 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import flare_length_mm
-from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm
 from socketassist.geometry.chart import Chart
+from socketassist.geometry.sections import curve_at
 
 SQUEEZE_MM = Figure(6.0, "assumed", "soft tissue gives about this much more than a style allows for")
 ACROSS = ("from front to back", "diagonally", "from side to side", "diagonally")
@@ -40,11 +40,7 @@ def donning(specification: Specification) -> Donning:
 def straight_donning(specification: Specification, socket: Chart | None = None) -> Donning:
     """For a rigid limb that goes straight in. `socket` is the inside, if a part is taken out to don it."""
     review, making = specification.design.review, specification.design.template.making
-    socket = socket or review.socket
-    # Above the middle of the flare, the brim opens and lets the limb in.
-    flare = flare_length_mm(specification.wall_mm, specification.flare_mm) / 2
-    top = np.maximum(review.trim - flare / socket.spacing[0], review.trim / 2)
-    short, angle_deg = undercut(review.layout.base, socket, top)
+    short, angle_deg = undercut(review.layout.base, socket or review.socket, gate(specification))
     if short <= (allowed := making.undercut_mm):
         return Donning(short)
     flag = Flag(
@@ -61,22 +57,32 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
     return Donning(short, (flag,))
 
 
-def undercut(limb: Chart, socket: Chart, top: Array) -> tuple[float, float]:
-    """How much narrower the socket is than the limb that must pass it, at worst, and across which angle.
+def gate(specification: Specification) -> Array:
+    """(spokes,): the highest ring that can stop the limb. Above the middle of its flare, the brim opens."""
+    review = specification.design.review
+    flare = flare_length_mm(specification.wall_mm, specification.flare_mm) / 2
+    return np.maximum(review.trim - flare / review.socket.spacing[0], review.trim / 2)
+
+
+def shortfall(limb: Chart, socket: Chart, top: Array) -> Array:
+    """(rings, spokes): how much narrower the socket is at each node than the limb that must pass it.
 
     Each point of the wall up to the ring `top` makes a gate with the one opposite, or with the opposite
     brim where that is lower. The limb must pass that gate at its widest below it.
     """
-    spoke = np.arange(len(top), dtype=float)[None]
-    half = len(top) // 2
-    rings = np.minimum(np.arange(int(top.max()) + 2)[:, None], top)
-    wall = grid.look_up(socket.points, rings, spoke)
+    half, count = len(top) // 2, min(int(top.max()) + 2, len(socket.radii))
+    rings = np.minimum(np.arange(count)[:, None], top)
+    wall = np.where((rings < top)[..., None], socket.points[:count], curve_at(socket.points, top))
     gates = norm(wall - np.roll(wall, half, axis=1))
-    widths = np.maximum.accumulate(norm(limb.points - np.roll(limb.points, half, axis=1)))
+    widths = np.maximum.accumulate(norm(limb.points[:count] - np.roll(limb.points[:count], half, axis=1)))
     lower = np.minimum(rings, np.roll(rings, half, axis=1))
+    passing = np.take_along_axis(widths, np.minimum(np.round(lower).astype(int), count - 1), 0)
     # On the way into the closed end the limb only gets narrower, and is meant to be squeezed.
-    short = np.where(
-        lower >= min(socket.spine.cap, top.min()), grid.look_up(widths, lower, spoke) - gates, -np.inf
-    )
+    return np.where(lower >= min(socket.spine.cap, top.min()), passing - gates, -np.inf)
+
+
+def undercut(limb: Chart, socket: Chart, top: Array) -> tuple[float, float]:
+    """The worst `shortfall`, and the angle across which it lies."""
+    short = shortfall(limb, socket, top)
     worst = np.unravel_index(short.argmax(), short.shape)
     return max(float(short[worst]), 0.0), float(worst[1] * 360 / len(top) % 180)

@@ -4,12 +4,14 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, model_validator
 
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Basis, Cited
 from socketassist.core.template import Angle, Text
 from socketassist.formats.files import about, read_bytes
+from socketassist.geometry.arrays import Array
 
 LIMIT_MB = 1
 MIN_RIM_MM = 2.0  # of material around a hole
@@ -61,11 +63,13 @@ class Hole(Checked):
 
 
 class SideHole(Checked):
-    """A level hole from the fitting's axis to the outside. Angles run clockwise from the front."""
+    """A level hole to the outside. Angles run clockwise from the front, so 90 is a right limb's lateral."""
 
     angle_deg: Angle
     height_mm: Size
     diameter_mm: Size
+    from_mm: Annotated[float, Strict(), Field(ge=0, le=60)] = 0  # where it starts, from the fitting's axis
+    mirrored: bool = False  # on a left limb, so that it stays medial or lateral
 
 
 class Nut(Checked):
@@ -75,9 +79,12 @@ class Nut(Checked):
 
 
 class Fitting(Hardware):
+    """The socket's flat end, and the holes for what is fixed to it."""
+
     folder: ClassVar[Path] = Path(__file__).parent / "fittings"
 
     face_diameter_mm: Annotated[Size, Field(ge=15)]
+    face_width_mm: Annotated[Size, Field(ge=15)] | None = None  # makes the face a square with round corners
     holes: Annotated[tuple[Hole, ...], Field(max_length=24)] = ()
     side_holes: Annotated[tuple[SideHole, ...], Field(max_length=12)] = ()
     nut: Nut | None = None
@@ -90,9 +97,24 @@ class Fitting(Hardware):
                 raise InputError(
                     f"a hole is too near the edge. Make face_diameter_mm at least {2 * reach + 0.05:.1f}."
                 )
+            reach = max(abs(hole.x_mm), abs(hole.y_mm)) + hole.diameter_mm / 2 + MIN_RIM_MM
+            if 2 * reach > (self.face_width_mm or self.face_diameter_mm):
+                raise InputError(f"a hole is too near the edge. Make face_width_mm at least {2 * reach:g}.")
             if hole.nut and not (self.nut and self.nut.across_flats_mm > hole.diameter_mm):
                 raise InputError("a hole has a nut. Add a [nut] table, with a nut wider than the hole.")
         return self
+
+    @property
+    def opens(self) -> bool:
+        """Whether a hole leads into the socket, as for a liner's pin."""
+        return any(hole.depth_mm is None for hole in self.holes)
+
+    def face(self, directions: Array) -> Array:
+        """(n, 3): the outline of the face, at the points that lie furthest in these level directions."""
+        radius = self.face_diameter_mm / 2
+        half = min(self.face_width_mm / 2, radius) if self.face_width_mm else radius
+        corner = max((half * 2**0.5 - radius) / (2**0.5 - 1), 0)  # so that the diagonal is the diameter
+        return (half - corner) * np.sign(directions) + corner * directions
 
     @property
     def height_mm(self) -> float:
@@ -103,6 +125,8 @@ class Fitting(Hardware):
 
 
 class Valve(Hardware):
+    """A bore through the wall, and the flat seat around it."""
+
     folder: ClassVar[Path] = Path(__file__).parent / "valves"
 
     diameter_mm: Annotated[Size, Field(le=40)]

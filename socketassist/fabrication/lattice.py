@@ -13,10 +13,11 @@ from socketassist.geometry.sections import curve_at, ring_at
 
 FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline to the end
 ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim's edge, and the flare below it
+COLUMN_MM, MIN_COLUMNS = 3.6, 72  # a chord this long lies 0.03 mm inside an adult's socket
 ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
 SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
 MIN_ROWS, MAX_ROWS = 40, 160
-STEEPEST_STEP = 2.0  # where the brim climbs more than this many spoke gaps in one, columns are added
+STEEPEST_STEP = 1.2  # where the brim climbs more than this many spoke gaps in one, columns are added
 PROBES = 32  # down each column, closest at the top, to find its distances from the trimline
 
 
@@ -34,6 +35,14 @@ class Lattice(Value):
     @property
     def edge_mm(self) -> float:
         return float(self.drops[-1 - ROUND_ROWS, 0])
+
+    def cut_back(self, field: Array) -> Array:
+        """A (rows, columns, ...) field on the rows of a lower brim, whose edge starts where the flare did."""
+        drops, start = self.drops[:, 0], len(self.drops) - 1 - ROUND_ROWS - FLARE_ROWS
+        wanted = drops[start] - self.edge_mm + drops[-ROUND_ROWS:]
+        rows = np.interp(-wanted, -drops[start:], np.arange(start, len(drops)))
+        edge = grid.look_up(field, rows[:, None], np.arange(field.shape[1], dtype=float)[None])
+        return np.concatenate([field[: start + 1], edge])
 
 
 def lay_lattice(
@@ -62,7 +71,9 @@ def lay_lattice(
             + [probes[0]]
         )
 
-    spokes = _columns(socket, near_brim(whole), most_splits)
+    girth = 2 * np.pi * socket.radii[: int(trim.min()) + 1].mean(1).max()
+    even = np.linspace(0, len(trim), min(max(int(girth / COLUMN_MM), MIN_COLUMNS), len(trim)), endpoint=False)
+    spokes = _columns(socket, even, near_brim(even), most_splits)
     top = near_brim(spokes)
     along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
     lengths = np.interp(top[0], np.arange(len(along)), along)
@@ -75,14 +86,13 @@ def lay_lattice(
     return Lattice(rings, spokes, np.append(np.full(count, flare), drops)[:, None], surface)
 
 
-def _columns(socket: Chart, rings: Array, most_splits: int) -> Array:
-    """The chart's spokes, and fractional ones between them where any of these rows is steep."""
-    spokes = rings.shape[1]
-    rows = grid.look_up(socket.points, rings, np.arange(spokes, dtype=float)[None])
-    gap = 2 * np.pi * curve_at(socket.radii, rings[-1]).mean() / spokes
+def _columns(socket: Chart, even: Array, rings: Array, most_splits: int) -> Array:
+    """The evenly spaced spokes, and more between them where any of these rows is steep."""
+    rows = grid.look_up(socket.points, rings, even[None])
+    gap = 2 * np.pi * grid.look_up(socket.radii, rings[-1], even).mean() / len(even)
     steps = norm(np.roll(rows, -1, axis=1) - rows).max(0)
     splits = np.clip(np.ceil(steps / (STEEPEST_STEP * gap)), 1, most_splits).astype(int)
-    return np.concatenate([spoke + np.arange(count) / count for spoke, count in enumerate(splits)])
+    return np.concatenate([at + even[1] * np.arange(n) / n for at, n in zip(even, splits, strict=True)])
 
 
 def _rows_per_ring(socket: Chart, trim: Array) -> Array:
@@ -103,10 +113,14 @@ def faces_below_edge(lattice: Lattice) -> Array:
     return np.vstack([_zipped(lattice.rings[: flare + 1]), _cells(lattice.surface[:rows], flare), end])
 
 
-def with_edge(lattice: Lattice, faces: Array) -> Array:
-    closing = lattice.rings[:-ROUND_ROWS].size
-    edge = _cells(lattice.surface, len(lattice.rings) - 1 - ROUND_ROWS)
-    return np.vstack([np.where(faces == closing, lattice.rings.size, faces), edge])
+def with_edge(surface: Array, faces: Array) -> Array:
+    """The faces below a (rows, columns, 3) surface's edge, of all in `faces`, and those of its edge."""
+    rows, columns = surface.shape[:2]
+    closing = faces == faces.max()
+    below = (closing | (faces < (rows - ROUND_ROWS) * columns)).all(1)
+    return np.vstack(
+        [np.where(closing, rows * columns, faces)[below], _cells(surface, rows - 1 - ROUND_ROWS)]
+    )
 
 
 def _zipped(rings: Array) -> Array:

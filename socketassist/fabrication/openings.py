@@ -1,14 +1,15 @@
 """What is cut out of the shell: the fitting's holes, a valve port and vents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
-from socketassist.fabrication.build import Feature
-from socketassist.fabrication.hardware import Fitting, Valve
-from socketassist.fabrication.solid import bore, mesh_of, prism
+from socketassist.core.scan import Side
+from socketassist.fabrication.build import EVERY_PART, Feature
+from socketassist.fabrication.hardware import Fitting, SideHole, Valve
+from socketassist.fabrication.solid import bore, circle, prism
 from socketassist.fabrication.wall import Wall
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm, smoothstep, unit, wrap
@@ -18,36 +19,64 @@ from socketassist.socket.measurement import Review
 VENT_SIDES = 16
 PAST_MM = 1.0  # a cutter runs this far past the surfaces that it opens
 FAR_MM = 200.0
+ROOF_REACH_MM, ROOF_STEP_MM = 45.0, 3.0
 SEAT_RAMP_MM = 7.0
 SEAT_SPARE_MM = 2.5  # about one face, so that the faces across the seat's rim are flat too
 VENT_PITCH = Figure(4.0, "assumed", "vents are this many diameters apart, and half that from other features")
-VENT_ZONE_SHARE = 0.5  # no vent where a zone has more say than this
+VENT_ZONE_SHARE = 0.5  # no vent where a zone has a greater share than this
 PATCH_SIZE_MM, PATCH_DEPTH_MM = 15.0, 1.5  # nor where the depth stands out this much from that around it
 MIN_LEVEL = 0.15  # where the normal's upright part is less, the surface is the socket's side, not its floor
 BUILT_UP_MM = 1.5  # a wall that has gained this much belongs to the pedestal or the valve's seat
-FEATURE_SAMPLES = 400  # over each other feature, to keep the vents away from it
 UP = np.array([0, 0, 1.0])
 
 
-def fitting_cuts(fitting: Fitting, wall: Wall) -> Iterator[Feature]:
+def fitting_cuts(fitting: Fitting, wall: Wall, side: Side) -> Iterator[Feature]:
     """The holes of a fitting, for a wall that stands in the bench's coordinates."""
     for hole in fitting.holes:
         at = np.array([hole.x_mm, hole.y_mm, 0])
-        depth = hole.depth_mm or _floor_over(wall, at, hole.diameter_mm / 2) + PAST_MM
+        depth = hole.depth_mm or _floor_over(wall.lining or wall, at, hole.diameter_mm / 2) + PAST_MM
         yield Feature(
             "fitting" if hole.depth_mm else "opening",
             bore(at - PAST_MM * UP, at + depth * UP, hole.diameter_mm),
         )
         if hole.nut and (nut := fitting.nut):
             out = unit(at) if at.any() else np.array([0, 1.0, 0])
-            side, corner = np.cross(UP, out) * nut.across_flats_mm / 2, out * nut.across_flats_mm / np.sqrt(3)
+            flat, corner = np.cross(UP, out) * nut.across_flats_mm / 2, out * nut.across_flats_mm / np.sqrt(3)
             far = FAR_MM * out
-            outline = np.array([-corner, side - corner / 2, side + far, far - side, -side - corner / 2])
+            outline = np.array([-corner, flat - corner / 2, flat + far, far - flat, -flat - corner / 2])
             yield Feature("nut", prism(at + nut.seat_mm * UP + outline, nut.thickness_mm * UP))
     for level in fitting.side_holes:
-        angle, start = np.radians(level.angle_deg), level.height_mm * UP
-        end = start - FAR_MM * np.array([np.sin(angle), np.cos(angle), 0])
-        yield Feature("fitting", bore(start, end, level.diameter_mm))
+        out, start = _outwards(level, side), level.height_mm * UP
+        yield Feature("fitting", bore(start + level.from_mm * out, start + FAR_MM * out, level.diameter_mm))
+
+
+def _outwards(hole: SideHole, side: Side) -> Array:
+    angle = np.radians(-hole.angle_deg if hole.mirrored and side == "left" else hole.angle_deg)
+    return -np.array([np.sin(angle), np.cos(angle), 0])
+
+
+def roofs(fitting: Fitting, side: Side) -> Array:
+    """(n, 3): points on the tops of the fitting's closed holes and slots, which a whole wall must cover."""
+    steps, points = np.arange(0, ROOF_REACH_MM, ROOF_STEP_MM)[:, None], [np.zeros((1, 3))]
+
+    def along(start: Array, out: Array, width_mm: float) -> list[Array]:
+        return [start + steps * out + share * width_mm * np.cross(UP, out) for share in (-0.5, 0, 0.5)]
+
+    for hole in fitting.holes:
+        at = np.array([hole.x_mm, hole.y_mm, 0])
+        if hole.depth_mm:
+            widths = np.arange(hole.diameter_mm, 0, -2 * ROOF_STEP_MM)
+            points += [circle(at + hole.depth_mm * UP, UP, width, VENT_SIDES) for width in widths]
+        if hole.nut and (nut := fitting.nut):
+            out = unit(at) if at.any() else np.array([0, 1.0, 0])
+            start = at - out * nut.across_flats_mm / 2 + (nut.seat_mm + nut.thickness_mm) * UP
+            points += along(start, out, nut.across_flats_mm)
+    for level in fitting.side_holes:
+        out = _outwards(level, side)
+        points += along(
+            level.from_mm * out + (level.height_mm + level.diameter_mm / 2) * UP, out, level.diameter_mm / 2
+        )
+    return np.vstack(points)
 
 
 def _floor_over(wall: Wall, at: Array, radius: float) -> float:
@@ -83,8 +112,9 @@ def valve_port(wall: Wall, valve: Valve, spoke: float, spokes: int) -> tuple[Arr
     seat = height[aside < radius].max()
     raised = (1 - smoothstep(aside, radius, radius + SEAT_RAMP_MM)) * np.maximum(seat - height, 0)
     raised *= 1 - smoothstep(np.arange(len(raised)), wall.below_flare, len(raised) - 1)[:, None]
-    port = bore(start - valve.diameter_mm / 2 * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm)
-    return wall.outer + raised[..., None] * axis, Feature("valve", port)
+    inwards = valve.diameter_mm / 2 + (norm(start - wall.lining.inner[row, column]) if wall.lining else 0)
+    port = bore(start - inwards * axis, start + (seat + PAST_MM) * axis, valve.diameter_mm)
+    return wall.outer + raised[..., None] * axis, Feature("valve", port, part=EVERY_PART)
 
 
 def unshaped(review: Review) -> Array:
@@ -95,12 +125,11 @@ def unshaped(review: Review) -> Array:
     return (above & ~zoned & ~patched).astype(float)
 
 
-def vents(
-    wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Sequence[Feature]
-) -> Iterator[Feature]:
+def vents(wall: Wall, diameter_mm: float, free: Array, plain: Array, others: Array) -> Iterator[Feature]:
     """Staggered rows of holes, at those of the wall's nodes that are `free`.
 
-    They keep clear of the brim, of the other cuts, and of what has been built onto the `plain` outer sheet.
+    They keep clear of the brim, of `others` (points on the other features), and of what has been built onto
+    the `plain` outer sheet.
     """
     pitch, body = VENT_PITCH.value * diameter_mm, wall.inner[: wall.below_flare + 1]
     heights, turn = body[..., 2], np.arange(len(wall.spokes))
@@ -108,7 +137,7 @@ def vents(
         return
     count = int(np.median(norm(body - np.roll(body, 1, axis=1)).sum(1)[free.any(1)]) / pitch)
     placed = [body[-1], wall.inner[norm(wall.outer - plain) > BUILT_UP_MM]]
-    placed += [mesh_of(other.solid).sample(FEATURE_SAMPLES) for other in others]
+    placed.append(others)
     for level, z in enumerate(
         np.arange(heights[free].min() + pitch / 2, heights[free].max(), pitch * 3**0.5 / 2)
     ):
@@ -118,5 +147,8 @@ def vents(
             start, end = body[rows[column], column], wall.outer[rows[column], column]
             if free[rows[column], column] and norm(np.vstack(placed) - start).min() > pitch / 2:
                 placed.append(start[None])
+                start = (wall.lining or wall).inner[rows[column], column]
                 past = (diameter_mm / 2 + PAST_MM) * unit(end - start)
-                yield Feature("vent", bore(start - past, end + past, diameter_mm, VENT_SIDES))
+                yield Feature(
+                    "vent", bore(start - past, end + past, diameter_mm, VENT_SIDES), part=EVERY_PART
+                )

@@ -9,14 +9,17 @@ from socketassist.fabrication.wall import Wall
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import TINY, Array, norm, smoothstep, unit
 
-LEAN_DEG = 38.0  # the pedestal widens no faster than this, so it prints without supports
+LEAN_DEG = 41.0  # the pedestal widens no faster than this, so it prints without supports
 FACE_POINTS = 96
 FACE_SPARE_MM = 0.3  # for flat faces cutting the corners of the fitting's circle
 STEADY_MM = 12.0  # how far inside the face's edge the weight should fall
-REACH = 1.7  # the pedestal takes in this many times the rings that close the chart's end
+REACH = 1.4  # the pedestal takes in this many times the rings that close the chart's end
 FADE = 0.6  # from this share of them on, it fades into the wall
 UNDER_LIP_MM = 5.0  # it also fades over this distance from a flare that overhangs it
 CLEAR_MM = 3.0  # around the fitting, the pedestal has not begun to fade
+PEAK = 3.0  # in the face's radii above the cap's centre: the pedestal's shoulders lean in towards this point
+FILLET_MM = 7.0
+CREASE_NODES = (1.2, 2.0)  # rows and columns
 MIN_CENTRE = 0.3  # of the way from the socket's end to the centre of its cap
 
 
@@ -29,42 +32,56 @@ def with_pedestal(wall: Wall, cap: int, cap_centre: Array, fitting: Fitting) -> 
     """
     outer, radius = wall.outer, fitting.face_diameter_mm / 2 + FACE_SPARE_MM
     # Under a very low brim, only a low point sees the wall all round the fitting.
-    share = np.clip(1 - np.cos(min(wall.rings[wall.below_flare].min() / cap, 1) * np.pi / 2), MIN_CENTRE, 1)
-    centre = share * cap_centre + (1 - share) * wall.inner[0].mean(0)
-    say = _say(wall, centre, cap)
+    raised = np.clip(1 - np.cos(min(wall.rings[wall.below_flare].min() / cap, 1) * np.pi / 2), MIN_CENTRE, 1)
+    centre = raised * cap_centre + (1 - raised) * wall.inner[0].mean(0)
+    share = _shares(wall, centre, cap)
     rays = unit(outer - centre)
-    if _meets(centre, rays[say < 1], radius + CLEAR_MM, fitting.height_mm):
+    if _meets(centre, rays[share < 1], radius + CLEAR_MM, fitting.height_mm):
         return None
 
-    angles = grid.spoke_angles(FACE_POINTS)
+    angles = grid.spoke_angles(FACE_POINTS) + np.pi / FACE_POINTS
     around = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1)
-    points = outer[::2, ::2][say[::2, ::2] > 0]
+    # Only what can't be printed unsupported rests on the pedestal. Higher up, the wall stands alone.
+    level = -wall.outwards[..., 2] > np.sin(np.radians(LEAN_DEG))
+    resting = (share > 0) & (level | (outer[..., 2] < fitting.height_mm))
+    points = outer[:, ::2][resting[:, ::2]]
     # A fitting's face keeps its size. Without one, the socket must stand by itself.
     weight = None if fitting.holes else np.average(outer.reshape(-1, 3), 0, grid.node_areas(outer).ravel())
-    face = _footprint(points, around, radius, weight)
-    hull = np.vstack([points, face, radius * around + [0, 0, fitting.height_mm]])
-    gain = np.zeros(say.shape)
-    gain[say > 0] = _exits(hull, centre, rays[say > 0]) - norm(outer - centre)[say > 0]
-    return outer + (say * np.maximum(gain, 0))[..., None] * rays
+    face = fitting.face(around) + FACE_SPARE_MM * around
+    foot = _footprint(points, around, weight)
+    peak = centre + np.array([0, 0, PEAK * radius])
+    hull = np.vstack([points, foot, face, face + np.array([0, 0, fitting.height_mm]), peak])
+    gain = np.full(share.shape, -FILLET_MM)
+    gain[share > 0] = _exits(hull, centre, rays[share > 0]) - norm(outer - centre)[share > 0]
+    gain = _filleted(gain)
+    # Above the holes, the hull's creases are smoothed away. No node loses any of its wall.
+    free = smoothstep(outer[..., 2] + gain * rays[..., 2], fitting.height_mm / 2, 1.5 * fitting.height_mm + 1)
+    gain += free * (grid.blur(gain, *CREASE_NODES) - gain)
+    return outer + (share * gain)[..., None] * rays
 
 
-def _say(wall: Wall, centre: Array, cap: int) -> Array:
+def _filleted(gain: Array) -> Array:
+    """The positive part, with its corner rounded: a fillet where the pedestal meets the wall."""
+    return np.maximum(gain, 0) + np.maximum(FILLET_MM - np.abs(gain), 0) ** 2 / (4 * FILLET_MM)
+
+
+def _shares(wall: Wall, centre: Array, cap: int) -> Array:
     """(rows, columns): how much of its push each node takes. None at the brim, or where it can't be seen."""
     hidden, rows = wall.hidden_from(centre), np.arange(len(wall.rings))[:, None]
     reach = min(REACH * cap, wall.rings[hidden & (rows < wall.below_flare)].min(initial=np.inf))
-    say = 1 - smoothstep(wall.rings, FADE * reach, reach)
-    say *= 1 - smoothstep(rows, wall.below_flare, wall.below_edge)
-    away = cKDTree(wall.outer[hidden]).query(wall.outer[say > 0], distance_upper_bound=UNDER_LIP_MM)[0]
-    say[say > 0] *= smoothstep(away, 0, UNDER_LIP_MM)
-    return say
+    share = 1 - smoothstep(wall.rings, FADE * reach, reach)
+    share *= 1 - smoothstep(rows, wall.below_flare, wall.below_edge)
+    away = cKDTree(wall.outer[hidden]).query(wall.outer[share > 0], distance_upper_bound=UNDER_LIP_MM)[0]
+    share[share > 0] *= smoothstep(away, 0, UNDER_LIP_MM)
+    return share
 
 
 def _exits(points: Array, centre: Array, rays: Array) -> Array:
     """How far each ray from `centre` goes within the points' hull, whose floor is dropped far below z = 0."""
-    planes = ConvexHull(np.vstack([points, centre + np.array([0, 0, 1.0])])).equations
+    planes = ConvexHull(points).equations
     planes = np.vstack([planes[planes[:, 2] > -1 + 1e-9], [0, 0, -1, -centre[2]]])
-    poles = (planes[:, :3] / -(planes[:, :3] @ centre + planes[:, 3])[:, None]).astype(np.float32)
-    batches = np.array_split(rays.astype(np.float32), len(rays) // 128 + 1)
+    poles = planes[:, :3] / -(planes[:, :3] @ centre + planes[:, 3])[:, None]
+    batches = np.array_split(rays, len(rays) // 128 + 1)
     return 1 / np.concatenate([(batch @ poles.T).max(1) for batch in batches])
 
 
@@ -74,11 +91,9 @@ def _meets(centre: Array, rays: Array, radius: float, height: float) -> bool:
     return bool((norm(centre[:2] + steps[..., None] * rays[:, :2]) < radius).any())
 
 
-def _footprint(points: Array, around: Array, radius: float, weight: Array | None) -> Array:
-    """A circle in z = 0, bulging wherever the socket would otherwise overhang it too far, or topple."""
+def _footprint(points: Array, around: Array, weight: Array | None) -> Array:
+    """The least outline in z = 0 that the socket neither overhangs too far nor topples from."""
     needs = (points @ around.T - np.tan(np.radians(LEAN_DEG)) * np.maximum(points[:, 2:], 0)).max(0)
     if weight is not None:
         needs = np.maximum(needs, around @ weight + STEADY_MM)
-    return (
-        ndimage.gaussian_filter1d(np.maximum(needs, radius), len(around) / 32, mode="wrap")[:, None] * around
-    )
+    return ndimage.gaussian_filter1d(np.maximum(needs, 1.0), len(around) / 32, mode="wrap")[:, None] * around

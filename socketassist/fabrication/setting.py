@@ -67,6 +67,7 @@ class Setting:
     level: str | None = None  # the only level that has it
     applies: Callable[[Any], bool] | None = None  # of the `Specification`: whether a form should show it
     option: str = ""  # a command-line option of its own, as "wall" for --wall
+    check: Callable[[str], None] | None = None  # raises `InputError` for a text that won't do
     whole: bool = False  # a number without a fraction
     hardware: type[Hardware] | None = None
     value: Any = None  # from `settings_for`: what the user chose, or None
@@ -94,6 +95,8 @@ class Setting:
             case "text" if isinstance(value, str):
                 if len(value) > (longest := self.limits[1] if self.limits else MAX_TEXT):
                     self._refuse(value, f"at most {longest:g} characters")
+                if self.check:
+                    self.check(value)
                 return value
         wanted = {"size": "three numbers", "switch": "true or false", "scan": "a scan file", "text": "text"}
         self._refuse(value, wanted.get(self.kind, "a name"))

@@ -10,17 +10,25 @@ from socketassist.core import registry
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Figure
 from socketassist.fabrication.hardware import Fitting, Valve
+from socketassist.fabrication.lettering import check_letters
 from socketassist.fabrication.setting import Setting
 from socketassist.geometry.sections import curve_at
 
 FLARE_SHARE = Figure(0.05, "assumed", "the brim turns out by this share of the socket's radius")
 USUAL_FLARE_MM = (1.5, 3.0)
+PAD_MM = Figure(10.0, "assumed", "a distal pad for an adult")
 
 
 def _usual_flare_mm(specification: Any) -> float:
+    if specification.design.template.brim:  # the design has its own
+        return 0.0
     review = specification.design.review
     radius = curve_at(review.socket.radii, review.trim).mean()
     return round(float(np.clip(FLARE_SHARE.value * radius, *USUAL_FLARE_MM)), 1)
+
+
+def _usual_pad_mm(specification: Any) -> float:
+    return float(round(PAD_MM.value * min(specification.design.limb.size, 1)))
 
 
 def _of_template(key: str) -> Any:
@@ -31,11 +39,21 @@ def _of_template(key: str) -> Any:
 CORE_SETTINGS = (
     Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15), option="wall",
             about="The thickness where the socket bears load."),
+    Setting("light_wall_mm", "Wall where unloaded", "number", lambda chosen: chosen.wall_mm, "mm", (1.5, 15),
+            about="The thickness between the loaded areas. It follows a wall that you type."),
     Setting("flare_mm", "Brim flare", "number", _usual_flare_mm, "mm", (0, 6),
             about="How far the shell's brim turns out beyond the mould."),
     Setting("vents", "Vents", "switch", False, about="Air holes, clear of the zones and the brim."),
     Setting("vent_diameter_mm", "Vent diameter", "number", 5.0, "mm", (2, 12),
             applies=lambda chosen: chosen.vents, about="Skin swells into larger holes."),
+    Setting("inner_socket", "Soft inner socket", "switch", False, group="Parts",
+            about="A flexible part with the design's shape. The shell becomes a frame around it."),
+    Setting("inner_socket_mm", "Inner socket's wall", "number", 3.0, "mm", (1.5, 8), group="Parts",
+            applies=lambda chosen: chosen.inner_socket),
+    Setting("distal_pad", "Distal pad", "switch", False, group="Parts",
+            about="A soft pad that meets the limb's end. The shell is deepened to hold it."),
+    Setting("distal_pad_mm", "Pad's thickness", "number", _usual_pad_mm, "mm", (3, 25), group="Parts",
+            applies=lambda chosen: chosen.distal_pad, about="At its middle; more if the design leaves more."),
     Setting("fitting", "Distal fitting", "choice", _of_template("fitting"), group="Hardware",
             hardware=Fitting, option="fitting",
             about="What bolts to the socket's end: a name, or your own TOML file."),
@@ -44,6 +62,9 @@ CORE_SETTINGS = (
     Setting("valve_angle_deg", "Valve position", "number", -135.0, "degrees", (-360, 360), group="Hardware",
             applies=lambda chosen: bool(chosen.valve),
             about="0 is anterior and 90 lateral. Medial and behind is away from bone and from knocks."),
+    Setting("alignment", "Aligned by", "choice", "limb_axis", choices=("plumb_lines", "limb_axis"),
+            group="Alignment", about="By plumb lines, the angles are the socket's midline's and the fitting "
+            "lies under its middle. By the limb's axis, they are the bone's and it lies under the end."),
     Setting("flexion_deg", "Flexion", "number", _of_template("flexion_deg"), "degrees", (-20, 45),
             group="Alignment", about="Leans the socket's top forwards."),
     Setting("contracture_deg", "Contracture", "number", 0.0, "degrees", (0, 45), group="Alignment",
@@ -56,6 +77,10 @@ CORE_SETTINGS = (
             about="Moves the fitting laterally from its usual place."),
     Setting("extension_mm", "Extension", "number", 0.0, "mm", (0, 200), group="Alignment",
             about="Makes the pedestal taller."),
+    Setting("marks", "Marks", "switch", True, group="Marks",
+            about="The side, the version, the label and any plumb lines, raised on the outside."),
+    Setting("label", "Label", "text", "", limits=(0, 36), group="Marks", option="label", check=check_letters,
+            applies=lambda chosen: chosen.marks, about="A case number, say. Anyone can read it."),
     Setting("density_g_ml", "Density", "number", 1.25, "g/ml", (0.3, 3), group="Machines",
             about="For the mass of a solid print. The usual value is that of PLA or PETG."),
     Setting("printer_mm", "Printer", "size", (300.0, 300.0, 400.0), "mm", (50, 2000), group="Machines",

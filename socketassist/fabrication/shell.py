@@ -3,32 +3,37 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from socketassist.core.errors import OutputError
 from socketassist.core.flags import Flag, ranked
 from socketassist.design.proposal import Design
-from socketassist.fabrication import checks, openings
-from socketassist.fabrication.bench import bench_frame
+from socketassist.fabrication import checks, marks, openings
+from socketassist.fabrication.bench import bench_frame, plumb_dimensions
 from socketassist.fabrication.build import (
+    EVERY_PART,
     Addition,
     Build,
-    End,
     Feature,
     Piece,
     build_shell,
     place_on_bench,
+    room_inside,
     shell_end,
+    unloaded_wall,
 )
 from socketassist.fabrication.donning import donning
+from socketassist.fabrication.pad import pad_piece, pad_room
 from socketassist.fabrication.parts import Dimension, Part, Shell
 from socketassist.fabrication.pedestal import with_pedestal
 from socketassist.fabrication.settings import Fabrication
-from socketassist.fabrication.solid import GRAIN_MM, Solid, mesh_of, placed, sound_mesh, union
+from socketassist.fabrication.solid import GRAIN_MM, Solid, placed, solid_of, sound_mesh, union
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import Wall, build_wall
 from socketassist.geometry.arrays import Array, unit
+from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame, perpendicular
 from socketassist.geometry.mesh import Mesh
 
@@ -38,6 +43,8 @@ __all__ = ["Shell", "make_shell"]
 SPLITS = (8, 3, 1)
 LIFTS_MM = range(0, 61, 3)  # added to the pedestal, in turn
 BED_MM = 4000.0  # the side of a block under the bed, larger than any part
+SAMPLE_MM = 4.0
+T = TypeVar("T")
 UP = (0.0, 0.0, 1.0)
 
 
@@ -49,89 +56,119 @@ def make_shell(design: Design, settings: Fabrication | None = None, *, version: 
     specification = Specification(design, settings)
     for most_splits in SPLITS[:-1]:
         with suppress(OutputError):
-            return _shell(specification, most_splits)
-    return _shell(specification, SPLITS[-1])
+            return _shell(specification, version, most_splits)
+    return _shell(specification, version, SPLITS[-1])
 
 
-def _shell(specification: Specification, most_splits: int) -> Shell:
-    review, wall_mm = specification.design.review, specification.wall_mm
-    wall = build_wall(review.socket, review.trim, wall_mm, specification.flare_mm, most_splits)
-    if wall.least_mm < wall_mm - checks.WALL_TOLERANCE_MM:
-        raise OutputError(
-            f"the wall can't be made thicker than {wall.least_mm:.1f} mm everywhere. Smooth the socket."
-        )
-    build = _on_bench(specification, wall)
-    build, additions = _additions(build, build.bench.to_local(wall.outer))
-    features = [each for each in additions if isinstance(each, Feature)]
-    pieces = {"shell": Piece("shell", "Shell", build.body)}
-    pieces |= {each.name: each for each in additions if isinstance(each, Piece)}
-    entry = donning(specification)
+def _shell(specification: Specification, version: int | None, most_splits: int) -> Shell:
+    inside = _inside(specification)
+    wall = _wall(specification, inside, most_splits)
+    build, additions = _with_valve(_on_bench(specification, inside, wall))
+    additions += [*_fitting(build), *_inner_socket(build), *pad_piece(build), *build_shell(build)]
+    pieces = {"shell": Piece("shell", "Frame" if wall.lining else "Shell", build.body)}
+    pieces |= {piece.name: piece for piece in _only(Piece, additions)}
+    lines = marks.plumb_lines(build)
+    if specification.marks:
+        outermost = pieces[build.end.fitting_in or "shell"]
+        additions += marks.marks(build, outermost, lines, version, _points_on(additions))
+    if specification.vents:
+        free = build.on_wall(openings.unshaped(build.design.review))[: wall.below_flare + 1] > 0.5
+        plain, diameter = build.bench.to_local(wall.outer), specification.vent_diameter_mm
+        additions += openings.vents(build.wall, diameter, free, plain, _points_on(additions))
+
+    features, entry = _only(Feature, additions), donning(specification)
+    names = dict.fromkeys(feature.name for feature in features)
     shell = Shell(
-        tuple(_part(build, piece, features) for piece in pieces.values()),
-        specification,
-        review.limb.frame.then(build.bench),
-        {
-            name: tuple(mesh_of(f.solid) for f in features if f.name == name)
-            for name in {f.name: 0 for f in features}
-        },
-        {},
-        wall.least_mm,
-        wall.flare_length_mm,
-        float(build.wall.inner[..., 2].min()),
-        checks.overhang_mm2(build.wall.mesh()),
-        entry.undercut_mm,
-        tuple(each for each in additions if isinstance(each, Dimension)),
+        parts=tuple(_part(build, piece, features) for piece in pieces.values()),
+        specification=specification,
+        bench=build.design.limb.frame.then(build.bench),
+        features={name: tuple(f.mesh for f in features if f.name == name) for name in names},
+        plumb_lines=lines,
+        least_wall_mm=wall.least_mm,
+        flare_length_mm=wall.flare_length_mm,
+        build_height_mm=float(build.wall.inner[..., 2].min()),
+        overhang_mm2=checks.overhang_mm2(build.wall.mesh()),
+        undercut_mm=entry.undercut_mm,
+        dimensions=(*plumb_dimensions(specification, build.bench), *_only(Dimension, additions)),
     )
-    flags = [*entry.flags, *checks.setting_flags(specification), *checks.shell_flags(shell)]
-    return replace(shell, flags=ranked([*flags, *(each for each in additions if isinstance(each, Flag))]))
+    quick = [*entry.flags, *checks.setting_flags(specification)]
+    built = [*checks.inside_overhang(build.wall), *checks.shell_flags(shell), *_only(Flag, additions)]
+    return replace(shell, flags=ranked([*quick, *built]))
 
 
-def _on_bench(specification: Specification, wall: Wall) -> Build:
+def _only(kind: type[T], additions: Sequence[Addition]) -> list[T]:
+    return [addition for addition in additions if isinstance(addition, kind)]
+
+
+def _points_on(additions: Sequence[Addition]) -> Array:
+    """(n, 3): points all over the features so far, for later ones to keep away from."""
+    meshes = [feature.mesh for feature in _only(Feature, additions)]
+    return np.vstack([np.zeros((0, 3)), *(m.sample(int(m.areas.sum() / SAMPLE_MM**2) + 1) for m in meshes)])
+
+
+def _inside(specification: Specification) -> Chart:
+    """The design, with room for the parts that the shell holds."""
+    socket = specification.design.review.socket
+    room = [*pad_room(specification), *room_inside(specification)]
+    return socket.with_radii(socket.radii + sum(room)) if room else socket
+
+
+def _wall(specification: Specification, inside: Chart, most_splits: int) -> Wall:
+    wall_mm, unloaded = specification.wall_mm, unloaded_wall(specification)
+    spared = max(wall_mm - specification.light_wall_mm, 0)
+    return build_wall(
+        inside,
+        specification.design.review.trim,
+        wall_mm,
+        specification.flare_mm,
+        most_splits,
+        thickness=wall_mm - spared * np.min(unloaded, 0) if unloaded else None,
+        lining_mm=specification.inner_socket_mm if specification.inner_socket else 0.0,
+    )
+
+
+def _on_bench(specification: Specification, inside: Chart, wall: Wall) -> Build:
     """The wall aligned on the bench, with a plugin's end or on the lowest pedestal that takes the fitting."""
-    side, spine = specification.design.limb.side, specification.design.review.socket.spine
-    bench = next(iter(place_on_bench(specification)), None) or bench_frame(wall.inner, specification, side, 0)
-    build = Build(specification, bench, wall.seen_from(bench))
+    bench = next(iter(place_on_bench(specification)), None) or bench_frame(wall.inner, specification)
+    build = Build(specification, bench, wall.seen_from(bench), inside)
     for end in shell_end(build):
-        return replace(
-            build, end=end, wall=build.wall if end.outer is None else replace(build.wall, outer=end.outer)
-        )
+        outer = build.wall.outer if end.outer is None else end.outer
+        return replace(build, end=end, wall=replace(build.wall, outer=outer))
     for lift in LIFTS_MM:
         lowered = bench.then(Frame(np.array([0, 0, -lift]), np.eye(3)))
-        upright = wall.seen_from(lowered)
-        outer = with_pedestal(upright, spine.cap, lowered.to_local(spine.centres[0]), specification.fitting)
-        if outer is not None:
-            return Build(specification, lowered, replace(upright, outer=outer), End(outer=outer))
+        upright, centre = wall.seen_from(lowered), lowered.to_local(inside.spine.centres[0])
+        if (outer := with_pedestal(upright, inside.spine.cap, centre, specification.fitting)) is not None:
+            return replace(build, bench=lowered, wall=replace(upright, outer=outer))
     raise OutputError(
         "the socket is too short to carry this fitting at this alignment. Reduce the angles and offsets, "
-        "raise the trimline or choose a smaller fitting."
+        "raise the trimline or choose a smaller fitting.",
+        code="socket_too_short",
     )
 
 
-def _additions(build: Build, plain: Array) -> tuple[Build, list[Addition]]:
-    """The build with any valve seat, and all that goes with it. `plain` is its outside as first built."""
-    specification, review, wall = build.specification, build.design.review, build.wall
-    additions: list[Addition] = list(_fitting(build))
-    if specification.valve:
-        spoke = float(review.socket.spoke_of(np.radians(specification.valve_angle_deg)))
-        outer, port = openings.valve_port(wall, specification.valve, spoke, len(review.trim))
-        build, additions = replace(build, wall=replace(wall, outer=outer)), [*additions, port]
-    additions += build_shell(build)
-    if specification.vents:
-        free = build.on_wall(openings.unshaped(review))[: wall.below_flare + 1] > 0.5
-        others = [each for each in additions if isinstance(each, Feature)]
-        additions += openings.vents(build.wall, specification.vent_diameter_mm, free, plain, others)
-    return build, additions
+def _with_valve(build: Build) -> tuple[Build, list[Addition]]:
+    """The build with any valve's seat raised on its wall, and the valve's bore."""
+    if not (valve := build.specification.valve):
+        return build, []
+    spoke = float(build.inside.spoke_of(np.radians(build.specification.valve_angle_deg)))
+    outer, port = openings.valve_port(build.wall, valve, spoke, build.inside.radii.shape[1])
+    return replace(build, wall=replace(build.wall, outer=outer)), [port]
 
 
 def _fitting(build: Build) -> Iterator[Feature]:
     if part := build.end.fitting_in:
-        for hole in openings.fitting_cuts(build.specification.fitting, build.wall):
-            yield replace(hole, part=part)
+        for hole in openings.fitting_cuts(build.specification.fitting, build.wall, build.design.limb.side):
+            yield replace(hole, part=EVERY_PART if hole.name == "opening" else part)
+
+
+def _inner_socket(build: Build) -> Iterator[Piece]:
+    if lining := build.wall.lining:
+        yield Piece("inner_socket", "Inner socket", solid_of(lining.mesh()), "flexible")
 
 
 def _part(build: Build, piece: Piece, features: Sequence[Feature]) -> Part:
     """A piece with its features, proved sound and stood on the printer's bed."""
-    own = [feature for feature in features if feature.part == piece.name]
+    own = [feature for feature in features if feature.part in (piece.name, EVERY_PART)]
     solid = union([piece.solid, *(feature.solid for feature in own if feature.action == "add")])
     cuts = [feature.solid for feature in own if feature.action == "cut"]
     cuts.append(Solid.cube((BED_MM,) * 3).translate((-BED_MM / 2, -BED_MM / 2, -BED_MM)))

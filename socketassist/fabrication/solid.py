@@ -23,7 +23,7 @@ SIDES = 32
 GRAIN_MM = 2.0**-13  # every vertex is a multiple of this, which 32-bit floats hold exactly up to 2 m
 # A cut that grazes a vertex can leave a knot of slivers too tight to mend. Moved by a hair, it misses.
 NUDGES_MM = ((0, 0, 0), (0.013, 0.007, 0.011), (-0.009, 0.017, -0.013), (0.019, -0.015, 0.005))
-SLIVERS_MM = (0.01, 0.02, 0.005, 0.015)
+SLIVERS_MM = (0.002, 0.01, 0.02, 0.005)
 MIN_AREA_MM2 = 1e-8
 CRUMB_MM3 = 20.0  # a loose chip or a bubble that is smaller than this is left by a grazing cut, and goes
 
@@ -88,7 +88,23 @@ def rounded_box(
 
 def loft(rings: Array) -> Solid:
     """The solid through (rings, points, 3) loops, closed at both ends. They may turn either way."""
-    mesh = grid.grid_mesh(rings)
+    return _outward(grid.grid_mesh(rings))
+
+
+def slab(front: Array, back: Array) -> Solid:
+    """The solid between two (rows, columns, 3) patches that don't touch."""
+    rows, columns = front.shape[:2]
+    node = np.arange(rows * columns).reshape(rows, columns)
+    a, b, c, d = node[:-1, :-1], node[1:, :-1], node[1:, 1:], node[:-1, 1:]
+    sheet = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+    rim = np.concatenate([node[:-1, 0], node[-1, :-1], node[:0:-1, -1], node[0, :0:-1]])
+    after = np.roll(rim, -1)
+    sides = np.stack([after, rim, rim + node.size, after, rim + node.size, after + node.size], -1)
+    faces = np.vstack([sheet, sheet[:, ::-1] + node.size, sides.reshape(-1, 3)])
+    return _outward(Mesh(np.vstack([front, back]).reshape(-1, 3), faces))
+
+
+def _outward(mesh: Mesh) -> Solid:
     return solid_of(mesh if volume_mm3(mesh) > 0 else Mesh(mesh.vertices, mesh.faces[:, ::-1]))
 
 

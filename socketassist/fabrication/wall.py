@@ -12,7 +12,14 @@ from scipy.spatial import cKDTree
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
-from socketassist.fabrication.lattice import FLARE_ROWS, ROUND_ROWS, faces_below_edge, lay_lattice, with_edge
+from socketassist.fabrication.lattice import (
+    FLARE_ROWS,
+    ROUND_ROWS,
+    Lattice,
+    faces_below_edge,
+    lay_lattice,
+    with_edge,
+)
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
 from socketassist.geometry.chart import Chart
@@ -23,14 +30,18 @@ from socketassist.geometry.slivers import untangled
 BRIM_GAIN = Figure(7 / 6, "assumed", "a printed wall of 6 mm is made about 7 mm thick at the brim")
 FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many times as far as it turns out")
 MIN_FLARE_LENGTH_MM = 5.0
+BRIM_WALLS = 1.7  # the brim thickens over this many times the wall
+LINED_BRIM_MM = Figure(12.0, "assumed", "a frame's edge starts this far under its inner socket's soft brim")
+CLEARANCE_MM = 0.12  # between parts that fit together
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
 MIN_COSINE = 0.3
-EVEN_COLUMNS = 3
+EVEN_COLUMNS = 2
 MAX_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
 SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
+TOLERANCE_MM = 0.2  # the most by which the wall may fall short anywhere
 CLOSE_ENOUGH_MM, MAX_PASSES = 0.03, 8
 # A face's corners, the middles of its edges and its centre, each as the mean of six corners.
 _FACE_PLACES = [[0] * 6, [1] * 6, [2] * 6, [0, 1] * 3, [1, 2] * 3, [2, 0] * 3, [0, 1, 2] * 2]
@@ -48,6 +59,7 @@ class Wall(Value):
     faces: Array  # of one sheet, facing out of the socket; the node after the last closes its end
     least_mm: float  # below the rounded edge
     flare_length_mm: float
+    lining: "Wall | None" = None  # a soft inner socket, which stands a little above this wall's brim
 
     @property
     def below_flare(self) -> int:
@@ -70,7 +82,8 @@ class Wall(Value):
     def seen_from(self, frame: Frame) -> "Wall":
         faces = self.faces[:, ::-1] if np.linalg.det(frame.axes) < 0 else self.faces
         inner, outer = frame.to_local(self.inner), frame.to_local(self.outer)
-        return replace(self, inner=inner, outer=outer, outwards=self.outwards @ frame.axes.T, faces=faces)
+        outwards, lining = self.outwards @ frame.axes.T, self.lining and self.lining.seen_from(frame)
+        return replace(self, inner=inner, outer=outer, outwards=outwards, faces=faces, lining=lining)
 
     def grown(self, mm: float) -> "Wall":
         """The wall with its outside moved out by a small clearance."""
@@ -89,20 +102,62 @@ class Wall(Value):
 
 def flare_length_mm(wall_mm: float, flare_mm: float) -> float:
     """How far down the wall the brim's flare and thickening run."""
-    return max(FLARE_LENGTH.value * flare_mm, BRIM_GAIN.value * wall_mm, MIN_FLARE_LENGTH_MM)
+    return max(FLARE_LENGTH.value * flare_mm, BRIM_WALLS * wall_mm, MIN_FLARE_LENGTH_MM)
 
 
-def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most_splits: int = 8) -> Wall:
-    """Under a steep trimline, each gap between spokes is split into up to `most_splits` columns."""
-    length = flare_length_mm(wall_mm, flare_mm)
+def build_wall(
+    socket: Chart,
+    trim: Array,
+    wall_mm: float,
+    flare_mm: float,
+    most_splits: int = 8,
+    *,
+    thickness: Array | None = None,
+    lining_mm: float = 0.0,
+) -> Wall:
+    """A wall around a socket, `wall_mm` thick unless a (rings, spokes) `thickness` says otherwise.
+
+    With `lining_mm`, the socket is the inside of a lining, and the wall fits over that. Under a steep
+    trimline, each gap between columns is split into up to `most_splits`.
+    """
+    length = max(flare_length_mm(wall_mm, flare_mm), LINED_BRIM_MM.value * bool(lining_mm))
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
     drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
     gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
+    local = wall_mm if thickness is None else grid.look_up(thickness, lattice.rings, lattice.spokes[None])
+    lined = lining_mm + SPARE_MM + CLEARANCE_MM if lining_mm else 0.0
     # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
     body = slice(-ROUND_ROWS)
-    surface, wanted = lattice.surface[body], wall_mm * gain[body] + SPARE_MM
-    laid = faces_below_edge(lattice)
+    wanted = (local * gain)[body] + lined + SPARE_MM
+    least = np.broadcast_to(local, lattice.rings.shape)[body] + lined + SPARE_MM - TOLERANCE_MM
+    outwards, faces, depth, gaps = _pushed_out(socket, trim, lattice, flare, wanted, least)
+    least_mm = float(gaps.min() - lined - SPARE_MM)
+
+    def between(surface: Array, rings: Array, outwards: Array, low: Array, high: Array) -> Wall:
+        low, high = _rounded(low, high, drops[-len(surface) :])
+        inner, outer = (surface + reach[..., None] * outwards for reach in (low, high))
+        return Wall(
+            inner, outer, outwards, rings, lattice.spokes, with_edge(surface, faces), least_mm, length
+        )
+
+    whole = (lattice.surface, lattice.rings, outwards)
+    if not lining_mm:
+        return between(*whole, flare, flare[body] + depth)
+    inner = (lattice.surface + flare[..., None] * outwards)[body]
+    soft = flare[body] + _evened(_thickness(inner, outwards[body], np.array(lining_mm + SPARE_MM), faces)[0])
+    seat = lattice.cut_back(np.pad(soft, ((0, ROUND_ROWS), (0, 0)), "edge")) + CLEARANCE_MM
+    outside = np.maximum((flare[body] + depth)[:-FLARE_ROWS], seat[body] + (wanted - lined)[:-FLARE_ROWS])
+    surface, rings, outwards = map(lattice.cut_back, whole)
+    return replace(between(surface, rings, outwards, seat, outside), lining=between(*whole, flare, soft))
+
+
+def _pushed_out(
+    socket: Chart, trim: Array, lattice: Lattice, flare: Array, wanted: Array, least: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The least smoothed directions that carry the wall, its faces, and each node's reach and thickness."""
+    body, laid = slice(-ROUND_ROWS), faces_below_edge(lattice)
+    surface = lattice.surface[body]
     for smoothing, share in DIRECTIONS:
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
@@ -110,26 +165,15 @@ def build_wall(socket: Chart, trim: Array, wall_mm: float, flare_mm: float, most
         faces = untangled(Mesh(_closed(inner), laid), _closed(outwards[body]), TILTED)
         if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
             continue
-        thickness, gaps = _thickness(inner, outwards[body], wanted, faces)
-        thickness = _evened(thickness)
-        modest = (thickness < MAX_STRETCH * wanted).all()
-        if modest and _stays_apart(surface, outwards[body], flare[body] + thickness, faces):
-            break
-    else:
-        raise OutputError(
-            f"the socket has a hollow too sharp for a wall of {wall_mm:g} mm. Smooth it, lower the trimline "
-            "there or choose a thinner wall."
-        )
-    low, high = _rounded(flare, flare[body] + thickness, drops)
-    return Wall(
-        lattice.surface + low[..., None] * outwards,
-        lattice.surface + high[..., None] * outwards,
-        outwards,
-        lattice.rings,
-        lattice.spokes,
-        with_edge(lattice, faces),
-        float(gaps.min() - SPARE_MM),
-        length,
+        reach, gaps = _thickness(inner, outwards[body], wanted, faces)
+        reach = _evened(reach)
+        modest = (reach < MAX_STRETCH * wanted).all() and (gaps > least).all()
+        if modest and _stays_apart(surface, outwards[body], flare[body] + reach, faces):
+            return outwards, faces, reach, gaps
+    raise OutputError(
+        "the socket has a hollow too sharp for so thick a wall. Smooth it, lower the trimline there or "
+        "choose a thinner wall.",
+        code="sharp_hollow",
     )
 
 
@@ -205,5 +249,6 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
     others = np.roll(cells, 1, axis=1)
     sag = np.abs(dot(outer[cells] - outer[others], ways[cells] - ways[others])).max(1) / 8
     probes = cells[sag > SPARE_MM / 2][:, _FACE_PLACES].reshape(-1, 6)
-    np.minimum.at(gaps, probes[:, 0], pushed_clear(probes, planes=False)[0])
+    shortfall = wanted[probes].min(1) - pushed_clear(probes, planes=False)[0]
+    np.minimum.at(gaps, probes[:, 0], wanted[probes[:, 0]] - shortfall)
     return thickness.reshape(inner.shape[:2]), gaps.reshape(inner.shape[:2])

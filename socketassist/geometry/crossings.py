@@ -2,32 +2,40 @@
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, dot, unit
+from socketassist.geometry.arrays import TINY, Array, dot, unit
 from socketassist.geometry.mesh import Mesh
 
 TOUCHING_MM = 1e-9  # a corner this close to a plane lies in it, as a shared corner does despite rounding
+BATCH = 4096  # pairs of faces at a time, which stay in the processor's cache
+# Shifts and masks that spread a number's ten bits to every third place.
+SPREAD_BITS = ((16, 0x030000FF), (8, 0x0300F00F), (4, 0x030C30C3), (2, 0x09249249))
 
 
 def self_crossings(mesh: Mesh) -> Array:
     """(n, 2): the pairs of faces of which one's edge passes through the other."""
-    corners = mesh.vertices[mesh.faces]
-    a, b = _overlapping(corners.min(1), corners.max(1))
+    first, second, third = (mesh.vertices.take(corner, axis=0) for corner in mesh.faces.T)
+    low, high = np.minimum(np.minimum(first, second), third), np.maximum(np.maximum(first, second), third)
+    a, b = _overlapping(low, high)
     normals = unit(mesh.area_vectors)
-    levels = dot(normals, corners[:, 0])
-    by_corner = [np.ascontiguousarray(corners[:, corner]) for corner in range(3)]
+    levels = dot(normals, first)
+    planes, corners = np.column_stack([normals, levels]), np.stack([first, second, third], axis=1)
     for _ in range(2):  # each must have corners on both sides of the other's plane
-        normal, level = normals.take(a, axis=0), levels.take(a)
-        p, q, r = (dot(normal, corner.take(b, axis=0)) - level for corner in by_corner)
-        both = (np.maximum(np.maximum(p, q), r) > TOUCHING_MM) & (
-            np.minimum(np.minimum(p, q), r) < -TOUCHING_MM
-        )
+        batches = (slice(start, start + BATCH) for start in range(0, len(a) + 1, BATCH))
+        both = np.concatenate([_straddles(planes.take(a[s], 0), corners.take(b[s], 0)) for s in batches])
         a, b = b[both], a[both]
     line = unit(np.cross(normals[a], normals[b]))
-    first, second = (
+    own, theirs = (
         _span(corners[one], normals[other], levels[other], line) for one, other in ((a, b), (b, a))
     )
-    shared = np.minimum(first[1], second[1]) - np.maximum(first[0], second[0])
+    shared = np.minimum(own[1], theirs[1]) - np.maximum(own[0], theirs[0])
     return np.stack([a, b], axis=1)[shared > 1e3 * TOUCHING_MM]
+
+
+def _straddles(planes: Array, corners: Array) -> Array:
+    """Whether each (n, 3, 3) triangle has corners on both sides of its (n, 4) normal and level."""
+    x, y, z, level = planes.T
+    p, q, r = (x * corner[0] + y * corner[1] + z * corner[2] - level for corner in corners.transpose(1, 2, 0))
+    return (np.maximum(np.maximum(p, q), r) > TOUCHING_MM) & (np.minimum(np.minimum(p, q), r) < -TOUCHING_MM)
 
 
 def _span(corners: Array, normals: Array, levels: Array, line: Array) -> tuple[Array, Array]:
@@ -69,16 +77,10 @@ def _overlap(one: Array, other: Array) -> Array:
 
 
 def _near_together(points: Array) -> Array:
-    """An order in which each half, quarter and so on of the points is compact."""
-    count = 1 << (len(points) - 1).bit_length()
-    order: Array = np.arange(count)
-    padded = np.vstack([points, np.full((count - len(points), 3), np.nan)]).astype(np.float32).T
-    groups = 1
-    while groups * 2 < count:
-        order = order.reshape(groups, -1)
-        members = padded.take(order, axis=1)
-        spread = np.nan_to_num(np.fmax.reduce(members, 2) - np.fmin.reduce(members, 2))
-        keys = members[spread.argmax(0), np.arange(groups)]
-        order = np.take_along_axis(order, np.argsort(keys, axis=1), 1).ravel()  # NaNs sort last
-        groups *= 2
-    return order[order < len(points)]
+    """Morton order, in which points that are close in the list are close in space."""
+    columns = np.ascontiguousarray(points.T)
+    columns -= columns.min(1, keepdims=True)
+    cells = (columns * (1023 / max(columns.max(), TINY))).astype(np.int32)
+    for shift, mask in SPREAD_BITS:
+        cells = (cells | cells << shift) & mask
+    return np.argsort(cells[0] | cells[1] << 1 | cells[2] << 2)

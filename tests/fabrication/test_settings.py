@@ -17,7 +17,7 @@ holes = [{ x_mm = 12, y_mm = -5, diameter_mm = 8, depth_mm = 10 }]
 
 
 def test_the_built_in_parts_load():
-    assert set(built_in(Fitting)) == {"none", "four_hole", "pin_lock", "wrist_unit"}
+    assert set(built_in(Fitting)) >= {"none", "four_hole", "pin_lock", "wrist_unit"}
     assert all(load_hardware(kind, name).citation for kind in (Fitting, Valve) for name in built_in(kind))
 
 

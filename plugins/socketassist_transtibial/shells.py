@@ -1,0 +1,131 @@
+"""How a below-knee socket is usually made: its wall, its alignment, and each suspension's hardware."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.design.proposal import Design
+from socketassist.fabrication.setting import Setting
+from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.specification import Specification
+from socketassist.geometry.arrays import Array, smoothstep, wrap
+from socketassist.geometry.grid import spoke_angles
+
+from . import wedge
+
+LIGHT_SHARE = Figure(0.7, "assumed", "of the loaded wall, between the areas that carry the load")
+SMALL_CHILD = Figure(0.85, "assumed", "of an adult's size: a larger child takes an adult's hardware")
+CHILD_KG = Figure(45.0, "assumed", "children's components are usually rated to about this weight")
+CHILD_WALL_SHARE = Figure(0.75, "assumed", "of an adult's wall")
+_LOADED = "where a socket takes the limb's weight, or passes it to the fitting"
+COLLAR_MM = (Figure(-25.0, "assumed", _LOADED), Figure(12.0, "assumed", _LOADED))  # from the tendon
+FRONT_DEG = Figure(50.0, "assumed", "the front wall is bent hardest, late in stance")
+END_MM = Figure(35.0, "assumed", _LOADED)
+BLEND_MM = 14.0
+CARVE_EDGE = (0.5, 0.9)  # of the way to a carve's edge: the wall thins over its last, shallow part
+PIN_LEAN_DEG = Figure(15.0, "assumed", "a liner's pin finds its lock up to about this angle")
+
+# fmt: off
+SETTINGS = (
+    Setting("windows", "Windows in the frame", "switch", False, group="Parts", level="transtibial",
+            about="Over the fibular head, the tibia's end and the calf. They need a soft inner socket."),
+    Setting("medial_wedge", "Medial wedge", "switch", False, group="Parts", level="transtibial",
+            applies=lambda chosen: bool(chosen.medial_wedge) or wedge.has_room(chosen.design),
+            about="A removable grip above the medial condyle. Usual where the knee can't get in without."),
+)
+# fmt: on
+
+
+def is_small_child(design: Design) -> bool:
+    """Whether a child's wall and hardware suit this limb."""
+    limb = design.limb
+    return limb.is_child and limb.size < SMALL_CHILD.value and (limb.patient.weight_kg or 0) <= CHILD_KG.value
+
+
+def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[str, Any]]:
+    """A design from a template that names no suspension keeps one wall all over, on the limb's axis."""
+    yield "inner_socket", bool(fabrication.windows)
+    if design.suspension is None:
+        return
+    child, making = is_small_child(design), design.template.making
+    wall_mm = making.wall_mm * (CHILD_WALL_SHARE.value if child else 1)
+    yield from {"wall_mm": wall_mm, "alignment": "plumb_lines", "medial_wedge": wedge.is_needed}.items()
+    if fabrication.wall_mm is None and not fabrication.windows:  # a frame needs all its wall
+        yield "light_wall_mm", round(LIGHT_SHARE.value * wall_mm, 1)
+    if making.fitting == "four_hole":
+        yield "fitting", ("shuttle_lock" if design.suspension == "pin" else "four_hole") + "_child" * child
+    if design.suspension == "suction":
+        yield "valve", "small" if child else True
+
+
+def unloaded_wall(design: Design) -> Array:
+    """(rings, spokes): 1 away from the carves, the collar at the tendon, the front wall and the end."""
+    layout, scale = design.review.layout, design.limb.scale
+    up = (layout.skin.heights - layout.datum_z) / scale
+    low, high = (figure.value for figure in COLLAR_MM)
+    above, below = smoothstep(up, high, high + BLEND_MM), 1 - smoothstep(up, low - BLEND_MM, low)
+    from_front = np.abs(wrap(spoke_angles(up.shape[1]))) - np.radians(FRONT_DEG.value)
+    below *= smoothstep(from_front * layout.skin.radii, 0, BLEND_MM)
+    below *= smoothstep(up + layout.length_mm / scale, END_MM.value, END_MM.value + BLEND_MM)
+    unloaded = below + above * (design.suspension != "supracondylar")  # then the wings carry the prosthesis
+    for name, distance in layout.distances.items():
+        if design.target_mm(name) > 0:
+            unloaded *= smoothstep(distance, *CARVE_EDGE)
+    return unloaded
+
+
+def flags(specification: Specification) -> Iterator[Flag]:
+    """Whether the hardware suits the suspension."""
+    suspension, fitting = specification.design.suspension, specification.fitting
+    lean = specification.flexion_deg + specification.contracture_deg
+    if suspension == "pin" and not fitting.opens:
+        yield Flag(
+            "no_lock",
+            "alert",
+            "fitting",
+            "The socket is shaped for a pin, but its fitting has no opening for one.",
+            "Choose a fitting with a lock, or another suspension.",
+            "derived: nothing else holds this socket on",
+        )
+    if fitting.opens and lean > PIN_LEAN_DEG.value:
+        yield Flag(
+            "pin_leans",
+            "warning",
+            "fitting",
+            f"The liner's pin meets its lock at {lean:g} degrees.",
+            "Set less of the flexion in the socket, and the rest in the adapter below the lock.",
+            PIN_LEAN_DEG.citation,
+            lean,
+            (0.0, PIN_LEAN_DEG.value),
+        )
+    if suspension == "suction" and not specification.valve:
+        yield Flag(
+            "no_valve",
+            "warning",
+            "valve",
+            "The socket is shaped for suction, but has no valve to let the air out.",
+            "Add the valve port, or drill one.",
+            "derived: the limb can't enter a sealed socket",
+        )
+    if specification.valve and specification.windows and specification.inner_socket:
+        yield Flag(
+            "valve_leaks",
+            "warning",
+            "inner_socket",
+            "Air can reach the valve's bore from the windows, between the frame and the inner socket.",
+            "Use a valve that seals against the inner socket.",
+            "derived: suction needs an airtight socket",
+        )
+    if specification.windows and not specification.inner_socket:
+        yield Flag(
+            "no_windows",
+            "warning",
+            "shell",
+            "The windows are left out, because flesh would swell through them.",
+            "Add the soft inner socket.",
+            "derived: the limb needs support all over",
+        )
+    yield from wedge.flags(specification)

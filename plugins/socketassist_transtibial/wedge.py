@@ -1,0 +1,152 @@
+"""A removable wedge above the medial condyle, after Fillauer (Orthotics and Prosthetics, 1968).
+
+The medial wall is opened out until the condyles pass. The wedge gives back the design's shape: it is pushed
+in once the limb is home, and a key on its back drops into a slot in the wall.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.design.proposal import Design
+from socketassist.fabrication.build import Build, Feature, Piece
+from socketassist.fabrication.donning import Donning, gate, shortfall, straight_donning
+from socketassist.fabrication.solid import rounded_box, slab
+from socketassist.fabrication.specification import Specification
+from socketassist.fabrication.wall import CLEARANCE_MM
+from socketassist.geometry.arrays import Array, smoothstep, unit, wrap
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.grid import look_up, normals, spoke_angles
+from socketassist.geometry.sections import ring_at
+
+_SHAPE = "a wedge that covers the medial condyle's upper slope"
+MIDDLE_DEG = Figure(-85.0, "assumed", _SHAPE)
+HALF_WIDTH_DEG = (Figure(18.0, "assumed", _SHAPE), Figure(52.0, "assumed", _SHAPE))  # full, and faded out
+RISE_MM = (Figure(25.0, "assumed", _SHAPE), Figure(60.0, "assumed", _SHAPE))  # the same, above the tendon
+THICKNESS_MM = (Figure(5.0, "assumed", "thinner, it can't be handled"), Figure(22.0, "assumed", _SHAPE))
+EASY_SHARE = Figure(0.6, "assumed", "of the undercut that a style allows: what is left with the wedge out")
+MIN_HEIGHT_MM = 25.0  # of wall above the wedge's foot
+MIN_SHARE = 0.5  # where the wedge has less of its thickness than this, it can't be what lets the limb in
+EDGE_MM = 0.5  # its feathered edge is still a line or two of the printer's
+UNDER_BRIM_MM, ROUNDED_MM = 4.5, 7.0  # it stops under the brim's rounded edge, and its own top is rounded
+ROWS, COLUMNS = 36, 41
+KEY_MM = (20.0, 6.0, 2.5)  # its length, its height, and how far it enters the wall
+KEY_DROP_MM = 17.0  # under the wedge's top
+PAST_MM = 12.0
+
+
+def has_room(design: Design) -> bool:
+    """Whether the medial wall is high enough to hold a wedge."""
+    foot, top = _extent(design, np.radians([MIDDLE_DEG.value]))
+    return bool((top - foot)[0] * design.review.socket.spacing[0] > MIN_HEIGHT_MM * design.limb.scale)
+
+
+def is_needed(specification: Specification) -> bool:
+    """Whether the knee can't get in without a wedge, and more easily with one."""
+    design = specification.design
+    if not (without := straight_donning(specification)).flags or not has_room(design):
+        return False
+    return _donning_with(specification, _room(specification)).undercut_mm < without.undercut_mm - 1
+
+
+def _has_wedge(specification: Specification) -> bool:
+    return specification.medial_wedge and has_room(specification.design)
+
+
+def _shares(design: Design) -> Array:
+    """(rings, spokes): how much of its thickness the wedge has at each node."""
+    layout = design.review.layout
+    aside = np.abs(np.degrees(wrap(spoke_angles(len(design.review.trim)) - np.radians(MIDDLE_DEG.value))))
+    up = (layout.skin.heights - layout.datum_z) / design.limb.scale
+    rising = smoothstep(up, *(figure.value for figure in RISE_MM))
+    return rising * (1 - smoothstep(aside, *(figure.value for figure in HALF_WIDTH_DEG)))
+
+
+def _room(specification: Specification) -> Array:
+    design, shares = specification.design, _shares(specification.design)
+    short = shortfall(design.review.layout.base, design.review.socket, gate(specification))
+    held = shares[: len(short)]
+    excess = (short - EASY_SHARE.value * design.template.making.undercut_mm) / np.maximum(held, MIN_SHARE)
+    return shares * np.clip(excess[held > MIN_SHARE].max(initial=0), *(mm.value for mm in THICKNESS_MM))
+
+
+def _donning_with(specification: Specification, room: Array) -> Donning:
+    socket = specification.design.review.socket
+    return straight_donning(specification, socket.with_radii(socket.radii + room))
+
+
+def room_inside(specification: Specification) -> Iterator[Array]:
+    """(rings, spokes): how far the medial wall is opened out, if there is a wedge."""
+    if _has_wedge(specification):
+        yield _room(specification)
+
+
+def donning(specification: Specification) -> Iterator[Donning]:
+    """With the wedge out, if there is one."""
+    for room in room_inside(specification):
+        yield _donning_with(specification, room)
+
+
+def flags(specification: Specification) -> Iterator[Flag]:
+    if specification.medial_wedge and not has_room(specification.design):
+        yield Flag(
+            "no_wedge",
+            "warning",
+            "medial_wedge",
+            "The wedge is left out, because the medial wall is too low to hold one.",
+            "Raise the trimline over the medial condyle.",
+            RISE_MM[0].citation,
+        )
+
+
+def _extent(design: Design, angles: Array) -> tuple[Array, Array]:
+    """The rings of the wedge's foot and of its top, at these angles."""
+    review, layout = design.review, design.review.layout
+    spokes, rings = review.socket.spoke_of(angles), np.arange(len(review.socket.radii), dtype=float)
+    heights = look_up(layout.skin.heights, rings[:, None], spokes[None])
+    trim = np.interp(spokes, np.arange(len(review.trim)), review.trim, period=len(review.trim))
+    foot = ring_at(heights, layout.datum_z + RISE_MM[0].value * design.limb.scale)
+    return foot, trim - UNDER_BRIM_MM / review.socket.spacing[0]
+
+
+def wedge_parts(build: Build) -> Iterator[Piece | Feature]:
+    """The wedge, its key, and the slot that takes the key."""
+    if not _has_wedge(build.specification):
+        return
+    design, spacing = build.design, build.inside.spacing[0]
+    angles = np.radians(MIDDLE_DEG.value + HALF_WIDTH_DEG[1].value * np.linspace(-1, 1, COLUMNS)[2:-2])
+    foot, top = _extent(design, angles)
+    tall = (top - foot) * spacing > ROUNDED_MM
+    # Rows crowd towards the top, where the face turns back to meet the wall.
+    shares = np.sin(np.linspace(0, np.pi / 2, ROWS))[:, None]
+    rings, spokes = (foot + shares * (top - foot))[:, tall], build.inside.spoke_of(angles[tall])[None]
+    face, seat = (look_up(chart.points, rings, spokes) for chart in (design.review.socket, build.inside))
+    rays = unit(look_up(build.inside.spine.rays(build.inside.radii.shape[1])[1], rings, spokes))
+    fall = np.minimum((rings[-1] - rings) * spacing / ROUNDED_MM, 1)
+    thickness = np.linalg.norm(seat - face, axis=-1) * np.sqrt(1 - (1 - fall) ** 2)
+    back = seat - CLEARANCE_MM * rays
+    front = back - np.maximum(thickness - CLEARANCE_MM, EDGE_MM)[..., None] * rays
+    yield Piece("medial_wedge", "Medial wedge", slab(*map(build.bench.to_local, (front, back))), "flexible")
+
+    column = int(np.abs(angles[tall] - np.radians(MIDDLE_DEG.value)).argmin())
+    row = int(
+        np.abs((rings[-1, column] - rings[:, column]) * spacing - KEY_DROP_MM * design.limb.scale).argmin()
+    )
+    out = look_up(normals(build.inside.points), rings[row, column], spokes[0, column]) @ build.bench.axes.T
+    across = unit(np.cross([0, 0, 1.0], out))
+    at = Frame(
+        build.bench.to_local(back[row, column]), np.stack([across, np.cross(unit(out), across), unit(out)])
+    )
+    length, height, depth = np.array(KEY_MM) * min(design.limb.scale, 1)
+    root = -0.7 * thickness[row, column]
+    yield Feature(
+        "wedge_key", rounded_box(at, length, height, (root, depth), height / 2), "add", "medial_wedge"
+    )
+    length, height = length + 2 * CLEARANCE_MM, height + 2 * CLEARANCE_MM
+    through = build.wall.least_mm + PAST_MM
+    yield Feature("wedge_slot", rounded_box(at, length, height, (root, through), height / 2), part="shell")
+    yield Feature(
+        "wedge_slot", rounded_box(at, length, height, (root, through), height / 2), part="inner_socket"
+    )

@@ -1,0 +1,95 @@
+"""Windows in a rigid frame, through which a soft inner socket can give."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.fabrication.build import Build, Feature
+from socketassist.fabrication.solid import hull
+from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.grid import spoke_angles
+
+STRUT_MM = Figure(14.0, "assumed", "of frame between a window and the brim, the fitting or another opening")
+VALVE_MM = 16.0  # from a valve's middle to the foot of its seat
+SIZES = (1.0, 0.8, 0.62)  # tried in turn, where there is little room
+SHIFTS = (0.0, 0.3, -0.3, 0.6, -0.6)  # up the wall, in half heights: the window still covers its place
+ROUNDNESS = 2.5  # a superellipse's exponent: 2 is an ellipse
+CORNERS = 40
+PAST_MM = 14.0  # the cutter runs this far inside and outside the wall, which curves away from it
+
+
+@dataclass(frozen=True)
+class Window:
+    """Its size is for an average limb, and assumed."""
+
+    label: str
+    angle_deg: float
+    up_mm: float  # from the patellar tendon
+    half_width_mm: float
+    half_height_mm: float
+
+
+def _windows(build: Build) -> Iterator[Window]:
+    """Over the two bony points that most often hurt, and over the calf below the popliteal support."""
+    layout, limb = build.design.review.layout, build.design.limb
+    for name, label, width, height in (
+        ("fibular_head", "the fibular head", 18, 22),
+        ("distal_tibia", "the tibia's end", 15, 22),
+    ):
+        angle, z = layout.skin.place_of(limb.local(name))
+        yield Window(label, float(np.degrees(angle)), z - layout.datum_z, width, height)
+    yield Window("the calf", 180, -0.55 * layout.length_mm, 24, 0.2 * layout.length_mm / limb.size)
+
+
+def window_cuts(build: Build) -> Iterator[Feature | Flag]:
+    """Each window, as large and as near its place as leaves a strut all round it."""
+    specification, wall, size = build.specification, build.wall, build.design.limb.size
+    if not (specification.windows and specification.inner_socket):
+        return
+    taken, missing = [wall.inner[-1]], []
+    if specification.valve:
+        column = np.abs(
+            wall.spokes - build.inside.spoke_of(np.radians(specification.valve_angle_deg % 360))
+        ).argmin()
+        low = wall.inner[:, column]
+        taken.append(low[low[:, 2] < wall.inner[..., 2].min() + 2 * VALVE_MM])
+    for window in _windows(build):
+        for share, shift in product(SIZES, SHIFTS):
+            half = share * size * np.array([window.half_width_mm, window.half_height_mm])
+            frame, thickness = build.spot(window.angle_deg, window.up_mm + shift * half[1])
+            outline = _outline(half)
+            rim = frame.to_world(outline)
+            apart = norm(np.vstack(taken)[:, None] - np.vstack([rim, frame.origin])).min()
+            if min(apart, rim[:, 2].min() - specification.fitting.height_mm) > STRUT_MM.value * size:
+                taken.append(rim)
+                yield Feature("window", hull(_cutter(frame, outline, thickness, build)))
+                break
+        else:
+            missing.append(window.label)
+    if missing:
+        yield Flag(
+            "no_windows",
+            "info",
+            "shell",
+            f"The frame has no room for a window over {' or '.join(missing)}.",
+            "The inner socket still cushions it.",
+            STRUT_MM.citation,
+        )
+
+
+def _outline(half: Array) -> Array:
+    angles = spoke_angles(CORNERS)
+    circle = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    return np.sign(circle) * np.abs(circle) ** (2 / ROUNDNESS) * np.append(half, 0)
+
+
+def _cutter(frame: Frame, outline: Array, thickness_mm: float, build: Build) -> Array:
+    """The corners of a cutter that widens with the wall's curve, so that the window's sides are square."""
+    radius = float(np.median(build.inside.radii))
+    ends = [outline * [1 + z / radius, 1, 0] + [0, 0, z] for z in (-PAST_MM, thickness_mm + PAST_MM)]
+    return frame.to_world(np.vstack(ends))
