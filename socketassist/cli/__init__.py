@@ -1,5 +1,7 @@
 """The `socketassist` command: a thin layer over the public API."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -8,8 +10,13 @@ from pathlib import Path
 from socketassist import SocketAssistError
 from socketassist.cli.output import print_line
 
+# New objects between garbage collections. At Python's 700, imports spend 0.15 s looking for none to free.
+GC_THRESHOLD = 100_000
+
 
 def main() -> None:
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # nor need the libraries be searched as the process ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(

@@ -1,7 +1,14 @@
-"""Writing coloured meshes as binary glTF, which any 3D viewer opens."""
+"""Writing coloured meshes as binary glTF, which any 3D viewer opens.
 
+trimesh could write it, but nothing else in a design from an STL, OBJ, GLB or 3MF scan imports trimesh, and
+that import alone takes 0.1 to 0.2 s: up to a tenth of the whole command.
+"""
+
+import json
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +16,8 @@ from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.mesh import Mesh
 
 MM_PER_METRE = 1000
-ROUGHNESS = 0.7  # matt, so that highlights don't hide the colours
+_FLOAT, _UNSIGNED_INT = 5126, 5125
+_VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,28 +32,71 @@ class Body(Value):
 
 def glb_bytes(bodies: Sequence[Body]) -> bytes:
     """A scene as glTF wants it: in metres, with y up, the front towards +z, and linear colours."""
-    import trimesh  # slow to import
+    views: list[dict[str, Any]] = []
+    accessors: list[dict[str, Any]] = []
+    data = bytearray()
 
-    scene = trimesh.Scene()
-    for body in bodies:
-        colours, solid = _linear(body.colours), body.opacity == 1
-        material = trimesh.visual.material.PBRMaterial(
-            name=body.name,
-            baseColorFactor=np.append(colours if colours.ndim == 1 else np.ones(3), body.opacity),
-            metallicFactor=0,
-            roughnessFactor=ROUGHNESS,
-            alphaMode="OPAQUE" if solid else "BLEND",
-            doubleSided=solid,
+    def stored(values: Array) -> int:
+        indices = values.ndim == 1
+        values = values.astype("<u4" if indices else "<f4")
+        target = _INDEX_DATA if indices else _VERTEX_DATA
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": values.nbytes, "target": target})
+        kind = (
+            {"componentType": _UNSIGNED_INT, "type": "SCALAR"}
+            if indices
+            else {
+                "componentType": _FLOAT,
+                "type": "VEC3",
+                "min": values.min(0).tolist(),
+                "max": values.max(0).tolist(),
+            }
         )
-        visual = trimesh.visual.TextureVisuals(material=material)
-        if colours.ndim == 2:
-            visual.vertex_attributes["color"] = colours
+        accessors.append({"bufferView": len(accessors), "count": len(values)} | kind)
+        data.extend(values.tobytes())
+        return len(accessors) - 1
+
+    meshes, materials = [], []
+    for index, body in enumerate(bodies):
         normals = body.mesh.vertex_normals
         normals[norm(normals) < 0.5] = 0, 0, 1  # each must have unit length, even with no area round it
-        vertices = _y_up(body.mesh.vertices) / MM_PER_METRE
-        mesh = trimesh.Trimesh(vertices, body.mesh.faces, None, _y_up(normals), visual=visual, process=False)
-        scene.add_geometry(mesh, node_name=body.name, geom_name=body.name)
-    return scene.export(file_type="glb", include_normals=True)
+        attributes = {
+            "POSITION": stored(_y_up(body.mesh.vertices) / MM_PER_METRE),
+            "NORMAL": stored(_y_up(normals)),
+        }
+        colours = _linear(body.colours)
+        if colours.ndim == 2:
+            attributes["COLOR_0"], colours = stored(colours), np.ones(3)
+        primitive = {"attributes": attributes, "indices": stored(body.mesh.faces.ravel()), "material": index}
+        meshes.append({"name": body.name, "primitives": [primitive]})
+        finish = {
+            "baseColorFactor": [*colours.tolist(), body.opacity],
+            "metallicFactor": 0,
+            "roughnessFactor": 0.7,
+        }
+        solid = body.opacity == 1
+        materials.append(
+            {
+                "name": body.name,
+                "pbrMetallicRoughness": finish,
+                "alphaMode": "OPAQUE" if solid else "BLEND",
+                "doubleSided": solid,
+            }
+        )
+    tree = {
+        "asset": {"version": "2.0", "generator": "socketassist"},
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(bodies)))}],
+        "nodes": [{"name": body.name, "mesh": index} for index, body in enumerate(bodies)],
+        "meshes": meshes,
+        "materials": materials,
+        "accessors": accessors,
+        "bufferViews": views,
+        "buffers": [{"byteLength": len(data)}],
+    }
+    text = json.dumps(tree, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(data), b"BIN") + data
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
 def _y_up(vectors: Array) -> Array:

@@ -44,16 +44,14 @@ def test_the_preview_shows_carves_red_reliefs_blue_and_the_bones_through_both(de
     assert size % 4 == 0 and int.from_bytes(data[8:12], "little") == len(data)
     assert {m["name"] for m in tree["materials"] if m["alphaMode"] == "BLEND"} == {"limb", "socket"}
 
-    def values(name, kind, width):
+    def values(name):
         accessor = tree["accessors"][tree["meshes"][-1]["primitives"][0]["attributes"][name]]
         start = tree["bufferViews"][accessor["bufferView"]]["byteOffset"]
-        return np.frombuffer(binary, kind, width * accessor["count"], start).reshape(-1, width)[:, :3]
+        return np.frombuffer(binary, "<f4", 3 * accessor["count"], start).reshape(-1, 3)
 
     def colour_at(landmark):
         x, y, z = design.limb.local(landmark) / 1000
-        return values("COLOR_0", "u1", 4)[
-            np.linalg.norm(values("POSITION", "<f4", 3) - [x, z, -y], axis=1).argmin()
-        ]
+        return values("COLOR_0")[np.linalg.norm(values("POSITION") - [x, z, -y], axis=1).argmin()]
 
     assert colour_at("patellar_tendon").argmax() == 0
     assert colour_at("fibular_head").argmax() == 2
