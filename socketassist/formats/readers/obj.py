@@ -76,7 +76,7 @@ def read_obj(data: bytes, companions: Companions) -> Iterator[Part]:
         yield whole
         return
     uv = _texture_coordinates(found.uv)
-    mapped = ((uv_faces >= 0) & (uv_faces < len(uv))).all(1)
+    mapped: Array = (uv_faces.min(1) >= 0) & (uv_faces.max(1) < len(uv))
     groups = 2 * notes[polygon, 4] + mapped
     names, order = list(found.materials), np.argsort(groups, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
