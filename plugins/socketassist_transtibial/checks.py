@@ -31,10 +31,8 @@ _BACK_WALL = "above the tendon on an average knee, the highest flared edge that 
 POPLITEAL_MM, HAMSTRING_MM = Figure(18, "assumed", _BACK_WALL), Figure(8, "assumed", _BACK_WALL)
 UNFLARED_MM = Figure(6, "assumed", "an edge with no shelf digs in, so it must be this much lower")
 FULL_SHELF_MM = 10.0  # an edge that stands this far off the wall counts as flared
-BACK_WALL_DEG, HAMSTRINGS_DEG = (
-    36,
-    (12, 28),
-)  # from the middle of the back: its width, and where the tendons begin
+BACK_WALL_DEG = 33  # from the middle of the back
+HAMSTRINGS_DEG = (12, 28)  # from there, the hollow of the knee gives way to the tendons
 
 
 def limb_flags(limb: Limb) -> Iterator[Flag]:
@@ -75,6 +73,8 @@ def socket_flags(review: Review) -> Iterator[Flag]:
 
 def _back_wall(review: Review) -> Iterator[Flag]:
     """The thigh turns about the knee, so an excess of height costs the angle that it subtends there."""
+    if review.origin and not review.origin.trimline_found:
+        return
     layout, size = review.layout, review.limb.size
     aside = np.abs(np.degrees(spoke_angles(len(review.trim))) - 180)
     edge = curve_at(layout.skin.points, review.trim)

@@ -7,7 +7,6 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.design.depths import Target
-from socketassist.geometry.arrays import Array
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 
@@ -15,7 +14,8 @@ GRIPS = ("medial_supracondylar", "lateral_supracondylar")
 GRIP_MM = Figure(10, "assumed", "the walls above the condyles are this much narrower than the condyles")
 MIN_GRIP_MM = Figure(4, "assumed", "with less of a ledge than this, the condyles slip out in swing")
 MAX_SQUEEZE = Figure(0.6, "assumed", "a grip takes up at most this share of the flesh over the bone")
-CONDYLES_MM = (15, 48)  # above the tendon, on an average knee
+CONDYLES_MM = (15, 45)  # above the tendon, on an average knee
+GRIP_SHARE = 0.4  # of a grip's size: only its middle is above the condyles
 AIR_GAP_MM = Figure(4, "assumed", "suction pulls the limb's end into a larger gap, and it swells")
 LOOSE_PERCENT = Figure(1, "assumed", "a socket that is larger than its limb pumps air")
 SHORT_MM = Figure(75, "assumed", "a shorter limb has too little wall to steady the knee from side to side")
@@ -27,8 +27,8 @@ def grip_targets(layout: Layout) -> Iterator[tuple[str, Target]]:
     if not all(name in zones for name in GRIPS):
         return
     cores = [layout.cores[name] for name in GRIPS]
-    medial, lateral = (float(layout.base.points[..., 0].ravel()[core].mean()) for core in cores)
-    needed = medial - lateral - _condyles_mm(layout, layout.base.points) + GRIP_MM.value * size
+    medial, lateral = (float(layout.base.points[_middle(layout, name)][0]) for name in GRIPS)
+    needed = medial - lateral - _condyles_mm(layout) + GRIP_MM.value * size
     usual = sum(zones[name].depth_mm for name in GRIPS)
     for name, core in zip(GRIPS, cores, strict=True):
         least, most = (size * mm for mm in zones[name].usual_mm)
@@ -39,20 +39,24 @@ def grip_targets(layout: Layout) -> Iterator[tuple[str, Target]]:
 
 def grip_mm(review: Review) -> float:
     """How much narrower the socket is between its grips, at its narrowest, than the limb's condyles."""
-    layout, across = review.layout, review.socket.points[..., 0]
-    walls = []
+    layout, walls = review.layout, []
     for name, side in zip(GRIPS, (1, -1), strict=True):
-        rings, spokes = np.divmod(layout.cores[name], across.shape[1])
-        spoke = spokes[layout.shares[name][rings, spokes].argmax()]
-        column = (layout.shares[name][:, spoke] > 0) & review.inside[:, spoke]
-        walls.append((side * across[column, spoke]).min(initial=np.inf))
-    return _condyles_mm(layout, layout.base.points) - float(sum(walls))
+        spoke = _middle(layout, name)[1]
+        column = (layout.distances[name][:, spoke] < GRIP_SHARE) & review.inside[:, spoke]
+        walls.append((side * review.socket.points[column, spoke, 0]).min(initial=np.inf))
+    return _condyles_mm(layout) - float(sum(walls))
 
 
-def _condyles_mm(layout: Layout, points: Array) -> float:
-    above = (layout.skin.heights - layout.datum_z) / layout.limb.scale
-    condyles = points[..., 0][(above > CONDYLES_MM[0]) & (above < CONDYLES_MM[1])]
-    return float(np.ptp(condyles if len(condyles) else points[-1, :, 0]))
+def _middle(layout: Layout, zone: str) -> tuple[int, int]:
+    return divmod(int(layout.distances[zone].argmin()), layout.tissue.shape[1])
+
+
+def _condyles_mm(layout: Layout) -> float:
+    """The limb's greatest width over the condyles, straight below the grips, where it must pass them."""
+    spokes = [_middle(layout, name)[1] for name in GRIPS]
+    above = (layout.skin.heights[:, spokes].mean(1) - layout.datum_z) / layout.limb.scale
+    medial, lateral = layout.base.points[:, spokes, 0].T
+    return float(np.interp(np.linspace(*CONDYLES_MM, 12), above, medial - lateral).max())
 
 
 def suspension_flags(review: Review) -> Iterator[Flag]:

@@ -130,6 +130,7 @@ class Brim(_Sourced):
 class Finish(_Sourced):
     """What is done to the wall between the zones."""
 
+    blend_mm: Annotated[float, Strict(), Field(ge=0, le=8)] = 0  # the zones' edges are blurred over this
     fairing_mm: Size = 0  # bumps and hollows up to about this size are smoothed away
     thin_cover_mm: Size = 0  # bone with less tissue than this over it gets a relief
     thin_relief_mm: Annotated[float, Strict(), Field(ge=0, le=6)] = 0

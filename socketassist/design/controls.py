@@ -75,11 +75,13 @@ class Control:
 
 def controls_of(review: Review, plan: Plan, edits: Edits, handwork: Handwork) -> tuple[Control, ...]:
     """Every control, group by group."""
+    plain = list(_plain(review, edits))
     return (
         *_zones(review, plan, edits),
         *_patches(review, handwork),
-        *_plain(review, edits),
+        *(control for control in plain if control.group == "size"),
         *_trimline(edits),
+        *(control for control in plain if control.group == "trimline"),
         *_girths(review, edits),
         *_trimline_points(review, edits),
         *_places(review, edits),

@@ -21,6 +21,7 @@ SHALLOWEST = Figure(0.5, "assumed", "an uncertain carve keeps at least this shar
 FADE_MM = 8.0  # of further uncertainty, over which it gets there
 DEEPENING = Figure(0.5, "assumed", "a relief deepens by this share of the cover that is missing")
 CORRECTIONS, MAX_CORRECTION = 2, 0.35  # of a zone's amplitude, for what smoothing takes off its peak
+FINISH_CORRECTION_MM = 1.0  # even a zone of no depth must make up for what blending brings into it
 MISSED_MM = Figure(0.5, "assumed", "about the error of making a socket")
 
 
@@ -100,17 +101,16 @@ def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Ar
 
     The peaks allow for the layout's `finish`, which is not in the field.
     """
-    amplitudes = dict(depths)
-    for _ in range(CORRECTIONS + 1):
-        field = gross + np.tensordot([amplitudes[name] for name in layout.shares], layout.stacked_shares, 1)
-        finished = layout.limb.chart.blur(field + layout.finish, LIGHT_SMOOTHING_MM)
-        for name, peak in core_depths(layout, finished).items():
-            # A neighbour's peak can't be undone from here, so the correction is bounded.
-            room = MAX_CORRECTION * abs(depths[name])
-            amplitudes[name] = float(
-                np.clip(amplitudes[name] + depths[name] - peak, depths[name] - room, depths[name] + room)
-            )
-    return field
+    wanted = np.array([depths[name] for name in layout.shares])
+    # A neighbour's peak can't be undone from here, so the correction is bounded.
+    room = np.maximum(MAX_CORRECTION * np.abs(wanted), FINISH_CORRECTION_MM if layout.template.finish else 0)
+    amplitudes = wanted
+    for _ in range(CORRECTIONS):
+        field = gross + layout.finish + np.tensordot(amplitudes, layout.stacked_shares, 1)
+        peaks = core_depths(layout, layout.limb.chart.blur(field, LIGHT_SMOOTHING_MM))
+        short = wanted - [peaks[name] for name in layout.shares]
+        amplitudes = np.clip(amplitudes + short, wanted - room, wanted + room)
+    return gross + np.tensordot(amplitudes, layout.stacked_shares, 1)
 
 
 def missed(review: Review, depths: Mapping[str, float]) -> Iterator[Flag]:

@@ -13,6 +13,10 @@ from socketassist.socket.checks import MIN_SD_MM, USUAL_SDS
 from socketassist.socket.measurement import Review
 
 PENALTY = {"alert": 0.7, "warning": 0.12, "info": 0.015}  # assumed: an alert halves the score
+ON_BONE, BONE_WEIGHT = (
+    ("pressure_on_bone", "carve_over_bone"),
+    3,
+)  # these injure, so each adds this many warnings
 DEVIATION_PENALTY = Figure(0.04, "assumed", "orders sockets; it doesn't measure comfort")
 
 
@@ -47,6 +51,7 @@ def _scored(name: str, review: Review) -> Ranked:
     deviation = rms(np.array(sds)) if sds else 0.0
     counts = {severity: sum(flag.severity == severity for flag in review.flags) for severity in WORST_FIRST}
     minor = DEVIATION_PENALTY.value * deviation + sum(PENALTY[s] * counts[s] for s in ("warning", "info"))
+    minor += PENALTY["warning"] * BONE_WEIGHT * sum(flag.code in ON_BONE for flag in review.flags)
     # All the lesser faults together cost less than one alert.
     alert = PENALTY["alert"]
     score = 100 * np.exp(-alert * (counts["alert"] + minor / (minor + alert)))

@@ -16,9 +16,10 @@ from socketassist.socket.layout import Layout
 from socketassist.socket.trimline import closed_spline, heights_of
 
 MAX_BULGE_MM = Figure(10.0, "assumed", "a shelf reaches up to this much further, to clear a bulge below it")
-WALL_BELOW_MM = (22.0, 36.0)  # below the trimline: the wall that a shelf stands out from
+WALL_BELOW_MM = (22.0, 40.0)  # below the trimline: the wall that a shelf stands out from
 ROUNDING_MM = 3.0  # above the trimline, the mould turns upwards again over about this height
 MIN_LENGTH_MM = 10.0  # however small the limb, a shorter flare is too sharp a hollow for a printed wall
+MIN_RADIUS_MM = 11.0  # at the flare's foot, which a 6 mm wall must go round on the outside
 SLOPE_BLUR = np.radians(8)  # so that a corner of the trimline leaves no crease in the wall below it
 FOLD_EASING_MM = 2.0
 # In a socket from elsewhere, a wall that leaves the limb faster than this, in mm per mm, is flaring.
@@ -37,7 +38,7 @@ def build_up(layout: Layout, trim: Array, shelf_mm: float | None = None, flare_p
         reach = usual_shelf_mm(layout) if shelf_mm is None else shelf_mm
         reach += min(_bulge_mm(layout, trim, brim.shelf), reach)
         out = out + _shelf_share(brim.shelf, len(trim)) * np.maximum(reach - out, 0)
-    above = _above_trimline(layout, trim)
+    above, length = _above_trimline(layout, trim), np.maximum(length, np.sqrt(2 * MIN_RADIUS_MM * out))
     # A parabola, which leaves the wall without a crease, and above the trimline levels off from its slope.
     turning = np.clip(1 + above / length, 0, 1) ** 2
     levelling = -2 * ROUNDING_MM / length * np.expm1(-np.maximum(above, 0) / ROUNDING_MM)

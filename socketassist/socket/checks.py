@@ -25,7 +25,8 @@ _BONE = "bone just under the skin doesn't tolerate pressure, whatever the publis
 BONE_WARNING_MM = Figure(1.0, "assumed", _BONE)
 BONE_ALERT_MM = Figure(2.5, "assumed", _BONE)
 BRIM_OFF_MM = Figure(25, "assumed", "for an average limb; brims of one style differ by less")
-ROUNDING_MM, ASSUMED_SLACK_MM = 0.05, 0.5
+ROUNDING_MM, ASSUMED_SLACK_MM = 0.05, 0.5  # by which a depth may pass a published, or an assumed, range
+FLUSH_MM = 0.3  # less than this is neither a carve nor a relief
 
 
 @registry.hook
@@ -96,11 +97,13 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
             sd = max(abs(bound - min(max(zone.depth_mm, low), high)) / USUAL_SDS, MIN_SD_MM.value)
             sds = USUAL_SDS + abs(depth - bound) / sd
             tighter, whose = depth > high, "the assumed" if zone.basis == "assumed" else "the experts'"
+            found = f"{'a carve' if depth > 0 else 'a relief'} of {abs(depth):.1f} mm"
+            found = found if abs(depth) >= FLUSH_MM else "the wall follows the limb"
             yield Flag(
                 "zone_depth",
                 milder(grade(sds)) if zone.basis == "assumed" else grade(sds),  # a guess counts for less
                 name,
-                f"{zone.label}: {'a carve' if depth > 0 else 'a relief'} of {abs(depth):.1f} mm, "
+                f"{zone.label}: {found}, "
                 f"{abs(depth - bound):.1f} mm "
                 f"{'tighter' if tighter else 'looser'} "
                 f"than {whose} range of {low:.3g} to {high:.3g} mm.",
@@ -130,7 +133,8 @@ def _trimmed_zones(review: Review) -> Iterator[Flag]:
 def _brim(review: Review) -> Iterator[Flag]:
     layout, limb = review.layout, review.limb
     usual = trimline.usual(layout)
-    if np.array_equal(usual, review.trim):
+    follows_mould = layout.template.as_is or (review.origin and not review.origin.trimline_found)
+    if follows_mould or np.array_equal(usual, review.trim):
         return
     own, theirs = (curve_at(layout.skin.points, trim) for trim in (review.trim, usual))
     apart = cKDTree(theirs).query(own)[0] / limb.scale
@@ -157,7 +161,7 @@ def _sizing(review: Review) -> Iterator[Flag]:
                 grade((change - sizing.change_percent) / sizing.sd),
                 name,
                 f"The socket is {'looser' if loose else 'tighter'} than usual. {sizing.label} is "
-                f"{change:+.1f} % against the limb's, where most are {low:+.0f} to {high:+.0f} %.",
+                f"{change:+z.1f} % against the limb's, where most are {low:+z.1f} to {high:+z.1f} %.",
                 "The limb may sink or piston in the socket."
                 if loose
                 else "The limb may not get all the way in.",

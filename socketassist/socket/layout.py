@@ -12,7 +12,7 @@ from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
-from socketassist.geometry.arrays import Array, Value, bell, norm, smoothstep
+from socketassist.geometry.arrays import TINY, Array, Value, bell, norm, smoothstep
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import curve_at, ring_at, section, volume_below
 from socketassist.socket import fairing
@@ -83,11 +83,14 @@ class Layout(Value):
     def shares(self) -> dict[str, Array]:
         """(rings, spokes): each zone's share of the depth at a node; together at most 1."""
         shares, left = {}, np.ones(self.ray_cosine.shape)
+        blend_mm = self.template.finish.blend_mm * min(self.limb.size, 1) if self.template.finish else 0
         # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
         for name, zone in sorted(self.template.zones.items(), key=lambda item: item[1].over_bone)[::-1]:
-            shares[name] = left * (
-                1 - smoothstep(self.distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
-            )
+            own = 1 - smoothstep(self.distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
+            if blend_mm:
+                blurred = self.skin.blur(own, blend_mm)
+                own = blurred * own.max() / max(blurred.max(), TINY)
+            shares[name] = left * own
             left = left - shares[name]
         return shares
 
@@ -131,7 +134,11 @@ class Layout(Value):
             return np.zeros(self.tissue.shape)
         unclaimed = 1 - self.stacked_shares.sum(0)
         relief = fairing.thin_relief(self.skin, self.tissue, finish, self.limb.size) * unclaimed
-        return fairing.bumps(self.skin, self.tissue, finish.fairing_mm) * (1 - self.bony) + relief
+        bumps = fairing.bumps(self.skin, self.tissue, finish.fairing_mm)
+        for name, zone in self.template.zones.items():
+            if zone.over_bone:  # a bump in its middle is the bone itself
+                bumps = bumps * smoothstep(self.distances[name], FLAT_OVER_BONE / 2, 1)
+        return bumps + relief
 
     @cached_property
     def over_skin(self) -> Array:

@@ -20,8 +20,8 @@ CAUSES = (
     ("no_suspension", "sizing"),
     ("pressure_on_bone", "no_relief"),
 )
-# Several of one of these codes have one cause: a lean limb, a low trimline, a socket of another size.
-SHARED_CAUSE = ("thin_cover", "zone_trimmed", "sizing")
+# Several of one of these codes have one cause: a lean limb, a low trimline, another size, crowded zones.
+SHARED_CAUSE = ("thin_cover", "zone_trimmed", "sizing", "zone_missed")
 SAME_EDGE_MM = 70.0  # two flags on the trimline are about one part of it within this distance
 EVEN_CHANGE = 1.5  # a change of size spares the bones, so the rest moves by this many times the mean
 

@@ -44,7 +44,7 @@ async def test_every_kind_of_edit():
         await reach(pilot, "Workspace")
         await submit(pilot, "m", "Move or resize", up_mm=-6, width=150)
         await submit(pilot, "a", "Carve or relief", name="scar [/", depth_mm=-3)
-        await pilot.press(*["down"] * 13, *["right", "down"] * 5)
+        await pilot.press(*["down"] * (len(screen.design.zones) + 1), *["right", "down"] * 5)
         expected = {
             "volume_percent": 0.5,
             "sock_ply": 1,

@@ -10,21 +10,20 @@ import socketassist as sa
 from socketassist.core.edits import ZoneMove
 from socketassist.fabrication.hardware import Fitting, built_in
 from socketassist.geometry.arrays import Array
-from socketassist.tui.editing.controls import Knob
 from socketassist.tui.widgets.dialogs import Field, Form
 
 NONE = "nothing"
 ANGLES = "0 is the front, 90 lateral, 180 the back, -90 medial"
 
 
-def typed(knob: Knob) -> Form:
-    field = Field("value", f"New value, {knob.unit or 'ply'}", "number", round(knob.value, 2), needed=True)
+def typed(design: sa.Design, control: sa.Control) -> Form:
+    field = Field("value", f"New value, {control.unit}", "number", round(control.value, 2), needed=True)
     text = (
-        f"{knob.about}\nA positive depth is a carve, and a negative one a relief."
-        if knob.usual
-        else knob.about
+        f"{control.about}\nA positive depth is a carve, and a negative one a relief."
+        if control.group in ("zones", "patches")
+        else control.about
     )
-    return Form("Change", [field], lambda values: knob.set(values["value"]), text=text)
+    return Form("Change", [field], lambda values: design.set({control.key: values["value"]}), text=text)
 
 
 def style(design: sa.Design, library: Path | None) -> Form:

@@ -21,7 +21,7 @@ from socketassist.output.pictures.views import Scene
 from socketassist.output.results.files import DESIGN_FILES
 from socketassist.output.results.previews import preview_glb
 from socketassist.tui.editing import forms
-from socketassist.tui.editing.controls import Knobs
+from socketassist.tui.editing.controls import ControlTable
 from socketassist.tui.editing.history import History
 from socketassist.tui.opening.marking import Marking
 from socketassist.tui.reviewing.screens import LATER, SOCKETS, compare_with, review_on
@@ -57,12 +57,16 @@ class Workspace(Viewing):
         ),
         Binding("escape", "close", show=False, tooltip="Close this case", id="close"),
     ]
-    AUTO_FOCUS = "Knobs"
+    AUTO_FOCUS = "ControlTable"
     holds_case = True
 
     def __init__(self, history: History, source: Path | None = None) -> None:
         super().__init__()
-        self.history, self.views, self.table = history, Views(Scene(history.case.design.review)), Knobs()
+        self.history, self.views, self.table = (
+            history,
+            Views(Scene(history.case.design.review)),
+            ControlTable(),
+        )
         named = history.path or source or Path(history.spare.name if history.spare else "synthetic-demo")
         self.stem, self.showing_first = named.resolve().with_suffix(""), False
         self.spare = history.spare = history.spare or store.RecoveryFile.new(self.stem.name)
@@ -156,23 +160,29 @@ class Workspace(Viewing):
     def fill_in(self, form: Form) -> None:
         self.app.push_screen(form, self.change)
 
-    @on(Knobs.Turned)
-    def turn_knob(self, event: Knobs.Turned) -> None:
-        knob = self.table.knob
-        self.edit(lambda: knob.set(round(knob.value + event.steps * knob.step, 2)))
+    @on(ControlTable.Stepped)
+    def step_control(self, event: ControlTable.Stepped) -> None:
+        control = self.table.control
+        self.edit(
+            lambda: self.design.set({control.key: round(control.value + event.steps * control.step, 2)})
+        )
 
     @on(DataTable.RowSelected)
     def type_value(self) -> None:
-        self.fill_in(forms.typed(self.table.knob))
+        self.fill_in(forms.typed(self.design, self.table.control))
 
     @on(DataTable.RowHighlighted)
     def explain(self) -> None:
-        knob = self.table.knob
+        control = self.table.control
         self.query_one("#about", Static).update(
-            printable(f"{knob.about} Enter: type it. m: move. a: add."), layout=False
+            printable(f"{control.about} Enter: type it. m: move. a: add."), layout=False
         )
-        if self.table.has_focus and self.table.cursor_row + bool(self.views.marked) and knob.usual:
-            self.views.look_at(self.views.scene.place(knob.key))
+        if (
+            self.table.has_focus
+            and self.table.cursor_row + bool(self.views.marked)
+            and control.group == "zones"
+        ):
+            self.views.look_at(self.views.scene.place(control.key))
 
     @on(OptionList.OptionSelected, "Flags")
     def acknowledge(self) -> None:
@@ -221,26 +231,16 @@ class Workspace(Viewing):
         self.fill_in(forms.patch(self.design, None, next(iter(self.views.marked.values()), None)))
 
     def action_move(self) -> None:
-        knob = self.table.knob
-        if knob.usual:
-            self.fill_in(forms.move(self.design, knob.key))
-        elif knob.key.startswith("patch "):
-            self.fill_in(forms.patch(self.design, knob.key.removeprefix("patch "), None))
+        control = self.table.control
+        if control.group == "zones":
+            self.fill_in(forms.move(self.design, control.key))
+        elif control.key.startswith("patch."):
+            self.fill_in(forms.patch(self.design, control.key.removeprefix("patch."), None))
         else:
             self.tell("Choose a zone first.")
 
     def action_reset(self) -> None:
-        knob, design, edits = self.table.knob, self.design, self.design.edits
-        if knob.usual:
-            self.edit(lambda: design.with_edits(edits.for_zones(design.template.zones.keys() - {knob.key})))
-        else:
-            self.edit(
-                lambda: (
-                    design.remove_patch(knob.key.removeprefix("patch "))
-                    if knob.key.startswith("patch ")
-                    else knob.set(0)
-                )
-            )
+        self.edit(lambda: self.design.reset(self.table.control.key))
 
     @work(exclusive=True)
     async def action_landmarks(self) -> None:
