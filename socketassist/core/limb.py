@@ -11,7 +11,7 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.level import Level
 from socketassist.core.patient import ADULT_YEARS, Patient
-from socketassist.core.scan import Side
+from socketassist.core.scan import MM_PER_UNIT, Side
 from socketassist.core.tape import Tape, TapeReading
 from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.chart import Chart
@@ -34,6 +34,8 @@ class Landmark(Value):
 
 @dataclass(frozen=True)
 class ScanQuality:
+    """What the scan was like, and what was done to it."""
+
     units: str
     units_source: Literal["given", "file", "inferred"]
     faces: int
@@ -45,6 +47,12 @@ class ScanQuality:
     noise_mm: float
     smoothing_mm: float
     synthetic: bool = False
+    tape_scale: float = 1.0  # what the scan, read in `units`, was multiplied by to agree with the tape
+
+    @property
+    def mm_per_unit(self) -> float:
+        """Multiply the scan's own coordinates by this to overlay the results."""
+        return MM_PER_UNIT[self.units] * self.tape_scale
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class FitQuality:
     confidence: float  # the search's belief in this pose rather than any other
     other_side: float  # its belief that the shape is the other side's
     against_marks: float  # its belief, from the shape alone, in a pose other than the marks'
+    resembles: str = ""  # what else the shape is likely to be, in words
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine, interpolate
 
 CAP_RINGS, WALL_RINGS, SPOKES = 36, 164, 152
+GUIDE_STRIDE = 4  # the model has few spokes, so only one ray in this many is cast at it
+REACH_MM = 40.0  # beyond the model's widest radius
 SURELY_SKIN_MM = 10.0  # from the fitted model; further off, only what joins on smoothly is skin
 JUMP_MM = 6.0
 FOLD_ROOM_MM = 12.0  # rays mustn't cross within this distance outside the skin, where a liner goes
@@ -22,18 +24,27 @@ SMOOTHING_PER_NOISE, MAX_SMOOTHING_MM = 9.0, 6.5
 
 @dataclass(frozen=True, eq=False)
 class Charted(Value):
+    """A scan on the chart, with what its rays met on the way."""
+
     chart: Chart
     filled: Array  # (rings, spokes): the area of each node that is below the scan's edge but wasn't scanned
     noise_mm: float
     smoothing_mm: float
     rms_mm: float
+    expected: Array  # (rings, spokes): the fitted model's radii
+    first_hits: Array  # (rings, spokes): how far each ray goes to its first crossing of the scan, or NaN
+    last_hits: Array  # and to its last within reach
 
 
 def chart_skin(mesh: Mesh, guide: Array, cap: int) -> Charted:
     """Chart a mesh along a fitted skin grid whose first `cap` rings close its end."""
     spine = _spine(guide, cap)
-    expected = grid.blur(grid.fill_gaps(spine.radii(grid.grid_mesh(guide, open_top=True), SPOKES)[0]), 2, 2)
-    offsets = _scanned_offsets(spine, mesh, expected)
+    expected = _expected_radii(spine, guide)
+    node, distance, _ = spine.hits(mesh, SPOKES, reach=expected.max() + REACH_MM)
+    offsets = _scanned_offsets(spine, node, distance, expected)
+    first, last = np.full((2, expected.size), np.nan)
+    np.fmin.at(first, node, distance)
+    np.fmax.at(last, node, distance)
     scanned = np.isfinite(offsets)
     edge = np.where(scanned.any(0), len(scanned) - 1 - scanned[::-1].argmax(0), 0)
     rings = max(int(edge.max()) + 1, CAP_RINGS + 8)
@@ -51,7 +62,14 @@ def chart_skin(mesh: Mesh, guide: Array, cap: int) -> Charted:
     # Where a spoke's scan stops below the joint, the wall above that is missing too.
     wanted = (np.arange(rings)[:, None] < edge) | (chart.heights < 0)
     filled = grid.node_areas(chart.points) * (wanted & ~scanned)
-    return Charted(chart, filled, noise, smoothing, _rms_to(chart, mesh))
+    first, last = (hits.reshape(expected.shape)[:rings] for hits in (first, last))
+    return Charted(chart, filled, noise, smoothing, _rms_to(chart, mesh), model.radii, first, last)
+
+
+def _expected_radii(spine: Spine, guide: Array) -> Array:
+    coarse = grid.fill_gaps(spine.radii(grid.grid_mesh(guide, open_top=True), SPOKES // GUIDE_STRIDE)[0])
+    spectrum = np.fft.rfft(grid.blur(coarse, 2, 0.6))
+    return GUIDE_STRIDE * np.fft.irfft(spectrum, SPOKES)
 
 
 def _spine(guide: Array, cap: int) -> Spine:
@@ -78,20 +96,21 @@ def _smoothed(path: Array, width: float) -> Array:
     return ndimage.gaussian_filter1d(padded, width, axis=0)[len(path) - 1 : 2 * len(path) - 1]
 
 
-def _scanned_offsets(spine: Spine, mesh: Mesh, expected: Array) -> Array:
+def _scanned_offsets(spine: Spine, node: Array, distance: Array, expected: Array) -> Array:
     """How far the scanned skin lies outside the expected radii; NaN where a ray meets no skin."""
-    node, distance, _ = spine.hits(mesh, SPOKES, reach=expected.max() + 40)
     offset = distance - expected.ravel()[node]
     order = np.argsort(-np.abs(offset))
     offsets: Array = np.full(expected.size, np.inf)
     offsets[node[order]] = offset[order]  # the last one written is the closest
     offsets = offsets.reshape(expected.shape)
+    sure = np.abs(offsets) < SURELY_SKIN_MM
+    if (sure | np.isinf(offsets)).all():
+        return np.where(sure, offsets, np.nan)
     spread = [
         f(np.minimum(offsets, 1e3), 3, mode=("nearest", "wrap"))
         for f in (ndimage.maximum_filter, ndimage.minimum_filter)
     ]
     lid = (offsets < -SURELY_SKIN_MM) & (spine.heights()[:, None] > 0)
-    sure = np.abs(offsets) < SURELY_SKIN_MM
     skin = ndimage.binary_propagation(
         sure, mask=sure | (np.isfinite(offsets) & (spread[0] - spread[1] < 2 * JUMP_MM) & ~lid)
     )

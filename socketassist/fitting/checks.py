@@ -1,9 +1,9 @@
-"""Flags about the scan, the fit and the limb, for any level."""
+"""Flags about the scan, the fit and the limb, for any level, and how they are merged by cause."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, Severity, grade, milder, over_limit
+from socketassist.core.flags import WORST_FIRST, Flag, Severity, grade, milder, over_limit, ranked
 from socketassist.core.level import Measure, spoken
 from socketassist.core.limb import Limb
 from socketassist.core.registry import hook
@@ -11,12 +11,26 @@ from socketassist.core.scan import MM_PER_UNIT
 from socketassist.fitting.pose.flags import pose_flags
 from socketassist.geometry.sections import section
 
-AGAINST_MARKS = Figure(0.98, "assumed", "a shape this clear and a mark that contradicts it aren't both right")
 UNCERTAIN_LANDMARK_MM = Figure(10.0, "assumed", "about half the width of a bony prominence")
 FILLED_PERCENT = Figure(5.0, "assumed", "larger holes can hide a bony prominence")
 ROUGH_MM = Figure(0.5, "assumed", "about the error of a hand-held scanner")
 UNUSUAL_SDS = Figure(2.0, "assumed", "one limb in twenty lies further out")
-NEARLY = 0.92
+NEARLY = 0.92  # of the least girth: read in centimetres, the limb would be almost plausible
+# What a clinic calls a limb that is low or high in a measure, by the first word of the measure's key.
+BUILD_WORDS = {"length": ("short", "long"), "girth": ("slim", "stout"), "profile": ("conical", "bulbous")}
+_ODD_SHAPE = ("unusual_limb", "outside_population", "fit_unlike_model")
+# A flag with one of these codes gives the cause of the flags beside it, which are then left out.
+EXPLAINS = {
+    "child": _ODD_SHAPE,
+    "already_rectified": (*_ODD_SHAPE, "landmark_uncertain"),
+    "fit_unlike_model": ("outside_population",),
+    "outside_population": ("unusual_limb",),
+    "fit_doubtful": ("landmark_uncertain", "side_unconfirmed"),
+    "wrong_side": ("landmark_uncertain",),
+    "fit_marks": ("dots",),
+    "end_rebuilt": ("scan_holes",),
+    "not_limb_removed": ("scan_holes",),
+}
 
 
 @hook
@@ -26,39 +40,43 @@ def check_limb(limb: Limb) -> Iterable[Flag]:
 
 
 def fit_flags(limb: Limb) -> Iterator[Flag]:
-    for check in (pose_flags, _contradictions, _uncertain_landmarks, _scan_quality, _unusual_measures):
+    """The flags that follow from a limb alone, whatever its level."""
+    for check in (pose_flags, _uncertain_landmarks, _scan_quality, _unusual_measures):
         yield from check(limb)
 
 
-def _contradictions(limb: Limb) -> Iterator[Flag]:
-    fit, level = limb.fit, limb.level
-    marked = [name for name, mark in limb.landmarks.items() if mark.source == "marked"]
-    if marked:
-        message = (
-            f"The marks were used, but the shape puts the {level.joint} elsewhere "
-            f"({fit.against_marks:.0%} belief)."
-        )
-        advice = "Check where each mark is, and its name."
-        yield from over_limit(
-            fit.against_marks, AGAINST_MARKS, "fit_marks", "alert", marked[0], message, advice
-        )
+def merged(flags: Sequence[Flag]) -> tuple[Flag, ...]:
+    """One flag for each cause, the worst first. No flag gives way to a milder one."""
+
+    def explains(cause: Flag, flag: Flag) -> bool:
+        as_bad = WORST_FIRST.index(cause.severity) <= WORST_FIRST.index(flag.severity)
+        return as_bad and flag.code in EXPLAINS.get(cause.code, ())
+
+    return ranked(flag for flag in flags if not any(explains(cause, flag) for cause in flags))
 
 
 def _uncertain_landmarks(limb: Limb) -> Iterator[Flag]:
-    for spec in limb.level.landmarks:
-        if spec.outwards is not None:
-            sd_mm = limb.landmarks[spec.name].sd_mm
-            severity: Severity = "warning" if spec.near_joint else "info"  # skin never shows the others well
-            message = f"The {spoken(spec.name)} is placed only to within about {sd_mm:.0f} mm."
-            advice = "The design allows for that. Palpate it and compare, or mark it for a closer fit."
-            yield from over_limit(
-                sd_mm, UNCERTAIN_LANDMARK_MM, "landmark_uncertain", severity, spec.name, message, advice
-            )
+    specs = [spec for spec in limb.level.landmarks if spec.outwards is not None]
+    sd_mm = {spec.name: limb.landmarks[spec.name].sd_mm for spec in specs}
+    unsure = [spec for spec in specs if sd_mm[spec.name] > UNCERTAIN_LANDMARK_MM.value]
+    # Skin never shows the landmarks far from the joint well, so those are only noted.
+    near_joint = [spec for spec in unsure if spec.near_joint]
+    if names := sorted((spec.name for spec in near_joint or unsure), key=lambda name: -sd_mm[name]):
+        worst, many = sd_mm[names[0]], len(names) > 1
+        message = (
+            f"The skin shows the {_listed([spoken(name) for name in names])} only to within about "
+            f"{worst:.0f} mm."
+        )
+        advice = f"The design allows for that. For a closer fit, palpate and mark {'them' if many else 'it'}."
+        severity: Severity = "warning" if near_joint else "info"
+        yield from over_limit(
+            worst, UNCERTAIN_LANDMARK_MM, "landmark_uncertain", severity, names[0], message, advice
+        )
 
 
 def _scan_quality(limb: Limb) -> Iterator[Flag]:
     scan = limb.scan
-    if (scan.units, scan.units_source) == ("in", "inferred"):
+    if (scan.units, scan.units_source) == ("in", "inferred") and limb.tape is None:
         message = (
             f"The scan was read in inches, which makes the limb {limb.measures['length_mm']:.0f} mm long."
         )
@@ -82,20 +100,31 @@ def _scan_quality(limb: Limb) -> Iterator[Flag]:
 
 
 def _unusual_measures(limb: Limb) -> Iterator[Flag]:
-    for key, usual in limb.level.measures.items():
-        value = limb.measures[key]
-        if abs(sds := (value - usual.mean) / usual.sd) > UNUSUAL_SDS.value:
-            # An unusual limb is no fault, so it is graded one step lower than a socket would be.
-            severity = milder(grade(sds))
-            message = (
-                f"{usual.label} is {usual.shown(value)}, {abs(sds):.1f} SD {'above' if sds > 0 else 'below'} "
-                f"the reference group's {usual.shown(usual.mean)}."
-            )
-            advice = "Check that the published depths suit such a limb."
-            yield Flag(
-                "unusual_limb", severity, key, message, advice, usual.citation, value, usual_span(usual)
-            )
+    """One flag that names the limb's build, with the measure that is furthest from the usual."""
+    references = limb.level.measures
+    sds = {key: (limb.measures[key] - usual.mean) / usual.sd for key, usual in references.items()}
+    odd = sorted((key for key in sds if abs(sds[key]) > UNUSUAL_SDS.value), key=lambda key: -abs(sds[key]))
+    if not odd:
+        return
+    words = [
+        BUILD_WORDS[kind][int(sds[key] > 0)] for key in odd if (kind := key.split("_")[0]) in BUILD_WORDS
+    ]
+    key, usual = odd[0], references[odd[0]]
+    value, span = limb.measures[key], usual_span(usual)
+    message = (
+        f"The limb is {_listed(list(dict.fromkeys(words))) or 'unusual'}: its {usual.label[0].lower()}"
+        f"{usual.label[1:]} is {usual.shown(value)}, where most have {usual.shown(span[0])} to "
+        f"{usual.shown(span[1])}."
+    )
+    advice = "Check that the published depths suit such a limb."
+    # An unusual limb is no fault, so it is graded one step lower than a socket would be.
+    yield Flag("unusual_limb", milder(grade(sds[key])), key, message, advice, usual.citation, value, span)
+
+
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def usual_span(usual: Measure) -> tuple[float, float]:
+    """The range in which 19 of 20 of a reference group lie."""
     return usual.mean - UNUSUAL_SDS.value * usual.sd, usual.mean + UNUSUAL_SDS.value * usual.sd

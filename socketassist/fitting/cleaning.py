@@ -6,6 +6,8 @@ import numpy as np
 
 from socketassist.core.errors import FitError
 from socketassist.core.scan import Scan
+from socketassist.fitting.removal.hollow_cast import is_wall
+from socketassist.fitting.removal.table import table_faces
 from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine
@@ -14,17 +16,22 @@ from socketassist.geometry.spine import Spine
 WORKING_FACES = 160_000
 LARGE_PIECE = 0.025  # of the scene's area, or of its faces
 MAX_PIECES = 4
-MIN_WALL_SHARE = 0.06
+MIN_WALL_SHARE = 0.06  # of the rays from the spine, which a piece of skin meets
+MIN_LINING_SHARE = 0.7  # and which meet a cast's inner wall just before its outer one
 
 
 @dataclass(frozen=True, eq=False)
 class ScanPieces(Value):
+    """A scan's faces, welded, in its own coordinates, each with the number of its connected piece."""
+
     mesh: Mesh
     piece: Array  # (faces,)
-    removed_faces: int
+    removed_faces: int  # duplicate, or without area
+    table_area: float = 0.0  # of a table that was fused to the rest, and has been taken out
 
     @classmethod
     def of(cls, scan: Scan) -> "ScanPieces":
+        """Weld a scan, thin it if it is very dense, and take out empty faces and any table."""
         mesh = Mesh(scan.vertices, scan.faces).keep(slice(None))
         dense = len(mesh.faces) > 1.5 * WORKING_FACES
         mesh = mesh.clustered(_cell(mesh)) if dense else mesh.welded()
@@ -35,7 +42,14 @@ class ScanPieces(Value):
             raise FitError("none of the scan's faces has any area. Export it again.")
         removed = len(mesh.faces if dense else scan.faces) - len(first)
         mesh = mesh.keep(first).from_widest_corners()
-        return cls(mesh, mesh.pieces(), removed)
+        piece, table = mesh.pieces(), table_faces(mesh)
+        if table.any():  # a piece that is little else is a loose thing, and goes whole
+            rest = np.bincount(piece, mesh.areas * ~table)
+            table &= piece == rest.argmax()
+        if not table.any():
+            return cls(mesh, piece, removed)
+        rest_of_scan = mesh.keep(~table)
+        return cls(rest_of_scan, rest_of_scan.pieces(), removed, float(mesh.areas[table].sum()))
 
     def candidates(self) -> list[Mesh]:
         """Each large piece alone, and all together unless one piece is nearly everything."""
@@ -58,6 +72,11 @@ class ScanPieces(Value):
         shares = np.bincount(owners, minlength=self.piece.max() + 1) / max(len(owners), 1)
         main = shares > MIN_WALL_SHARE
         in_fragments = shares[main].sum() < 0.8
+        # A hollow cast's two walls may be two pieces. Both stay until the chart tells them apart.
+        skin = np.full(node.max(initial=0) + 1, np.nan)
+        skin[node[main[self.piece[face]]]] = distance[main[self.piece[face]]]
+        lining = np.bincount(self.piece[face], is_wall(skin[node] - distance), len(main))
+        main |= lining > MIN_LINING_SHARE * len(owners)
         return main[self.piece] | in_fragments
 
 

@@ -4,33 +4,26 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from socketassist.core import registry
 from socketassist.core.errors import InputError
-from socketassist.core.flags import ranked
 from socketassist.core.limb import Limb
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan, Side, parse_side
 from socketassist.core.tape import Tape
-from socketassist.fitting import marks as marking
-from socketassist.fitting.charting import chart_skin
-from socketassist.fitting.checks import check_limb, fit_flags
+from socketassist.fitting.checks import check_limb, fit_flags, merged
 from socketassist.fitting.cleaning import ScanPieces
-from socketassist.fitting.landmarks import place_landmarks
-from socketassist.fitting.matching import Match
-from socketassist.fitting.percentiles import mode_scores, population_flags
-from socketassist.fitting.pose import refusals
-from socketassist.fitting.pose.locate import locate
-from socketassist.fitting.quality import scan_quality
-from socketassist.fitting.similar import similar_limbs
+from socketassist.fitting.colour.dot_marks import with_dots
+from socketassist.fitting.limb_from_skin import limb_from_skin
+from socketassist.fitting.mark_checks import mark_flags, naming_swapped_marks, shape_alone
+from socketassist.fitting.marks import gather
+from socketassist.fitting.patient_checks import patient_flags, stated_size_mm
+from socketassist.fitting.percentiles import population_flags
+from socketassist.fitting.removal.removal import removal_flags
+from socketassist.fitting.skin import SkinSearch, cleared, scan_quality
+from socketassist.fitting.tape_checks import scaled_by_tape, tape_flags
 from socketassist.formats.models import ModelChoice, load_model
-from socketassist.geometry.frames import Frame
-from socketassist.geometry.mesh import Mesh
 from socketassist.population.limbmodel import BUILTIN
-
-BONE_COVER_MM = 1.5
 
 
 def fit_limb(
@@ -46,55 +39,30 @@ def fit_limb(
 ) -> Limb:
     """Find a limb's pose, landmarks, bones and most similar limbs in a scan.
 
-    `landmarks` are marked positions in the scan's own units. `side` may be left out only where the
-    scan's file states it. `model` gives the bones and the population to compare with; the pose and the
-    landmarks don't depend on it.
+    `landmarks` are marked positions in the scan's own units; coloured dots on the skin count as marks too.
+    `side` may be left out only where the scan's file states it. The marks, the `patient`'s details and the
+    `tape` are each checked against the shape, and the tape scales a scan that has no units. `model` gives the
+    bones and the population to compare with; the pose and the landmarks don't depend on it.
     """
     spec, known_side, patient = registry.get_level(level), _side(scan, side), patient or Patient()
-    population, marked = spec.population(), marking.gather(spec, scan, landmarks or {})
-    builtin, chosen = population.model, load_model(model, spec.name)
-    # A left limb is mirrored here, and mirrored back by its frame.
-    mirror = np.diag([-1.0 if known_side == "left" else 1.0, 1, 1])
+    marks, population = gather(spec, scan, landmarks or {}), load_model(model, spec.name)
 
     progress(f"Finding the {spec.joint}", 0.0)
-    scene = ScanPieces.of(scan)
-    located = locate(scene, scan, spec, known_side, marked, size_mm=spec.segment_length_mm(patient))
-    joint, pose, fitted = located.joint, located.pose, located.fitted
-    mesh, cloud, marks = located.mesh, located.cloud, located.marks
-    progress("Charting the skin", 0.6)
-    charted = chart_skin(Mesh(pose.frame.to_local(mesh.vertices), mesh.faces), fitted.skin, builtin.cap)
-    refusals.check_wall(charted)
+    raw = SkinSearch(scan, ScanPieces.of(scan), spec, known_side, marks, stated_size_mm(spec, patient))
+    with naming_swapped_marks(raw):
+        raw, flags = scaled_by_tape(raw, tape)
+        undotted, removals = cleared(raw)
+
+    progress("Reading the marks on the skin", 0.7)
+    skin, colours, dot_flags = with_dots(undotted)
+    unmarked = shape_alone(undotted.with_marks({})) if marks else undotted
 
     progress("Comparing with the population", 0.85)
-    own = Match.builtin(spec, fitted, pose, joint.pose_sd)
-    match = own if chosen.shape is builtin else own.with_model(chosen, cloud, (spec.tip, located.tip), marks)
-    boned = match if chosen.shape.bone_faces else own
-    chart, frame = charted.chart, Frame(np.zeros(3), mirror).then(pose.frame)
-    found = place_landmarks(spec, chart, frame, joint, fitted, marks)
-    limb = Limb(
-        level=spec,
-        side=known_side,
-        patient=patient,
-        model=chosen.name,
-        synthetic_model=chosen.shape.synthetic,
-        frame=frame,
-        scale=pose.scale,
-        chart=chart,
-        local_bones={
-            name: Mesh(chart.moved_inside(bone.vertices, BONE_COVER_MM), bone.faces)
-            for name, bone in boned.bones.items()
-        },
-        landmarks=found,
-        measures=spec.measure(chart.points, float(frame.to_local(found[spec.datum].position)[2])),
-        similar=similar_limbs(spec, chosen, match.fitted),
-        scan=scan_quality(scan, scene, located.kept, located.units, charted),
-        fit=located.quality(charted.rms_mm),
-        modes=mode_scores(spec, chosen, match.scores),
-        bone_estimate=boned.estimate,
-        tape=tape,
-    )
-    flags = [*fit_flags(limb), *population_flags(limb, chosen), *check_limb(limb)]
-    return replace(limb, flags=ranked(flags))
+    limb = limb_from_skin(skin, marks.keys(), patient, population, scan_quality(raw, skin, removals))
+    limb = replace(limb, tape=tape, colours=colours)
+    flags += [*patient_flags(limb), *tape_flags(limb), *mark_flags(limb, unmarked), *dot_flags]
+    flags += [*removal_flags(removals), *fit_flags(limb), *population_flags(limb, population)]
+    return replace(limb, flags=merged([*flags, *check_limb(limb)]))
 
 
 def _side(scan: Scan, given: str | None) -> Side:
@@ -102,5 +70,8 @@ def _side(scan: Scan, given: str | None) -> Side:
     if side is None:
         raise InputError("the side isn't known. Say whether it is left or right.", argument="side")
     if scan.side not in (None, side):
-        raise InputError(f"the file says that this is a {scan.side} limb, but {side} was given. Check both.")
+        raise InputError(
+            f"the file says that this is a {scan.side} limb, but {side} was given. Check both.",
+            code="side_contradicts_file",
+        )
     return side

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ MAIN_MODES = 3  # these are always given; later ones only where words describe t
 JUDGED_MODES = 10
 CLEAR_CORRELATION = 0.45  # of a mode with a measure, for the measure's words to describe it
 CLOSE_CORRELATION = 0.75  # for the mode's percentile to stand for the measure's
+PALPATE = "The estimated bones and the similar limbs say less about it. Palpate the bones."
 FLEXION = ("straighter", "more flexed")
 MIN_CHANGE, MIN_FLEXION_DEG = 0.01, 2.0  # a smaller change in a measure, for one SD, isn't worth a word
 
@@ -89,31 +91,36 @@ def _in_words(percentile: float, words: Words | None) -> str:
 
 
 def population_flags(limb: Limb, model: LimbModel) -> Iterator[Flag]:
-    distance, limit = limb.similar[0].distance, furthest_usual_mm(model.shape)
-    message = (
-        f"The limb is outside the population of the model '{model.name}': its nearest member is "
-        f"{distance:.1f} mm RMS away, where up to {limit.value:.1f} mm is usual."
-    )
-    advice = "The estimated bones and the similar limbs say less about it. Palpate the bones."
-    yield from over_limit(distance, limit, "outside_population", "warning", "limb", message, advice)
-    anatomy = limb.level.anatomy
-    if model.remaining and anatomy and anatomy.main_bone in limb.local_bones:
-        intact_mm = limb.scale * limb.level.population().model.size_mm
-        share = float(np.ptp(limb.local_bones[anatomy.main_bone].vertices[:, 2])) / intact_mm
-        least, most = model.remaining
-        if not least.value <= share <= most.value:
-            message = (
-                f"An estimated {share:.0%} of the {spoken(anatomy.main_bone)} remains, where the limbs "
-                "of the "
-                f"model '{model.name}' have {least.value:.0%} to {most.value:.0%}."
-            )
-            source, span = (least if share < least.value else most).citation, (least.value, most.value)
-            yield Flag(
-                "outside_population", "warning", anatomy.main_bone, message, advice, source, share, span
-            )
+    """One flag if the limb is outside the model's population, and one for what the model leaves out."""
+    yield from islice(chain(_bone_outside(limb, model), _shape_outside(limb, model)), 1)
     if model.exclusions:
         message = (
             f"The model '{model.name}' has no limb with {model.exclusions}, and a scan doesn't show these."
         )
         advice = "Check the surgical notes. If one applies, don't rely on the estimated bones."
         yield Flag("model_exclusions", "info", "limb", message, advice, f"published: {model.citation}")
+
+
+def _shape_outside(limb: Limb, model: LimbModel) -> Iterator[Flag]:
+    distance, limit = limb.similar[0].distance, furthest_usual_mm(model.shape)
+    message = (
+        f"The limb is unlike any in the model '{model.name}': the nearest differs by {distance:.1f} mm, "
+        f"where up to {limit.value:.1f} mm is usual."
+    )
+    yield from over_limit(distance, limit, "outside_population", "warning", "limb", message, PALPATE)
+
+
+def _bone_outside(limb: Limb, model: LimbModel) -> Iterator[Flag]:
+    anatomy = limb.level.anatomy
+    if not (model.remaining and anatomy and anatomy.main_bone in limb.local_bones):
+        return
+    intact_mm = limb.scale * limb.level.population().model.size_mm
+    share = float(np.ptp(limb.local_bones[anatomy.main_bone].vertices[:, 2])) / intact_mm
+    least, most = model.remaining
+    if not least.value <= share <= most.value:
+        message = (
+            f"An estimated {share:.0%} of the {spoken(anatomy.main_bone)} remains, where the limbs of the "
+            f"model '{model.name}' have {least.value:.0%} to {most.value:.0%}."
+        )
+        source, span = (least if share < least.value else most).citation, (least.value, most.value)
+        yield Flag("outside_population", "warning", anatomy.main_bone, message, PALPATE, source, share, span)

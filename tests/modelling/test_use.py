@@ -8,6 +8,7 @@ import pytest
 import trimesh
 
 import socketassist as sa
+from socketassist.fitting.percentiles import population_flags
 from socketassist.geometry.grid import grid_mesh
 from tests.support import cohorts, limbs
 
@@ -42,7 +43,9 @@ def test_percentiles_and_the_outside_flag_follow_the_limb(limb):
         limbs.typical(tibia_length_mm=220).fit(units="mm"),
     )
     assert any(mode.words.startswith("Longer than 9") for mode in long.modes)
-    assert "outside_population" in limbs.codes(child) - limbs.codes(limb)
+    model = sa.load_model("builtin", "transtibial")
+    assert [flag.code for flag in population_flags(child, model)] == ["outside_population"]
+    assert not list(population_flags(limb, model))
 
 
 def test_a_fit_can_be_cancelled(known):

@@ -1,0 +1,48 @@
+"""From a charted skin to a `Limb`: its bones, its measures and its place in a population."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from socketassist.core.limb import Limb, ScanQuality
+from socketassist.core.patient import Patient
+from socketassist.fitting.matching import Match
+from socketassist.fitting.percentiles import mode_scores
+from socketassist.fitting.similar import similar_limbs
+from socketassist.fitting.skin import SkinSearch
+from socketassist.geometry.mesh import Mesh
+from socketassist.population.limbmodel import LimbModel
+
+BONE_COVER_MM = 1.5  # an estimated bone is kept this far under the skin
+
+
+def limb_from_skin(
+    skin: SkinSearch, marked: Collection[str], patient: Patient, model: LimbModel, quality: ScanQuality
+) -> Limb:
+    """The limb, as yet without flags. Any of the skin's marks that the user hasn't `marked` is a dot."""
+    level, located, chart = skin.level, skin.located, skin.charted.chart
+    match = own = Match.builtin(level, located.fitted, located.pose, located.pose_sd)
+    if model.shape is not level.population().model:
+        match = own.with_model(model, located.cloud, (level.tip, located.tip), located.marks)
+    boned = match if model.shape.bone_faces else own
+    dots = {name: replace(skin.landmarks[name], source="dot") for name in skin.marks if name not in marked}
+    return Limb(
+        level=level,
+        side=skin.side,
+        patient=patient,
+        model=model.name,
+        synthetic_model=model.shape.synthetic,
+        frame=skin.frame,
+        scale=located.pose.scale,
+        chart=chart,
+        local_bones={
+            name: Mesh(chart.moved_inside(bone.vertices, BONE_COVER_MM), bone.faces)
+            for name, bone in boned.bones.items()
+        },
+        landmarks={**skin.landmarks, **dots},
+        measures=level.measure(chart.points, skin.datum_z),
+        similar=similar_limbs(level, model, match.fitted),
+        scan=quality,
+        fit=located.quality(skin.charted.rms_mm),
+        modes=mode_scores(level, model, match.scores),
+        bone_estimate=boned.estimate,
+    )

@@ -1,0 +1,100 @@
+"""Fingers that hold the limb, and that the scanner has fused to it.
+
+They stand well proud of the skin, with steep sides, for several centimetres. A bony point is gentler, a
+dog-ear is shorter and at the end, and a scar or a crease is sunken.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from socketassist.fitting.charting import Charted
+from socketassist.fitting.removal.removal import Removal
+from socketassist.geometry import grid
+from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.mesh import Mesh
+
+STEEP, SLOPE_SPAN_MM = 0.9, 2.0  # a rise over the run, measured this far either way
+MIN_STEEP_MM2 = 120.0  # the two sides of one finger
+FINGER_WIDTH_MM, MIN_LENGTH_MM, MIN_HEIGHT_MM = 22.0, 35.0, 4.5
+MARGIN_MM = 5.0  # round the fingers, where the scanner has webbed them to the skin
+EDGE_BLUR_MM = 2.5
+MIN_STEEP_SHARE = 0.15  # of the area that stands proud
+MIN_RAISED_SHARE = 0.12  # of the whole region
+MAX_HEIGHT_MM = 40.0  # above the joint, where clothing begins
+MIN_RAY_COSINE = 0.7  # rays that graze the skin, as inside a bent joint, make any fold look steep
+PALM_MM = 60.0  # what is this far outside the region goes with it
+# Skin filled in under a patch may be out by this share of the way to the patch's nearest edge.
+ERROR_PER_MM = 0.08
+
+
+def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
+    """The faces of any fingers, with smooth skin to put in their place."""
+    chart = charted.chart
+    offsets, spacing = charted.first_hits - charted.expected, np.array(chart.spacing)
+    steep = (_slopes(offsets, chart) > STEEP) & (chart.heights < MAX_HEIGHT_MM)
+    steep[: chart.spine.cap * 3 // 4] = False
+    if steep.sum() * spacing.prod() < MIN_STEEP_MM2:
+        return None
+    guide = chart.with_radii(charted.expected)
+    steep &= guide.ray_cosine > MIN_RAY_COSINE
+    # The chart's seam is turned to where there is least to see.
+    turn = -int(ndimage.uniform_filter1d(steep.sum(0) * 1.0, 21, mode="wrap").argmin())
+    labels = np.roll(_regions(np.roll(steep, turn, 1), spacing), -turn, 1)
+    if not labels.any():
+        return None
+    radii = np.where(np.isfinite(charted.first_hits), charted.first_hits, chart.radii)
+    under = grid.fill_gaps(np.where(labels > 0, np.nan, radii), smooth=True)
+    raised = radii - under > MIN_HEIGHT_MM
+    held = [
+        n for n in np.unique(labels)[1:] if _is_fingers(labels == n, raised, steep, guide.points, chart.edge)
+    ]
+    if not held:
+        return None
+    region = np.isin(labels, held)
+    # The slopes round the fingers are carried far in, so they are filled in again without their noise.
+    under = grid.fill_gaps(np.where(region, np.nan, chart.blur(under, EDGE_BLUR_MM)), smooth=True)
+    ring, angle, radius = chart.spine.coordinates(mesh.vertices)
+    covered = grid.look_up(region * 1.0, ring, chart.spoke_of(angle)) > 0.5
+    covered &= radius < grid.look_up(under, ring, chart.spoke_of(angle)) + PALM_MM
+    faces = grid.wall_faces(*region.shape)
+    patch = Mesh(chart.spine.surface(under).reshape(-1, 3), faces).keep(region.ravel()[faces].any(1))
+    inset = float(ndimage.distance_transform_edt(np.roll(region, turn, 1), sampling=spacing).max())
+    rebuilt = f"The {patch.areas.sum() / 100:.0f} cm² of skin there were filled in from around."
+    return Removal("fingers", covered[mesh.faces].any(1), patch, ERROR_PER_MM * inset, rebuilt)
+
+
+def _slopes(field: Array, chart: Chart) -> Array:
+    spacing, cap = np.array(chart.spacing), chart.spine.cap
+    ring_steps = np.where(np.arange(len(field)) < cap, chart.radii[:cap].mean() * np.pi / 2 / cap, spacing[0])
+    rings, spokes = np.maximum(np.rint(SLOPE_SPAN_MM / spacing), 1).astype(int)
+    along = np.pad(field[2 * rings :] - field[: -2 * rings], ((rings, rings), (0, 0)))
+    around = np.roll(field, spokes, 1) - np.roll(field, -spokes, 1)
+    return np.sqrt(
+        (along / (2 * rings * ring_steps[:, None])) ** 2 + (around / (2 * spokes * spacing[1])) ** 2
+    )
+
+
+def _regions(steep: Array, spacing: Array) -> Array:
+    """What lies between steep sides, with a margin. Parts that are close together share a number."""
+    joined = ndimage.binary_fill_holes(_grown(steep, FINGER_WIDTH_MM / 2, spacing))
+    solid = ~_grown(~joined, FINGER_WIDTH_MM / 2, spacing)
+    return ndimage.label(joined)[0] * _grown(solid, MARGIN_MM, spacing)
+
+
+def _grown(mask: Array, mm: float, spacing: Array) -> Array:
+    return ndimage.distance_transform_edt(~mask, sampling=spacing) <= mm if mask.any() else mask
+
+
+def _is_fingers(region: Array, raised: Array, steep: Array, points: Array, edge: Array) -> bool:
+    proud = region & raised
+    if (
+        proud.sum() < MIN_RAISED_SHARE * region.sum()
+        or (steep & region).sum() < MIN_STEEP_SHARE * proud.sum()
+    ):
+        return False
+    if (region & (np.arange(len(region))[:, None] >= edge)).any() or region.any(0).all():
+        return False  # a cuff, or a band right round the limb
+    spots = points[proud]
+    furthest = spots[norm(spots - spots.mean(0)).argmax()]
+    return bool(norm(spots - furthest).max() > MIN_LENGTH_MM)
