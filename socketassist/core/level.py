@@ -86,6 +86,9 @@ class Level(Generic[FittedLimb]):
     describe: Callable[[Array, float], dict[str, float]] = _nothing
     predictors: Mapping[str, Predictor] = field(default_factory=dict)
     anatomy: Anatomy | None = None  # without it, models of this level are built from skin alone
+    # Finds the limb's pose in a scan: from a `Scene` to a `Located`, which stand above this module. A level
+    # with trained networks gives a `HingeLocator`. The default, `locate_by_marks`, needs no joint in view.
+    locator: Callable[[Any], Any] | None = None
 
     @property
     def tip(self) -> str:

@@ -1,6 +1,6 @@
 """Marked landmarks: their names, and whether they can be believed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import combinations
 from typing import Any
 
@@ -37,12 +37,12 @@ def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Arra
 
 
 def check(
-    marks: Mapping[str, Array], cloud: Cloud, candidate: JointCandidate, level: Level, side: str
+    marks: Mapping[str, Array], cloud: Cloud, candidate: JointCandidate, level: Level, side: str, off_skin: Collection[str] = ()
 ) -> None:
-    """Refuse marks, in millimetres, that can't be on this limb."""
+    """Refuse marks, in millimetres, that can't be on this limb. Those named `off_skin` may lie beyond the scan."""
     model = level.population().model
     for name, at in marks.items():
-        if (distance := cloud.tree.query(at)[0]) > MARK_OFF_SKIN_MM:
+        if name not in off_skin and (distance := cloud.tree.query(at)[0]) > MARK_OFF_SKIN_MM:
             raise InputError(
                 f"the landmark {name!r} is {distance:.0f} mm from the skin. "
                 "Mark it on this scan's surface, in the scan's own units and position."

@@ -18,8 +18,7 @@ _HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "siz
 @dataclass(frozen=True, eq=False)
 class Population(Value):
     model: ShapeModel
-    # The weights of `fitting.networks.search`, and of its `outline` and `detail`. Without them, the fit
-    # can't find the joint by itself, and asks for the level's `settling` landmarks.
+    # The weights of `fitting.pose.networks.search`, and of its `outline` and `detail`, for a `HingeLocator`.
     search: Mapping[str, Array] = field(default_factory=dict)
     refine: Mapping[str, Array] = field(default_factory=dict)
 

@@ -33,6 +33,8 @@ def _doubtful_pose(limb: Limb, unmarked: list[str]) -> Iterator[Flag]:
         (rotation, DOUBTFUL_ROTATION_DEG, f"its facing is uncertain by {rotation:.0f} degrees (SD)"),
     )
     value, limit, reason = max(doubts, key=lambda doubt: doubt[0] / doubt[1].value)
+    if fit.resembles and limit is OTHER_READING:
+        reason = f"the shape may be {fit.resembles} rather than a {level.name} limb"
     message = f"The fit of the {level.joint} is doubtful: {reason}. Every zone is placed from it."
     advice = f"Mark the {' and the '.join(map(spoken, unmarked))}, and run it again."
     yield from over_limit(value, limit, "fit_doubtful", "alert", level.datum, message, advice)

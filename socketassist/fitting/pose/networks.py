@@ -14,6 +14,8 @@ from socketassist.geometry.arrays import Array
 from socketassist.population.population import Population
 
 POSE_OUTPUTS = 7  # shift, turn, log scale
+# In a mirror, the shift along x and the turns about y and z change sign.
+MIRRORED_POSE = np.array([-1, 1, 1, 1, -1, -1, 1])
 
 
 class Kind(IntEnum):

@@ -5,104 +5,96 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from socketassist.core.level import Level
 from socketassist.fitting.pose import images, networks
 from socketassist.fitting.pose.images import Pose
 from socketassist.fitting.pose.networks import POSE_OUTPUTS
 from socketassist.geometry.arrays import Array, Value, norm
-from socketassist.population.population import Population
 
 MARK_SD_MM = 2.0
 # How far, on each axis, a landmark strays from where the others and the pose would put it.
 ANATOMY_SD_MM = 3.0
-# These were set on the public legs and casts (docs/accuracy.md).
-SPREAD_TO_SD = 1.25
+SPREAD_TO_SD = 1.25  # from a mean absolute error to the SD of a normal distribution
 DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wrong
-# The outline leads. Where the detail puts the joint well apart from it, that has seen something sharp.
+# Where the detail puts the joint well apart from the outline, it has seen something sharp, and gains weight.
 APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.0, 0.55)
-DETAIL_SAY = "detail_say"  # among a level's weights: the least say that the detail has
-UNSEEN_POSE_SD = np.array([4, 4, 8, 0.02, 0.02, 0.2])  # of a pose on the traced tube
-# Averaging the answers of nudged windows removes most of what depends on the sampling.
-_HALF = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (4, POSE_OUTPUTS))
-ROUNDS = (0 * _HALF[:1],) * 4 + (np.vstack([_HALF[:2], -_HALF[:2]]),)
+UNSEEN_POSE_SD = np.array([4, 4, 8, 0.02, 0.02, 0.2])  # of a pose on the traced tube, in mm and radians
+# Each round takes out about three quarters of the error. The last one averages the answers of nudged
+# windows, which removes most of what depends on how the scan was sampled.
+_NUDGES = np.random.default_rng(0).normal(0, [2, 2, 4, 0.03, 0.03, 0.08, 0.03], (2, POSE_OUTPUTS))
+ROUNDS = (np.zeros((1, POSE_OUTPUTS)),) * 4 + (np.vstack([_NUDGES, -_NUDGES]),)
 
 
 @dataclass(frozen=True, eq=False)
 class Refined(Value):
+    """A joint's pose and the landmarks near it, in the scan's pose."""
+
     pose: Pose
     pose_sd: Array  # shift in mm, turn in radians
     landmarks: Mapping[str, Array]
     landmark_sd: Mapping[str, Array]  # on each axis
-    marks_residual_mm: float = (
-        0.0  # how far the worst mark is from the joint, once that has been moved to suit
-    )
+    marks_residual_mm: float = 0.0  # of the worst mark, once the joint has been moved to suit them
 
 
 def refine(
-    points: Array,
-    pose: Pose,
-    tip: Array,
-    population: Population,
-    names: list[str],
-    marks: Mapping[str, Array],
+    points: Array, pose: Pose, tip: Array, level: Level, marks: Mapping[str, Array], detail_weight: float
 ) -> Refined:
-    """Look through a window at the pose, correct the pose, and repeat until it has settled."""
-    network = networks.trained(population)[1]
-    usual = population.model.mean[[population.model.landmark_index(name) for name in names]]
-    points = images.near_window(points, pose)
-    marks = {name: at for name, at in marks.items() if name in names}
-    if not population.refine:
-        return _from_marks(pose, dict(zip(names, usual, strict=True)), marks)
+    """Look through a window at the pose, correct the pose, and repeat.
+
+    `detail_weight` is the least weight that the `detail` network has against the `outline`.
+    """
+    layers, usual = networks.trained(level.population())[1], usual_landmarks(level)
+    columns, marks = images.near_window(points, pose), {name: at for name, at in marks.items() if name in usual}
     for nudges in ROUNDS:
-        poses = [pose.corrected(nudge) for nudge in nudges]
-        windows = np.stack([images.window_image(points, nudged, tip) for nudged in poses])
-        changes, offsets, pose_sd, landmark_sd = _answers(network, windows, len(names))
-        pairs = list(zip(poses, changes, offsets, strict=True))
-        landmarks = np.mean([nudged.to_world(usual + offset) for nudged, _, offset in pairs], axis=0)
-        change = np.mean([pose.change_to(nudged.corrected(own)) for nudged, own, _ in pairs], axis=0)
+        poses = [pose.corrected(nudge) if nudge.any() else pose for nudge in nudges]
+        windows = np.stack([images.window_image(columns, nudged, tip) for nudged in poses])
+        answers, sd = _answers(layers, windows, len(usual), detail_weight)
+        places = answers[:, POSE_OUTPUTS:].reshape(len(poses), -1, 3) + [*usual.values()]
+        landmarks = np.mean([nudged.to_world(at) for nudged, at in zip(poses, places, strict=True)], axis=0)
+        # The nudges are small and cancel, so the mean of the corrections is the correction of their mean.
         found = Refined(
-            pose.corrected(change),
-            pose_sd * np.repeat([pose.scale, 1], 3),
-            dict(zip(names, landmarks, strict=True)),
-            dict(zip(names, landmark_sd * pose.scale, strict=True)),
+            pose.corrected(answers[:, :POSE_OUTPUTS].mean(0)),
+            sd[:6] * np.repeat([pose.scale, 1], 3),
+            dict(zip(usual, landmarks, strict=True)),
+            dict(zip(usual, sd[POSE_OUTPUTS:].reshape(-1, 3) * pose.scale, strict=True)),
         )
         found = _with_marks(found, marks) if marks else found
         pose = found.pose
     return found
 
 
-def _from_marks(pose: Pose, usual: Mapping[str, Array], marks: Mapping[str, Array]) -> Refined:
+def from_marks(pose: Pose, level: Level, marks: Mapping[str, Array]) -> Refined:
     """With no network to look at the shape, the marks alone size the joint and move it."""
-    if len(marks) > 1:
-        spread, usual_spread = (np.std([points[name] for name in marks], axis=0) for points in (marks, usual))
-        pose = Pose(pose.frame, float(norm(spread) / norm(usual_spread)))
-    for _ in range(3):
+    usual = usual_landmarks(level)
+    marks = {name: at for name, at in marks.items() if name in usual}
+    spread, usual_spread = (np.std([points[name] for name in marks], axis=0) for points in (marks, usual))
+    pose = Pose(pose.frame, float(norm(spread) / norm(usual_spread)))
+    for _ in range(3):  # each move is linearised
         placed = {name: pose.to_world(at) for name, at in usual.items()}
         found = _with_marks(Refined(pose, UNSEEN_POSE_SD, placed, {}), marks)
         pose = found.pose
     return found
 
 
-def _answers(network: networks.Trained, windows: Array, count: int) -> tuple[Array, Array, Array, Array]:
-    """Each window's pose change and landmark offsets, and the pose's and the landmarks' uncertainty."""
-    units = np.append(images.POSE_UNITS, np.full(3 * count, images.LANDMARK_UNIT_MM))
-    broad = networks.outline(network, windows, len(units))
-    fine, log_spreads = networks.detail(network, windows, len(units))
-    apart_mm = abs(float((fine - broad)[:, 2].mean())) * units[2]
-    say = max(np.interp(apart_mm, APART_MM, DETAIL_WEIGHT), network.weights.get(DETAIL_SAY, 0))
-    answers = (broad + say * (fine - broad)) * units
-    sd = (
-        np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * (fine - broad).mean(0))
-        * units
-    )
-    offsets, landmark_sd = (
-        answers[:, POSE_OUTPUTS:].reshape(-1, count, 3),
-        sd[POSE_OUTPUTS:].reshape(count, 3),
-    )
-    return answers[:, :POSE_OUTPUTS], offsets, sd[:6], landmark_sd
+def usual_landmarks(level: Level) -> dict[str, Array]:
+    """Where the landmarks near the joint are on the level's mean limb."""
+    model = level.population().model
+    return {spec.name: model.mean[model.landmark_index(spec.name)] for spec in level.landmarks if spec.near_joint}
+
+
+def _answers(layers: networks.Trained, windows: Array, landmarks: int, detail_weight: float) -> tuple[Array, Array]:
+    """For each window, the pose's correction and then the landmarks' offsets; and the SD of each of those."""
+    units = np.append(images.POSE_UNITS, np.full(3 * landmarks, images.LANDMARK_UNIT_MM))
+    outline = networks.outline(layers, windows, len(units))
+    detail, log_spreads = networks.detail(layers, windows, len(units))
+    disagreement = (detail - outline).mean(0)
+    weight = max(np.interp(abs(disagreement[2]) * units[2], APART_MM, DETAIL_WEIGHT), detail_weight)
+    sd = np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * disagreement)
+    return (outline + weight * (detail - outline)) * units, sd * units
 
 
 def _with_marks(found: Refined, marks: Mapping[str, Array]) -> Refined:
-    """The whole joint moved to agree with the marks, most along the axes that the shape left least sure."""
+    """A Kalman update: the whole joint moves to meet the marks, most where the shape left it least sure."""
     frame = found.pose.frame
     local = {name: frame.to_local(at) for name, at in found.landmarks.items()}
     motion = {name: np.hstack([np.eye(3), np.cross(at, np.eye(3))]) for name, at in local.items()}

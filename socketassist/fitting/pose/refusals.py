@@ -1,57 +1,74 @@
-"""When a scan doesn't settle the anatomy, and what to ask for."""
-
-from collections.abc import Collection
+"""When a scan is refused, which takes positive evidence against it, and what to ask for."""
 
 import numpy as np
 
 from socketassist.core.errors import FitError, LandmarksNeededError
 from socketassist.core.level import Level
 from socketassist.fitting.charting import Charted
+from socketassist.fitting.pose.bend import Bend
+from socketassist.fitting.pose.networks import Kind
+from socketassist.fitting.pose.scene import Scene
 from socketassist.fitting.pose.search import JointCandidate
 from socketassist.geometry import grid
 
 MIN_BELIEF = 0.02  # in a joint of this level. With more, the best reading is given, and doubts are an alert
 MAX_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MAX_MISSING_END = 0.5
-WORST_MODEL_RMS_MM = 3.5
+MAX_MODEL_RMS_MM = 3.5  # five times what real limbs leave
 _SIDES = ("front", "outer (lateral) side", "back", "inner (medial) side")
 
 
-def check_candidate(candidate: JointCandidate, level: Level, marked: Collection[str]) -> None:
-    not_a_limb, no_joint, joint = candidate.kinds
-    if joint >= MIN_BELIEF or all(name in marked for name in level.settling):
+def check_kind(candidate: JointCandidate, bend: Bend, scene: Scene) -> None:
+    """Refuse what is clearly something else, or clearly shows no joint, unless marks say where that is."""
+    level, kind = scene.level, Kind(candidate.kinds.argmax())
+    if candidate.kinds[Kind.JOINT] >= MIN_BELIEF or set(level.settling) <= scene.marked.keys():
         return
-    if no_joint > not_a_limb and any(spec.near_joint and spec.name in marked for spec in level.landmarks):
+    if kind == Kind.NO_JOINT and any(spec.near_joint and spec.name in scene.marked for spec in level.landmarks):
         return
-    if candidate.missing > MAX_MISSING:
+    if candidate.end.missing > MAX_MISSING:
         raise FitError(
-            f"about {candidate.missing:.0%} of the wall is missing, too much to tell front from back. "
-            "Scan the open side again, all the way round the limb."
+            f"about {candidate.end.missing:.0%} of the wall is missing, too much to tell front from back. "
+            "Scan the open side again, all the way round the limb.",
+            code="wall_missing",
         )
-    if no_joint > not_a_limb:
-        raise _ask(
-            level,
-            marked,
-            f"no {level.joint} can be made out, so the joint's level and the front are unknown. Scan "
-            "further up, or",
-        )
-    raise _ask(
-        level,
-        marked,
-        f"this doesn't look like a {level.name} limb. Check the file and the level. If it is one,",
-    )
+    if kind in (Kind.OBJECT, Kind.NO_JOINT) and candidate.end.closed and bend.clarity == 1:
+        return  # a closed tube with a sharp bend is a plausible limb, however unfamiliar its skin
+    if kind == Kind.NO_JOINT:
+        cause = f"no {level.joint} can be made out, so the joint's level and the front are unknown."
+        raise marks_needed(scene, f"{cause} Scan further up, or", "no_joint")
+    cause = f"this doesn't look like a {level.name} limb, but like {in_words(kind, level)}."
+    code = {Kind.OTHER_LEVEL: "other_level", Kind.INTACT: "intact_limb"}.get(kind, "not_a_limb")
+    raise marks_needed(scene, f"{cause} Check the file, the level and the scan's scale. If it is one,", code)
+
+
+def in_words(kind: Kind, level: Level) -> str:
+    """What a shape is taken for, if not for the level's limb."""
+    return {
+        Kind.OBJECT: "some other object",
+        Kind.NO_JOINT: f"a limb with no {level.joint} in view",
+        Kind.OTHER_LEVEL: "a limb of another level",
+        Kind.INTACT: "an intact limb",
+    }[kind]
+
+
+def marks_needed(scene: Scene, lead: str, code: str = "landmarks_needed") -> LandmarksNeededError:
+    """The error that asks, after the `lead`, for the marks that would settle the pose."""
+    names = tuple(name for name in scene.level.settling if name not in scene.marked)
+    return LandmarksNeededError(f"{lead} mark {' and '.join(names)}.", names, code=code)
 
 
 def check_shape(model_rms_mm: float, level: Level) -> None:
-    if not model_rms_mm < WORST_MODEL_RMS_MM:
+    """Refuse a skin that the level's shape model can't follow."""
+    if not model_rms_mm < MAX_MODEL_RMS_MM:
         raise FitError(
             f"this doesn't look like a {level.name} limb: the nearest shape in the model is "
-            f"{model_rms_mm:.1f} mm off. "
-            "Check the file, the level and any marked landmarks."
+            f"{model_rms_mm:.1f} mm off. Check the file, the level and any marked landmarks.",
+            code="not_a_limb",
         )
 
 
 def check_wall(charted: Charted) -> None:
+    """Refuse a chart with too much of its wall or its end filled in."""
     end, areas = slice(charted.chart.spine.cap), grid.node_areas(charted.chart.points)
     wall = charted.chart.heights < 0
     wall[: charted.chart.spine.cap // 2] = False
@@ -63,13 +80,9 @@ def check_wall(charted: Charted) -> None:
         sides = " and the ".join(
             _SIDES[side] for side in np.argsort(-by_side) if by_side[side] > 0.6 * by_side.max()
         )
-        raise FitError(f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.")
+        raise FitError(f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.", code="wall_missing")
     if charted.filled[end].sum() > MAX_MISSING_END * areas[end].sum():
         raise FitError(
-            "most of the limb's end is missing, so its length is unknown. Scan the end again, from below."
+            "most of the limb's end is missing, so its length is unknown. Scan the end again, from below.",
+ code="end_missing",
         )
-
-
-def _ask(level: Level, marked: Collection[str], lead: str, most: int = 2) -> LandmarksNeededError:
-    names = tuple(name for name in level.settling if name not in marked)[:most]
-    return LandmarksNeededError(f"{lead} mark {' and '.join(names)}.", names)

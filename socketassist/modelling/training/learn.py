@@ -13,8 +13,6 @@ from socketassist.fitting.pose import networks
 from socketassist.fitting.pose.networks import Kind
 from socketassist.geometry.arrays import Array
 
-# A mirrored limb's pose corrections: the shift along x and the turns about y and z change sign.
-MIRRORED_POSE = torch.tensor([-1, 1, 1, 1, -1, -1, 1])[:, None, None]
 
 
 class Learner:
@@ -69,7 +67,7 @@ def search_loss(learner: Learner, pictures: Any, kinds: Any, heat: Any, poses: A
 
     sides = torch.stack([~mirrored, mirrored], 1)[..., None, None]
     heat, poses = varied(heat[:, None], 1), varied(poses.float(), 1)
-    poses = torch.where(sides[:, 1:], poses * MIRRORED_POSE, poses)
+    poses = torch.where(sides[:, 1:], poses * torch.tensor(networks.MIRRORED_POSE)[:, None, None], poses)
     pictures = varied(pictures, 2).contiguous(memory_format=torch.channels_last)
     cells, guess, absent = (part.float() for part in networks.search(learner, pictures))
     target = torch.hstack([functional.one_hot(kinds, len(Kind))[:, : Kind.JOINT], (heat * sides).flatten(1)])
@@ -79,23 +77,30 @@ def search_loss(learner: Learner, pictures: Any, kinds: Any, heat: Any, poses: A
 
 @dataclass(frozen=True)
 class Recipe:
+    """How one network is trained, with AdamW and a one-cycle schedule in each stage."""
+
     loss: Callable[..., Any]
-    epochs: int
-    batch: int = 96
+    epochs: tuple[int, int]  # in each stage
+    batch: int = 64
     rate: float = 4e-3
     decay: float = 0.05
 
 
 RECIPES = {
-    "search": [Recipe(search_loss, 16, batch=64)],
-    "refine": [Recipe(outline_loss, 10, batch=256, rate=1.5e-3, decay=1.0), Recipe(detail_loss, 5)],
+    "search": [Recipe(search_loss, (12, 8))],
+    "refine": [Recipe(outline_loss, (8, 6), batch=256, rate=1.5e-3, decay=1.0), Recipe(detail_loss, (3, 2))],
 }
+LATER_RATE = 0.5  # of a recipe's, in the second stage
 
 
-def train(recipe: Recipe, data: Sequence[Array], progress: Callable[[str], None]) -> dict[str, Array]:
-    loss, epochs, batch = recipe.loss, recipe.epochs, recipe.batch
-    torch.manual_seed(0)
-    learner, columns = Learner(), [torch.from_numpy(column) for column in data]
+def train(
+    learner: Learner, recipe: Recipe, stage: int, data: Sequence[Array], progress: Callable[[str], None]
+) -> dict[str, Array]:
+    """Train a new learner, or go on with one, on columns of examples. Gives its weights for NumPy."""
+    loss, epochs, batch = recipe.loss, recipe.epochs[stage], recipe.batch
+    torch.manual_seed(stage)
+    columns = [torch.from_numpy(column) for column in data]
+    learner.layers.train()
 
     def loss_of(rows: Any) -> Any:
         pictures = columns[0][rows].bfloat16().contiguous(memory_format=torch.channels_last)
@@ -107,7 +112,7 @@ def train(recipe: Recipe, data: Sequence[Array], progress: Callable[[str], None]
     steps = len(data[0]) // batch
     optimiser = torch.optim.AdamW(learner.layers.parameters(), weight_decay=recipe.decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, recipe.rate, total_steps=epochs * steps, pct_start=0.1
+        optimiser, recipe.rate * LATER_RATE**stage, total_steps=epochs * steps, pct_start=0.1
     )
     for epoch in range(epochs):
         losses = []

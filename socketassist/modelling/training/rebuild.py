@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from socketassist.core.level import Level
 from socketassist.geometry.arrays import Array
 from socketassist.modelling.training import examples, learn
-from socketassist.modelling.training.sources import LIMB_SOURCES, LimbShapes, Source, sources
+from socketassist.modelling.training.sources import LimbShapes, Source, sources
 from socketassist.population.model import ShapeModel
 from socketassist.population.population import read_shape_model, save_arrays, write_shape_model
 from socketassist.population.specimen import Generator, along_limb, member
@@ -22,7 +22,6 @@ from socketassist.population.specimen import Generator, along_limb, member
 MEMBERS, MODES = 1200, 110
 MODEL_TOP_MM = 125.0  # above the joint; no socket reaches higher
 SCANS_PER_JOB = 200
-PARTS = ("model", "search", "refine")
 
 
 @dataclass(frozen=True)
@@ -47,32 +46,35 @@ def main(training: Training, folder: Path) -> None:
     """The command line of a plugin's `rebuild` module, which writes its data files into `folder`."""
     level = training.shapes.amputation.level
     parser = argparse.ArgumentParser(description=f"Rebuild the synthetic {level.name} population.")
-    parser.add_argument("--only", choices=PARTS, action="append")
-    parser.add_argument(
-        "--without", choices=LIMB_SOURCES, help="leave a source out, to measure the fit on it"
-    )
-    parser.add_argument("--examples", type=Path, help="keep the examples in this folder, and reuse any in it")
-    parser.add_argument("--effort", type=float, default=1.0, help="a factor on the number of epochs")
+    parser.add_argument("--only", choices=("model", "networks"))
+    parser.add_argument("--keep", type=Path, help="a folder for the examples and the first stage's weights")
     options = parser.parse_args()
-    parts = options.only or PARTS
-    if "model" in parts:
+    if options.only != "networks":
         write_shape_model(folder / "model.npz", build_model(training.shapes.generate))
-    if not (networks := [part for part in parts if part != "model"]):
-        return
-    with TemporaryDirectory() as temporary:
-        store = (options.examples or Path(temporary)) / level.name
-        files = write_examples(training, read_shape_model(folder / "model.npz"), store, options.without)
-        for part in networks:
+    if options.only != "model":
+        with TemporaryDirectory() as temporary:
+            train_networks(training, folder, (options.keep or Path(temporary)) / level.name)
+
+
+def train_networks(training: Training, folder: Path, store: Path) -> None:
+    """Train in two stages, and write the weights into `folder`. Examples already in `store` are reused.
+
+    The first stage leaves the body model out. Its weights go into `store`, and measure how the fit does on a
+    source of shapes that it has never seen. The second goes on from them with every source.
+    """
+    model = read_shape_model(folder / "model.npz")
+    learners = {recipe: learn.Learner() for recipes in learn.RECIPES.values() for recipe in recipes}
+    for stage, (without, target) in enumerate([("bodies", store), (None, folder)]):
+        files = write_examples(training, model, store / "examples", without)
+        for part, recipes in learn.RECIPES.items():
             data, weights = _read_examples(files, part), {}
-            for recipe in learn.RECIPES[part]:
-                weights |= learn.train(
-                    replace(recipe, epochs=round(options.effort * recipe.epochs)), data, print
-                )
-            save_arrays(folder / f"{part}.npz", weights)
+            for recipe in recipes:
+                weights |= learn.train(learners[recipe], recipe, stage, data, print)
+            save_arrays(target / f"{part}.npz", weights)
 
 
 def write_examples(
-    training: Training, model: ShapeModel, store: Path, without: str | None = None
+    training: Training, model: ShapeModel, store: Path, without: str | None
 ) -> list[Path]:
     """Simulate whichever scans aren't in `store` yet, and list the files of examples."""
     level, jobs = training.shapes.amputation.level, {}

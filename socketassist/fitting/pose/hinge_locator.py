@@ -1,0 +1,82 @@
+"""The locator of a level that is scanned with its hinge joint in view."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+
+from socketassist.fitting import marks as marking
+from socketassist.fitting.pose import refusals
+from socketassist.fitting.pose.bend import Bend
+from socketassist.fitting.pose.ends import best_end
+from socketassist.fitting.pose.images import Pose
+from socketassist.fitting.pose.located import LimbSurface, Located
+from socketassist.fitting.pose.networks import Kind
+from socketassist.fitting.pose.refinement import refine
+from socketassist.fitting.pose.scene import LimbEnd, Scene
+from socketassist.fitting.pose.search import JointCandidate, by_network
+from socketassist.geometry.arrays import Array
+
+MAX_POSES, RIVAL_BELIEF = 3, 0.15  # further poses are tried while this much belief lies away from those so far
+# The registration's misfit counts every node as independent, which they are not. This much is one in log odds.
+MISFIT_PER_LOG_ODDS = 25.0
+MAX_LOG_ODDS = 2.0  # a model of synthetic limbs may tip the balance between poses, but never decide alone
+LIKELY = 0.15  # the belief in another kind of shape from which it is named
+
+
+@dataclass(frozen=True)
+class HingeLocator:
+    """Finds a hinge with the level's trained networks and the bend of the limb, and needs no marks.
+
+    The search's belief, the bend's vote and any marks give a few rough poses. Each is refined and has the
+    shape model registered to it, and the misfits choose among them.
+    """
+
+    hinge_mm: float  # the height of the hinge's axis above the level's origin
+    front_is_inside: bool  # of the bend
+    detail_weight: float = 0.0  # see `refine`. More suits a joint that is bony on everyone
+
+    def __call__(self, scene: Scene) -> Located:
+        candidate = best_end(scene, lambda end: by_network(end, scene, self._votes(end)))
+        surface, bend = LimbSurface.of(scene, candidate.end), Bend.of(candidate.end)
+        marking.check(surface.marks, surface.cloud, candidate, scene.level, scene.side)
+        refusals.check_kind(candidate, bend, scene)
+        located, belief = _best_pose(scene, surface, candidate, self.detail_weight)
+        marking.check_fit(surface.marks, located.joint, candidate.tip, scene.level)
+
+        pose, kinds = located.joint.pose, candidate.kinds
+        marked = any(name in surface.marks for name in located.joint.landmarks)
+        in_view = kinds[Kind.JOINT] + marked * (kinds[Kind.NO_JOINT] + kinds[Kind.OBJECT])
+        other = Kind(kinds[: Kind.JOINT].argmax())
+        return replace(
+            located,
+            confidence=float(in_view * candidate.agreement(pose, belief) * self._bend_agreement(candidate, pose)),
+            other_side=candidate.other_side,
+            against_marks=marked * float(kinds[Kind.JOINT]) * (1 - candidate.agreement(pose, candidate.shape_belief)),
+            resembles=refusals.in_words(other, scene.level) if 1 - in_view > LIKELY else "",
+        )
+
+    def _votes(self, end: LimbEnd) -> Array:
+        return Bend.of(end).votes(self.hinge_mm, self.front_is_inside)
+
+    def _bend_agreement(self, candidate: JointCandidate, pose: Pose) -> float:
+        """1, unless the limb has a clear bend that this pose doesn't explain."""
+        rows, columns = candidate.cells_near(pose)
+        return float(np.exp(min(self._votes(candidate.end)[np.ix_(rows, columns)].max(), 0)))
+
+
+def _best_pose(scene: Scene, surface: LimbSurface, candidate: JointCandidate, detail_weight: float) -> tuple[Located, Array]:
+    """The likeliest of the poses at the belief's peaks, and the belief once their misfits have been weighed."""
+    untried = np.ones(candidate.belief.shape, bool)
+    poses: list[Located] = []
+    regions: list[Array] = []
+    while not poses or (len(poses) < MAX_POSES and candidate.belief[untried].sum() > RIVAL_BELIEF):
+        rough = candidate.pose(candidate.belief * untried)
+        joint = refine(surface.cloud.points, rough, candidate.tip, scene.level, surface.marks, detail_weight)
+        poses.append(surface.registered(scene, joint))
+        regions.append(untried & np.outer(*candidate.cells_near(rough)))
+        untried &= ~regions[-1]
+    misfits = np.array([located.fitted.misfit for located in poses])
+    odds = np.clip((misfits[0] - misfits) / MISFIT_PER_LOG_ODDS, -MAX_LOG_ODDS, MAX_LOG_ODDS)
+    belief = softmax(np.log(candidate.belief + 1e-30) + np.tensordot(odds, regions, 1))
+    return poses[int(np.argmax([belief[region].sum() for region in regions]))], belief
