@@ -16,5 +16,5 @@ def synthetic_scan(level: str, member: int | None = None) -> Scan:
     spec = registry.get_level(level)
     limb = spec.synthetic(member)
     mesh = grid.grid_mesh(grid.refine(limb.skin[along_limb(limb.skin) < ABOVE_JOINT_MM], 2), open_top=True)
-    marks = {} if spec.locator else {name: limb.landmarks[name] for name in spec.settling}
+    marks = {} if spec.population().search else {name: limb.landmarks[name] for name in spec.settling}
     return Scan(mesh.vertices, mesh.faces, units="mm", side="right", landmarks=marks, synthetic=True)

@@ -63,6 +63,26 @@ def test_without_networks_it_asks_for_marks(python):
     assert python("-c", UNMARKED).split() == ["ischium", "trochanter"]
 
 
+def test_a_thigh_that_ends_below_the_hip_is_fitted_and_gets_a_socket(python):
+    for line in python("-c", BELOW_THE_HIP).splitlines():
+        length_error_mm, turn_deg, shell_ml = map(float, line.split())
+        assert abs(length_error_mm) < 3 and turn_deg < 8 and shell_ml > 0
+
+
+BELOW_THE_HIP = """
+import numpy as np
+import socketassist as sa
+from socketassist.geometry.frames import angle_deg, rotation
+
+scan, turn = sa.synthetic_scan("thigh"), rotation(np.array([0.7, -1.9, 0.4]))
+for top_mm in (-5, -40):  # the hip is at 0, so both marks lie above the scan
+    faces = scan.faces[(scan.vertices[scan.faces, 2] < top_mm).all(1)]
+    marks = {name: at @ turn for name, at in scan.landmarks.items()}
+    limb = sa.fit_limb(sa.Scan(scan.vertices @ turn, faces), "thigh", "right", landmarks=marks)
+    turned = angle_deg(limb.frame.anterior, -turn[1])
+    shell = sa.make_shell(sa.propose_socket(limb))
+    print(limb.measures["length_mm"] + scan.vertices[:, 2].min(), turned, shell.volume_ml)
+"""
 IN_THE_UI = """
 import asyncio
 from tests.support.driving import click_on, reach, running

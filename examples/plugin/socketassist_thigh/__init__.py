@@ -8,6 +8,7 @@ import socketassist as sa
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import over_limit
 from socketassist.core.level import LandmarkSpec, Measure, Recommendation
+from socketassist.fitting.pose.mark_locator import locate_by_marks
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.sections import section, volume_below
 from socketassist.population.population import Population
@@ -44,6 +45,7 @@ THIGH = sa.Level(
     synthetic=lambda index: member(generate, 1000 if index is None else index),
     segment_length_mm=lambda patient: None,
     recommend=lambda limb: Recommendation("plug", {"plug": 1.0}, ("It is this level's only template.",)),
+    locator=locate_by_marks,  # a thigh's scan ends below the hip, so there is no joint to look for
 )
 
 
