@@ -1,13 +1,13 @@
 """Refusals, alerts and confident errors on spoiled limbs: `python -m benchmarks.robustness [SEED]`."""
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 
 import numpy as np
 from scipy.stats import spearmanr
 
 import socketassist as sa
+from socketassist.core.scan import MM_PER_UNIT
 from tests.support import limbs, spoil
 
 PUBLIC_COPIES, SYNTHETIC = 3, 126
@@ -44,10 +44,10 @@ def trial(seed, index):
     try:
         limb = known.fit()
     except sa.SocketAssistError as error:
-        units = {mm: name for name, mm in sa.scan.MM_PER_UNIT.items()}[known.mm_per_unit]
+        units = {mm: name for name, mm in MM_PER_UNIT.items()}[known.mm_per_unit]
         try:
             marked = known.fit(
-                ("patellar_tendon", "fibular_head"), units if "--units" in str(error) else None
+                ("patellar_tendon", "fibular_head"), units if error.argument == "units" else None
             )
             rescued = not is_wrong(known, marked)
         except sa.SocketAssistError:
@@ -65,8 +65,7 @@ def trial(seed, index):
 
 def main(seed=8):
     count = len(public()) + SYNTHETIC
-    with ProcessPoolExecutor() as pool:
-        rows = list(pool.map(trial, [seed] * count, range(count)))
+    rows = [trial(seed, index) for index in range(count)]
     print(
         "| Limbs | Refused | Right once marked | Alert | Confidently wrong | Within 2 sd | Median sd | "
         "Rank correlation |"

@@ -17,6 +17,8 @@ _HEADER = ("name", "synthetic", "rings", "spokes", "cap", "landmark_names", "siz
 
 @dataclass(frozen=True, eq=False)
 class Population(Value):
+    """A level's built-in shape model, and any networks that find its joint."""
+
     model: ShapeModel
     # The weights of `fitting.pose.networks.search`, and of its `outline` and `detail`, for a `HingeLocator`.
     search: Mapping[str, Array] = field(default_factory=dict)
@@ -24,22 +26,26 @@ class Population(Value):
 
     @classmethod
     def untrained(cls, generate: Generator, members: int = 80, modes: int = 25) -> "Population":
+        """A model of this many of a generator's limbs, with no networks: its level is located by marks."""
         limbs = [member(generate, index) for index in range(members)]
         return cls(ShapeModel.build("builtin", limbs, modes, synthetic=True))
 
     @classmethod
     def load(cls, folder: Path) -> "Population":
+        """From the files that a plugin's `rebuild` wrote."""
         return cls(
             read_shape_model(folder / "model.npz"),
-            *(_arrays(folder / f"{name}.npz") for name in ("search", "refine")),
+            *(read_arrays(folder / f"{name}.npz") for name in ("search", "refine")),
         )
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Write arrays as a versioned `.npz` file with no pickles."""
     np.savez_compressed(path, allow_pickle=False, format=FORMAT, **arrays)
 
 
-def _arrays(path: Path) -> dict[str, Array]:
+def read_arrays(path: Path) -> dict[str, Array]:
+    """What `save_arrays` wrote."""
     with np.load(path, allow_pickle=False) as file:
         if file["format"] != FORMAT:
             raise ValueError(f"{path.name} has format {file['format']}, not {FORMAT}")
@@ -64,7 +70,7 @@ def write_shape_model(path: Path, model: ShapeModel) -> None:
 
 
 def read_shape_model(path: Path) -> ShapeModel:
-    arrays = _arrays(path)
+    arrays = read_arrays(path)
     header = json.loads(str(arrays["header"]))
     return ShapeModel(
         **header | {"landmark_names": tuple(header["landmark_names"])},

@@ -12,6 +12,7 @@ OTHER_READING = Figure(0.28, "derived", _CALIBRATED)
 DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _CALIBRATED)
 DOUBTFUL_ROTATION_DEG = Figure(5.4, "derived", _CALIBRATED)
 OTHER_SIDE = Figure(0.9, "derived", _CALIBRATED)
+SIDE_UNCONFIRMED = Figure(0.2, "derived", _CALIBRATED)
 UNLIKE_MODEL_MM = Figure(1.8, "derived", _CALIBRATED)
 
 
@@ -42,11 +43,13 @@ def _doubtful_pose(limb: Limb, unmarked: list[str]) -> Iterator[Flag]:
 
 def _wrong_side(limb: Limb) -> Iterator[Flag]:
     belief, other = limb.fit.other_side, "left" if limb.side == "right" else "right"
-    message = f"The limb was given as {limb.side}, but it looks like a {other} one ({belief:.0%} belief)."
-    advice = (
-        "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
-    )
-    yield from over_limit(belief, OTHER_SIDE, "wrong_side", "alert", "side", message, advice)
+    advice = "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
+    if belief > OTHER_SIDE.value:
+        message = f"The limb was given as {limb.side}, but it looks like a {other} one ({belief:.0%} belief)."
+        yield from over_limit(belief, OTHER_SIDE, "wrong_side", "alert", "side", message, advice)
+    else:
+        message = f"The limb was given as {limb.side}, and its shape doesn't confirm that: it could be a {other} one."
+        yield from over_limit(belief, SIDE_UNCONFIRMED, "side_unconfirmed", "warning", "side", message, advice)
 
 
 def _unlike_model(limb: Limb) -> Iterator[Flag]:

@@ -64,6 +64,10 @@ class Located(LimbSurface):
     resembles: str = ""  # what else the shape is likely to be, in words
 
     @property
+    def units(self) -> str:
+        return self.end.units
+
+    @property
     def matrix(self) -> Array:
         """(3, 3): the scaling and any mirror, as `scan.vertices @ matrix`."""
         return self.end.matrix
