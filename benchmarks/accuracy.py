@@ -36,18 +36,32 @@ def spread(values):
 def outcomes(name, fits):
     found = [(known, limb) for known, limb in fits if limb]
     errors = [known.errors(limb)[limb.level.datum] for known, limb in found]
-    turns = [abs(known.rotation_error(limb)) if known.anterior is not None else np.nan for known, limb in found]
+    turns = [
+        abs(known.rotation_error(limb)) if known.anterior is not None else np.nan for known, limb in found
+    ]
     # Where a source states no side, an alert about the side may be right.
     ignored = {"wrong_side"} if name == "scanned arms" else set()
     alerted = [any(flag.code not in ignored for flag in limbs.fit_alerts(limb)) for _, limb in found]
     far = (np.greater(errors, FAR_MM) | np.greater(turns, FAR_DEG)) & np.logical_not(alerted)
     known_turns = [turn for turn in turns if turn == turn]
-    return f"{name} ({len(fits)})", len(fits) - len(found), sum(alerted), far.sum(), spread(errors), spread(known_turns)
+    return (
+        f"{name} ({len(fits)})",
+        len(fits) - len(found),
+        sum(alerted),
+        far.sum(),
+        spread(errors),
+        spread(known_turns),
+    )
 
 
 def against_bones(fits):
     errors = [known.errors(limb) for known, limb in fits]
-    within = {name: [row[name] <= 2 * limb.landmarks[name].sd_mm for row, (_, limb) in zip(errors, fits, strict=True)] for name in errors[0]}
+    within = {
+        name: [
+            row[name] <= 2 * limb.landmarks[name].sd_mm for row, (_, limb) in zip(errors, fits, strict=True)
+        ]
+        for name in errors[0]
+    }
     table(
         ("Landmark", "Error, mm", "Within 2 `sd_mm`"),
         *((name, spread([row[name] for row in errors]), f"{np.mean(within[name]):.0%}") for name in within),
@@ -59,7 +73,10 @@ def against_bones(fits):
 def as_other_side(name, group):
     flipped = [fitted(replace(known, side="left" if known.side == "right" else "right")) for known in group]
     alerted = sum(limb is None or bool(limbs.fit_alerts(limb)) for limb in flipped)
-    warned = sum(bool(limb and not limbs.fit_alerts(limb) and "side_unconfirmed" in limbs.codes(limb)) for limb in flipped)
+    warned = sum(
+        bool(limb and not limbs.fit_alerts(limb) and "side_unconfirmed" in limbs.codes(limb))
+        for limb in flipped
+    )
     return f"{name} ({len(group)})", alerted, warned, len(group) - alerted - warned
 
 
@@ -91,7 +108,9 @@ def main():
     against_bones([fit for fit in fits["shape-model legs"] + fits["cut legs"] if fit[1]])
     for known, limb in fits["scanned legs"]:
         errors = known.errors(limb).items() if limb else ()
-        print(known.name, *(f"{name} {mm:.1f} mm (sd {limb.landmarks[name].sd_mm:.1f})" for name, mm in errors))
+        print(
+            known.name, *(f"{name} {mm:.1f} mm (sd {limb.landmarks[name].sd_mm:.1f})" for name, mm in errors)
+        )
     table(
         ("Given as the other side", "Alerted", "Warned", "Neither"),
         *(as_other_side(name, group) for name, group in groups.items() if name != "scanned arms"),

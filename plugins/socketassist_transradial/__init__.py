@@ -15,6 +15,7 @@ from socketassist.core.limb import Limb
 from socketassist.core.registry import hookimpl
 from socketassist.core.template import Zone
 from socketassist.design.depths import Target
+from socketassist.fitting.pose.hinge_locator import HingeLocator
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.chart import Chart
 from socketassist.population.population import Population
@@ -68,6 +69,7 @@ TRANSRADIAL = Level(
     segment_length_mm=measures.forearm_length_mm,
     recommend=measures.recommend,
     folds=True,
+    locator=HingeLocator(hinge_mm=0, front_is_inside=True, detail_weight=0.7),
     places=elbow.PLACES,
     classes=measures.classes,
     describe=descriptors.describe,

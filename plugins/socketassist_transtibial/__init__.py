@@ -19,6 +19,7 @@ from socketassist.fabrication.donning import Donning
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.specification import Specification
+from socketassist.fitting.pose.hinge_locator import HingeLocator
 from socketassist.geometry.arrays import Array
 from socketassist.population.population import Population
 from socketassist.population.specimen import Specimen, member
@@ -63,6 +64,7 @@ TRANSTIBIAL = Level(
     segment_length_mm=measures.tibia_length_mm,
     recommend=recommend,
     anatomy=ANATOMY,
+    locator=HingeLocator(hinge_mm=24, front_is_inside=False),
 )
 
 
@@ -84,6 +86,11 @@ def register_suspensions(level: str) -> Iterable[Path]:
 @hookimpl
 def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
     return suspension.grip_targets(layout) if layout.limb.level.name == TRANSTIBIAL.name else ()
+
+
+@hookimpl
+def register_revision_rules(level: str) -> Iterable[Path]:
+    return [Path(__file__).with_name("revision.toml")] if level == TRANSTIBIAL.name else ()
 
 
 @hookimpl

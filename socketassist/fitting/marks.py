@@ -37,9 +37,14 @@ def gather(level: Level, scan: Scan, given: Mapping[str, Any]) -> dict[str, Arra
 
 
 def check(
-    marks: Mapping[str, Array], cloud: Cloud, candidate: JointCandidate, level: Level, side: str, off_skin: Collection[str] = ()
+    marks: Mapping[str, Array],
+    cloud: Cloud,
+    candidate: JointCandidate,
+    level: Level,
+    side: str,
+    off_skin: Collection[str] = (),
 ) -> None:
-    """Refuse marks, in millimetres, that can't be on this limb. Those named `off_skin` may lie beyond the scan."""
+    """Refuse marks, in millimetres, that can't be on this limb. Those `off_skin` are above the scan."""
     model = level.population().model
     for name, at in marks.items():
         if name not in off_skin and (distance := cloud.tree.query(at)[0]) > MARK_OFF_SKIN_MM:

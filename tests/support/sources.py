@@ -83,7 +83,9 @@ def thigh(level, size=1.0):
 
 def intact_leg():
     """The typical synthetic knee, with a whole shank and a foot."""
-    limb = limbs.generate(np.random.default_rng(5), residual_fraction=0.72, flexion_deg=10, tibia_length_mm=360)
+    limb = limbs.generate(
+        np.random.default_rng(5), residual_fraction=0.72, flexion_deg=10, tibia_length_mm=360
+    )
     wall = limb.skin[limb.cap : -3]
     centre, ring = wall[0].mean(0), wall[0] - wall[0].mean(0)
     share = np.linspace(1, 0, 40, endpoint=False)

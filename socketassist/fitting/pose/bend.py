@@ -29,7 +29,10 @@ class Bend:
         rings = np.arange(traced.start + MIN_CHORD_RINGS, traced.stop - MIN_CHORD_RINGS)
         if not len(rings):
             return cls(0, 0, 0)
-        below, above = (spine.centres[np.clip(rings + step, traced[0], traced[-1])] for step in (-CHORD_RINGS, CHORD_RINGS))
+        below, above = (
+            spine.centres[np.clip(rings + step, traced[0], traced[-1])]
+            for step in (-CHORD_RINGS, CHORD_RINGS)
+        )
         swerve = unit(above - spine.centres[rings]) - unit(spine.centres[rings] - below)
         sharpest = int(dot(swerve, swerve).argmax())
         ring, swerve = rings[sharpest], swerve[sharpest]
@@ -48,6 +51,8 @@ class Bend:
         """
         rings, angles = images.cell_places()
         height = bell((rings - self.ring) * images.TUBE_SPACING_MM + hinge_mm, 0, HEIGHT_SD_MM)
-        near = height[:, None] * bell(wrap(angles - self.inside - (0 if front_is_inside else np.pi)), 0, FACING_SD)
+        near = height[:, None] * bell(
+            wrap(angles - self.inside - (0 if front_is_inside else np.pi)), 0, FACING_SD
+        )
         weight = MAX_WEIGHT * self.clarity
         return np.log(1 - weight + weight * near / near.mean())

@@ -24,7 +24,7 @@ TUBE_GIRTH_ROOM = (0.65, 1.45)  # the same for a whole tube's median, which is n
 
 
 def best_end(scene: Scene, read: Reader) -> JointCandidate:
-    """The end that `read` scores highest. Raises where there is none, or where a close rival needs the user."""
+    """The end that `read` scores highest. Raises where there is none, or where it has a close rival."""
     candidates: list[JointCandidate] = []
     girths: list[float] = []
     for mesh in scene.pieces.candidates():
@@ -92,15 +92,24 @@ def _chosen(candidates: Sequence[JointCandidate], scene: Scene) -> JointCandidat
     for other in rivals:
         ratio = other.end.matrix[2, 2] / best.end.matrix[2, 2]
         apart = norm(other.tube.path[:, None] / ratio - best.tube.path).min()
-        if other.end.units != best.end.units and apart < APART_MM / 3 and _in_range(best.girth_mm * ratio, level, 1):
+        if (
+            other.end.units != best.end.units
+            and apart < APART_MM / 3
+            and _in_range(best.girth_mm * ratio, level, 1)
+        ):
             raise InputError(
-                f"the scan's units are unclear: the {level.joint}'s girth is {best.girth_mm:.0f} mm if they are "
-                f"'{best.end.units}', or {best.girth_mm * ratio:.0f} mm if they are '{other.end.units}'. "
+                f"the scan's units are unclear: the {level.joint}'s girth is {best.girth_mm:.0f} mm if they "
+                f"are '{best.end.units}', or {best.girth_mm * ratio:.0f} mm if they are '{other.end.units}'. "
                 "Give its units.",
                 code="units_unclear",
                 argument="units",
             )
-        if other.end.units == best.end.units and other.kinds[Kind.JOINT] > 0.9 and apart > APART_MM and not scene.marked:
+        if (
+            other.end.units == best.end.units
+            and other.kinds[Kind.JOINT] > 0.9
+            and apart > APART_MM
+            and not scene.marked
+        ):
             raise LandmarksNeededError(
                 f"two {level.name} limbs are in view. Crop one out, or mark the {spoken(level.settling[0])} "
                 f"({level.settling[0]}) of the one to fit.",
@@ -111,7 +120,7 @@ def _chosen(candidates: Sequence[JointCandidate], scene: Scene) -> JointCandidat
 
 
 def _check_scale(scene: Scene, read: Reader, girths: Sequence[float]) -> None:
-    """Where nothing is a limb of a usual size, raise if the stated units or the scan's scale are the cause."""
+    """Where nothing is a limb of a usual size, raise if the units or the scan's scale are the cause."""
     level, units = scene.level, scene.scan.units
     if not girths or scene.any_scale:
         return
@@ -130,10 +139,10 @@ def _check_scale(scene: Scene, read: Reader, girths: Sequence[float]) -> None:
     if resized.score > GOOD_SCORE:
         girth, (least, most) = resized.girth_mm / resized.end.matrix[2, 2], (f.value for f in level.girth_mm)
         raise InputError(
-            f"the scan's scale is unknown. It has the shape of a {level.name} limb, but its {level.joint} is "
-            f"{girth:.4g} round in the file's units, where {least:.0f} to {most:.0f} mm is usual. A scan from "
-            "photographs has no scale of its own: give tape measurements. If the limb is just very small or very "
-            "large, give its units.",
+            f"the scan's scale is unknown. It has the shape of a {level.name} limb, but its {level.joint} "
+            f"is {girth:.4g} round in the file's units, where {least:.0f} to {most:.0f} mm is usual. A scan "
+            "from photographs has no scale of its own: give tape measurements. If the limb is just very "
+            "small or very large, give its units.",
             code="scale_unknown",
             argument="tape",
         )

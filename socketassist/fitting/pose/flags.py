@@ -43,13 +43,17 @@ def _doubtful_pose(limb: Limb, unmarked: list[str]) -> Iterator[Flag]:
 
 def _wrong_side(limb: Limb) -> Iterator[Flag]:
     belief, other = limb.fit.other_side, "left" if limb.side == "right" else "right"
-    advice = "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
+    advice = (
+        "Check the side, and that the scan wasn't mirrored. The wrong side puts reliefs on the wrong bones."
+    )
     if belief > OTHER_SIDE.value:
         message = f"The limb was given as {limb.side}, but it looks like a {other} one ({belief:.0%} belief)."
         yield from over_limit(belief, OTHER_SIDE, "wrong_side", "alert", "side", message, advice)
     else:
-        message = f"The limb was given as {limb.side}, and its shape doesn't confirm that: it could be a {other} one."
-        yield from over_limit(belief, SIDE_UNCONFIRMED, "side_unconfirmed", "warning", "side", message, advice)
+        message = f"The limb was given as {limb.side}, and its shape doesn't confirm the side."
+        yield from over_limit(
+            belief, SIDE_UNCONFIRMED, "side_unconfirmed", "warning", "side", message, advice
+        )
 
 
 def _unlike_model(limb: Limb) -> Iterator[Flag]:

@@ -17,8 +17,11 @@ from socketassist.fitting.pose.scene import LimbEnd, Scene
 from socketassist.fitting.pose.search import JointCandidate, by_network
 from socketassist.geometry.arrays import Array
 
-MAX_POSES, RIVAL_BELIEF = 3, 0.15  # further poses are tried while this much belief lies away from those so far
-# The registration's misfit counts every node as independent, which they are not. This much is one in log odds.
+MAX_POSES, RIVAL_BELIEF = (
+    3,
+    0.15,
+)  # further poses are tried while this much belief lies away from those so far
+# The registration's misfit counts every node as independent, so this much of it is one in log odds.
 MISFIT_PER_LOG_ODDS = 25.0
 MAX_LOG_ODDS = 2.0  # a model of synthetic limbs may tip the balance between poses, but never decide alone
 LIKELY = 0.15  # the belief in another kind of shape from which it is named
@@ -50,9 +53,13 @@ class HingeLocator:
         other = Kind(kinds[: Kind.JOINT].argmax())
         return replace(
             located,
-            confidence=float(in_view * candidate.agreement(pose, belief) * self._bend_agreement(candidate, pose)),
+            confidence=float(
+                in_view * candidate.agreement(pose, belief) * self._bend_agreement(candidate, pose)
+            ),
             other_side=candidate.other_side,
-            against_marks=marked * float(kinds[Kind.JOINT]) * (1 - candidate.agreement(pose, candidate.shape_belief)),
+            against_marks=marked
+            * float(kinds[Kind.JOINT])
+            * (1 - candidate.agreement(pose, candidate.shape_belief)),
             resembles=refusals.in_words(other, scene.level) if 1 - in_view > LIKELY else "",
         )
 
@@ -65,8 +72,10 @@ class HingeLocator:
         return float(np.exp(min(self._votes(candidate.end)[np.ix_(rows, columns)].max(), 0)))
 
 
-def _best_pose(scene: Scene, surface: LimbSurface, candidate: JointCandidate, detail_weight: float) -> tuple[Located, Array]:
-    """The likeliest of the poses at the belief's peaks, and the belief once their misfits have been weighed."""
+def _best_pose(
+    scene: Scene, surface: LimbSurface, candidate: JointCandidate, detail_weight: float
+) -> tuple[Located, Array]:
+    """The likeliest of the poses at the belief's peaks, and the belief with their misfits weighed in."""
     untried = np.ones(candidate.belief.shape, bool)
     poses: list[Located] = []
     regions: list[Array] = []

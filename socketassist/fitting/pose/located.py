@@ -37,7 +37,9 @@ class LimbSurface(Value):
         kept = scene.pieces.wall_pieces(end.matrix, end.spine, WALL_REACH * end.tube.radii.max())
         mesh = scene.pieces.mesh.keep(kept)
         mesh = Mesh(mesh.vertices @ end.matrix, mesh.faces)
-        return cls(end, kept, mesh, Cloud.of(mesh), {name: at @ end.matrix for name, at in scene.marked.items()})
+        return cls(
+            end, kept, mesh, Cloud.of(mesh), {name: at @ end.matrix for name, at in scene.marked.items()}
+        )
 
     def registered(self, scene: Scene, joint: Refined) -> "Located":
         """With the level's shape model fitted to it, around a joint that has been placed."""
@@ -46,13 +48,15 @@ class LimbSurface(Value):
         if scene.size_mm:
             stated = scene.size_mm / model.size_mm
             pose = Pose(pose.frame, pose.scale * (stated / pose.scale) ** STATED_SIZE_WEIGHT)
-        fitted = register(model, self.cloud, pose, {**joint.landmarks, **self.marks}, (level.tip, self.end.tip))
+        fitted = register(
+            model, self.cloud, pose, {**joint.landmarks, **self.marks}, (level.tip, self.end.tip)
+        )
         return Located(self.end, self.kept, self.mesh, self.cloud, self.marks, level, joint, pose, fitted)
 
 
 @dataclass(frozen=True, eq=False)
 class Located(LimbSurface):
-    """A limb's surface with its pose. A locator that can doubt its answer sets the fields that have defaults."""
+    """A limb's surface with its pose. A locator that doubts its answer sets the fields with defaults."""
 
     level: Level
     joint: Refined
@@ -62,10 +66,6 @@ class Located(LimbSurface):
     other_side: float = 0.0  # the belief that the shape is the other side's
     against_marks: float = 0.0  # the belief, from the shape alone, in a pose other than the marks'
     resembles: str = ""  # what else the shape is likely to be, in words
-
-    @property
-    def units(self) -> str:
-        return self.end.units
 
     @property
     def matrix(self) -> Array:

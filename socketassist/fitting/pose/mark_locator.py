@@ -20,11 +20,15 @@ def locate_by_marks(scene: Scene) -> Located:
     """
     level, candidate = scene.level, best_end(scene, partial(by_marks, scene=scene))
     if not set(level.settling) <= scene.marked.keys():
-        raise refusals.marks_needed(scene, f"a {level.name} limb's level and front can't be told from its shape:")
+        raise refusals.marks_needed(
+            scene, f"a {level.name} limb's level and front can't be told from its shape:"
+        )
     surface, rough = LimbSurface.of(scene, candidate.end), candidate.pose(candidate.belief)
     located = surface.registered(scene, joint := from_marks(rough, level, surface.marks))
     top = candidate.tube.path[-1]
-    above = {name for name, at in surface.marks.items() if 0 < (at - top) @ rough.frame.proximal < ABOVE_SCAN_MM}
+    above = {
+        name for name, at in surface.marks.items() if 0 < (at - top) @ rough.frame.proximal < ABOVE_SCAN_MM
+    }
     marking.check(surface.marks, surface.cloud, candidate, level, scene.side, off_skin=above)
     marking.check_fit(surface.marks, joint, candidate.tip, level)
     return located

@@ -44,12 +44,15 @@ def refine(
     `detail_weight` is the least weight that the `detail` network has against the `outline`.
     """
     layers, usual = networks.trained(level.population())[1], usual_landmarks(level)
-    columns, marks = images.near_window(points, pose), {name: at for name, at in marks.items() if name in usual}
+    columns, marks = (
+        images.near_window(points, pose),
+        {name: at for name, at in marks.items() if name in usual},
+    )
     for nudges in ROUNDS:
         poses = [pose.corrected(nudge) if nudge.any() else pose for nudge in nudges]
         windows = np.stack([images.window_image(columns, nudged, tip) for nudged in poses])
         answers, sd = _answers(layers, windows, len(usual), detail_weight)
-        places = answers[:, POSE_OUTPUTS:].reshape(len(poses), -1, 3) + [*usual.values()]
+        places = answers[:, POSE_OUTPUTS:].reshape(len(poses), -1, 3) + np.array([*usual.values()])
         landmarks = np.mean([nudged.to_world(at) for nudged, at in zip(poses, places, strict=True)], axis=0)
         # The nudges are small and cancel, so the mean of the corrections is the correction of their mean.
         found = Refined(
@@ -79,10 +82,14 @@ def from_marks(pose: Pose, level: Level, marks: Mapping[str, Array]) -> Refined:
 def usual_landmarks(level: Level) -> dict[str, Array]:
     """Where the landmarks near the joint are on the level's mean limb."""
     model = level.population().model
-    return {spec.name: model.mean[model.landmark_index(spec.name)] for spec in level.landmarks if spec.near_joint}
+    return {
+        spec.name: model.mean[model.landmark_index(spec.name)] for spec in level.landmarks if spec.near_joint
+    }
 
 
-def _answers(layers: networks.Trained, windows: Array, landmarks: int, detail_weight: float) -> tuple[Array, Array]:
+def _answers(
+    layers: networks.Trained, windows: Array, landmarks: int, detail_weight: float
+) -> tuple[Array, Array]:
     """For each window, the pose's correction and then the landmarks' offsets; and the SD of each of those."""
     units = np.append(images.POSE_UNITS, np.full(3 * landmarks, images.LANDMARK_UNIT_MM))
     outline = networks.outline(layers, windows, len(units))

@@ -23,7 +23,9 @@ def check_kind(candidate: JointCandidate, bend: Bend, scene: Scene) -> None:
     level, kind = scene.level, Kind(candidate.kinds.argmax())
     if candidate.kinds[Kind.JOINT] >= MIN_BELIEF or set(level.settling) <= scene.marked.keys():
         return
-    if kind == Kind.NO_JOINT and any(spec.near_joint and spec.name in scene.marked for spec in level.landmarks):
+    if kind == Kind.NO_JOINT and any(
+        spec.near_joint and spec.name in scene.marked for spec in level.landmarks
+    ):
         return
     if candidate.end.missing > MAX_MISSING:
         raise FitError(
@@ -80,9 +82,11 @@ def check_wall(charted: Charted) -> None:
         sides = " and the ".join(
             _SIDES[side] for side in np.argsort(-by_side) if by_side[side] > 0.6 * by_side.max()
         )
-        raise FitError(f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.", code="wall_missing")
+        raise FitError(
+            f"{share:.0%} of the limb's wall is missing. Scan the {sides} again.", code="wall_missing"
+        )
     if charted.filled[end].sum() > MAX_MISSING_END * areas[end].sum():
         raise FitError(
             "most of the limb's end is missing, so its length is unknown. Scan the end again, from below.",
- code="end_missing",
+            code="end_missing",
         )

@@ -28,7 +28,7 @@ MISSING_PENALTY, OPEN_END_PENALTY = 3.0, 3.0
 
 @dataclass(frozen=True, eq=False)
 class JointCandidate(Value):
-    """One end of a tube, and what its shape and the marks say of its joint. Cells are `images.cell_places`."""
+    """One end of a tube, and what its shape and the marks say of its joint, in `images.cell_places`."""
 
     end: LimbEnd
     belief: Array  # (rows, columns): where the joint is, given that there is one
@@ -70,7 +70,9 @@ class JointCandidate(Value):
     def cells_near(self, pose: Pose) -> tuple[Array, Array]:
         """Which rows are at this pose's level, and which columns face its way."""
         (ring, angle), (rings, angles) = images.place_on(self.spine, pose), images.cell_places()
-        return np.abs(rings - ring) * images.TUBE_SPACING_MM < NEAR_MM, np.abs(wrap(angles - angle)) < NEAR_ANGLE
+        return np.abs(rings - ring) * images.TUBE_SPACING_MM < NEAR_MM, np.abs(
+            wrap(angles - angle)
+        ) < NEAR_ANGLE
 
     def agreement(self, pose: Pose, belief: Array) -> float:
         """The belief that the joint is at this pose's level, or that it faces this way: whichever is less."""
@@ -79,7 +81,7 @@ class JointCandidate(Value):
 
 
 def by_network(end: LimbEnd, scene: Scene, votes: Array) -> JointCandidate:
-    """What the level's search network makes of an end, with other (rows, columns) votes as log likelihoods."""
+    """What the search network makes of an end, with other (rows, columns) votes as log likelihoods."""
     # The mirror image, read as the other side, is a second opinion on the same cells.
     both = np.stack([end.image, _mirrored(end.image)])
     cells, changes, others = networks.search(networks.trained(scene.level.population())[0], both)
@@ -100,10 +102,14 @@ def by_marks(end: LimbEnd, scene: Scene) -> JointCandidate:
     return _with_marks(end, scene, evenly, np.zeros((networks.POSE_OUTPUTS, *shape)), kinds, 0.0)
 
 
-def _with_marks(end: LimbEnd, scene: Scene, belief: Array, changes: Array, kinds: Array, other_side: float) -> JointCandidate:
+def _with_marks(
+    end: LimbEnd, scene: Scene, belief: Array, changes: Array, kinds: Array, other_side: float
+) -> JointCandidate:
     marks = {name: at @ end.matrix for name, at in scene.marked.items()}
     floor = MIN_CELL_BELIEF * (1 - kinds[Kind.OBJECT] + MIN_CELL_BELIEF)
-    joint = np.log(kinds[Kind.JOINT] * belief + floor) + _mark_evidence(end.spine, scene.level.population().model, marks)
+    joint = np.log(kinds[Kind.JOINT] * belief + floor) + _mark_evidence(
+        end.spine, scene.level.population().model, marks
+    )
     score = float(logsumexp(joint)) - MISSING_PENALTY * end.missing - OPEN_END_PENALTY * (not end.closed)
     return JointCandidate(end, softmax(joint) if marks else belief, belief, changes, kinds, other_side, score)
 

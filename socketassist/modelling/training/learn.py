@@ -14,7 +14,6 @@ from socketassist.fitting.pose.networks import Kind
 from socketassist.geometry.arrays import Array
 
 
-
 class Learner:
     """`networks.Layers` in PyTorch. Each layer is made when it is first used."""
 

@@ -73,9 +73,7 @@ def train_networks(training: Training, folder: Path, store: Path) -> None:
             save_arrays(target / f"{part}.npz", weights)
 
 
-def write_examples(
-    training: Training, model: ShapeModel, store: Path, without: str | None
-) -> list[Path]:
+def write_examples(training: Training, model: ShapeModel, store: Path, without: str | None) -> list[Path]:
     """Simulate whichever scans aren't in `store` yet, and list the files of examples."""
     level, jobs = training.shapes.amputation.level, {}
     usual = {
