@@ -140,7 +140,7 @@ def _replaced(
     carried_on = _among(folder, filter(_is_case, going), updates)
     for name in _among(folder, going, inputs) - carried_on:
         raise OutputError(
-            f"{folder / name}: this input would be replaced by the results. Choose another folder.",
+            f"{folder / name}: a result would replace this scan or other input. Choose another folder.",
             code="input_in_the_way",
             file=name,
         )
