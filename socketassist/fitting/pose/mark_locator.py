@@ -10,7 +10,7 @@ from socketassist.fitting.pose.refinement import from_marks
 from socketassist.fitting.pose.scene import Scene
 from socketassist.fitting.pose.search import by_marks
 
-ABOVE_SCAN_MM = 80.0  # further than this above the scan's top, the shape model would be a guess
+ABOVE_SCAN_MM = 100.0  # further than this above the scan's top, the shape model would be a guess
 
 
 def locate_by_marks(scene: Scene) -> Located:
