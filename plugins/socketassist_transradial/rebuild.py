@@ -6,7 +6,7 @@ from socketassist_transtibial.training_shapes import LEGS
 from . import DATA
 from .training_shapes import ARMS
 
-TRAINING = Training(ARMS, other_levels=[LEGS], scans=14_000, further_scans=1_000)
+TRAINING = Training(ARMS, other_levels=[LEGS], scans=12_000, further_scans=1_000)
 
 if __name__ == "__main__":
     main(TRAINING, DATA)
