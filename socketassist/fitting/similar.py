@@ -10,7 +10,7 @@ from socketassist.core.level import Level
 from socketassist.core.limb import SimilarLimb
 from socketassist.fitting.registration import Registered
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, dot
+from socketassist.geometry.arrays import Array, dot, norm
 from socketassist.population.limbmodel import LimbModel
 from socketassist.population.model import ShapeModel
 
@@ -23,7 +23,7 @@ MAX_PROBES = 1200
 def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[SimilarLimb, ...]:
     """Nearest first, by the RMS distance between the skins after the best rigid alignment."""
     shape = model.shape
-    distances = np.linalg.norm(_gaps(shape, fitted.skin, fitted.support), axis=1)
+    distances = norm(_gaps(shape, fitted.skin, fitted.support))
 
     def described(index: int) -> SimilarLimb:
         limb = shape.instance(shape.member_scores[index], shape.member_scales[index])
@@ -60,7 +60,8 @@ def _gaps(shape: ShapeModel, skin: Array, support: Array) -> Array:
     nodes, at, root = nodes[used], skin.reshape(-1, 3)[used], np.sqrt(weight[used] / weight.sum())
     normal = grid.normals(skin).reshape(-1, 3)[used] * root[:, None]
     motions = np.linalg.qr(np.hstack([normal, np.cross(at, normal)]))[0]
-    fields = np.vstack([dot(at, normal), dot(shape.mean[nodes], normal), dot(shape.modes[:, nodes], normal)])
-    own, mean, *modes = (fields - fields @ motions @ motions.T).astype(np.float32)
+    modes = (shape.modes.take(nodes, axis=1).swapaxes(0, 1) @ normal[..., None].astype(np.float32))[..., 0].T
+    fields = np.vstack([dot(at, normal), dot(shape.mean[nodes], normal), modes])
+    fields = (fields - fields @ motions @ motions.T).astype(np.float32)
     scores, scales = shape.member_scores.astype(np.float32), shape.member_scales.astype(np.float32)
-    return scales[:, None] * (mean + scores @ np.array(modes)) - own
+    return (scales[:, None] * np.column_stack([np.ones_like(scales), scores])) @ fields[1:] - fields[0]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from socketassist.geometry.arrays import Array, Value, dot, norm
-from socketassist.geometry.grid import look_up
 
 PAST_BEND = 0.7  # in radii of the limb
 
@@ -46,7 +45,9 @@ def ring_at(heights: Array, level: Array | float) -> Array:
 
 def curve_at(points: Array, ring: Array) -> Array:
     """(spokes, 3): the loop through one fractional ring of each spoke."""
-    return look_up(points, ring, np.arange(points.shape[1], dtype=float))
+    row, spoke = np.minimum(np.maximum(ring.astype(int), 0), len(points) - 2), np.arange(points.shape[1])
+    up = np.minimum(np.maximum(ring - row, 0), 1).reshape(-1, *(1,) * (points.ndim - 2))
+    return points[row, spoke] * (1 - up) + points[row + 1, spoke] * up
 
 
 def _cut(points: Array, z: float) -> Array:
@@ -56,8 +57,8 @@ def _cut(points: Array, z: float) -> Array:
     the rings' centres have come as far as `z` along the limb.
     """
     some = points[:, :: max(points.shape[1] // 16, 1)]
-    centres = some.mean(1)
-    along = centres[0, 2] + np.cumsum(norm(np.diff(centres, axis=0, prepend=centres[:1])))
+    centres = np.full(some.shape[1], 1 / some.shape[1]) @ some
+    along = np.cumsum(np.append(centres[0, 2], norm(centres[1:] - centres[:-1])))
     ring = min(int(np.searchsorted(along, z)), len(along) - 1)
     last = int(np.searchsorted(along, z + PAST_BEND * norm(some[ring] - centres[ring]).mean()))
     return ring_at(points[: max(last, 1) + 1, :, 2], z)

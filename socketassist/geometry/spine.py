@@ -11,7 +11,7 @@ from socketassist.geometry.mesh import Mesh, ray_triangle
 
 # A straight edge curves in (ring, spoke) coordinates, so each triangle's box is grown by this share.
 BOX_MARGIN = 0.2
-RAYS_AT_ONCE = 4096  # few enough that their arrays stay in the processor's cache
+AT_ONCE = 4096  # points or rays: few enough that their arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,29 +84,45 @@ class Spine(Value):
 
     def coordinates(self, points: Array) -> tuple[Array, Array, Array]:
         """The fractional ring, the angle and the radius of (n, 3) points."""
-        stride, last = max(1, len(self.centres) // 24), len(self.centres) - 2
-        some = self.centres[::stride]
-        ring = (points @ (-2 * some.T) + dot(some, some)).argmin(1) * float(stride)  # the nearest of those
-        levels = dot(self.centres, self.axes)
+        found = np.empty((3, len(points)))
+        for first in range(0, len(points), AT_ONCE):
+            found[:, first : first + AT_ONCE] = self._coordinates(
+                np.ascontiguousarray(points[first : first + AT_ONCE].T)
+            )
+        return found[0], found[1], found[2]
+
+    @cached_property
+    def _tables(self) -> tuple[Array, Array]:
+        """A column for each ring: its plane and its frame, each with its change up to the next ring."""
+        planes = np.vstack([self.axes.T, -dot(self.centres, self.axes)])
         least_gap = 0.15 * norm(np.diff(self.centres, axis=0))  # planes converge inside a bend
+        frames = np.vstack([self.centres.T, self.fronts.T, self.sides.T])
+        return np.vstack([planes[:, :-1], np.diff(planes), least_gap]), np.vstack(
+            [frames[:, :-1], np.diff(frames)]
+        )
+
+    def _coordinates(self, points: Array) -> tuple[Array, Array, Array]:
+        """Of (3, n) points: from a nearby centre, the secant method finds the plane through each."""
+        stride, last, (planes, frames) = max(1, len(self.centres) // 24), len(self.centres) - 2, self._tables
+        some = self.centres[::stride]
+        ring = (points.T @ (-2 * some.T) + dot(some, some)).argmin(1) * float(stride)
         for _ in range(3):
-            below = np.clip(ring, 0, last).astype(int)
-            height = dot(points, self.axes.take(below, axis=0)) - levels[below]
-            gap = height - dot(points, self.axes.take(below + 1, axis=0)) + levels[below + 1]
-            ring = below + height / np.maximum(gap, least_gap[below])
-        below = np.clip(ring, 0, last).astype(int)
-        share = np.clip(ring - below, 0, 1)[:, None]
-        table = np.hstack([self.centres, self.fronts, self.sides])
-        row = table.take(below, axis=0) + share * np.diff(table, axis=0).take(below, axis=0)
-        offset = points - row[:, :3]
-        front, side = dot(offset, row[:, 3:6]), dot(offset, row[:, 6:])
-        radius = np.hypot(front, side)
+            below = ring.clip(0, last).astype(int)
+            plane = planes.take(below, axis=1)
+            height, fall = (plane[:3] * points).sum(0) + plane[3], (plane[4:7] * points).sum(0) + plane[7]
+            ring = below + height / np.maximum(-fall, plane[8])
+        below = ring.clip(0, last).astype(int)
+        frame = frames.take(below, axis=1)
+        frame = frame[:9] + (ring - below).clip(0, 1) * frame[9:]
+        offset = points - frame[:3]
+        front, side = (offset * frame[3:6]).sum(0), (offset * frame[6:]).sum(0)
+        radius = np.sqrt(front * front + side * side)
         if self.cap:
-            low = ring < 0
-            polar = np.arctan2(radius[low], -offset[low] @ self.axes[0])
-            ring = ring + self.cap
+            low = np.flatnonzero(ring < 0)
+            polar = np.arctan2(radius[low], -self.axes[0] @ offset[:, low])
+            ring += self.cap
             ring[low] = polar / (np.pi / 2) * (self.cap + 0.5) - 0.5
-            radius[low] = norm(offset[low])
+            radius[low] = norm(offset[:, low].T)
         return ring, np.arctan2(side, front), radius
 
     def hits(self, mesh: Mesh, spokes: int, reach: float = np.inf) -> tuple[Array, Array, Array]:
@@ -130,8 +146,8 @@ class Spine(Value):
             for rows in (origins[:, 0], directions.reshape(-1, 3), mesh.vertices, mesh.faces)
         )
         distance = np.empty(len(node))
-        for first in range(0, len(node), RAYS_AT_ONCE):
-            some = slice(first, first + RAYS_AT_ONCE)
+        for first in range(0, len(node), AT_ONCE):
+            some = slice(first, first + AT_ONCE)
             corners = vertices.take(faces.take(face[some], axis=1), axis=1)
             distance[some] = ray_triangle(
                 starts.take(row[some], axis=1), rays.take(node[some], axis=1), corners
