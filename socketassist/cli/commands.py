@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import socketassist as sa
-from socketassist.cli import designing, library, models, reviewing, revising
+from socketassist.cli import designing, library, models, reviewing, revising, studio
 from socketassist.cli.setting_options import with_setting_options
 from socketassist.core import registry
 
@@ -41,6 +41,7 @@ def application() -> typer.Typer:
         with_setting_options(revising.revise),
         revising.versions,
         designing.demo,
+        studio.studio,
     ):
         app.command()(command)
     app.add_typer(models.app, name="model")

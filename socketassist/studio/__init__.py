@@ -1,1 +1,1 @@
-"""The 3D workspace in the browser: a view of the workbench."""
+"""The 3D workspace: a local web server, and the page in `static/` that it serves. See `server.serve`."""

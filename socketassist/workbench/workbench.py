@@ -115,6 +115,11 @@ class Workbench:
             library=self.library,
         )
 
+    @property
+    def mm_per_unit(self) -> float:
+        """The factor from the coordinates of `intake.scan`, and of its marks, to the design's."""
+        return 1.0 if self.intake.scan.units == "mm" else self.design.limb.scan.mm_per_unit
+
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener` after each change, on the thread that made it. Returns the way to stop that."""
         self._listeners.append(listener)

@@ -88,7 +88,7 @@ def write_design(
     else:
         files |= _files_for_machines(built)
     progress("Drawing the report", 0.4)
-    data, report = design_result(built.case, built) | {"left_out": left_out}, _report(built, letterhead)
+    data, report = design_result(built.case, built) | {"left_out": left_out}, report_bytes(built, letterhead)
     progress("Writing the files", 0.8)
     contents = {name: write() for name, write in files.items()}
     contents |= {"report.pdf": report, "result.json": json_bytes(data)}
@@ -109,10 +109,11 @@ def write_report(
 ) -> None:
     """Write the PDF of a design, of one or several named reviews, or of a comparison."""
     shown = manufacture(Case.of(subject)) if isinstance(subject, Design | Case) else subject
-    write_file(path, _report(shown, letterhead))
+    write_file(path, report_bytes(shown, letterhead))
 
 
-def _report(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
+def report_bytes(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
+    """The PDF of a built case, of reviews or of a comparison, without writing it."""
     from socketassist.output.pdf import design, reviews  # ReportLab loads only when a report is wanted
 
     letterhead = letterhead or Letterhead()
@@ -134,6 +135,6 @@ def write_review(
     """Write the report and the figures of one or several named reviews, or of a comparison."""
     check_review_folder(folder, force=force)
     data = result(subject)
-    files = {"report.pdf": _report(subject, letterhead), "result.json": json_bytes(data)}
+    files = {"report.pdf": report_bytes(subject, letterhead), "result.json": json_bytes(data)}
     write_results(folder, files, job="review", force=force)
     return data

@@ -1,0 +1,45 @@
+"""The `studio` command."""
+
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from socketassist.cli.output import print_line
+
+
+def studio(
+    file: Annotated[Path | None, typer.Argument(metavar="[SCAN or CASE]", show_default=False)] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="Otherwise any free one.", show_default=False)
+    ] = 0,
+) -> None:
+    """Open the 3D workspace in the browser. It runs on this computer alone, until Ctrl+C."""
+    from socketassist.studio.actions.opening import open_path
+    from socketassist.studio.problems import log
+    from socketassist.studio.server import Studio
+    from socketassist.studio.session import Session
+    from socketassist.workbench import recovery
+
+    recovery.sweep()
+    log.addHandler(logging.StreamHandler())
+    session = Session()
+    if file:
+        open_path(session, file)
+    running = Studio(session, port)
+    try:
+        print(running.address, flush=True)
+        if not no_browser and not running.open_browser():
+            print_line("No browser could be started. Open that address in one.", stderr=True)
+        print_line(
+            "Keep the address to yourself. Ctrl+C stops; unsaved work is offered next time.", stderr=True
+        )
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(60)  # on Windows, Ctrl+C interrupts a sleep but not a wait for a thread
+    finally:
+        running.stop()

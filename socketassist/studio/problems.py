@@ -1,0 +1,32 @@
+"""Errors as the page shows them."""
+
+import logging
+import traceback
+
+from pydantic import ValidationError
+
+from socketassist.core.errors import SocketAssistError
+from socketassist.core.level import spoken
+
+log = logging.getLogger("socketassist.studio")
+log.addHandler(logging.NullHandler())
+
+
+def problem(error: Exception) -> dict[str, str]:
+    """Its `message`, its `code`, and the `argument` that would settle it."""
+    if isinstance(error, SocketAssistError):
+        return {"message": sentence(str(error)), "code": error.code, "argument": error.argument}
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        name = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "request")
+        message = f"The {spoken(name)[:40]} can't be {first['input']!r:.40}. {first['msg']}."
+        return {"message": message, "code": "bad_input", "argument": name}
+    # Only the place in the code is logged: an error's own text may quote a patient's details.
+    log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    message = f"That failed, through a fault in the program ({type(error).__name__}). Your work is safe."
+    return {"message": message, "code": "internal", "argument": ""}
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it starts with a file's name."""
+    return text if text.partition(" ")[0].endswith(":") else text[:1].upper() + text[1:]

@@ -1,0 +1,75 @@
+// Choosing, dropping, saving, exporting and closing, with the questions that each may need.
+
+import { ask } from "./dialog.js";
+import { h } from "./dom.js";
+import { act, run, upload } from "./server.js";
+import { stage, state, toast, ui } from "./store.js";
+import { field, textBox } from "./widgets.js";
+
+const needsForce = (error) => error.argument === "force";
+
+/** `purpose` and `key` are as routes.py's `Upload` has them. */
+export function chooseFiles(purpose = "open", key = "") {
+  const input = document.getElementById("file");
+  input.multiple = purpose === "open" || purpose === "later_scan"; // a scan's materials and images
+  input.onchange = () => {
+    const files = [...input.files];
+    input.value = "";
+    if (files.length) purpose === "open" ? openFiles(files) : upload(files, { purpose, key });
+  };
+  input.click();
+}
+
+export async function openFiles(files) {
+  const discard = await mayLeave();
+  if (discard !== null) await upload(files, { discard });
+}
+
+export async function closeCase() {
+  const discard = await mayLeave();
+  if (discard !== null) await act("close", { discard });
+}
+
+/** Whether to discard the open case's work; null to stay. */
+async function mayLeave() {
+  if (stage() !== "case" || state.session.borrowed || !state.history.unsaved) return false;
+  const body = h("p", null, `${state.case.name} has changes that haven't been saved.`);
+  const answer = await ask("Save before closing?", body, { save: "Save", discard: "Discard the changes" });
+  if (answer?.choice === "discard") return true;
+  return answer && (await save()) ? false : null;
+}
+
+/** Whether it was saved. */
+export async function save({ elsewhere = false } = {}) {
+  let path = state.case.path;
+  if (!path || elsewhere) {
+    const input = textBox(state.case.usual_path, { name: "path" });
+    const answer = await ask("Save the case", field("File", input, "It reopens without its scan."), { save: "Save" });
+    if (!answer) return false;
+    path = answer.path;
+  }
+  const { reply } = await replacing("Replace that file?", "save", { path });
+  if (reply) toast(`Saved to ${reply}`);
+  return Boolean(reply);
+}
+
+export const exportFiles = () => replacing("Replace the earlier files?", "export", { folder: ui.folder });
+
+async function replacing(question, action, args) {
+  const answer = await run(action, args, { expected: needsForce });
+  if (!answer.error || !needsForce(answer.error)) return answer;
+  const agreed = await ask(question, h("p", null, answer.error.message), { replace: "Replace" });
+  return agreed ? run(action, { ...args, force: true }) : {};
+}
+
+export function acceptDrops() {
+  const hover = (over) => (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", over);
+  };
+  addEventListener("dragover", hover(true));
+  addEventListener("dragleave", hover(false));
+  addEventListener("drop", hover(false));
+  addEventListener("drop", (event) => event.dataTransfer.files.length && openFiles([...event.dataTransfer.files]));
+}

@@ -1,0 +1,43 @@
+// Draws whichever screen the server's state calls for, whenever that or this tab's view changes.
+
+import { patch } from "./dom.js";
+import { acceptDrops } from "./files.js";
+import { applyTheme } from "./navigation.js";
+import { designPanel } from "./panels/design.js";
+import { detailsPanel } from "./panels/details.js";
+import { fittingPanel } from "./panels/fitting.js";
+import { flagsPanel } from "./panels/flags.js";
+import { landmarksPanel, markingPanel } from "./panels/landmarks.js";
+import { makePanel } from "./panels/make.js";
+import { bar } from "./screens/bar.js";
+import { notices } from "./screens/notices.js";
+import { overlays } from "./screens/overlays.js";
+import { startScreen } from "./screens/start.js";
+import { follow, isBusy, refresh } from "./server.js";
+import { listenForKeys } from "./shortcuts.js";
+import { onRedraw, stage, state, ui } from "./store.js";
+import { updateLayers } from "./view3d/layers.js";
+import { updateMarkers } from "./view3d/markers.js";
+import { isPlacing, listenForPointer } from "./view3d/tools.js";
+
+const STEP_PANELS = { landmarks: landmarksPanel, design: designPanel, flags: flagsPanel, make: makePanel, fitting: fittingPanel };
+const PANELS = { start: startScreen, details: detailsPanel, marking: markingPanel, case: () => STEP_PANELS[ui.step]() };
+
+onRedraw(() => {
+  patch(document.getElementById("notices"), notices());
+  if (!stage()) return;
+  Object.assign(document.body.dataset, { stage: stage(), tool: ui.tool, placing: isPlacing() });
+  document.body.ariaBusy = Boolean(isBusy() || state.job || state.under_way?.length);
+  patch(document.getElementById("bar"), bar());
+  patch(document.getElementById("panel"), PANELS[stage()]());
+  patch(document.getElementById("overlays"), overlays());
+  updateLayers();
+  updateMarkers();
+});
+
+applyTheme();
+acceptDrops();
+listenForKeys();
+listenForPointer();
+refresh();
+follow();

@@ -1,0 +1,53 @@
+// Checking a fitted limb's landmarks, and placing those of a scan that was refused.
+
+import { h } from "../dom.js";
+import { chooseFiles } from "../files.js";
+import { goTo } from "../navigation.js";
+import { act, run } from "../server.js";
+import { state, ui } from "../store.js";
+import { choose } from "../view3d/markers.js";
+import { landmarkToPlace } from "../view3d/tools.js";
+import { button, callout, counted, fixed, folded, hint, iconButton, link, nextStep, panel, primary, section } from "../widgets.js";
+import { patientFields } from "./details.js";
+
+const SOURCES = { fitted: "Estimated", marked: "Marked by you", dot: "From a dot on the skin" };
+
+function landmarkRow({ name, label, position, source, sd_mm, needed }) {
+  const status = source ? SOURCES[source] : needed ? "Needed" : "Optional";
+  const onclick = () => choose(ui.chosen === name ? null : name, position);
+  return h(
+    "li.landmark",
+    { class: landmarkToPlace()?.name === name && "chosen" },
+    h("button", { onclick }, h("span.swatch", { class: source ?? "missing" }), h("div", null, h("strong", null, label), h("small", null, status))),
+    source === "marked" && iconButton("reset", `Take back the mark of the ${label.toLowerCase()}`, () => run("mark", { name, position: null })),
+    sd_mm && h("span.figure", { title: "How far it is likely to be from the true landmark" }, `± ${fixed(sd_mm, 0)} mm`),
+  );
+}
+
+export function landmarksPanel() {
+  const { refusal } = state.session;
+  const patient = patientFields(state.case.patient, (key, value) => act("set_patient", { details: { [key]: value } }), "onchange");
+  const body = [
+    h("h1", null, "Check the landmarks"),
+    hint("Every zone is placed from these, and skin alone shows them only to within several millimetres. Move any that isn't where you palpated it."),
+    refusal && callout("alert", refusal, h("p", null, "The socket still follows the earlier landmarks. ", link("Go back to those", () => act("drop_marks")))),
+    section(null, h("ul.list", null, state.landmarks.map(landmarkRow))),
+    folded("Patient", h(".grid", null, Object.values(patient))),
+    folded("Tape measurements", [hint("A table of measure, below_mm and mm. The scan is checked against it."), button("Choose a tape file", () => chooseFiles("tape"))]),
+  ];
+  return panel("landmarks", body, nextStep("Design the socket", () => goTo("design")));
+}
+
+export function markingPanel() {
+  const { refusal } = state.session;
+  const missing = state.landmarks.filter(({ needed, position }) => needed && !position).length;
+  const neededFirst = [...state.landmarks].sort((a, b) => b.needed - a.needed);
+  const body = [
+    h("h1", null, "Mark the landmarks"),
+    refusal && callout("warning", refusal),
+    section(null, h("ul.list", null, neededFirst.map(landmarkRow))),
+    hint("Choose a landmark, then click its place on the scan. Drag a dot to correct it."),
+  ];
+  const label = missing ? `${counted(missing, "landmark")} to place` : "Find the anatomy";
+  return panel("marking", body, button("Back", () => act("set_marking", { marking: false })), primary(label, () => run("fit_marks"), { disabled: missing > 0 || Boolean(state.job) }));
+}

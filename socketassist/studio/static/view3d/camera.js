@@ -1,0 +1,151 @@
+// The renderer and its camera. A frame is drawn only when something has changed, and needs no server.
+
+/* global THREE */
+
+// Each view's key, and its direction as parts of the limb's lateral, up and front.
+export const VIEWS = {
+  Front: { key: "F", from: [0, 0, 1] },
+  Lateral: { key: "L", from: [1, 0, 0] },
+  Back: { key: "B", from: [0, 0, -1] },
+  Medial: { key: "M", from: [-1, 0, 0] },
+  Top: { key: "U", from: [0, 1, 0.001] },
+  Reset: { key: "0", from: [0.55, 0.22, 1] },
+};
+const MARGIN = 1.42; // the height in view, over that of the limb: the rest is under the toolbars
+const TURN_MS = 260;
+
+export const canvas = document.getElementById("canvas");
+/** Holds everything in the scan's own coordinates, and stands it upright at the origin. */
+export const model = new THREE.Group();
+
+const scene = new THREE.Scene();
+const camera = new THREE.OrthographicCamera();
+const controls = new THREE.OrbitControls(camera, canvas);
+const raycaster = new THREE.Raycaster();
+const afterFrame = [];
+let renderer;
+let frameWanted = false;
+let turning = null;
+let extent = { height: 1, width: 1, lateral: 1 };
+
+model.matrixAutoUpdate = false;
+scene.add(model, camera, new THREE.AmbientLight(0xffffff, 0.47));
+for (const [intensity, ...from] of [[0.47, -0.55, 0.7, 1], [0.17, 1, -0.1, 0.45]]) {
+  const light = new THREE.DirectionalLight(0xffffff, intensity);
+  light.position.set(...from);
+  camera.add(light, light.target);
+}
+Object.assign(controls, { minZoom: 0.3, maxZoom: 14, zoomSpeed: 1.6 });
+controls.mouseButtons = { LEFT: THREE.MOUSE.ROTATE, MIDDLE: THREE.MOUSE.PAN, RIGHT: THREE.MOUSE.ROTATE };
+controls.addEventListener("change", requestFrame);
+controls.addEventListener("start", () => (turning = null));
+new ResizeObserver(resize).observe(canvas);
+canvas.addEventListener("webglcontextrestored", requestFrame);
+
+try {
+  renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
+} catch {
+  document.body.classList.add("no-webgl"); // every panel still works
+}
+
+export const onFrame = (listener) => afterFrame.push(listener);
+
+export function requestFrame() {
+  if (frameWanted) return;
+  frameWanted = true;
+  requestAnimationFrame((now) => {
+    turning?.(now);
+    frameWanted = false;
+    if (turning) requestFrame();
+    if (!canvas.clientWidth) return;
+    scene.updateMatrixWorld();
+    renderer?.render(scene, camera);
+    afterFrame.forEach((listener) => listener());
+  });
+}
+
+function resize() {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  if (!width || !height) return;
+  const half = (MARGIN * Math.max(extent.height, (extent.width * height) / width)) / 2;
+  Object.assign(camera, { top: half, bottom: -half, right: (half * width) / height, left: (-half * width) / height });
+  Object.assign(camera, { near: 0, far: 2 * distance() });
+  camera.updateProjectionMatrix();
+  renderer?.setPixelRatio(Math.min(devicePixelRatio, 2));
+  renderer?.setSize(width, height, false);
+  requestFrame();
+}
+
+const vector = (point) => new THREE.Vector3(...point);
+const distance = () => 6 * Math.max(extent.height, extent.width);
+
+/** Stand the limb upright, by scene.py's pose, and fill the view with it. */
+export function frame(pose, { keepDirection }) {
+  const [up, front] = [vector(pose.up), vector(pose.front)];
+  const right = new THREE.Vector3().crossVectors(up, front);
+  model.matrix.makeBasis(right, up, front).setPosition(vector(pose.centre)).invert();
+  model.updateMatrixWorld(true);
+  extent = { height: pose.size[2], width: Math.hypot(pose.size[0], pose.size[1]), lateral: Math.sign(right.dot(vector(pose.lateral))) };
+  const from = keepDirection ? towardsViewer() : directionOf("Reset");
+  turning = null;
+  controls.target.set(0, 0, 0);
+  camera.zoom = 1;
+  lookFrom(from);
+  resize();
+}
+
+const towardsViewer = () => camera.position.clone().sub(controls.target).normalize();
+const directionOf = (view) => vector(VIEWS[view].from).multiply(new THREE.Vector3(extent.lateral, 1, 1));
+
+function lookFrom(direction) {
+  camera.position.copy(controls.target).addScaledVector(direction.normalize(), distance());
+  controls.update();
+}
+
+function swingTo(direction) {
+  const [from, to] = [towardsViewer(), direction].map((v) => new THREE.Spherical().setFromVector3(v));
+  const around = THREE.MathUtils.euclideanModulo(to.theta - from.theta + Math.PI, 2 * Math.PI) - Math.PI;
+  const start = performance.now() - (matchMedia("(prefers-reduced-motion)").matches ? 2 * TURN_MS : 0);
+  turning = () => {
+    const share = THREE.MathUtils.smoothstep(performance.now() - start, 0, TURN_MS);
+    lookFrom(new THREE.Vector3().setFromSphericalCoords(1, from.phi + share * (to.phi - from.phi), from.theta + share * around));
+    if (share === 1) turning = null;
+  };
+  requestFrame();
+}
+
+export function turnTo(view) {
+  if (view === "Reset") {
+    camera.position.sub(controls.target);
+    controls.target.set(0, 0, 0);
+    camera.zoom = 1;
+    camera.updateProjectionMatrix();
+  }
+  swingTo(directionOf(view));
+}
+
+/** Turn, if need be, to see a surface that has this normal. */
+export function face(normal) {
+  if (facing(normal) > 0.55) return;
+  const direction = vector(normal).transformDirection(model.matrix);
+  swingTo(direction.setY(THREE.MathUtils.clamp(direction.y, -0.8, 0.5)));
+}
+
+/** The cosine between a normal and the way to the viewer. */
+export const facing = (normal) => vector(normal).transformDirection(model.matrix).dot(towardsViewer());
+
+/** A point's place on the canvas, in pixels. */
+export function project(point) {
+  const { x, y } = model.localToWorld(vector(point)).project(camera);
+  return [((1 + x) * canvas.clientWidth) / 2, ((1 - y) * canvas.clientHeight) / 2];
+}
+
+export const pixelsPerUnit = () => (canvas.clientHeight * camera.zoom) / (2 * camera.top);
+
+/** Every hit on a mesh under a place in the window, nearest first, each with its `at` over the scan. */
+export function hits(mesh, clientX, clientY) {
+  const box = canvas.getBoundingClientRect();
+  const place = { x: (2 * (clientX - box.left)) / box.width - 1, y: 1 - (2 * (clientY - box.top)) / box.height };
+  raycaster.setFromCamera(place, camera);
+  return raycaster.intersectObject(mesh).map((hit) => ({ ...hit, at: model.worldToLocal(hit.point).toArray() }));
+}

@@ -1,0 +1,164 @@
+// Keeps the meshes and lines in step with the state. Only those whose arrays have changed are rebuilt.
+
+/* global THREE */
+
+import { draft } from "../server.js";
+import { isDesigning, layers, stage, state, ui } from "../store.js";
+import { canvas, frame, hits, model, requestFrame } from "./camera.js";
+import { ABOVE_SPAN_MM, COLOURS, ghostTexture, setOpacity, socketTexture, surface } from "./materials.js";
+
+const SEE_THROUGH = 0.42;
+const LINE_LIFT_MM = 1.2; // a line is drawn this much nearer the viewer, so that its surface doesn't hide it
+
+const scan = addMesh(surface(), 2);
+const bones = addMesh(surface({ color: COLOURS.bone }), 0);
+const socket = addMesh(surface({ map: socketTexture(), alphaTest: 0.05 }), 1);
+const ghost = addMesh(surface({ map: ghostTexture(), transparent: true, depthWrite: false, side: THREE.FrontSide }), 4);
+const parts = new THREE.Group();
+const lines = {};
+model.add(parts);
+
+const inputs = new Map();
+
+/** Do the work, and draw a frame, only if any of its values isn't what it was. */
+function whenChanged(name, values, work) {
+  if (inputs.get(name)?.every((value, index) => value === values[index])) return;
+  inputs.set(name, values);
+  work(...values);
+  requestFrame();
+}
+
+function addMesh(material, renderOrder, parent = model) {
+  const mesh = Object.assign(new THREE.Mesh(new THREE.BufferGeometry(), material), { renderOrder });
+  parent.add(mesh);
+  return mesh;
+}
+
+function reshape(mesh, positions = new Float32Array(), faces = new Uint32Array(), colours) {
+  mesh.geometry.dispose();
+  mesh.geometry = new THREE.BufferGeometry().setIndex(new THREE.BufferAttribute(faces, 1));
+  mesh.geometry.setAttribute("position", new THREE.BufferAttribute(positions, 3));
+  if (colours) mesh.geometry.setAttribute("color", new THREE.BufferAttribute(colours, 3, true));
+  if (!mesh.material.flatShading) mesh.geometry.computeVertexNormals();
+  if (mesh.material.vertexColors !== Boolean(colours)) Object.assign(mesh.material, { vertexColors: Boolean(colours), needsUpdate: true });
+}
+
+const arraysOf = (name) => ["positions", "faces", "colours"].map((array) => state[`${name}.${array}`]);
+
+function updateMould() {
+  const field = [state["mould.field"], state["mould.above"], state.legend];
+  whenChanged("mould", [...arraysOf("mould"), ...field], (positions, faces, colours, values, above = [], legend) => {
+    reshape(socket, positions, faces, colours);
+    const [low, high] = legend?.range ?? [0, 1];
+    const uv = new Float32Array(2 * above.length);
+    for (let index = 0; index < above.length; index++) {
+      uv[2 * index] = values ? (values[index] - low) / (high - low) : 0;
+      uv[2 * index + 1] = 0.5 + above[index] / (2 * ABOVE_SPAN_MM);
+    }
+    ghost.geometry = socket.geometry.setAttribute("uv", new THREE.BufferAttribute(uv, 2));
+  });
+  whenChanged("ramp", [state.legend], (legend) => {
+    socket.material.map.dispose();
+    socket.material.map = socketTexture(legend?.ramp);
+  });
+}
+
+function updateParts() {
+  const listed = state.shell?.parts ?? [];
+  whenChanged("parts", [state.shell, ...listed.flatMap(({ name }) => arraysOf(`part.${name}`))], () => {
+    parts.children.forEach((mesh) => (mesh.geometry.dispose(), mesh.material.dispose()));
+    parts.clear();
+    for (const { name, material } of listed) {
+      const look = surface({ color: COLOURS[material] ?? COLOURS.rigid, flatShading: true, specular: 0x2a2a2a });
+      reshape(addMesh(look, 3, parts), ...arraysOf(`part.${name}`));
+    }
+  });
+}
+
+/** `points` is flat, or a list of points. `colour` is a variable of the theme. */
+function updateLine(name, points, { colour, width, closed, alwaysOnTop }) {
+  whenChanged(`line ${name}`, [points, document.documentElement.dataset.theme], () => {
+    const line = (lines[name] ??= new THREE.Line2(new THREE.LineGeometry(), new THREE.LineMaterial({ linewidth: width })));
+    const flat = Array.isArray(points) ? points.flat() : [...(points ?? [])];
+    line.visible = flat.length > 3;
+    if (!line.visible) return;
+    line.geometry.dispose();
+    line.geometry = new THREE.LineGeometry().setPositions(closed ? [...flat, ...flat.slice(0, 3)] : flat);
+    line.material.color.set(getComputedStyle(canvas).getPropertyValue(colour).trim());
+    line.material.depthTest = !alwaysOnTop;
+    line.onBeforeRender = (_renderer, _scene, camera) => {
+      line.material.resolution.set(canvas.clientWidth, canvas.clientHeight);
+      const lift = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 2).multiplyScalar(LINE_LIFT_MM);
+      line.matrixWorld.copy(model.matrixWorld).premultiply(new THREE.Matrix4().setPosition(lift));
+    };
+    model.add(line);
+  });
+}
+
+function updateLines(has) {
+  const onSkin = stage() === "case" && has("scan") && !has("mould") && ui.step !== "landmarks";
+  updateLine("trimline", has("mould") ? state.trimline : onSkin ? state.trimline_on_limb : null, { colour: "--trimline", width: 2.5, closed: true });
+  updateLine("section", state.section?.ring, { colour: "--line-3d", width: 2.5, closed: true });
+  updateLine("drawn", isDesigning() ? (ui.drawing ?? draft("line")) : null, { colour: "--drawn", width: 3.5 });
+  const plumb = (has("plumb_lines") && state.shell?.plumb_lines) || [];
+  const count = Math.max(plumb.length, Object.keys(lines).filter((name) => name.startsWith("plumb")).length);
+  for (let index = 0; index < count; index++) updateLine(`plumb ${index}`, plumb[index], { colour: "--line-3d", width: 2 });
+}
+
+function updateFraming(has) {
+  const onBench = has("shell") && (state.shell || inputs.get("framing")?.[1]); // it stays while the shell is rebuilt
+  whenChanged("framing", [ui.opened, Boolean(onBench), Boolean(state.pose)], (opened) => {
+    const pose = onBench ? state.shell?.pose : state.pose;
+    if (pose) frame(pose, { keepDirection: model.userData.opened === opened });
+    if (pose) model.userData.opened = opened;
+  });
+}
+
+export function updateLayers() {
+  const has = (layer) => layers().includes(layer);
+  whenChanged("scan", arraysOf("scan"), (positions, faces, colours) => {
+    reshape(scan, positions, faces, colours);
+    scan.material.color.set(colours ? 0xffffff : COLOURS.skin);
+  });
+  whenChanged("bones", arraysOf("bones"), (...arrays) => reshape(bones, ...arrays));
+  updateMould();
+  updateParts();
+  updateLines(has);
+  updateFraming(has);
+  const waiting = has("shell") && !state.shell; // the mould stands in until the shell is built
+  whenChanged("visible", [String(layers()), waiting, parts.children[0]], () => {
+    scan.visible = has("scan");
+    socket.visible = has("mould") || waiting;
+    ghost.visible = has("mould") && !has("scan") && !has("shell");
+    parts.visible = has("shell");
+    setOpacity(scan.material, has("bones") || has("mould") ? SEE_THROUGH : 1);
+    setOpacity(socket.material, has("bones") || !has("mould") ? SEE_THROUGH : 1);
+    for (const part of parts.children) setOpacity(part.material, has("bones") || has("mould") ? SEE_THROUGH : 1);
+  });
+}
+
+/** What the pointer works on: the scan where it shows without the mould, and else the mould. */
+function target(preferScan) {
+  return scan.visible && state["scan.positions"] && (preferScan || !socket.visible) ? scan : socket;
+}
+
+/** The point over the scan that is under a place in the window, or undefined. */
+export function pick(clientX, clientY, { onScan = false, aboveBrim = false } = {}) {
+  const mesh = target(onScan);
+  const found = hits(mesh, clientX, clientY);
+  // The mould above the trimline is nearly clear, so the socket behind it is what the user is pointing at.
+  const solid = mesh === socket && !aboveBrim ? found.find((hit) => hit.uv.y < 0.5) : undefined;
+  return (solid ?? found[0])?.at;
+}
+
+/** The normal of the surface nearest to a point. */
+export function normalAt([x, y, z], { onScan = false } = {}) {
+  const { position, normal } = target(onScan).geometry.attributes;
+  const points = position.array;
+  let [nearest, least] = [0, Infinity];
+  for (let at = 0; at < points.length; at += 3) {
+    const squared = (points[at] - x) ** 2 + (points[at + 1] - y) ** 2 + (points[at + 2] - z) ** 2;
+    if (squared < least) [nearest, least] = [at, squared];
+  }
+  return [...normal.array.subarray(nearest, nearest + 3)];
+}

@@ -1,0 +1,18 @@
+const CLICK_PX = 3; // a press that moves less than this is a click
+
+/** Follow the drag that this press starts. `move` gets places in the window, and `end` whether there were any. */
+export function trackDrag(press, { move, end }) {
+  const listening = new AbortController();
+  let moved = false;
+  const follow = (event) => {
+    moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > CLICK_PX;
+    if (moved) move?.(event.clientX, event.clientY);
+  };
+  const finish = () => {
+    listening.abort();
+    end(moved);
+  };
+  addEventListener("pointermove", follow, listening);
+  addEventListener("pointerup", finish, listening);
+  addEventListener("pointercancel", finish, listening);
+}

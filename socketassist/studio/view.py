@@ -1,0 +1,19 @@
+"""What one tab is showing, which decides what is worked out and sent for it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, FiniteFloat
+
+Layer = Literal["scan", "bones", "mould", "shell", "plumb_lines", "landmarks"]
+Colouring = Literal["rectification", "tissue", "pressure", "change", "ink", "plain"]
+FIRST_PROPOSAL = 0
+
+
+class View(BaseModel):
+    step: Literal["landmarks", "design", "flags", "make", "fitting"] = "design"
+    layers: frozenset[Layer] = frozenset({"mould"})
+    colouring: Colouring = "rectification"
+    section_mm: FiniteFloat | None = None  # below the datum
+    compare: int = FIRST_PROPOSAL  # or the number of the version that the change is from
+    load_case: str | None = None
+    dragging: bool = False  # slow work waits until the drag ends

@@ -1,0 +1,87 @@
+"""The 3D workspace in a real headless Chromium, used as a prosthetist would use it."""
+
+import shutil
+
+import numpy as np
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FLAGS = [
+    *("--use-angle=swiftshader", "--enable-unsafe-swiftshader"),  # WebGL with no graphics card
+    *("--disable-gpu-compositing", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+PATIENCE_MS = 120_000  # on a busy machine
+NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+class Tab:
+    """One tab, on the smallest screen that is supported."""
+
+    def __init__(self, browser, address, **options):
+        screen = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+        self.page = browser.new_page(**screen | options)
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(address)
+        self.settle()
+
+    def settle(self):
+        """Wait until nothing is being sent or worked out, and that has been drawn."""
+        self.page.wait_for_selector("body[aria-busy=false]")
+        self.page.evaluate(NEXT_FRAME)
+
+    def see(self, text):
+        self.page.get_by_text(text).first.wait_for()
+
+    def click(self, name, within="body"):
+        self.page.locator(within).get_by_role("button", name=name, exact=True).first.click()
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
+    def type(self, label, text):
+        box = self.page.get_by_role("textbox", name=label).first
+        box.fill(str(text))
+        box.blur()
+        self.settle()
+
+    def choose_file(self, path, button="Choose a file"):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name=button).click()
+        chooser.value.set_files(path)
+        self.settle()
+
+    def open_scan(self, path, level, side):
+        self.choose_file(path)
+        for name in (level.capitalize(), side.capitalize(), "Find the anatomy"):
+            self.click(name)
+
+    def pixel(self, point):
+        """Where a point over the scan is in the window."""
+        find = "async (point) => (await import('./view3d/camera.js')).project(point)"
+        box = self.page.locator("#canvas").bounding_box()
+        return np.add(self.page.evaluate(find, np.asarray(point).tolist()), (box["x"], box["y"]))
+
+    def click_at(self, point):
+        self.page.mouse.click(*self.pixel(point))
+        self.settle()
+
+    def drag(self, *points, steps=2):
+        """Press at the first point over the scan, and let go at the last."""
+        first, *rest = (self.pixel(point) for point in points)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for pixel in rest:
+            self.page.mouse.move(*pixel, steps=steps)
+        self.page.mouse.up()
+        self.settle()
