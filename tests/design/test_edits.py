@@ -104,7 +104,8 @@ def test_any_mix_of_edits_still_makes_a_shell(design, depth, angle, up, percent,
         .move_trimline(angle, brim)
     )
     assert limbs.folded_faces(edited) == 0
-    assert sa.make_shell(edited).least_wall_mm > 5.8
+    shell = sa.make_shell(edited)
+    assert shell.least_wall_mm > shell.specification.light_wall_mm - 0.2
 
 
 @pytest.mark.parametrize(
