@@ -8,6 +8,7 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.design.proposal import Design
+from socketassist.fabrication.donning import SQUEEZE_MM
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.specification import Specification
@@ -21,10 +22,10 @@ SMALL_CHILD = Figure(0.85, "assumed", "of an adult's size: a larger child takes 
 CHILD_KG = Figure(45.0, "assumed", "children's components are usually rated to about this weight")
 CHILD_WALL_SHARE = Figure(0.75, "assumed", "of an adult's wall")
 _LOADED = "where a socket takes the limb's weight, or passes it to the fitting"
-COLLAR_MM = (Figure(-25.0, "assumed", _LOADED), Figure(12.0, "assumed", _LOADED))  # from the tendon
-FRONT_DEG = Figure(50.0, "assumed", "the front wall is bent hardest, late in stance")
-END_MM = Figure(35.0, "assumed", _LOADED)
-BLEND_MM = 14.0
+COLLAR_MM = (Figure(-18.0, "assumed", _LOADED), Figure(10.0, "assumed", _LOADED))  # from the tendon
+FRONT_DEG = Figure(45.0, "assumed", "the front wall is bent hardest, late in stance")
+END_MM = Figure(25.0, "assumed", _LOADED)
+BLEND_MM = 12.0
 CARVE_EDGE = (0.5, 0.9)  # of the way to a carve's edge: the wall thins over its last, shallow part
 PIN_LEAN_DEG = Figure(15.0, "assumed", "a liner's pin finds its lock up to about this angle")
 
@@ -45,14 +46,22 @@ def is_small_child(design: Design) -> bool:
     return limb.is_child and limb.size < SMALL_CHILD.value and (limb.patient.weight_kg or 0) <= CHILD_KG.value
 
 
+def _is_bulbous(specification: Specification) -> bool:
+    """Whether no rigid socket of this shape would let the limb in."""
+    allowed = specification.design.template.making.undercut_mm + SQUEEZE_MM.value
+    return wedge.rigid_undercut_mm(specification) > allowed
+
+
 def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[str, Any]]:
     """A design from a template that names no suspension keeps one wall all over, on the limb's axis."""
-    yield "inner_socket", bool(fabrication.windows)
+    yield "inner_socket", bool(fabrication.windows) or (_is_bulbous if design.suspension else False)
     if design.suspension is None:
         return
     child, making = is_small_child(design), design.template.making
     wall_mm = making.wall_mm * (CHILD_WALL_SHARE.value if child else 1)
-    yield from {"wall_mm": wall_mm, "alignment": "plumb_lines", "medial_wedge": wedge.is_needed}.items()
+    yield from {"wall_mm": wall_mm, "alignment": "plumb_lines"}.items()
+    if not (fabrication.inner_socket or fabrication.windows):  # an inner socket has its own build-ups
+        yield "medial_wedge", wedge.is_needed
     if fabrication.wall_mm is None and not fabrication.windows:  # a frame needs all its wall
         yield "light_wall_mm", round(LIGHT_SHARE.value * wall_mm, 1)
     if making.fitting == "four_hole":
@@ -81,6 +90,15 @@ def flags(specification: Specification) -> Iterator[Flag]:
     """Whether the hardware suits the suspension."""
     suspension, fitting = specification.design.suspension, specification.fitting
     lean = specification.flexion_deg + specification.contracture_deg
+    if specification.inner_socket and not (specification.fabrication.inner_socket or specification.windows):
+        yield Flag(
+            "needs_inner_socket",
+            "info",
+            "inner_socket",
+            "The limb is too bulbous to enter a rigid socket, so it has a soft inner one with build-ups.",
+            "Print both. The inner socket goes on to the limb first; slit it if it won't stretch enough.",
+            SQUEEZE_MM.citation,
+        )
     if suspension == "pin" and not fitting.opens:
         yield Flag(
             "no_lock",

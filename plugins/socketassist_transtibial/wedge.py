@@ -12,7 +12,7 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.design.proposal import Design
 from socketassist.fabrication.build import Build, Feature, Piece
-from socketassist.fabrication.donning import Donning, gate, shortfall, straight_donning
+from socketassist.fabrication.donning import EASY_SHARE, Donning, gate, shortfall, straight_donning, undercut
 from socketassist.fabrication.solid import rounded_box, slab
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import CLEARANCE_MM
@@ -26,8 +26,8 @@ MIDDLE_DEG = Figure(-85.0, "assumed", _SHAPE)
 HALF_WIDTH_DEG = (Figure(18.0, "assumed", _SHAPE), Figure(52.0, "assumed", _SHAPE))  # full, and faded out
 RISE_MM = (Figure(25.0, "assumed", _SHAPE), Figure(60.0, "assumed", _SHAPE))  # the same, above the tendon
 THICKNESS_MM = (Figure(5.0, "assumed", "thinner, it can't be handled"), Figure(22.0, "assumed", _SHAPE))
-EASY_SHARE = Figure(0.6, "assumed", "of the undercut that a style allows: what is left with the wedge out")
 MIN_HEIGHT_MM = 25.0  # of wall above the wedge's foot
+WORTHWHILE_MM = 1.0
 MIN_SHARE = 0.5  # where the wedge has less of its thickness than this, it can't be what lets the limb in
 EDGE_MM = 0.5  # its feathered edge is still a line or two of the printer's
 UNDER_BRIM_MM, ROUNDED_MM = 4.5, 7.0  # it stops under the brim's rounded edge, and its own top is rounded
@@ -44,11 +44,23 @@ def has_room(design: Design) -> bool:
 
 
 def is_needed(specification: Specification) -> bool:
-    """Whether the knee can't get in without a wedge, and more easily with one."""
+    """Whether the knee can't get in without a wedge, and gets in more easily with one."""
     design = specification.design
-    if not (without := straight_donning(specification)).flags or not has_room(design):
+    if (without := _undercut_mm(specification, 0.0)) <= design.template.making.undercut_mm:
         return False
-    return _donning_with(specification, _room(specification)).undercut_mm < without.undercut_mm - 1
+    return has_room(design) and _undercut_mm(specification, _room(specification)) < without - WORTHWHILE_MM
+
+
+def rigid_undercut_mm(specification: Specification) -> float:
+    """The undercut of a socket with no soft inner one, once any wedge is out."""
+    return _undercut_mm(specification, sum(room_inside(specification), 0.0))
+
+
+def _undercut_mm(specification: Specification, room: Array | float) -> float:
+    review = specification.design.review
+    return undercut(
+        review.layout.base, review.socket.with_radii(review.socket.radii + room), gate(specification)
+    )[0]
 
 
 def _has_wedge(specification: Specification) -> bool:
@@ -72,11 +84,6 @@ def _room(specification: Specification) -> Array:
     return shares * np.clip(excess[held > MIN_SHARE].max(initial=0), *(mm.value for mm in THICKNESS_MM))
 
 
-def _donning_with(specification: Specification, room: Array) -> Donning:
-    socket = specification.design.review.socket
-    return straight_donning(specification, socket.with_radii(socket.radii + room))
-
-
 def room_inside(specification: Specification) -> Iterator[Array]:
     """(rings, spokes): how far the medial wall is opened out, if there is a wedge."""
     if _has_wedge(specification):
@@ -85,8 +92,9 @@ def room_inside(specification: Specification) -> Iterator[Array]:
 
 def donning(specification: Specification) -> Iterator[Donning]:
     """With the wedge out, if there is one."""
+    socket = specification.design.review.socket
     for room in room_inside(specification):
-        yield _donning_with(specification, room)
+        yield straight_donning(specification, socket.with_radii(socket.radii + room))
 
 
 def flags(specification: Specification) -> Iterator[Flag]:

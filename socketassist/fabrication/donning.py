@@ -15,6 +15,9 @@ from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import curve_at
 
 SQUEEZE_MM = Figure(6.0, "assumed", "soft tissue gives about this much more than a style allows for")
+EASY_SHARE = Figure(0.6, "assumed", "of the undercut that a style allows: what a wedge or a build-up leaves")
+BUILD_UP_PASSES, BUILD_UP_BLEND_MM = 4, 8.0
+BLEND_GAIN = 1.3  # blending takes about this much off a build-up's peak
 ACROSS = ("from front to back", "diagonally", "from side to side", "diagonally")
 
 
@@ -40,7 +43,10 @@ def donning(specification: Specification) -> Donning:
 def straight_donning(specification: Specification, socket: Chart | None = None) -> Donning:
     """For a rigid limb that goes straight in. `socket` is the inside, if a part is taken out to don it."""
     review, making = specification.design.review, specification.design.template.making
-    short, angle_deg = undercut(review.layout.base, socket or review.socket, gate(specification))
+    socket = socket or review.socket
+    if specification.inner_socket:
+        socket = socket.with_radii(socket.radii + build_up(specification, socket))
+    short, angle_deg = undercut(review.layout.base, socket, gate(specification))
     if short <= (allowed := making.undercut_mm):
         return Donning(short)
     flag = Flag(
@@ -49,12 +55,29 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
         "shell",
         f"The limb must pass a place {short:.1f} mm narrower than itself, "
         f"{ACROSS[round(angle_deg / 45) % 4]}. This style allows {allowed:g} mm.",
-        "It may not get in. Ease the carves or lower the trimline there, or plan a soft insert or a window.",
+        "It may not get in. Ease the carves or lower the trimline there, or add a soft inner socket.",
         making.citation,
         short,
         (0.0, allowed),
     )
     return Donning(short, (flag,))
+
+
+def build_up(specification: Specification, socket: Chart) -> Array:
+    """(rings, spokes): how much thicker a soft inner socket is where it fills an undercut.
+
+    It goes on to the limb first and stretches over it. Its outside then slides into the frame.
+    """
+    limb, allowed = specification.design.review.layout.base, specification.design.template.making.undercut_mm
+    top, added = gate(specification), np.zeros(socket.radii.shape)
+    for _ in range(BUILD_UP_PASSES):
+        short = shortfall(limb, socket.with_radii(socket.radii + added), top)
+        if short.max() <= allowed:
+            break
+        each_side = np.maximum(short - EASY_SHARE.value * allowed, 0) / 2
+        each_side = np.pad(each_side, ((0, len(added) - len(short)), (0, 0)), "edge")
+        added += socket.blur(each_side, BUILD_UP_BLEND_MM) * BLEND_GAIN
+    return added
 
 
 def gate(specification: Specification) -> Array:

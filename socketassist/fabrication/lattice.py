@@ -15,9 +15,10 @@ FLARE_ROOM = 0.4  # the most that the flare takes of the way from the trimline t
 ROUND_ROWS, FLARE_ROWS = 5, 4  # a quarter circle of the brim's edge, and the flare below it
 COLUMN_MM, MIN_COLUMNS = 3.6, 72  # a chord this long lies 0.03 mm inside an adult's socket
 ROW_SHARE = 0.08  # of the radius: the furthest that rows are apart
-SAG_MM = 0.04  # they are closer where a straight edge would cut more than this off a curve
+SAG_MM = 0.06  # they are closer where a straight edge would cut more than this off a curve
+NEIGHBOUR_SHARE = 0.04  # of the way round
 MIN_ROWS, MAX_ROWS = 40, 160
-STEEPEST_STEP = 1.2  # where the brim climbs more than this many spoke gaps in one, columns are added
+STEEPEST_STEP = 1.7  # where the brim climbs more than this many spoke gaps in one, columns are added
 PROBES = 32  # down each column, closest at the top, to find its distances from the trimline
 
 
@@ -75,11 +76,15 @@ def lay_lattice(
     even = np.linspace(0, len(trim), min(max(int(girth / COLUMN_MM), MIN_COLUMNS), len(trim)), endpoint=False)
     spokes = _columns(socket, even, near_brim(even), most_splits)
     top = near_brim(spokes)
-    along = np.append(0, np.cumsum(_rows_per_ring(socket, trim)))
-    lengths = np.interp(top[0], np.arange(len(along)), along)
+    per_ring = grid.look_up(
+        _rows_per_ring(socket, trim), np.arange(len(socket.radii) - 1.0)[:, None], spokes[None]
+    )
+    along = np.vstack([0 * spokes, np.cumsum(per_ring, axis=0)])
+    lengths = curve_at(along, top[0])
     count = min(max(int(lengths.max()) + 1, MIN_ROWS), MAX_ROWS)
-    body = np.interp(
-        (np.arange(count)[:, None] + 0.5) / (count + 0.5) * lengths, along, np.arange(len(along))
+    shares, whole_rings = (np.arange(count) + 0.5) / (count + 0.5), np.arange(len(along))
+    body = np.column_stack(
+        [np.interp(shares * end, column, whole_rings) for end, column in zip(lengths, along.T, strict=True)]
     )
     rings = np.vstack([body, top])
     surface = grid.look_up(socket.points, rings, spokes[None])
@@ -96,12 +101,15 @@ def _columns(socket: Chart, even: Array, rings: Array, most_splits: int) -> Arra
 
 
 def _rows_per_ring(socket: Chart, trim: Array) -> Array:
-    """(rings - 1,): more where the socket curves tightly from one ring to the next."""
+    """(rings - 1, spokes): more where the socket curves tightly from one ring to the next."""
     steps = np.diff(socket.points, axis=0)
     bends = np.abs(dot(np.diff(steps, axis=0, append=steps[-1:]), grid.normals(socket.points)[1:]))
-    bends = (bends * (np.arange(len(bends))[:, None] < trim)).max(1)
-    even = norm(steps).mean(1) / (ROW_SHARE * np.median(socket.radii[: int(trim.min()) + 1]))
-    return ndimage.gaussian_filter1d(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, mode="nearest")
+    bends *= np.arange(len(bends))[:, None] < trim
+    # Neighbouring columns have much the same rows, or the faces between them would be thin.
+    width = NEIGHBOUR_SHARE * len(trim)
+    bends = ndimage.maximum_filter1d(bends, 2 * int(width) + 1, axis=1, mode="wrap")
+    even = norm(steps).mean(1, keepdims=True) / (ROW_SHARE * np.median(socket.radii[: int(trim.min()) + 1]))
+    return grid.blur(np.maximum(even, np.sqrt(bends / (8 * SAG_MM))), 2, width)
 
 
 def faces_below_edge(lattice: Lattice) -> Array:

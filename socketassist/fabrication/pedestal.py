@@ -17,8 +17,8 @@ REACH = 1.4  # the pedestal takes in this many times the rings that close the ch
 FADE = 0.6  # from this share of them on, it fades into the wall
 UNDER_LIP_MM = 5.0  # it also fades over this distance from a flare that overhangs it
 CLEAR_MM = 3.0  # around the fitting, the pedestal has not begun to fade
-PEAK = 3.0  # in the face's radii above the cap's centre: the pedestal's shoulders lean in towards this point
-FILLET_MM = 7.0
+PEAK = 2.2  # in the face's radii above the cap's centre: the pedestal's shoulders lean in towards this point
+FILLET_MM = 6.0
 CREASE_NODES = (1.2, 2.0)  # rows and columns
 MIN_CENTRE = 0.3  # of the way from the socket's end to the centre of its cap
 

@@ -24,7 +24,7 @@ from socketassist.fabrication.build import (
     shell_end,
     unloaded_wall,
 )
-from socketassist.fabrication.donning import donning
+from socketassist.fabrication.donning import build_up, donning
 from socketassist.fabrication.pad import pad_piece, pad_room
 from socketassist.fabrication.parts import Dimension, Part, Shell
 from socketassist.fabrication.pedestal import with_pedestal
@@ -123,7 +123,9 @@ def _wall(specification: Specification, inside: Chart, most_splits: int) -> Wall
         specification.flare_mm,
         most_splits,
         thickness=wall_mm - spared * np.min(unloaded, 0) if unloaded else None,
-        lining_mm=specification.inner_socket_mm if specification.inner_socket else 0.0,
+        lining=specification.inner_socket_mm + build_up(specification, inside)
+        if specification.inner_socket
+        else None,
     )
 
 

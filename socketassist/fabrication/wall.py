@@ -21,7 +21,7 @@ from socketassist.fabrication.lattice import (
     with_edge,
 )
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, smoothstep, unit
+from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
@@ -30,7 +30,7 @@ from socketassist.geometry.slivers import untangled
 BRIM_GAIN = Figure(7 / 6, "assumed", "a printed wall of 6 mm is made about 7 mm thick at the brim")
 FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many times as far as it turns out")
 MIN_FLARE_LENGTH_MM = 5.0
-BRIM_WALLS = 1.7  # the brim thickens over this many times the wall
+BRIM_WALLS = 1.5  # the brim thickens over this many times the wall
 LINED_BRIM_MM = Figure(12.0, "assumed", "a frame's edge starts this far under its inner socket's soft brim")
 CLEARANCE_MM = 0.12  # between parts that fit together
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
@@ -40,7 +40,10 @@ TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the
 MIN_COSINE = 0.3
 EVEN_COLUMNS = 2
 MAX_STRETCH = 4.0  # a node that must go out this many walls is running along the socket, not away from it
-SPARE_MM = 0.1  # for flat faces cutting the corners of a curved wall
+SPARE_MM = 0.05  # for flat faces cutting the corners of a curved wall
+CLOSING = 0.8  # in a hollow, neighbouring nodes keep less than this share of their distance on the way out
+SQUARE = 0.97  # a cosine: a node that leaves the inside less squarely may come nearer to another
+SAG_MM = 0.13  # a face whose middle may lie this far under its corners is judged as a whole
 TOLERANCE_MM = 0.2  # the most by which the wall may fall short anywhere
 CLOSE_ENOUGH_MM, MAX_PASSES = 0.03, 8
 # A face's corners, the middles of its edges and its centre, each as the mean of six corners.
@@ -113,26 +116,30 @@ def build_wall(
     most_splits: int = 8,
     *,
     thickness: Array | None = None,
-    lining_mm: float = 0.0,
+    lining: Array | None = None,
 ) -> Wall:
     """A wall around a socket, `wall_mm` thick unless a (rings, spokes) `thickness` says otherwise.
 
-    With `lining_mm`, the socket is the inside of a lining, and the wall fits over that. Under a steep
+    With the (rings, spokes) thickness of a `lining`, the socket is its inside, and the wall fits over that. Under a steep
     trimline, each gap between columns is split into up to `most_splits`.
     """
-    length = max(flare_length_mm(wall_mm, flare_mm), LINED_BRIM_MM.value * bool(lining_mm))
+    length = max(flare_length_mm(wall_mm, flare_mm), LINED_BRIM_MM.value * (lining is not None))
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)
     drops, length = lattice.drops, lattice.flare_length_mm
     flare = min(flare_mm, length / FLARE_LENGTH.value) * (1 - drops / length) ** 2
     gain = BRIM_GAIN.value - (BRIM_GAIN.value - 1) * smoothstep(drops, lattice.edge_mm, length)
     local = wall_mm if thickness is None else grid.look_up(thickness, lattice.rings, lattice.spokes[None])
-    lined = lining_mm + SPARE_MM + CLEARANCE_MM if lining_mm else 0.0
     # The edge's rows are a hair apart on the socket, and owe their shape to the rounding alone.
     body = slice(-ROUND_ROWS)
+    lined = (
+        0.0
+        if lining is None
+        else grid.look_up(lining, lattice.rings[body], lattice.spokes[None]) + SPARE_MM + CLEARANCE_MM
+    )
     wanted = (local * gain)[body] + lined + SPARE_MM
     least = np.broadcast_to(local, lattice.rings.shape)[body] + lined + SPARE_MM - TOLERANCE_MM
     outwards, faces, depth, gaps = _pushed_out(socket, trim, lattice, flare, wanted, least)
-    least_mm = float(gaps.min() - lined - SPARE_MM)
+    least_mm = float((gaps - lined).min() - SPARE_MM)
 
     def between(surface: Array, rings: Array, outwards: Array, low: Array, high: Array) -> Wall:
         low, high = _rounded(low, high, drops[-len(surface) :])
@@ -142,10 +149,12 @@ def build_wall(
         )
 
     whole = (lattice.surface, lattice.rings, outwards)
-    if not lining_mm:
+    if lining is None:
         return between(*whole, flare, flare[body] + depth)
     inner = (lattice.surface + flare[..., None] * outwards)[body]
-    soft = flare[body] + _evened(_thickness(inner, outwards[body], np.array(lining_mm + SPARE_MM), faces)[0])
+    soft = flare[body] + _evened(
+        _thickness(inner, outwards[body], np.asarray(lined - CLEARANCE_MM), faces)[0]
+    )
     seat = lattice.cut_back(np.pad(soft, ((0, ROUND_ROWS), (0, 0)), "edge")) + CLEARANCE_MM
     outside = np.maximum((flare[body] + depth)[:-FLARE_ROWS], seat[body] + (wanted - lined)[:-FLARE_ROWS])
     surface, rings, outwards = map(lattice.cut_back, whole)
@@ -218,16 +227,26 @@ def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) ->
     return bool((before > 0).all() and (after > MIN_SPREAD * before).all())
 
 
+def _closing_in(inner: Array, outer: Array) -> Array:
+    """(rows, columns): near a hollow, where another part of the inside may be nearer than a node's own."""
+    closing = np.zeros(inner.shape[:2], bool)
+    for axis in (0, 1):
+        before, after = (norm(sheet - np.roll(sheet, 1, axis)) for sheet in (inner, outer))
+        closing |= after < CLOSING * before
+    return ndimage.maximum_filter(closing, 5, mode=("nearest", "wrap"))
+
+
 def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tuple[Array, Array]:
     """How far out each node must go to be `wanted` from the whole inner sheet, and the gap that it gets."""
     points, directions = inner.reshape(-1, 3), outwards.reshape(-1, 3)
     normals = Mesh(_closed(inner), faces).vertex_normals[:-1]
     wanted = np.broadcast_to(wanted, inner.shape[:2]).ravel()
-    thickness = wanted / np.maximum(dot(normals, directions), MIN_COSINE)
+    cosines = dot(normals, directions)
+    thickness = wanted / np.maximum(cosines, MIN_COSINE)
 
     def pushed_clear(probes: Array, planes: bool) -> tuple[Array, Array]:
         """Push each (n, k) group of nodes out until its mean is clear. Returns its gap, and the way out."""
-        samples = points[probes].mean(1)
+        samples = points if planes else points[probes].mean(1)
         tree = cKDTree(samples, 32, compact_nodes=False, balanced_tree=False)
         gaps, ways, thin = np.zeros(len(probes)), np.zeros((len(probes), 3)), np.arange(len(probes))
         for _ in range(MAX_PASSES):
@@ -243,12 +262,15 @@ def _thickness(inner: Array, outwards: Array, wanted: Array, faces: Array) -> tu
                 break
         return gaps, ways
 
-    # Mostly the sheet is as good as flat around each node. Where it isn't, whole faces are judged.
-    gaps, ways = pushed_clear(np.arange(len(points))[:, None], planes=True)
+    # Mostly the sheet is as good as flat. Where it isn't, nodes and then whole faces are judged.
+    gaps, ways = thickness * cosines, normals.copy()
+    crowded = _closing_in(inner, inner + thickness.reshape(*inner.shape[:2], 1) * outwards)
+    crowded = np.flatnonzero(crowded.ravel() | (cosines < SQUARE))
+    gaps[crowded], ways[crowded] = pushed_clear(crowded[:, None], planes=True)
     cells, outer = faces[faces.max(1) < len(points)], points + thickness[:, None] * directions
     others = np.roll(cells, 1, axis=1)
     sag = np.abs(dot(outer[cells] - outer[others], ways[cells] - ways[others])).max(1) / 8
-    probes = cells[sag > SPARE_MM / 2][:, _FACE_PLACES].reshape(-1, 6)
+    probes = cells[sag > SAG_MM][:, _FACE_PLACES].reshape(-1, 6)
     shortfall = wanted[probes].min(1) - pushed_clear(probes, planes=False)[0]
     np.minimum.at(gaps, probes[:, 0], wanted[probes[:, 0]] - shortfall)
     return thickness.reshape(inner.shape[:2]), gaps.reshape(inner.shape[:2])

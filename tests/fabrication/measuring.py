@@ -14,7 +14,7 @@ from scipy.spatial import ConvexHull, cKDTree
 from socketassist.fabrication.exports import shell_stl
 from socketassist.formats.aop import read_aop
 
-THROUGH_WALL = ("opening", "valve", "vent")
+THROUGH_WALL = ("opening", "valve", "vent", "window", "wedge_slot")
 REPAIRS = (
     "open_edges",
     "degenerate_facets",
@@ -120,7 +120,7 @@ def in_holes(shell, points, margin_mm):
 
 
 def measure(design, shell, rays=3000):
-    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.specification.wall_mm
+    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.specification.light_wall_mm
     solid = as_manifold(mesh)
     mould = trimesh.Trimesh(shell.frame.to_local(design.socket.vertices), design.socket.faces, process=False)
     line = shell.frame.to_local(design.trimline)
@@ -171,6 +171,47 @@ def measure(design, shell, rays=3000):
     )
 
 
+def thickness_mm(shell, points):
+    """The rigid wall's thickness straight through from where each point over the scan is nearest to it."""
+    mesh = reloaded(shell)
+    solid, faces = as_manifold(mesh), cKDTree(mesh.triangles_center).query(shell.frame.to_local(points))[1]
+    starts, inwards = mesh.triangles_center[faces], -mesh.face_normals[faces]
+    return np.array(
+        [0.1 + hits(solid, at + 0.1 * way, way, 60)[0] for at, way in zip(starts, inwards, strict=True)]
+    )
+
+
+def assembled(part):
+    """A part from its STL file, over the scan."""
+    mesh = reloaded(part)
+    return trimesh.Trimesh(part.frame.to_world(mesh.vertices), mesh.faces, process=False)
+
+
+def is_sound(part):
+    mesh = reloaded(part)
+    return bool(
+        mesh.is_volume
+        and mesh.body_count == 1
+        and len(mesh.faces) == len(part.mesh.faces)
+        and not crossings(mesh)
+    )
+
+
+def mating_mm(inner, outer, rays=1500):
+    """The least and the greatest gap from one part's outside to the part that holds it; negative overlaps.
+
+    Each is measured along the normal, where the two surfaces face each other within a millimetre and a half.
+    The rounded edges, where a surface turns away, don't. Also gives the share of the part's area judged.
+    """
+    mesh, solid, gaps = assembled(inner), as_manifold(assembled(outer)), []
+    points, faces = trimesh.sample.sample_surface(mesh, rays, seed=0)
+    for point, normal in zip(points, mesh.face_normals[faces], strict=True):
+        found = solid.ray_cast(tuple(point - 1.5 * normal), tuple(point + 1.5 * normal))
+        if found and np.dot(found[0].normal, normal) < -0.99:
+            gaps.append(np.dot(found[0].position - point, normal))
+    return min(gaps), max(gaps), len(gaps) / rays
+
+
 def aop_error_mm(design, data, frame, rays=600):
     """The mean radial distance from an AOP file to the mould's wall. `frame` places its cylinder."""
     scan = read_aop(data)
@@ -190,13 +231,25 @@ def aop_error_mm(design, data, frame, rays=600):
     return float(np.mean(errors))
 
 
+def inspected(paths):
+    """For each file, what PrusaSlicer says of it, and what it repairs or finds wrong."""
+    said = subprocess.run(
+        ["prusa-slicer", "--info", *paths], capture_output=True, text=True, check=True
+    ).stdout
+    found = []
+    for block in re.split(r"^\[.*\]$", said, flags=re.MULTILINE)[1:]:
+        info = dict(re.findall(r"^(\w+) =\s+(\S+)", block, re.MULTILINE))
+        faults = [f"{key} = {info[key]}" for key in REPAIRS if info.get(key, "0") != "0"]
+        if (info["manifold"], info["number_of_parts"]) != ("yes", "1"):
+            faults.append("not one manifold part")
+        found.append((info, faults))
+    assert len(found) == len(paths)
+    return found
+
+
 def sliced(path, only_inspect=False):
     """What PrusaSlicer repairs in a file or finds wrong with it, and any failure to slice it to its top."""
-    said = subprocess.run(["prusa-slicer", "--info", path], capture_output=True, text=True, check=True).stdout
-    info = dict(re.findall(r"^(\w+) =\s+(\S+)", said, re.MULTILINE))
-    faults = [f"{key} = {info[key]}" for key in REPAIRS if info.get(key, "0") != "0"]
-    if (info["manifold"], info["number_of_parts"]) != ("yes", "1"):
-        faults.append("not one manifold part")
+    ((info, faults),) = inspected([path])
     if not only_inspect:
         gcode = path.with_suffix(".gcode")
         printer = (
