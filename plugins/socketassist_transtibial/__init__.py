@@ -118,8 +118,8 @@ def usual_settings(design: Design, fabrication: Fabrication) -> Iterable[tuple[s
 
 
 @hookimpl
-def unloaded_wall(specification: Specification) -> Iterable[Array]:
-    return [shells.unloaded_wall(specification.design)] if _is_ours(specification.design) else ()
+def wall_thickness(specification: Specification) -> Iterable[Array]:
+    return [shells.wall_thickness(specification)] if _is_ours(specification.design) else ()
 
 
 @hookimpl

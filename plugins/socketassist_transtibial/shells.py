@@ -8,6 +8,7 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.design.proposal import Design
+from socketassist.fabrication.checks import thin_wall
 from socketassist.fabrication.donning import SQUEEZE_MM
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.settings import Fabrication
@@ -31,6 +32,8 @@ PIN_LEAN_DEG = Figure(15.0, "assumed", "a liner's pin finds its lock up to about
 
 # fmt: off
 SETTINGS = (
+    Setting("light_wall_mm", "Wall where unloaded", "number", lambda chosen: chosen.wall_mm, "mm", (1.5, 15),
+            level="transtibial", about="Over the calf and in the wings. It follows a wall that you type."),
     Setting("windows", "Windows in the frame", "switch", False, group="Parts", level="transtibial",
             about="Over the fibular head, the tibia's end and the calf. They need a soft inner socket."),
     Setting("medial_wedge", "Medial wedge", "switch", False, group="Parts", level="transtibial",
@@ -55,11 +58,12 @@ def _is_bulbous(specification: Specification) -> bool:
 def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[str, Any]]:
     """A design from a template that names no suspension keeps one wall all over, on the limb's axis."""
     yield "inner_socket", bool(fabrication.windows) or (_is_bulbous if design.suspension else False)
+    yield "alignment", "plumb_lines" if design.suspension else "limb_axis"
     if design.suspension is None:
         return
     child, making = is_small_child(design), design.template.making
     wall_mm = making.wall_mm * (CHILD_WALL_SHARE.value if child else 1)
-    yield from {"wall_mm": wall_mm, "alignment": "plumb_lines"}.items()
+    yield "wall_mm", wall_mm
     if not (fabrication.inner_socket or fabrication.windows):  # an inner socket has its own build-ups
         yield "medial_wedge", wedge.is_needed
     if fabrication.wall_mm is None and not fabrication.windows:  # a frame needs all its wall
@@ -70,7 +74,13 @@ def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[s
         yield "valve", "small" if child else True
 
 
-def unloaded_wall(design: Design) -> Array:
+def wall_thickness(specification: Specification) -> Array:
+    """(rings, spokes): `wall_mm` where the socket is loaded, and `light_wall_mm` between."""
+    spared = max(specification.wall_mm - specification.light_wall_mm, 0)
+    return specification.wall_mm - spared * _unloaded(specification.design)
+
+
+def _unloaded(design: Design) -> Array:
     """(rings, spokes): 1 away from the carves, the collar at the tendon, the front wall and the end."""
     layout, scale = design.review.layout, design.limb.scale
     up = (layout.skin.heights - layout.datum_z) / scale
@@ -87,7 +97,7 @@ def unloaded_wall(design: Design) -> Array:
 
 
 def flags(specification: Specification) -> Iterator[Flag]:
-    """Whether the hardware suits the suspension."""
+    """Whether the hardware, the parts and the wall suit the suspension and each other."""
     suspension, fitting = specification.design.suspension, specification.fitting
     lean = specification.flexion_deg + specification.contracture_deg
     if specification.inner_socket and not (specification.fabrication.inner_socket or specification.windows):
@@ -146,4 +156,9 @@ def flags(specification: Specification) -> Iterator[Flag]:
             "Add the soft inner socket.",
             "derived: the limb needs support all over",
         )
+    if specification.fabrication.light_wall_mm and specification.wall_mm >= (
+        usual := specification.usual("wall_mm")
+    ):
+        least = round(LIGHT_SHARE.value * usual, 1)
+        yield from thin_wall(specification, "light_wall_mm", least, " where it is unloaded")
     yield from wedge.flags(specification)

@@ -16,7 +16,7 @@ from socketassist.fabrication.donning import EASY_SHARE, Donning, gate, shortfal
 from socketassist.fabrication.solid import rounded_box, slab
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import CLEARANCE_MM
-from socketassist.geometry.arrays import Array, smoothstep, unit, wrap
+from socketassist.geometry.arrays import Array, dot, smoothstep, unit, wrap
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.grid import look_up, normals, spoke_angles
 from socketassist.geometry.sections import ring_at
@@ -31,10 +31,12 @@ WORTHWHILE_MM = 1.0
 MIN_SHARE = 0.5  # where the wedge has less of its thickness than this, it can't be what lets the limb in
 EDGE_MM = 0.5  # its feathered edge is still a line or two of the printer's
 UNDER_BRIM_MM, ROUNDED_MM = 4.5, 7.0  # it stops under the brim's rounded edge, and its own top is rounded
-ROWS, COLUMNS = 36, 41
+ROWS, COLUMNS = 48, 49
+SPAN = 0.9  # of its width: beyond this it has faded to nothing
 KEY_MM = (20.0, 6.0, 2.5)  # its length, its height, and how far it enters the wall
 KEY_DROP_MM = 17.0  # under the wedge's top
-PAST_MM = 12.0
+KEY_ROOT = 0.6  # of the way through the wedge
+PAST_MM = 40.0  # through any wall
 
 
 def has_room(design: Design) -> bool:
@@ -98,6 +100,7 @@ def donning(specification: Specification) -> Iterator[Donning]:
 
 
 def flags(specification: Specification) -> Iterator[Flag]:
+    """Says why a wedge that was asked for is left out."""
     if specification.medial_wedge and not has_room(specification.design):
         yield Flag(
             "no_wedge",
@@ -123,38 +126,37 @@ def wedge_parts(build: Build) -> Iterator[Piece | Feature]:
     """The wedge, its key, and the slot that takes the key."""
     if not _has_wedge(build.specification):
         return
-    design, spacing = build.design, build.inside.spacing[0]
-    angles = np.radians(MIDDLE_DEG.value + HALF_WIDTH_DEG[1].value * np.linspace(-1, 1, COLUMNS)[2:-2])
+    design, inside, spacing = build.design, build.inside, build.inside.spacing[0]
+    angles = np.radians(MIDDLE_DEG.value + HALF_WIDTH_DEG[1].value * np.linspace(-SPAN, SPAN, COLUMNS))
     foot, top = _extent(design, angles)
     tall = (top - foot) * spacing > ROUNDED_MM
     # Rows crowd towards the top, where the face turns back to meet the wall.
     shares = np.sin(np.linspace(0, np.pi / 2, ROWS))[:, None]
-    rings, spokes = (foot + shares * (top - foot))[:, tall], build.inside.spoke_of(angles[tall])[None]
-    face, seat = (look_up(chart.points, rings, spokes) for chart in (design.review.socket, build.inside))
-    rays = unit(look_up(build.inside.spine.rays(build.inside.radii.shape[1])[1], rings, spokes))
-    fall = np.minimum((rings[-1] - rings) * spacing / ROUNDED_MM, 1)
-    thickness = np.linalg.norm(seat - face, axis=-1) * np.sqrt(1 - (1 - fall) ** 2)
-    back = seat - CLEARANCE_MM * rays
-    front = back - np.maximum(thickness - CLEARANCE_MM, EDGE_MM)[..., None] * rays
-    yield Piece("medial_wedge", "Medial wedge", slab(*map(build.bench.to_local, (front, back))), "flexible")
+    rings, spokes = (foot + shares * (top - foot))[:, tall], inside.spoke_of(angles[tall])[None]
+    face, seat = (
+        build.bench.to_local(look_up(chart.points, rings, spokes)) for chart in (design.review.socket, inside)
+    )
+    rays = unit(look_up(inside.spine.rays(inside.radii.shape[1])[1], rings, spokes)) @ build.bench.axes.T
+    back, under_top = build.seated(seat, rays), (rings[-1] - rings) * spacing
+    rounding = np.sqrt(1 - np.maximum(1 - under_top / ROUNDED_MM, 0) ** 2)
+    thickness = np.maximum(dot(back - face, rays) * rounding, EDGE_MM)
+    yield Piece("medial_wedge", "Medial wedge", slab(back - thickness[..., None] * rays, back), "flexible")
 
-    column = int(np.abs(angles[tall] - np.radians(MIDDLE_DEG.value)).argmin())
-    row = int(
-        np.abs((rings[-1, column] - rings[:, column]) * spacing - KEY_DROP_MM * design.limb.scale).argmin()
-    )
-    out = look_up(normals(build.inside.points), rings[row, column], spokes[0, column]) @ build.bench.axes.T
+    column = np.abs(angles[tall] - np.radians(MIDDLE_DEG.value)).argmin()
+    row = np.abs(under_top[:, column] - KEY_DROP_MM * design.limb.scale).argmin()
+    out = look_up(normals(inside.points), rings[row, column], spokes[0, column]) @ build.bench.axes.T
+    yield from _key(build, back[row, column], unit(out), thickness[row, column])
+
+
+def _key(build: Build, at: Array, out: Array, wedge_mm: float) -> Iterator[Feature]:
+    """A level bar on the wedge's back. Its slot goes right through, so that it can be pushed out again."""
     across = unit(np.cross([0, 0, 1.0], out))
-    at = Frame(
-        build.bench.to_local(back[row, column]), np.stack([across, np.cross(unit(out), across), unit(out)])
-    )
-    length, height, depth = np.array(KEY_MM) * min(design.limb.scale, 1)
-    root = -0.7 * thickness[row, column]
+    frame = Frame(at, np.stack([across, np.cross(out, across), out]))
+    length, height, depth = np.array(KEY_MM) * min(build.design.limb.scale, 1)
+    root = -KEY_ROOT * wedge_mm
     yield Feature(
-        "wedge_key", rounded_box(at, length, height, (root, depth), height / 2), "add", "medial_wedge"
+        "wedge_key", rounded_box(frame, length, height, (root, depth), height / 2), "add", "medial_wedge"
     )
     length, height = length + 2 * CLEARANCE_MM, height + 2 * CLEARANCE_MM
-    through = build.wall.least_mm + PAST_MM
-    yield Feature("wedge_slot", rounded_box(at, length, height, (root, through), height / 2), part="shell")
-    yield Feature(
-        "wedge_slot", rounded_box(at, length, height, (root, through), height / 2), part="inner_socket"
-    )
+    slot = rounded_box(frame, length, height, (root, PAST_MM), height / 2)
+    yield from (Feature("wedge_slot", slot, part=part) for part in ("shell", "inner_socket"))

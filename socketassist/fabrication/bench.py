@@ -81,7 +81,7 @@ def _midline(design: Design) -> Array:
 def _base_z(inner: Array, specification: Specification) -> float:
     """The highest face that leaves a thick floor, and a whole wall over each of the fitting's holes."""
     wall_mm, fitting, lowest = specification.wall_mm, specification.fitting, inner[..., 2].min()
-    if specification.alignment == "limb_axis":
+    if specification.alignment != "plumb_lines":
         return float(lowest - max(END_GAIN.value * wall_mm, fitting.height_mm + wall_mm))
     end, tops = (
         inner[inner[..., 2] < lowest + fitting.height_mm + wall_mm],
@@ -99,8 +99,14 @@ def plumb_dimensions(specification: Specification, bench: Frame) -> Iterator[Dim
         lateral, anterior, _ = -true_hand(design.limb.side).to_local(bench.to_local(middle(design)))
         about = "From the middle of the socket, against the middle of the fitting."
         yield Dimension(
-            "plumb_anterior_mm", "Plumb line in front of the fitting", round(anterior, 1) + 0.0, about=about
+            "plumb_anterior_mm",
+            "Plumb line in front of the fitting",
+            round(float(anterior), 1) + 0.0,
+            about=about,
         )
         yield Dimension(
-            "plumb_lateral_mm", "Plumb line lateral to the fitting", round(lateral, 1) + 0.0, about=about
+            "plumb_lateral_mm",
+            "Plumb line lateral to the fitting",
+            round(float(lateral), 1) + 0.0,
+            about=about,
         )

@@ -17,7 +17,7 @@ from socketassist.design.proposal import Design
 from socketassist.fabrication.parts import Dimension
 from socketassist.fabrication.solid import Solid, loft, mesh_of, solid_of
 from socketassist.fabrication.specification import Specification
-from socketassist.fabrication.wall import Wall
+from socketassist.fabrication.wall import CLEARANCE_MM, Wall
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm, unit
 from socketassist.geometry.chart import Chart
@@ -25,6 +25,7 @@ from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 
 EVERY_PART = "*"  # as a feature's part: it cuts through whatever lies in its way
+SEAT_MM = 0.6  # the most by which the wall's faces leave the surface that they were built on
 SPOT_MM = 8.0  # the wall's direction at a spot is its mean over this radius
 
 
@@ -95,6 +96,19 @@ class Build:
         lining = self.specification.inner_socket_mm * self.specification.inner_socket
         return solid_of(self.wall.grown(clearance_mm).mesh()) + self.mould(self.wall.least_mm / 2 + lining)
 
+    def seated(self, points: Array, outwards: Array) -> Array:
+        """(..., 3) points near the inside, slid along these unit directions to lie just clear of its faces.
+
+        The wall's flat faces cut the design's corners, so a part that is to fit it takes its shape from them.
+        """
+        holder = solid_of(self.wall.lining.mesh()) if self.wall.lining else self.body
+        starts, ends = ((points + mm * outwards).reshape(-1, 3).tolist() for mm in (-SEAT_MM, SEAT_MM))
+        found = [holder.ray_cast(start, end) for start, end in zip(starts, ends, strict=True)]
+        seats = [
+            hits[0].position if hits else at for hits, at in zip(found, points.reshape(-1, 3), strict=True)
+        ]
+        return np.reshape(seats, points.shape) - CLEARANCE_MM * outwards
+
     def on_wall(self, field: Array) -> Array:
         """A (rings, spokes) field of the design's chart, at the wall's (rows, columns) nodes."""
         return grid.look_up(field, self.wall.rings, self.wall.spokes[None])
@@ -117,8 +131,8 @@ class Build:
 
 
 @registry.hook
-def unloaded_wall(specification: Specification) -> Iterable[Array]:
-    """(rings, spokes): 1 where the wall may be as thin as `light_wall_mm`, and 0 where it is loaded."""
+def wall_thickness(specification: Specification) -> Iterable[Array]:
+    """(rings, spokes): the wall in mm, in place of `wall_mm` all over. The thickest answer counts."""
     return ()
 
 

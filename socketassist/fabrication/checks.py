@@ -10,7 +10,7 @@ from socketassist.core.flags import Flag, over_limit, ranked
 from socketassist.design.proposal import Design
 from socketassist.fabrication.donning import donning
 from socketassist.fabrication.pad import pad_flags
-from socketassist.fabrication.parts import Shell
+from socketassist.fabrication.parts import Dimension, Shell
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import Wall
@@ -29,14 +29,12 @@ def overhang_mm2(blank: Mesh) -> float:
     return float(blank.areas[steep & (blank.vertices[blank.faces, 2].min(1) > 0)].sum())
 
 
-def inside_overhang(wall: Wall) -> Iterator[Flag]:
-    """Supports outside do no harm, and the report gives their area. Inside, they mark what meets the skin."""
+def inside_overhang(wall: Wall) -> Iterator[Dimension]:
+    """The area of the inside that needs supports, whose marks would meet the skin."""
     faces = wall.faces[wall.faces.max(1) < (wall.below_edge + 1) * len(wall.spokes)]
-    area = overhang_mm2(Mesh(wall.inner.reshape(-1, 3), faces[:, ::-1]))
-    message = f"{area / 100:.0f} cm² of the socket's inside needs supports while it is printed."
-    yield from over_limit(
-        area, OVERHANG_MM2, "overhang", "info", "shell", message, "Smooth their marks away."
-    )
+    if (area := overhang_mm2(Mesh(wall.inner.reshape(-1, 3), faces[:, ::-1]))) > OVERHANG_MM2.value:
+        about = "Smooth their marks away after printing."
+        yield Dimension("inside_overhang_cm2", "Inside that needs supports", round(area / 100), "cm²", about)
 
 
 @registry.hook
@@ -59,7 +57,7 @@ def quick_flags(design: Design, fabrication: Fabrication | None = None) -> tuple
 
 def setting_flags(specification: Specification) -> Iterator[Flag]:
     """The quick flags, but for donning."""
-    yield from _wall(specification)
+    yield from thin_wall(specification, "wall_mm", specification.usual("wall_mm"))
     yield from _openings(specification)
     yield from pad_flags(specification)
     yield from check_fabrication(specification)
@@ -80,28 +78,24 @@ def shell_flags(shell: Shell) -> Iterator[Flag]:
     yield from check_shell(shell)
 
 
-def _wall(specification: Specification) -> Iterator[Flag]:
-    """One flag, for whichever of the loaded and the unloaded wall is further under its usual thickness."""
-    usual = Specification(specification.design)
-    shares = {key: getattr(specification, key) / getattr(usual, key) for key in ("wall_mm", "light_wall_mm")}
-    key = min(shares, key=shares.__getitem__)
-    if shares[key] < 1:
-        chosen, least = getattr(specification, key), getattr(usual, key)
+def thin_wall(specification: Specification, key: str, usual_mm: float, where: str = "") -> Iterator[Flag]:
+    """A flag, if the setting `key` is under this thickness."""
+    if (chosen := getattr(specification, key)) < usual_mm:
         yield Flag(
             "thin_wall",
-            "alert" if shares[key] < THIN_SHARE.value else "warning",
+            "alert" if chosen < THIN_SHARE.value * usual_mm else "warning",
             "shell",
-            f"The wall is {chosen:g} mm thick{' where it is unloaded' * (key != 'wall_mm')}, under this "
-            f"style's usual {least:g} mm.",
+            f"The wall is {chosen:g} mm thick{where}, under this style's usual {usual_mm:g} mm.",
             "No strength is calculated. Thicken it, or reinforce and test the socket before it bears load.",
             specification.design.template.making.citation,
             chosen,
-            (least, 15.0),
+            (usual_mm, 15.0),
         )
 
 
 def _printing(shell: Shell) -> Iterator[Flag]:
-    if shell.topples:
+    on_its_face = np.allclose(shell.frame.origin, shell.bench.origin)  # a round end needs supports anyway
+    if on_its_face and shell.topples:
         yield Flag(
             "topples",
             "info",

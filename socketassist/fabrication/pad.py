@@ -9,8 +9,7 @@ from socketassist.core.flags import Flag
 from socketassist.fabrication.build import Build, Piece
 from socketassist.fabrication.solid import loft
 from socketassist.fabrication.specification import Specification
-from socketassist.fabrication.wall import CLEARANCE_MM
-from socketassist.geometry.arrays import Array, smoothstep
+from socketassist.geometry.arrays import Array, dot, smoothstep
 
 REACH = Figure(0.9, "assumed", "a pad fades out over this share of the socket's rounded end")
 RIM_MM = 0.4  # its feathered edge is still a layer or two thick
@@ -40,14 +39,17 @@ def pad_piece(build: Build) -> Iterator[Piece]:
     if _has_pad(build.specification):
         filling, seat = _faces(build.specification)
         rings = int(((filling + seat).mean(1) > RIM_MM).sum())
-        bottom = build.inside.radii - CLEARANCE_MM
-        top = np.minimum(build.design.review.socket.radii - filling, bottom - RIM_MM)
-        under, over = (build.inside.spine.surface(radii)[:rings] for radii in (bottom, top))
-        lens = loft(build.bench.to_local(np.vstack([under, over[::-1]])))
+        design, inside = build.design.review.socket, build.inside
+        rays = inside.spine.rays(inside.radii.shape[1])[1][:rings] @ build.bench.axes.T
+        under = build.seated(build.bench.to_local(inside.points[:rings]), rays)
+        over = build.bench.to_local(design.spine.surface(design.radii - filling)[:rings])
+        over -= np.maximum(RIM_MM - dot(under - over, rays), 0)[..., None] * rays
+        lens = loft(np.vstack([under, over[::-1]]))
         yield Piece("distal_pad", "Distal pad", lens, "flexible")
 
 
 def pad_flags(specification: Specification) -> Iterator[Flag]:
+    """Says why a pad that was asked for is left out."""
     if specification.distal_pad and not _has_pad(specification):
         yield Flag(
             "no_pad",

@@ -39,8 +39,6 @@ def _of_template(key: str) -> Any:
 CORE_SETTINGS = (
     Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15), option="wall",
             about="The thickness where the socket bears load."),
-    Setting("light_wall_mm", "Wall where unloaded", "number", lambda chosen: chosen.wall_mm, "mm", (1.5, 15),
-            about="The thickness between the loaded areas. It follows a wall that you type."),
     Setting("flare_mm", "Brim flare", "number", _usual_flare_mm, "mm", (0, 6),
             about="How far the shell's brim turns out beyond the mould."),
     Setting("vents", "Vents", "switch", False, about="Air holes, clear of the zones and the brim."),
@@ -62,7 +60,8 @@ CORE_SETTINGS = (
     Setting("valve_angle_deg", "Valve position", "number", -135.0, "degrees", (-360, 360), group="Hardware",
             applies=lambda chosen: bool(chosen.valve),
             about="0 is anterior and 90 lateral. Medial and behind is away from bone and from knocks."),
-    Setting("alignment", "Aligned by", "choice", "limb_axis", choices=("plumb_lines", "limb_axis"),
+    Setting("alignment", "Aligned by", "choice", choices=("plumb_lines", "limb_axis"),
+            applies=lambda chosen: bool(chosen.alignment),  # a level that offers it gives its usual value
             group="Alignment", about="By plumb lines, the angles are the socket's midline's and the fitting "
             "lies under its middle. By the limb's axis, they are the bone's and it lies under the end."),
     Setting("flexion_deg", "Flexion", "number", _of_template("flexion_deg"), "degrees", (-20, 45),

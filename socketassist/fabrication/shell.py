@@ -22,14 +22,14 @@ from socketassist.fabrication.build import (
     place_on_bench,
     room_inside,
     shell_end,
-    unloaded_wall,
+    wall_thickness,
 )
 from socketassist.fabrication.donning import build_up, donning
 from socketassist.fabrication.pad import pad_piece, pad_room
 from socketassist.fabrication.parts import Dimension, Part, Shell
 from socketassist.fabrication.pedestal import with_pedestal
 from socketassist.fabrication.settings import Fabrication
-from socketassist.fabrication.solid import GRAIN_MM, Solid, placed, solid_of, sound_mesh, union
+from socketassist.fabrication.solid import GRAIN_MM, Solid, placed, solid_of, sound_mesh
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import Wall, build_wall
 from socketassist.geometry.arrays import Array, unit
@@ -89,10 +89,14 @@ def _shell(specification: Specification, version: int | None, most_splits: int) 
         build_height_mm=float(build.wall.inner[..., 2].min()),
         overhang_mm2=checks.overhang_mm2(build.wall.mesh()),
         undercut_mm=entry.undercut_mm,
-        dimensions=(*plumb_dimensions(specification, build.bench), *_only(Dimension, additions)),
+        dimensions=(
+            *plumb_dimensions(specification, build.bench),
+            *_only(Dimension, additions),
+            *checks.inside_overhang(build.wall),
+        ),
     )
     quick = [*entry.flags, *checks.setting_flags(specification)]
-    built = [*checks.inside_overhang(build.wall), *checks.shell_flags(shell), *_only(Flag, additions)]
+    built = [*checks.shell_flags(shell), *_only(Flag, additions)]
     return replace(shell, flags=ranked([*quick, *built]))
 
 
@@ -114,15 +118,14 @@ def _inside(specification: Specification) -> Chart:
 
 
 def _wall(specification: Specification, inside: Chart, most_splits: int) -> Wall:
-    wall_mm, unloaded = specification.wall_mm, unloaded_wall(specification)
-    spared = max(wall_mm - specification.light_wall_mm, 0)
+    thicknesses = wall_thickness(specification)
     return build_wall(
         inside,
         specification.design.review.trim,
-        wall_mm,
+        specification.wall_mm,
         specification.flare_mm,
         most_splits,
-        thickness=wall_mm - spared * np.min(unloaded, 0) if unloaded else None,
+        thickness=np.max(thicknesses, 0) if thicknesses else None,
         lining=specification.inner_socket_mm + build_up(specification, inside)
         if specification.inner_socket
         else None,
@@ -171,15 +174,15 @@ def _inner_socket(build: Build) -> Iterator[Piece]:
 def _part(build: Build, piece: Piece, features: Sequence[Feature]) -> Part:
     """A piece with its features, proved sound and stood on the printer's bed."""
     own = [feature for feature in features if feature.part in (piece.name, EVERY_PART)]
-    solid = union([piece.solid, *(feature.solid for feature in own if feature.action == "add")])
+    adds = [feature.solid for feature in own if feature.action == "add"]
     cuts = [feature.solid for feature in own if feature.action == "cut"]
     cuts.append(Solid.cube((BED_MM,) * 3).translate((-BED_MM / 2, -BED_MM / 2, -BED_MM)))
     up = unit(np.array(piece.up, float))
     turned = (
         Frame(np.zeros(3), np.eye(3)) if piece.up == UP else Frame.facing(np.zeros(3), perpendicular(up), up)
     )
-    solid, *cuts = (placed(each, turned.inverse) for each in (solid, *cuts))
-    mesh = sound_mesh(solid, cuts, piece.label.lower())
+    cuts, adds = ([placed(solid, turned.inverse) for solid in solids] for solids in (cuts, adds))
+    mesh = sound_mesh(placed(piece.solid, turned.inverse), cuts, adds, piece.label.lower())
     lowest = np.array([0, 0, np.round(mesh.vertices[:, 2].min() / GRAIN_MM) * GRAIN_MM])
     frame = build.design.limb.frame.then(build.bench).then(turned).then(Frame(lowest, np.eye(3)))
     density = build.specification.density_g_ml

@@ -113,13 +113,15 @@ def volume_mm3(mesh: Mesh) -> float:
     return float(dot(mesh.area_vectors, mesh.vertices[mesh.faces[:, 0]]).sum() / 3)
 
 
-def sound_mesh(solid: Solid, cuts: Sequence[Solid] = (), name: str = "part") -> Mesh:
-    """The solid without the cuts, rounded to what an STL file holds.
+def sound_mesh(
+    solid: Solid, cuts: Sequence[Solid] = (), adds: Sequence[Solid] = (), name: str = "part"
+) -> Mesh:
+    """The solid with the additions and then without the cuts, rounded to what an STL file holds.
 
     Raises `OutputError` unless that is one closed solid, which a slicer takes as it is.
     """
     for nudge, width in zip(NUDGES_MM, SLIVERS_MM, strict=True):
-        mesh = mesh_of(Solid.batch_boolean([solid.translate(nudge), *cuts], manifold3d.OpType.Subtract))
+        mesh = mesh_of(union([solid.translate(nudge), *adds]) - union(cuts))
         mesh = Mesh(np.round(mesh.vertices / GRAIN_MM) * GRAIN_MM + 0.0, mesh.faces)
         mesh = without_slivers(_without_crumbs(mesh), width) if len(mesh.faces) else mesh
         if (problem := fault(mesh)) is None:

@@ -32,7 +32,7 @@ FLARE_LENGTH = Figure(10 / 3, "assumed", "a flare runs down the wall this many t
 MIN_FLARE_LENGTH_MM = 5.0
 BRIM_WALLS = 1.5  # the brim thickens over this many times the wall
 LINED_BRIM_MM = Figure(12.0, "assumed", "a frame's edge starts this far under its inner socket's soft brim")
-CLEARANCE_MM = 0.12  # between parts that fit together
+CLEARANCE_MM = 0.1  # between parts that fit together
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
 MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
@@ -120,8 +120,8 @@ def build_wall(
 ) -> Wall:
     """A wall around a socket, `wall_mm` thick unless a (rings, spokes) `thickness` says otherwise.
 
-    With the (rings, spokes) thickness of a `lining`, the socket is its inside, and the wall fits over that. Under a steep
-    trimline, each gap between columns is split into up to `most_splits`.
+    With the (rings, spokes) thickness of a `lining`, the socket is its inside, and the wall fits over that.
+    Under a steep trimline, each gap between columns is split into up to `most_splits`.
     """
     length = max(flare_length_mm(wall_mm, flare_mm), LINED_BRIM_MM.value * (lining is not None))
     lattice = lay_lattice(socket, trim, length, BRIM_GAIN.value * wall_mm / 2, most_splits)

@@ -120,7 +120,8 @@ def in_holes(shell, points, margin_mm):
 
 
 def measure(design, shell, rays=3000):
-    mesh, rng, wall = reloaded(shell), np.random.default_rng(0), shell.specification.light_wall_mm
+    mesh, rng = reloaded(shell), np.random.default_rng(0)
+    wall = getattr(shell.specification, "light_wall_mm", shell.specification.wall_mm)
     solid = as_manifold(mesh)
     mould = trimesh.Trimesh(shell.frame.to_local(design.socket.vertices), design.socket.faces, process=False)
     line = shell.frame.to_local(design.trimline)

@@ -3,8 +3,9 @@ import pytest
 
 import socketassist as sa
 from socketassist.fabrication.hardware import Fitting, Valve, built_in, load_hardware
-from socketassist.fabrication.settings import Fabrication
+from socketassist.fabrication.settings import Fabrication, setting_named
 from socketassist.fabrication.shell import make_shell
+from socketassist.fabrication.specification import settings_for
 from tests.fabrication.measuring import as_manifold, hits, reloaded
 
 OWN = """
@@ -29,6 +30,7 @@ def test_the_built_in_parts_load():
         ({"wall_mm": "thick"}, "wall_mm can't be 'thick'"),
         ({"wall_mm": True}, "wall_mm can't be True"),
         ({"wal_mm": 5}, "Did you mean 'wall_mm'"),
+        ({"label": "Иван"}, "the label can't have 'И'"),
         ({"aop_spokes": 3}, "aop_spokes can't be 3"),
         ({"fitting": 4}, "fitting can't be 4"),
         ({"fitting": {"title": "x"}}, "is missing"),
@@ -71,3 +73,33 @@ def test_a_user_s_fitting_outlives_its_file_and_is_not_mirrored_on_a_left_limb(l
     solid = as_manifold(reloaded(make_shell(left_design, reopened)))
     depths = [hits(solid, (x, -5.1, -1), np.array([0, 0, 1]), 12)[0] - 1 for x in (12, -12)]
     assert depths == pytest.approx([10, 0], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "value"),
+    [
+        ("wall_mm", " 5,5 ", 5.5),
+        ("vents", "Yes", True),
+        ("printer_mm", "250X210x220", (250, 210, 220)),
+        ("alignment", "Limb_Axis", "limb_axis"),
+        ("label", "007", "007"),
+        ("aop_spokes", "90", 90),
+        ("wall_mm", "", None),
+    ],
+)
+def test_typed_text_becomes_the_setting_s_own_kind_of_value(key, typed, value):
+    setting = setting_named(key)
+    assert setting.parse(typed) == value == setting.parse(setting.format(value))
+
+
+def test_a_form_lists_what_applies_with_its_usual_value(design):
+    plain = {setting.key: setting for setting in settings_for(design)}
+    assert plain["wall_mm"].usual == 6 and "four_hole" in plain["fitting"].choices
+    assert not {"vent_diameter_mm", "forearm_mm"} & plain.keys()
+    chosen = {setting.key: setting for setting in settings_for(design, Fabrication(vents=True, windows=True))}
+    assert chosen["vents"].value and "vent_diameter_mm" in chosen and chosen["inner_socket"].usual
+
+
+def test_another_level_s_setting_is_refused(design):
+    with pytest.raises(sa.InputError, match="transradial"):
+        make_shell(design, Fabrication(forearm_mm=250))

@@ -4,16 +4,17 @@ import trimesh
 from scipy.spatial import cKDTree
 
 import socketassist as sa
+from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.hardware import Valve
 from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.shell import make_shell
-from tests.fabrication.measuring import as_manifold, hits, measure, reloaded
+from tests.fabrication.measuring import as_manifold, hits, measure, reloaded, thickness_mm
 from tests.support import limbs
 
 UP = (0, 0, 1)
 
 
-def made(design, **settings):
+def shell_with(design, **settings):
     return make_shell(design, Fabrication(**settings))
 
 
@@ -28,24 +29,37 @@ def outlines(shell, z):
         yield cross @ (outline + np.roll(outline, -1, axis=0)) / (3 * cross.sum()), cross.sum() / 2
 
 
-def leaning_deg(design, shell):
-    """How far the limb's axis leans forwards and towards -x."""
-    x, y, z = shell.frame.axes @ design.limb.frame.proximal
-    return np.degrees([np.arctan2(-y, z), np.arcsin(-x)])
-
-
 def test_a_leg_s_shell_is_sound_and_reports_its_own_measures(design, shell):
     measured, mesh = measure(design, shell), reloaded(shell)
     assert measured.sound, measured
     assert shell.specification.wall_mm == 6
-    assert shell.least_wall_mm == pytest.approx(6 - measured.under_mm, abs=0.15)
+    assert shell.least_wall_mm == pytest.approx(4.2 - measured.under_mm, abs=0.15)
     assert shell.mass_g == pytest.approx(1.25 * mesh.volume / 1000)
     assert shell.size_mm == pytest.approx(mesh.extents)
-    assert not limbs.codes(shell, "warning", "alert")
+    assert not shell.flags and [part.name for part in shell.parts] == ["shell"]
+
+
+def test_the_wall_is_whole_where_it_bears_load_and_thinner_over_the_calf(design, shell):
+    review, limb = design.review, design.limb
+    nodes = limb.frame.to_world(review.socket.points.reshape(-1, 3))
+    for zone in ("patellar_tendon", "medial_paratibial", "lateral_paratibial", "medial_flare", "popliteal"):
+        assert thickness_mm(shell, nodes[review.layout.cores[zone][::9]]).min() > 5.9, zone
+    height = np.array([review.layout.datum_z - 0.6 * review.layout.length_mm])
+    calf = limb.frame.to_world(review.socket.point_at(np.radians([170.0]), height))
+    assert thickness_mm(shell, calf) == pytest.approx(4.2, abs=0.3)
+    assert shell_with(design, wall_mm=6).least_wall_mm > 5.8  # a wall that is typed holds all over
+
+
+def test_a_small_child_gets_a_thinner_wall_and_a_smaller_adapter():
+    limb = limbs.typical().mapped(0.65 * np.eye(3)).fit(units="mm")
+    shell = make_shell(sa.propose_socket(limb))
+    assert limb.is_child and shell.specification.wall_mm == 4.5 and not shell.flags
+    holes = [centre for centre, area in outlines(shell, 3) if area < 0]
+    assert np.abs(holes) == pytest.approx(np.full((4, 2), 13), abs=0.05)
 
 
 def test_it_stands_on_a_flat_base_with_a_thick_end(design):
-    shell = made(design, fitting="none")
+    shell = shell_with(design, fitting="none")
     mesh = reloaded(shell)
     base = mesh.triangles[:, :, 2].max(1) == 0
     assert mesh.bounds[0, 2] == 0 and mesh.area_faces[base].sum() > np.pi * 15**2
@@ -79,14 +93,14 @@ def test_four_m6_holes_lie_on_a_36_mm_square_and_each_has_a_slot_for_its_nut(she
 
 
 def test_a_pin_passes_into_the_socket_under_the_limb_s_end(design):
-    shell = made(design, fitting="pin_lock")
+    shell = shell_with(design, fitting="pin_lock")
     assert not hits(as_manifold(reloaded(shell)), (0, 0, -1), UP, 80)
     assert np.hypot(*shell.frame.to_local(design.limb.landmarks["distal_end"].position)[:2]) < 6
-    assert "opening_off_centre" in severities(made(design, fitting="pin_lock", lateral_mm=10))
+    assert "opening_off_centre" in severities(shell_with(design, fitting="pin_lock", lateral_mm=10))
 
 
 def test_a_valve_has_a_flat_seat_medial_and_behind(design):
-    shell = made(design, fitting="none", valve=True)
+    shell = shell_with(design, fitting="none", valve=True)
     mesh = reloaded(shell)
     assert measure(design, shell).sound and mesh.euler_number == 0
     (port,), solid = shell.features["valve"], as_manifold(mesh)
@@ -100,32 +114,13 @@ def test_a_valve_has_a_flat_seat_medial_and_behind(design):
 
 
 def test_vents_go_right_through_and_keep_off_the_bony_reliefs(design):
-    shell = made(design, fitting="none", vents=True, valve=True, vent_diameter_mm=7)
+    shell = shell_with(design, fitting="none", vents=True, valve=True, vent_diameter_mm=7)
     assert measure(design, shell).sound
     assert shell.vents > 15 and reloaded(shell).euler_number == 2 - 2 * (shell.vents + 1)
     vents = cKDTree([vent.vertices.mean(0) for vent in shell.features["vent"]])
     for name in ("fibular_head", "patellar_tendon", "distal_tibia"):
         assert vents.query(shell.frame.to_local(design.limb.landmarks[name].position))[0] > 10
     assert severities(shell)["valve_leaks"] == "warning"
-
-
-def test_bench_flexion_is_the_template_s_plus_the_contracture_and_never_the_scan_s(design, shell):
-    bent = sa.propose_socket(limbs.typical(flexion_deg=45).fit(), "ptb")
-    assert bent.limb.fit.flexion_deg > design.limb.fit.flexion_deg + 25
-    assert leaning_deg(design, shell) == pytest.approx([5, 0], abs=0.01)
-    assert leaning_deg(bent, make_shell(bent)) == pytest.approx([5, 0], abs=0.01)
-    contracted = made(design, contracture_deg=25)
-    assert leaning_deg(design, contracted) == pytest.approx([30, 0], abs=0.01)
-    assert "topples" in severities(contracted)
-
-
-def test_adduction_and_offsets_are_anatomical_on_either_side(design, left_design):
-    for one, lateral in ((design, -1), (left_design, 1)):
-        plain = made(one, adduction_deg=6)
-        moved = made(one, adduction_deg=6, anterior_mm=8, lateral_mm=5, extension_mm=20, valve=True)
-        assert leaning_deg(one, moved) == pytest.approx([5, -6 * lateral], abs=0.01)
-        assert plain.frame.to_local(moved.frame.origin) == pytest.approx([5 * lateral, -8, -20])
-        assert moved.features["valve"][0].vertices[:, 0].mean() * lateral < 0  # the valve faces medially
 
 
 def test_a_left_limb_s_shell_is_the_mirror_image_and_is_placed_without_a_mirror(shell, left_design):
@@ -137,7 +132,7 @@ def test_a_left_limb_s_shell_is_the_mirror_image_and_is_placed_without_a_mirror(
 
 
 def test_a_thin_wall_and_a_small_printer_are_flagged(design):
-    shell = made(design, wall_mm=3, printer_mm=(180, 180, 180))
+    shell = shell_with(design, wall_mm=3, printer_mm=(180, 180, 180))
     assert measure(design, shell).sound
     assert severities(shell).items() >= {"thin_wall": "alert", "too_large": "warning"}.items()
 
@@ -145,16 +140,17 @@ def test_a_thin_wall_and_a_small_printer_are_flagged(design):
 def test_a_brim_that_the_limb_cannot_pass_raises_an_alert(design):
     for angle in (80, -80):
         design = design.add_patch(f"clamp {angle}", 14, angle_deg=angle, up_mm=30, half_width_mm=40)
-    shell = make_shell(design)
+    shell = make_shell(design, settings := Fabrication(inner_socket=False, medial_wedge=False))
     assert shell.undercut_mm > 24
     assert severities(shell)["entry"] == "alert"
+    assert quick_flags(design, settings) == shell.flags
     assert "side to side" in shell.flags[0].message
 
 
 def test_a_valve_with_no_room_is_refused_with_what_to_do(design):
     short = design.move_trimline(-135, -80, 90).move_trimline(-130, -35, 90)
     with pytest.raises(sa.OutputError, match="another valve_angle_deg"):
-        made(
+        shell_with(
             short,
             valve=Valve(title="Wide", diameter_mm=30, seat_diameter_mm=50, basis="assumed", source="a test"),
         )
