@@ -8,13 +8,13 @@ from itertools import combinations
 from socketassist.core.errors import FitError, InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
-from socketassist.core.level import spoken
+from socketassist.core.level import Level, spoken
 from socketassist.core.limb import Landmark, Limb
 from socketassist.fitting.skin import SkinSearch
 from socketassist.geometry.arrays import Array, norm
 
 MAX_APART_MM = Figure(20.0, "assumed", "the next bony point is about this far away")
-MAX_APART_SDS = 2.5
+MAX_APART_SDS = (2.5, 3.5)  # near the joint, and further down, where the skin says little about the bone
 SURE_SHAPE = 0.8  # belief. A shape that is less clear is what marks are for
 OTHER_SIDE = Figure(0.98, "assumed", "a shape this clear and marks that contradict it aren't both right")
 SWAPPED_ADVICE = "Check their names, and the side."
@@ -63,12 +63,13 @@ def mark_flags(limb: Limb, alone: SkinSearch | None) -> Iterator[Flag]:
         advice = "Check the side, that the scan wasn't mirrored, and which way round the marks are."
         yield Flag("wrong_side", "alert", "side", message, advice, OTHER_SIDE.citation, shape.other_side)
     elif shape.confidence > SURE_SHAPE:
-        yield from _too_far(marks, alone.landmarks)
+        yield from _too_far(limb.level, marks, alone.landmarks)
 
 
-def _too_far(marks: Mapping[str, Landmark], fitted: Mapping[str, Landmark]) -> Iterator[Flag]:
+def _too_far(level: Level, marks: Mapping[str, Landmark], fitted: Mapping[str, Landmark]) -> Iterator[Flag]:
     apart = {name: float(norm(mark.position - fitted[name].position)) for name, mark in marks.items()}
-    limits = {name: max(MAX_APART_MM.value, MAX_APART_SDS * fitted[name].sd_mm) for name in marks}
+    sds = {spec.name: MAX_APART_SDS[not spec.near_joint] for spec in level.landmarks}
+    limits = {name: max(MAX_APART_MM.value, sds[name] * fitted[name].sd_mm) for name in marks}
     if far := sorted((name for name in marks if apart[name] > limits[name]), key=lambda name: -apart[name]):
         name, others = far[0], " and the ".join(map(spoken, far[1:]))
         message = (

@@ -14,18 +14,20 @@ from socketassist.geometry.arrays import Array, norm
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
 
-STEEP, SLOPE_SPAN_MM = 0.9, 2.0  # a rise over the run, measured this far either way
+STEEP, SLOPE_SPAN_MM = 0.75, 2.0  # a rise over the run, measured this far either way
 MIN_STEEP_MM2 = 120.0  # the two sides of one finger
 FINGER_WIDTH_MM, MIN_LENGTH_MM, MIN_HEIGHT_MM = 22.0, 35.0, 4.5
 MARGIN_MM = 5.0  # round the fingers, where the scanner has webbed them to the skin
+PROUD_MM = 2.5  # of the fitted model, which follows skin more closely than this
 EDGE_BLUR_MM = 2.5
 MIN_STEEP_SHARE = 0.15  # of the area that stands proud
 MIN_RAISED_SHARE = 0.12  # of the whole region
 MAX_HEIGHT_MM = 40.0  # above the joint, where clothing begins
+LEDGE_SHARE = 0.62  # of the steep nodes, which face down the limb
 MIN_RAY_COSINE = 0.7  # rays that graze the skin, as inside a bent joint, make any fold look steep
 PALM_MM = 60.0  # what is this far outside the region goes with it
 # Skin filled in under a patch may be out by this share of the way to the patch's nearest edge.
-ERROR_PER_MM = 0.08
+ERROR_PER_MM = 0.15
 
 
 def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
@@ -33,21 +35,27 @@ def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
     chart = charted.chart
     offsets, spacing = charted.first_hits - charted.expected, np.array(chart.spacing)
     steep = (_slopes(offsets, chart) > STEEP) & (chart.heights < MAX_HEIGHT_MM)
-    steep[: chart.spine.cap * 3 // 4] = False
+    steep[: chart.spine.cap // 3] = False
     if steep.sum() * spacing.prod() < MIN_STEEP_MM2:
         return None
     guide = chart.with_radii(charted.expected)
     steep &= guide.ray_cosine > MIN_RAY_COSINE
+    # A side that is turned away from the rays doesn't look steep, but the finger still stands proud there.
+    outline = steep | (offsets > PROUD_MM) & _grown(steep, 0.7 * FINGER_WIDTH_MM, spacing)
+    rising = np.nan_to_num(np.gradient(offsets, axis=0)) > 0
     # The chart's seam is turned to where there is least to see.
     turn = -int(ndimage.uniform_filter1d(steep.sum(0) * 1.0, 21, mode="wrap").argmin())
-    labels = np.roll(_regions(np.roll(steep, turn, 1), spacing), -turn, 1)
+    labels = np.roll(_regions(np.roll(outline, turn, 1), spacing), -turn, 1)
     if not labels.any():
         return None
     radii = np.where(np.isfinite(charted.first_hits), charted.first_hits, chart.radii)
     under = grid.fill_gaps(np.where(labels > 0, np.nan, radii), smooth=True)
     raised = radii - under > MIN_HEIGHT_MM
     held = [
-        n for n in np.unique(labels)[1:] if _is_fingers(labels == n, raised, steep, guide.points, chart.edge)
+        number
+        for number in np.unique(labels)[1:]
+        if _is_fingers(labels == number, raised, steep, guide.points, chart.edge)
+        and not _is_ledge(steep & (labels == number), rising, chart.heights)
     ]
     if not held:
         return None
@@ -98,3 +106,8 @@ def _is_fingers(region: Array, raised: Array, steep: Array, points: Array, edge:
     spots = points[proud]
     furthest = spots[norm(spots - spots.mean(0)).argmax()]
     return bool(norm(spots - furthest).max() > MIN_LENGTH_MM)
+
+
+def _is_ledge(steep: Array, rising: Array, heights: Array) -> bool:
+    """A step outwards near the joint, with no step back: the shelf or the flare of a mould."""
+    return bool(rising[steep].mean() > LEDGE_SHARE and heights[steep].mean() > -MAX_HEIGHT_MM)

@@ -1,0 +1,26 @@
+"""A below-knee mould given as the limb: it has a patellar bar, or a posterior shelf."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
+from socketassist.core.limb import Limb
+from socketassist.fitting.rectified import groove_mm, rectified_flags
+
+BAR_MM = Figure(2.4, "derived", "public limbs and casts have up to 1.5 mm there, and moulds 2.5 to 5")
+SHELF_MM = Figure(1.9, "derived", "public limbs and casts have under 1 mm there, and moulds 2 to 5")
+BAR_WITHIN_MM, SHELF_WITHIN_MM = 20.0, 25.0
+CREASED_DEG, SLIGHT_BAR_MM = 30.0, 1.2  # a knee that is bent this far has a crease of its own behind
+
+
+def mould_flags(limb: Limb) -> Iterator[Flag]:
+    """The `already_rectified` alert, where the shape calls for it."""
+    tendon = limb.local("patellar_tendon")
+    bar = groove_mm(limb, tendon, BAR_WITHIN_MM)
+    if bar > BAR_MM.value:
+        yield from rectified_flags(bar, BAR_MM, "a patellar bar")
+    elif limb.fit.flexion_deg < CREASED_DEG or bar > SLIGHT_BAR_MM:
+        behind = limb.chart.point_at(np.array([np.pi]), tendon[2:])[0]
+        yield from rectified_flags(groove_mm(limb, behind, SHELF_WITHIN_MM), SHELF_MM, "a posterior shelf")
