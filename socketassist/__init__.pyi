@@ -36,6 +36,7 @@ from .fabrication.settings import Fabrication as Fabrication
 from .fabrication.shell import Shell as Shell
 from .fabrication.shell import make_shell as make_shell
 from .fabrication.specification import settings_for as settings_for
+from .fitting.colour.ink import trace_ink as trace_ink
 from .fitting.fit import fit_limb as fit_limb
 from .formats.landmarks import load_landmarks as load_landmarks
 from .formats.meshes import load_scan as load_scan

@@ -26,6 +26,7 @@ from socketassist.socket.measurement import Review
 from . import checks, descriptors, donning, elbow, grips, measures, targets
 from .landmarks import LANDMARKS
 from .loads import limb_load_cases, limb_tissue  # noqa: F401 (hooks)
+from .rectified import mould_flags
 
 if TYPE_CHECKING:
     from typer import Typer
@@ -105,7 +106,7 @@ def zone_targets(layout: Layout) -> Iterable[tuple[str, Target]]:
 
 @hookimpl
 def check_limb(limb: Limb) -> Iterable[Flag]:
-    return checks.limb_flags(limb) if limb.level.name == TRANSRADIAL.name else ()
+    return [*checks.limb_flags(limb), *mould_flags(limb)] if limb.level.name == TRANSRADIAL.name else ()
 
 
 @hookimpl

@@ -12,6 +12,7 @@ from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket.measurement import Review
 
+from .rectified import mould_flags
 from .suspension import suspension_flags
 
 _FLEXION = "a bent knee changes the shape of the hamstrings and the patellar tendon"
@@ -51,6 +52,7 @@ def limb_flags(limb: Limb) -> Iterator[Flag]:
         )
         advice = "Depths shrink with a small knee, which is an assumption. Check each, and allow for growth."
         yield Flag("child", "warning", "limb", message, advice, CHILD_SIZE.citation, limb.size)
+    yield from mould_flags(limb)
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:

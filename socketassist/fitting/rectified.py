@@ -7,7 +7,6 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
-from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, dot, norm, unit
 
 CHORD_MM = 10.0  # each way from a groove, in an adult
@@ -39,7 +38,7 @@ def groove_mm(limb: Limb, near: Array, within_mm: float) -> float:
 
 
 def rectified_flags(depth_mm: float, limit: Figure, what: str) -> Iterator[Flag]:
-    """The `already_rectified` alert, if a groove is over its limit. `what` says what the groove looks like."""
+    """The `already_rectified` alert, if a groove, which `what` names, is over its limit."""
     if depth_mm > limit.value:
         message = (
             f"This looks like a mould or a socket, and not a limb: it already has {what}. "
