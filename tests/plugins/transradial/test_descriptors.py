@@ -3,7 +3,7 @@ import pytest
 from scipy.special import ellipe
 
 import socketassist as sa
-from socketassist_transradial.descriptors import PREDICTORS, describe
+from socketassist_transradial.descriptors import ERRORS, PREDICTORS, describe
 from tests.support import arms
 
 # Table 2: a, SE(a), b, SE(b), the interval of b, R2 and RMSE.
@@ -95,3 +95,12 @@ def test_small_rotations_move_the_slices_slopes_a_little():
     found = sa.sensitivity([sa.propose_socket(limb, "three_quarter").review for limb in fitted])
     assert found.keys() == PREDICTORS.keys()
     assert all(0 < found[f"area_{percent}"].slope_change[0] < 0.05 for percent in (25, 50, 75))
+
+
+def test_table_3_s_intervals_hold_their_own_estimates():
+    assert ERRORS.keys() == PREDICTORS.keys()
+    assert ERRORS["volume"].mape_interval == (2.5, 9.8) and ERRORS["length"].mae_interval == (5.4, 10.9)
+    for name, errors in ERRORS.items():  # each is symmetric, to the paper's rounding
+        assert np.mean(errors.mape_interval) == pytest.approx(PREDICTORS[name].mape_percent, abs=0.11)
+        assert np.mean(errors.mpe_interval) == pytest.approx(errors.mpe_percent, abs=0.11)
+        assert np.mean(errors.mae_interval) == pytest.approx(errors.mae, abs=0.11)

@@ -5,7 +5,10 @@ import pytest
 import trimesh
 
 import socketassist as sa
-from tests.support import arms, limbs
+from socketassist.fabrication.checks import quick_flags
+from socketassist.fabrication.specification import Specification
+from socketassist_transradial import donning
+from tests.support import arms, limbs, prostheses
 from tests.support.limbs import codes
 
 
@@ -39,6 +42,8 @@ def test_each_style_suspends_relieves_clears_and_bends(length, flexion, age):
         # At a right angle the upper arm lies along -y, and the front of the brim must stay under it.
         assert brim[0, 2] < -0.35 * (medial - lateral)[0]
         assert not codes(design) & {"no_suspension", "no_clearance", "flexion_limited", "pressure_on_bone"}
+        assert not codes(design) & {"steep_grip", "extension_limited"}
+        assert prostheses.grip_slope(design) <= 0.5
         assert limbs.folded_faces(design) == 0
 
 
@@ -66,7 +71,7 @@ def test_the_three_quarter_socket_leaves_the_olecranon_out(arm):
 
 def test_a_full_upper_arm_gets_a_deeper_grip(data):
     design = sa.propose_socket(next(arms.public_arms()).fit(), "northwestern")
-    assert design.zones["medial_supracondylar"] > 6
+    assert design.zones["medial_supracondylar"] > 6 and prostheses.grip_slope(design) <= 0.5
     assert "no_suspension" not in codes(design)
 
 
@@ -76,12 +81,53 @@ def test_flags(arm):
     assert "no_clearance" in codes(design.adjust(distal_end=0))
     assert "no_suspension" in codes(design.adjust(medial_supracondylar=-6, lateral_supracondylar=-6))
     assert "flexion_limited" in codes(design.move_trimline(0, 45, 90))
-    assert "other_style" in codes(sa.propose_socket(arm, "muenster"))
-    loose = {
-        flag.subject: flag.severity for flag in design.resize(sock_ply=15).flags if flag.code == "descriptor"
-    }
-    assert loose["circumference_50"] == "alert"  # the best predictor, against the worst
-    assert loose.get("ap_length_75", "info") == "info"
+    ledge = design.adjust(medial_supracondylar=13)
+    assert "steep_grip" in codes(ledge) and prostheses.grip_slope(ledge) > 0.5
+
+
+def test_only_the_three_quarter_socket_is_the_paper_s(arm):
+    noted = {style for style in arms.STYLES if "other_style" in codes(sa.propose_socket(arm, style), "info")}
+    assert noted == set(arms.STYLES) - {"three_quarter"}
+
+
+def test_a_loose_socket_gets_one_flag_about_its_size_in_a_tape_s_words(arm):
+    loose = sa.propose_socket(arm, "northwestern").resize(sock_ply=15)
+    (flag,) = (flag for flag in loose.flags if flag.code == "descriptor")
+    assert (flag.subject, flag.severity) == ("circumference_50", "alert")  # the best predictor
+    assert "larger" in flag.message and "girth at half length" in flag.message
+    assert "²" not in flag.message + flag.advice
+    assert "2.5 % (95 % confidence interval 1.3 to 3.8)" in flag.source  # Table 3
+
+
+def test_the_back_of_the_brim_lets_an_elbow_straighten_that_was_scanned_bent():
+    design = sa.propose_socket(arms.typical(flexion_deg=88).fit(), "northwestern")
+    assert "extension_limited" not in codes(design)
+    assert "extension_limited" in codes(design.move_trimline(180, 25, 60), "warning")
+
+
+def entry(design, **settings):
+    return [flag for flag in quick_flags(design, sa.Fabrication(**settings)) if flag.code == "entry"]
+
+
+def test_donning_is_judged_along_the_elbow_s_path(arm):
+    design = sa.propose_socket(arm, "northwestern")
+    assert not entry(design)
+    (tight,) = entry(design.adjust(medial_supracondylar=9, lateral_supracondylar=9))
+    (shut,) = entry(
+        design.adjust(medial_supracondylar=18, lateral_supracondylar=18).move_trimline(0, 40, 120)
+    )
+    assert (tight.severity, shut.severity) == ("warning", "alert")
+    # The same grips are easier to pass where the elbow can swing in through a lower front.
+    deep = design.adjust(medial_supracondylar=9, lateral_supracondylar=9)
+    shares = [donning.tightest(deep.move_trimline(0, mm, 110).review).share for mm in (-25, 0, 20)]
+    assert shares == sorted(shares) and shares[0] < 0.8 * shares[2]
+
+
+def test_a_bulbous_end_gets_a_pull_sock_hole(arm):
+    design = sa.propose_socket(arms.typical(taper=0.25, bulb=0.2, residual_fraction=0.6).fit())
+    (flag,) = entry(design, pull_sock=False)
+    assert flag.subject == "distal_end" and "pull-sock" in flag.advice
+    assert Specification(design).pull_sock and not Specification(sa.propose_socket(arm)).pull_sock
 
 
 def test_outside_the_cohort_it_is_flagged_and_sized_by_the_template():
@@ -94,7 +140,7 @@ def test_outside_the_cohort_it_is_flagged_and_sized_by_the_template():
 @pytest.mark.parametrize(("zone", "more"), [("triceps", 4), ("cubital_fold", -4)])
 def test_an_edit_at_the_brim_reaches_the_shell(arm, zone, more):
     design = sa.propose_socket(arm, "northwestern")
-    edited = design.adjust(**{zone: design.zones[zone] + more})
+    edited = design.adjust(**{zone: design.target_mm(zone) + more})
     before, after = (upright(arm, sa.make_shell(each).mesh) for each in (design, edited))
     moved = after.vertices[np.argsort(-before.kdtree.query(after.vertices)[0])[:100]]
     assert trimesh.proximity.closest_point(before, moved)[1].max() == pytest.approx(4, abs=0.6)
