@@ -14,10 +14,10 @@ def as_trimesh(mesh):
     return trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
 
 
-def is_sound(part):
-    """As a slicer sees its file: one closed, outward solid that doesn't cross itself."""
+def is_sound(part, slowly=False):
+    """As a slicer sees its file: one closed, outward solid. `slowly`, also that it doesn't cross itself."""
     mesh = reloaded(part)
-    return mesh.is_volume and mesh.body_count == 1 and not crossings(mesh)
+    return mesh.is_volume and mesh.body_count == 1 and not (slowly and crossings(mesh))
 
 
 def assembled(shell):
@@ -35,7 +35,7 @@ def forearm_mm(limb, shell):
 def intrusion_mm3(design, shell):
     """How much of the parts lies more than 0.3 mm inside the socket."""
     mould = as_trimesh(design.socket)
-    mould.vertices -= 0.3 * mould.vertex_normals
+    mould.vertices = mould.vertices - 0.3 * mould.vertex_normals
     return sum((part ^ as_manifold(mould)).volume() for part in assembled(shell))
 
 

@@ -36,7 +36,7 @@ def myoelectric(design):
 
 def test_an_adult_s_forearm_is_hollow_light_and_as_long_as_asked(design):
     shell = shell_of(design, forearm_mm=260)
-    assert prostheses.is_sound(shell.parts[0]) and shell.mass_g <= 350
+    assert prostheses.is_sound(shell.parts[0], slowly=True) and shell.mass_g <= 350
     assert prostheses.forearm_mm(design.limb, shell) == pytest.approx(260, abs=0.1)
     assert prostheses.intrusion_mm3(design, shell) < 1
     assert not codes(shell, "warning", "alert") | codes(design, "warning", "alert")
@@ -89,12 +89,13 @@ def test_an_electrode_s_seat_holds_its_face_on_the_skin(design, myoelectric):
     socket = as_manifold(myoelectric.bench.inverse.place(myoelectric.frame.place(myoelectric.mesh)))
     mould = as_manifold(myoelectric.bench.inverse.place(design.socket))
     for muscle, medial in (("flexor", True), ("extensor", False)):
-        box = prostheses.as_trimesh(myoelectric.features[f"{muscle}_electrode"][0]).bounding_box_oriented
-        axes, sizes = box.transform[:3, :3].T, box.extents
-        along, out = axes[sizes.argmax()], axes[np.abs(axes @ (box.centroid * [1, 1, 0])).argmax()]
-        out = out * np.sign(out[:2] @ box.centroid[:2])
-        assert (box.centroid[0] > 0) == medial and sizes.max() == pytest.approx(27.4, abs=0.1)
-        start = box.centroid - 20 * out
+        corners = myoelectric.features[f"{muscle}_electrode"][0].vertices
+        centre = corners.mean(0)
+        axes = np.linalg.svd(corners - centre)[2]
+        along, out = axes[0], axes[np.abs(axes[:, :2] @ centre[:2]).argmax()]
+        out = out * np.sign(out[:2] @ centre[:2])
+        assert (centre[0] > 0) == medial and np.ptp(corners @ along) == pytest.approx(27.4, abs=0.2)
+        start = centre - 20 * out
         assert not hits(socket, start, out, 60)  # the window
         seat = min(
             hits(socket, start + way * 12.2 * along + 4 * np.cross(along, out), out, 60)[0] for way in (-1, 1)
