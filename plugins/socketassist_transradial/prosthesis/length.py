@@ -65,7 +65,10 @@ def _leaning(specification: Specification) -> Frame:
     end = review.socket.points[: review.socket.spine.cap + 1]
     centre = end[-1].mean(0)
     centre[2] = min(centre[2], end[..., 2].min() + review.socket.radii[len(end) - 1].mean())
-    x, y, _ = axes @ centre - [specification.lateral_mm, specification.anterior_mm, 0]
+    x, y, _ = axes @ centre
+    front = axes[1] @ review.socket.points[int(review.trim[0]), 0]
+    y = max(y, front + specification.fitting.face_diameter_mm / 2 + LEDGE_MM)  # the wrist is under the brim
+    x, y = x - specification.lateral_mm, y - specification.anterior_mm
     return Frame(np.array([x, y, axes[2] @ review.limb.local("olecranon")]) @ axes, axes)
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import cKDTree
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
@@ -24,6 +25,7 @@ BLEND_MM, SUNK_MM = 16.0, 0.6  # the top sinks into the wall over at least this 
 PROUD_MM = 0.8  # the least that the forearm stands out, so that its skin never grazes the wall's
 MAX_RECEDING_MM = 2.5  # the forearm ends where the socket has drawn this far back from its widest
 MIN_JOIN_SHARE = 0.4  # of the wrist's radius: nearer its axis than this, the forearm can't join the socket
+LEVEL_MM = 3.0  # a wall that rises no further than this beyond the wrist's rim is level
 TOP_SLOPE = 1.6  # the top edge climbs at most this many millimetres from one spoke to the next
 FAIRING_MM, FAIRING_SPOKES = 9.0, 3.0
 MIRROR_FADE_MM = (70.0, 15.0)  # below the top: the other arm's shape gives way to the socket's
@@ -52,7 +54,7 @@ class Profile(Value):
 
     def sunk(self, heights: Array) -> Array:
         """The forearm's radii at (n, spokes) heights, with its top sunk into the wall."""
-        excess = at(self.outside - self.socket, self.top_mm[None]) + SUNK_MM
+        excess = at(self.outside - self.socket + SUNK_MM, self.top_mm[None]) * self.socket.any(0)
         excess = grid.blur(ndimage.maximum_filter1d(excess, 9, mode="wrap"), 0, FAIRING_SPOKES)
         share = smoothstep(heights, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
         share /= smoothstep(self.top_mm, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
@@ -101,21 +103,22 @@ def taper(
     """
     axis, (radius, block) = upright_axis(wall.outer[..., 2].max()), wrist_mm
     heights = axis.centres[:, 2:]
+    outer, outwards = wall.outer[: wall.below_edge + 1], wall.outwards[: wall.below_edge + 1]
+    middle = (wall.inner[: len(outer)] + outer) / 2
     mid_wall, socket, needed = (
-        _radii(axis, sheet[: wall.below_edge + 1])
-        for sheet in ((wall.inner + wall.outer) / 2, wall.outer, wall.outer + clearance_mm * wall.outwards)
+        _radii(axis, each) for each in (middle, outer, outer + clearance_mm * outwards)
     )
-    top = _top(mid_wall, heights, ceiling)
-    mid_wall = _held(mid_wall)
-    if top.min() < block + STEP_MM or at(mid_wall, top[None]).min() < MIN_JOIN_SHARE * radius:
+    top, level = _top(_highest(mid_wall, heights, ceiling), _floor(middle, radius))
+    mid_wall, socket, needed = (_held(each) * ~level for each in (mid_wall, socket, needed))
+    if top.min() < block + STEP_MM or (at(mid_wall, top[None])[0, ~level] < MIN_JOIN_SHARE * radius).any():
         raise OutputError(
             "the forearm can't reach the socket at this alignment. Reduce the angles and offsets, or raise "
             "the trimline.",
             code="forearm_misses_socket",
         )
-    socket = np.maximum(_held(socket), mid_wall)
+    socket = np.maximum(socket, mid_wall)
     closing = smoothstep(heights, top.min() - BLEND_MM, top.min())  # the two walls meet above this
-    needed = np.maximum(_held(needed), socket)
+    needed = np.maximum(needed, socket)
     needed -= closing * np.maximum(needed - socket - PROUD_MM, 0)
     needed = np.maximum.accumulate(np.maximum(at(needed, np.minimum(heights, top)), radius))
     shape = _majorant(needed, heights, block, top)
@@ -139,17 +142,33 @@ def _held(radii: Array) -> Array:
     return np.nan_to_num(np.take_along_axis(radii, last, 0))
 
 
-def _top(mid_wall: Array, heights: Array, ceiling: Frame) -> Array:
-    """(spokes,): a smooth edge under the brim and the ceiling, and before the socket leans away."""
+def _highest(mid_wall: Array, heights: Array, ceiling: Frame) -> Array:
+    """(spokes,): under the brim and the ceiling, and before the socket leans away. 0 where there is no wall."""
     radii = np.nan_to_num(mid_wall)
     stops = np.maximum.accumulate(radii) - radii > MAX_RECEDING_MM
     stops |= (radii > 0) & (ceiling.to_local(points(radii, heights))[..., 2] > 0)
-    highest = heights[np.where(stops.any(0), stops.argmax(0), len(radii) * radii.any(0)) - 1, 0] * radii.any(
-        0
-    )
+    return heights[np.where(stops.any(0), stops.argmax(0), len(radii)) - 1, 0] * radii.any(0)
+
+
+def _floor(sheet: Array, radius: float) -> Array:
+    """(spokes,): the height of the socket's bottom straight above the wrist's rim, or NaN if it is narrower."""
+    nodes = sheet[sheet[..., 2] < sheet[..., 2].min() + radius]
+    away, nearest = cKDTree(nodes[:, :2]).query(points(np.full(SPOKES, radius), np.zeros(SPOKES))[:, :2])
+    return np.where(away < STEP_MM, nodes[nearest, 2], np.nan)
+
+
+def _top(highest: Array, floor: Array) -> tuple[Array, Array]:
+    """(spokes,) twice: a smooth top edge, and where the socket is too level for a radius to find it.
+
+    A limb that is sunk in the upper arm has no front wall. There the forearm rises into the bottom instead.
+    """
+    level = highest < floor + LEVEL_MM
+    highest = np.where(level, floor, highest)
     apart = np.abs((np.arange(SPOKES)[:, None] - np.arange(SPOKES) + SPOKES // 2) % SPOKES - SPOKES // 2)
     sloped = ndimage.minimum_filter1d((highest + TOP_SLOPE * apart).min(1), 5, mode="wrap")
-    return ndimage.gaussian_filter1d(sloped, 1.5, mode="wrap", radius=2)
+    return np.fmax(
+        ndimage.gaussian_filter1d(sloped, 1.5, mode="wrap", radius=2), np.minimum(floor, highest)
+    ), level
 
 
 def _majorant(needed: Array, heights: Array, block: float, top: Array) -> Array:

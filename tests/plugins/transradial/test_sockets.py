@@ -148,6 +148,7 @@ def test_an_edit_at_the_brim_reaches_the_shell(arm, zone, more):
 
 def test_a_forearm_that_is_sunk_into_the_upper_arm_gets_a_sound_shell_and_a_warning():
     design = sa.propose_socket(arms.synthetic(45).fit(), "muenster")
-    assert np.abs(np.diff(design.review.layout.depth(design.review.body)[:12], axis=0)).max() < 0.5
+    end = design.review.layout.depth(design.review.body)[:12]
+    assert np.abs(np.diff(end, 2, axis=0)).max() < 0.25  # no crease where the zones meet
     assert "shallow_socket" in codes(design, "warning")
     assert upright(design.limb, sa.make_shell(design).mesh).is_watertight

@@ -179,3 +179,11 @@ def test_an_other_arm_that_is_straight_or_has_no_hand_is_refused(design, tmp_pat
     with pytest.raises(sa.InputError, match=cause) as refused:
         quick_flags(design, settings)
     assert refused.value.fields["key"] == "other_arm"
+
+
+def test_a_socket_with_no_front_wall_still_gets_its_forearm():
+    sunk = arms.synthetic(4006, residual_fraction=0.22, flexion_deg=95).fit()
+    design = sa.propose_socket(sunk, "three_quarter")
+    shell = shell_of(design, forearm_mm=260)
+    assert "shallow_socket" in codes(design)
+    assert as_manifold(shell.mesh).genus() == 3 and prostheses.intrusion_mm3(design, shell) < 1
