@@ -12,6 +12,7 @@ from . import elbow
 
 CELL_MM = 3.0  # for an average elbow: about two of the chart's nodes
 FORWARD, UP = np.arange(-2, 21), np.arange(-2, 21)  # in cells from the epicondyles' seat
+EDGE_MM = 3.0  # of the brim are flared and rounded in the shell, and neither hold nor hinder
 OVER_EPICONDYLE_CELLS = 4  # a wall that ends sooner up the humerus is still over the bone
 
 
@@ -27,7 +28,8 @@ class SideView(Value):
         """Of the socket below its trimline."""
         seats = limb.local("medial_epicondyle"), limb.local("lateral_epicondyle")
         near = socket.points[..., 2] > min(seats[0][2], seats[1][2]) + (UP[0] - 1) * CELL_MM * limb.scale
-        x, y, z = socket.points[near & (np.arange(len(near))[:, None] < trim)].T
+        bearing = np.arange(len(near))[:, None] < trim - EDGE_MM / socket.spacing[0]
+        x, y, z = socket.points[near & bearing].T
         walls = []
         for seat in seats:
             row = np.rint((z - seat[2]) / (CELL_MM * limb.scale)).astype(int) - UP[0]

@@ -54,7 +54,8 @@ class Profile(Value):
 
     def sunk(self, heights: Array) -> Array:
         """The forearm's radii at (n, spokes) heights, with its top sunk into the wall."""
-        excess = at(self.outside - self.socket + SUNK_MM, self.top_mm[None]) * self.socket.any(0)
+        outside, socket = (at(field, self.top_mm[None]) for field in (self.outside, self.socket))
+        excess = np.where(socket > 0, outside - socket + SUNK_MM, 0)
         excess = grid.blur(ndimage.maximum_filter1d(excess, 9, mode="wrap"), 0, FAIRING_SPOKES)
         share = smoothstep(heights, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
         share /= smoothstep(self.top_mm, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
@@ -109,7 +110,8 @@ def taper(
         _radii(axis, each) for each in (middle, outer, outer + clearance_mm * outwards)
     )
     top, level = _top(_highest(mid_wall, heights, ceiling), _floor(middle, radius))
-    mid_wall, socket, needed = (_held(each) * ~level for each in (mid_wall, socket, needed))
+    under = level & (heights < top + STEP_MM)
+    mid_wall, socket, needed = (_held(each) * ~under for each in (mid_wall, socket, needed))
     if top.min() < block + STEP_MM or (at(mid_wall, top[None])[0, ~level] < MIN_JOIN_SHARE * radius).any():
         raise OutputError(
             "the forearm can't reach the socket at this alignment. Reduce the angles and offsets, or raise "
@@ -143,7 +145,7 @@ def _held(radii: Array) -> Array:
 
 
 def _highest(mid_wall: Array, heights: Array, ceiling: Frame) -> Array:
-    """(spokes,): under the brim and the ceiling, and before the socket leans away. 0 where there is no wall."""
+    """(spokes,): under the brim and the ceiling, and before the socket leans away; 0 with no wall."""
     radii = np.nan_to_num(mid_wall)
     stops = np.maximum.accumulate(radii) - radii > MAX_RECEDING_MM
     stops |= (radii > 0) & (ceiling.to_local(points(radii, heights))[..., 2] > 0)
@@ -151,7 +153,7 @@ def _highest(mid_wall: Array, heights: Array, ceiling: Frame) -> Array:
 
 
 def _floor(sheet: Array, radius: float) -> Array:
-    """(spokes,): the height of the socket's bottom straight above the wrist's rim, or NaN if it is narrower."""
+    """(spokes,): the height of the socket's bottom above the wrist's rim; NaN if it is narrower."""
     nodes = sheet[sheet[..., 2] < sheet[..., 2].min() + radius]
     away, nearest = cKDTree(nodes[:, :2]).query(points(np.full(SPOKES, radius), np.zeros(SPOKES))[:, :2])
     return np.where(away < STEP_MM, nodes[nearest, 2], np.nan)
@@ -162,13 +164,12 @@ def _top(highest: Array, floor: Array) -> tuple[Array, Array]:
 
     A limb that is sunk in the upper arm has no front wall. There the forearm rises into the bottom instead.
     """
-    level = highest < floor + LEVEL_MM
-    highest = np.where(level, floor, highest)
+    highest = np.fmax(highest, floor)
     apart = np.abs((np.arange(SPOKES)[:, None] - np.arange(SPOKES) + SPOKES // 2) % SPOKES - SPOKES // 2)
     sloped = ndimage.minimum_filter1d((highest + TOP_SLOPE * apart).min(1), 5, mode="wrap")
-    return np.fmax(
-        ndimage.gaussian_filter1d(sloped, 1.5, mode="wrap", radius=2), np.minimum(floor, highest)
-    ), level
+    top = ndimage.gaussian_filter1d(sloped, 1.5, mode="wrap", radius=2)
+    level = top < floor + LEVEL_MM
+    return np.where(level, floor, top), level
 
 
 def _majorant(needed: Array, heights: Array, block: float, top: Array) -> Array:

@@ -186,4 +186,4 @@ def test_a_socket_with_no_front_wall_still_gets_its_forearm():
     design = sa.propose_socket(sunk, "three_quarter")
     shell = shell_of(design, forearm_mm=260)
     assert "shallow_socket" in codes(design)
-    assert as_manifold(shell.mesh).genus() == 3 and prostheses.intrusion_mm3(design, shell) < 1
+    assert prostheses.is_sound(shell.parts[0]) and prostheses.intrusion_mm3(design, shell) < 1
