@@ -121,6 +121,14 @@ def _is_arm(design: "Design") -> bool:
     return design.limb.level.name == TRANSRADIAL.name
 
 
+def _has_forearm(specification: "Specification") -> bool:
+    if not _is_arm(specification.design):
+        return False
+    from .prosthesis.length import has_forearm
+
+    return has_forearm(specification)
+
+
 @hookimpl
 def register_settings() -> Iterable["Setting"]:
     from .prosthesis.settings import SETTINGS
@@ -146,7 +154,7 @@ def check_donning(specification: "Specification") -> Iterator["Donning"]:
 
 @hookimpl
 def check_fabrication(specification: "Specification") -> Iterator[Flag]:
-    if _is_arm(specification.design):
+    if _has_forearm(specification):
         from .prosthesis import assembly
 
         yield from assembly.flags(specification)
@@ -154,7 +162,7 @@ def check_fabrication(specification: "Specification") -> Iterator[Flag]:
 
 @hookimpl
 def place_on_bench(specification: "Specification") -> Iterator["Frame"]:
-    if _is_arm(specification.design):
+    if _has_forearm(specification):
         from .prosthesis import length
 
         yield length.bench(specification)
@@ -162,7 +170,7 @@ def place_on_bench(specification: "Specification") -> Iterator["Frame"]:
 
 @hookimpl
 def shell_end(build: "Build") -> Iterator["End"]:
-    if _is_arm(build.design):
+    if _has_forearm(build.specification):
         from .prosthesis import assembly
 
         yield assembly.forearm_end(build)
@@ -170,7 +178,7 @@ def shell_end(build: "Build") -> Iterator["End"]:
 
 @hookimpl
 def build_shell(build: "Build") -> Iterator["Addition"]:
-    if _is_arm(build.design):
+    if _has_forearm(build.specification):
         from .prosthesis import assembly
 
         yield from assembly.additions(build)

@@ -26,6 +26,7 @@ from .sites import Room
 
 BELOW_ELBOW_MM = Figure(28, "assumed", "below an adult's elbow, the forearm ends under the bony reliefs")
 PLAIN_OVERLAP_MM = 35.0  # above the socket's round end, which is all that one plain piece needs to join on
+BRIDGED_MM = 5.0  # an end this close above the wrist block is bridged from it as it prints
 SEAM_CLEAR_MM = 1.5
 MOULD_STRIDE = 3  # of the chart's nodes: additions only have to end somewhere inside the wall
 
@@ -113,14 +114,23 @@ def _right_additions(build: Build, end: ForearmEnd) -> Iterator[Addition]:
         if specification.pull_sock:
             added += pull_sock.features(forearm, room, end.sock_hole, mould)
     yield from added
+    if forearm.seam_mm is None and build.wall.outer[..., 2].min() > forearm.free_mm[0] + BRIDGED_MM:
+        yield Flag(
+            "hidden_overhang",
+            "info",
+            "shell",
+            "The socket's end hangs inside the hollow forearm.",
+            "Print it on a support that you can draw out through the wrist, or in two pieces.",
+            "derived: the end's lowest point has nothing under it",
+        )
     if forearm.seam_mm is not None:
         yield from _second_piece(forearm, [each.solid for each in added if isinstance(each, Feature)])
 
 
 def _mould(build: Build, bench: Frame) -> Solid:
     """All that lies inside the middle of the wall."""
-    layout, socket = build.design.review.layout, build.design.review.socket
-    grown = socket.with_radii(socket.radii + build.wall.least_mm / 2 / layout.ray_cosine)
+    depth = length.lining_mm(build.specification) + build.wall.least_mm / 2
+    grown = build.inside.with_radii(build.inside.radii + depth / build.design.review.layout.ray_cosine)
     return loft(bench.to_local(grown.points[::MOULD_STRIDE, ::2]))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.fabrication.bench import true_hand
+from socketassist.fabrication.pad import pad_room
 from socketassist.fabrication.specification import Specification
 from socketassist.geometry.frames import Frame, rotation
 from socketassist.geometry.sections import curve_at
@@ -18,6 +19,7 @@ from .other_arm import other_forearm
 NOTICED_MM = Figure(15, "assumed", "a smaller difference between an adult's forearms goes unnoticed")
 EXACT_MM = 1.0
 LEDGE_MM = 2.5  # the floor above the wrist unit, which it seats against
+MAX_SETBACK = 0.75  # of the end's radius: how far behind a low front brim the wrist's axis may be set
 END_WALLS = 1.5  # room for the socket's end, however its wall is thickened
 UNDER_BRIM_MM = {"one_piece": 16.0, "two_piece": 44.0}  # to blend into the wall; and for the joint too
 
@@ -48,9 +50,21 @@ def wanted_length(specification: Specification) -> Length | None:
     return Length(typed, "what was typed") if typed else known_length(specification)
 
 
+def has_forearm(specification: Specification) -> bool:
+    """Everything has but a check socket: one with no fitting, no length and nothing on it."""
+    plain = (specification.construction, specification.control) == ("one_piece", "passive")
+    wanted = specification.fitting.holes or specification.pull_sock or specification.extension_mm
+    return bool(wanted or not plain or wanted_length(specification))
+
+
 def wrist_block_mm(specification: Specification) -> float:
     """The height of the solid wrist, which holds the fitting."""
     return specification.fitting.height_mm + LEDGE_MM
+
+
+def lining_mm(specification: Specification) -> float:
+    """The thickness of any soft inner socket."""
+    return specification.inner_socket_mm if specification.inner_socket else 0.0
 
 
 def _leaning(specification: Specification) -> Frame:
@@ -63,11 +77,12 @@ def _leaning(specification: Specification) -> Frame:
     adduction = np.radians(specification.adduction_deg)
     axes = (rotation(np.array([0, -adduction, 0])) @ rotation(np.array([flexion, 0, 0]))).T
     end = review.socket.points[: review.socket.spine.cap + 1]
-    centre = end[-1].mean(0)
-    centre[2] = min(centre[2], end[..., 2].min() + review.socket.radii[len(end) - 1].mean())
+    centre, radius = end[-1].mean(0), review.socket.radii[len(end) - 1].mean()
+    centre[2] = min(centre[2], end[..., 2].min() + radius)
     x, y, _ = axes @ centre
     front = axes[1] @ review.socket.points[int(review.trim[0]), 0]
-    y = max(y, front + specification.fitting.face_diameter_mm / 2 + LEDGE_MM)  # the wrist is under the brim
+    under_brim = min(specification.fitting.face_diameter_mm / 2 + LEDGE_MM, MAX_SETBACK * radius)
+    y = max(y, front + under_brim)
     x, y = x - specification.lateral_mm, y - specification.anterior_mm
     return Frame(np.array([x, y, axes[2] @ review.limb.local("olecranon")]) @ axes, axes)
 
@@ -75,10 +90,11 @@ def _leaning(specification: Specification) -> Frame:
 def shortest_mm(specification: Specification) -> float:
     """The length with the wrist directly under the socket."""
     review, leaning = specification.design.review, _leaning(specification)
-    end = (
-        leaning.to_local(review.socket.points[review.inside])[:, 2].min() - END_WALLS * specification.wall_mm
+    inside = review.socket.spine.surface(review.socket.radii + sum(pad_room(specification)))
+    end, brim = (
+        leaning.to_local(points)[:, 2].min() - lining_mm(specification) - walls * specification.wall_mm
+        for points, walls in ((inside[review.inside], END_WALLS), (curve_at(inside, review.trim), 1))
     )
-    brim = leaning.to_local(curve_at(review.socket.points, review.trim))[:, 2].min() - specification.wall_mm
     return float(wrist_block_mm(specification) - min(end, brim - UNDER_BRIM_MM[specification.construction]))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
-from socketassist.fabrication.build import Addition, Feature
+from socketassist.fabrication.build import EVERY_PART, Addition, Feature
 from socketassist.fabrication.parts import Dimension
 from socketassist.fabrication.solid import Solid, bore, circle, loft, rounded_box
 from socketassist.fabrication.specification import Specification
@@ -76,7 +76,7 @@ def electrode_features(forearm: Forearm, electrode: Electrode, mould: Solid) -> 
     """A pocket that opens to the skin, whose seat holds the electrode's face against it."""
     name, thickness = f"{electrode.muscle}_electrode", electrode.size_mm[2]
     yield Feature("electrode_housing", electrode.housing - mould, "add")
-    yield Feature(name, electrode.box(0, -CURVE_MM, thickness))
+    yield Feature(name, electrode.box(0, -CURVE_MM, thickness), part=EVERY_PART)
     seat = min(SEAT_MM, min(electrode.size_mm[:2]) / 4)
     yield Feature("electrode_window", electrode.box(-seat, thickness / 2, OUTSIDE_MM))
     yield Feature("wire_way", _wire_way(forearm, electrode))

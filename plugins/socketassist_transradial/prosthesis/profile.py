@@ -24,7 +24,7 @@ FULLNESS = Figure(0.6, "assumed", "between a cone (0) and an S: slim above the w
 BLEND_MM, SUNK_MM = 16.0, 0.6  # the top sinks into the wall over at least this height, and this deep
 PROUD_MM = 0.8  # the least that the forearm stands out, so that its skin never grazes the wall's
 MAX_RECEDING_MM = 2.5  # the forearm ends where the socket has drawn this far back from its widest
-MIN_JOIN_SHARE = 0.4  # of the wrist's radius: nearer its axis than this, the forearm can't join the socket
+MIN_JOIN_MM = 6.0  # nearer its axis than this, the forearm can't join the socket
 LEVEL_MM = 3.0  # a wall that rises no further than this beyond the wrist's rim is level
 TOP_SLOPE = 1.6  # the top edge climbs at most this many millimetres from one spoke to the next
 FAIRING_MM, FAIRING_SPOKES = 9.0, 3.0
@@ -112,7 +112,7 @@ def taper(
     top, level = _top(_highest(mid_wall, heights, ceiling), _floor(middle, radius))
     under = level & (heights < top + STEP_MM)
     mid_wall, socket, needed = (_held(each) * ~under for each in (mid_wall, socket, needed))
-    if top.min() < block + STEP_MM or (at(mid_wall, top[None])[0, ~level] < MIN_JOIN_SHARE * radius).any():
+    if top.min() < block + STEP_MM or (at(mid_wall, top[None])[0, ~level] < MIN_JOIN_MM).any():
         raise OutputError(
             "the forearm can't reach the socket at this alignment. Reduce the angles and offsets, or raise "
             "the trimline.",

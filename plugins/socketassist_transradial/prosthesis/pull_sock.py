@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from socketassist.core.evidence import Figure
-from socketassist.fabrication.build import Addition, Feature
+from socketassist.fabrication.build import EVERY_PART, Addition, Feature
 from socketassist.fabrication.solid import Solid, bore, circle, hull
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, unit
@@ -58,11 +58,9 @@ def features(forearm: Forearm, room: Room, mouth: Frame | None, mould: Solid) ->
             ]
         )
     )
-    yield Feature("pull_sock_hole", hole + chamfer)
+    yield Feature("pull_sock_hole", hole + chamfer, part=EVERY_PART)
     if forearm.seam_mm is None:
         tube = bore(start, end, size + 2 * TUBE_MM) ^ forearm.filled(
             forearm.specification.forearm_wall_mm / 2
         )
         yield Feature("pull_sock_tube", tube - mould, "add")
-    else:
-        yield Feature("pull_sock_hole", hole, part=forearm.part)

@@ -187,3 +187,9 @@ def test_a_socket_with_no_front_wall_still_gets_its_forearm():
     shell = shell_of(design, forearm_mm=260)
     assert "shallow_socket" in codes(design)
     assert prostheses.is_sound(shell.parts[0]) and prostheses.intrusion_mm3(design, shell) < 1
+
+
+def test_a_check_socket_with_no_fitting_stands_on_a_plain_base(design):
+    shell = shell_of(design, fitting="none")
+    assert as_manifold(shell.mesh).genus() == 0 and not shell.topples
+    assert "short_prosthesis" not in codes(shell)
