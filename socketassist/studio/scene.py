@@ -17,10 +17,10 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import section
 from socketassist.output.pictures import colours, sections
 from socketassist.socket.girths import girth_row, level_range
-from socketassist.studio.scan_mesh import drawn_scan
 from socketassist.studio.slow_results import SlowResults
 from socketassist.studio.wire import pack
 from socketassist.workbench.marking import upright_frame
+from socketassist.workbench.scan_mesh import drawn_scan
 
 Parts = dict[str, Any]
 RAMP_STEPS = 65

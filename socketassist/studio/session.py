@@ -11,7 +11,8 @@ from socketassist.core.errors import Cancelled, InputError
 from socketassist.core.progress import Progress
 from socketassist.core.scan import Scan
 from socketassist.design.proposal import Design
-from socketassist.studio.background import Background
+from socketassist.studio.problems import problem
+from socketassist.workbench.background import Background
 from socketassist.workbench.intake import Intake
 from socketassist.workbench.workbench import Workbench
 
@@ -55,7 +56,7 @@ class Session:
         self.revision = self.opened = 0  # counts of the changes, and of the cases and scans opened
         self.job: Job | None = None
         self.gesture: Gesture | None = None
-        self.background = Background(self.announce)
+        self.background = Background(self.announce, lambda error: problem(error)["message"])
         self._changes, self._one_job, self._closed = threading.Condition(), threading.Lock(), False
         self._unsubscribe: Callable[[], None] = lambda: None
         self._show(borrowed)

@@ -1,17 +1,15 @@
 """The slow results that a view of a case needs: its shell, its load, a difference and a revision."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from socketassist.case.case import Case
-from socketassist.case.manufacture import manufacture
 from socketassist.case.revision import revise
 from socketassist.core.flags import Flag
-from socketassist.mechanics.estimate import estimate_load
-from socketassist.studio.background import Task
 from socketassist.studio.session import Session
 from socketassist.studio.view import FIRST_PROPOSAL, View
+from socketassist.workbench.background import Task
 
 
 class SlowResults:
@@ -22,7 +20,10 @@ class SlowResults:
         self.under_way: list[str] = []  # in words, once the tasks have been asked for
 
     def _task(self, key: tuple[Any, ...], work: Callable[[], Any], wanted: bool, words: str) -> Task:
-        task = self.session.background.task(key, work, start=wanted and not self.view.dragging)
+        return self._noted(partial(self.session.background.task, key, work), wanted, words)
+
+    def _noted(self, ask: Callable[..., Task], wanted: bool, words: str) -> Task:
+        task = ask(start=wanted and not self.view.dragging)
         if wanted and not task.done:
             self.under_way.append(words)
         return task
@@ -32,18 +33,15 @@ class SlowResults:
         """The shell, with the flags that only it shows."""
         case, view = self.case, self.view
         wanted = view.step in ("flags", "make") or bool(view.layers & {"shell", "plumb_lines"})
-        key = ("shell", case.design, case.fabrication, case.number)
-        return self._task(key, lambda: manufacture(case), wanted, "Building the shell")
+        return self._noted(partial(self.session.background.manufacture, case), wanted, "Building the shell")
 
     @cached_property
     def load(self) -> Task:
         """The load estimate, where there is a weight."""
         design, view = self.case.design, self.view
         wanted = bool(self.case.weight_kg) and view.colouring == "pressure"
-        key = ("load", design, view.load_case)
-        return self._task(
-            key, lambda: estimate_load(design, None, view.load_case), wanted, "Estimating the load"
-        )
+        ask = partial(self.session.background.load, design, view.load_case)
+        return self._noted(ask, wanted, "Estimating the load")
 
     @cached_property
     def difference(self) -> Task:

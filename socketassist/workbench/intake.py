@@ -1,7 +1,7 @@
 """A scan with all that was typed about it, and the way from those to a first design."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,10 @@ class Intake:
         scan = Scan(skin.vertices, skin.faces, "mm", synthetic=limb.scan.synthetic, colours=colours)
         marks = {name: mark.position for name, mark in limb.landmarks.items() if mark.source == "marked"}
         return cls(scan, limb.level.name, limb.side, limb.patient, marks, limb.tape, limb.model)
+
+    def for_later(self, scan: Scan) -> "Intake":
+        """For a later scan of the limb: the patient and the style hold, but not the marks or the tape."""
+        return replace(self, scan=scan, landmarks={}, tape=None)
 
     def fit(self, progress: Progress = silent) -> Limb:
         """Raises `LandmarksNeededError` where marks would settle the anatomy."""

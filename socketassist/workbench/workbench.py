@@ -165,6 +165,21 @@ class Workbench:
         self._scans[proposal.limb.chart] = intake
         self.edit(lambda design: _with_edits_of(design, proposal))
 
+    def balance(self, load_case: str | None = None, progress: Progress = silent) -> bool:
+        """Take load off the bones, as an edit like any other. False if no change helps."""
+        from socketassist.mechanics.balancing import balance  # its solvers are slow to import
+
+        before = self.design
+        balanced = balance(before, load_case=load_case, progress=progress)
+
+        def unless_overtaken(design: Design) -> Design:
+            if design is not before:
+                raise InputError("the design was changed meanwhile. Balance it again.", code="overtaken")
+            return balanced
+
+        self.edit(unless_overtaken)
+        return balanced is not before
+
     def continue_with(self, later: Limb) -> None:
         """Carry the design over to a later scan of the limb, as the next version."""
         self.apply(lambda case: carry_over(case, later))

@@ -112,19 +112,8 @@ def set_patient(session: Session, details: Details) -> None:
 
 def balance_load(session: Session, load_case: str | None = None) -> bool:
     """Take load off the bones. Replies whether any change helped."""
-    from socketassist.mechanics.balancing import balance
-
     with session.working("balance", "Balancing the load") as progress:
-        before = session.bench.design
-        balanced = balance(before, load_case=load_case, progress=progress)
-
-        def unless_overtaken(design: Design) -> Design:
-            if design is not before:
-                raise InputError("the design was changed meanwhile. Balance it again.", code="overtaken")
-            return balanced
-
-        session.bench.edit(unless_overtaken)
-    return balanced is not before
+        return session.bench.balance(load_case, progress)
 
 
 def undo(session: Session) -> None:

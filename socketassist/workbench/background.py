@@ -1,4 +1,4 @@
-"""Slow results, such as the shell and the load, worked out on one thread while the page stays live."""
+"""Slow results, such as the shell and the load, worked out on one thread while a front end stays live."""
 
 import threading
 import time
@@ -7,7 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from socketassist.studio.problems import problem
+from socketassist.case.case import Case
+from socketassist.case.manufacture import manufacture
+from socketassist.core.flags import Flag
+from socketassist.design.proposal import Design
 
 KEPT = 6  # results: enough for an undo, and for two tabs that show different things
 SETTLE_S = 0.2  # edits that come faster than this start no work
@@ -25,10 +28,13 @@ class Task:
 
 
 class Background:
-    """A result is found only under the key that it was made from, so a stale one can't be shown."""
+    """A result is found only under the key that it was made from, so a stale one can't be shown.
 
-    def __init__(self, announce: Callable[[], None]) -> None:
-        self._announce, self._lock = announce, threading.Lock()
+    `announce` is called on the working thread when a task is done, and `describe` words a task's error.
+    """
+
+    def __init__(self, announce: Callable[[], object], describe: Callable[[Exception], str]) -> None:
+        self._announce, self._describe, self._lock = announce, describe, threading.Lock()
         self._tasks: deque[Task] = deque(maxlen=KEPT)
         self._waiting: dict[str, Task] = {}
         self._running = False
@@ -46,6 +52,25 @@ class Background:
                     threading.Thread(target=self._run, daemon=True).start()
             return task
 
+    def manufacture(self, case: Case, *, start: bool = True) -> Task:
+        """For the case's shell, with the flags that only it shows. A note or a fitting builds no new one."""
+        key = ("shell", case.design, case.fabrication, case.number)
+        return self.task(key, lambda: manufacture(case), start=start)
+
+    def flags(self, case: Case) -> tuple[Flag, ...]:
+        """The case's, with the shell's and the load's once they are known. It starts no work."""
+        return (self.manufacture(case, start=False).value or case).flags
+
+    def load(self, design: Design, load_case: str | None, *, start: bool = True) -> Task:
+        """For the load estimate, at the patient's weight."""
+
+        def estimate() -> Any:
+            from socketassist.mechanics.estimate import estimate_load  # its solvers are slow to import
+
+            return estimate_load(design, None, load_case)
+
+        return self.task(("load", design, load_case), estimate, start=start)
+
     def clear(self) -> None:
         """Forget every result, and what hasn't begun."""
         with self._lock:
@@ -57,7 +82,7 @@ class Background:
             try:
                 task.value = task.work()
             except Exception as error:
-                task.error = problem(error)["message"]
+                task.error = self._describe(error)
             task.done = True
             self._announce()
 

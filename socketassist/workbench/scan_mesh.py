@@ -1,4 +1,4 @@
-"""A scan as the page draws it: light enough to turn and pick on, with as much of its colour as fits."""
+"""A scan as a front end draws it: light enough to turn and pick on, with as much of its colour as fits."""
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -8,7 +8,7 @@ from socketassist.core.texture import blend
 from socketassist.geometry.arrays import Array, dot
 from socketassist.geometry.mesh import Mesh
 
-MAX_FACES = 160_000  # about 1 mm on a limb; the page tests every face for each move of a drag
+MAX_FACES = 160_000  # about 1 mm on a limb; a front end tests every face for each move of a drag
 MAX_SPLIT = 16  # of a textured face's edge
 
 
