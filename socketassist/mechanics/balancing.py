@@ -128,7 +128,7 @@ class _Goal:
 
     def _read(self, loaded: Loaded) -> tuple[Array, float]:
         readout = Readout.of(self.review, loaded)
-        return readout.on_chart(readout.pressure_kpa(readout.outcome)), readout.sink_mm(readout.outcome)
+        return loaded.model.mesh.on_chart(readout.pressure_kpa(readout.outcome)), readout.sink_mm(readout.outcome)
 
     def _peaks(self, pressure: Array) -> list[float]:
         return [float(zone.in_middle(pressure).max()) for zone in self.bones]
@@ -150,7 +150,7 @@ class _Goal:
         outcomes = [readout.outcome, *loaded.responses([Variant(wall=other) for other in walls])]
         columns = np.stack([readout.pressure_kpa(outcome) for outcome in outcomes], axis=-1)
         sinks = np.array([[readout.sink_mm(outcome) for outcome in outcomes]])
-        on_chart, count = readout.on_chart(columns), len(self.bones)
+        on_chart, count = loaded.model.mesh.on_chart(columns), len(self.bones)
         # The unknowns: how much deeper each zone gets, how much shallower, each bone's peak, and the worst.
         peaks, unknowns = np.eye(count, count + 1), 2 * len(bounds) + count + 1
 

@@ -105,7 +105,7 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
         return Uncertain(stacked[..., 0], (stacked[..., 1:] - stacked[..., :1]) / STEP)
 
     pressure, shear = (
-        Uncertain(readout.on_chart(columns.value), readout.on_chart(columns.shifts))
+        Uncertain(loaded.model.mesh.on_chart(columns.value), loaded.model.mesh.on_chart(columns.shifts))
         for read in (readout.pressure_kpa, readout.shear_kpa)
         for columns in [uncertain([read(outcome) for outcome in outcomes])]
     )
@@ -114,7 +114,7 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
         uncertain([readout.sink_mm(outcome) for outcome in outcomes]),
         uncertain([readout.end_share(outcome) for outcome in outcomes]),
         {
-            name: Uncertain(zone.mean(pressure.value), zone.mean(pressure.shifts))
+            name: uncertain(readout.mean_kpa(zone, outcomes))
             for name, zone in zones.items()
         },
         {name: _peak(zone, pressure) for name, zone in zones.items()},

@@ -15,8 +15,8 @@ from socketassist.mechanics.solid import CORNERS
 
 _SQUARE = CORNERS[:4, :2]
 _FACTORS = 1 + (_SQUARE / np.sqrt(3))[:, None] * _SQUARE
-SHAPES = _FACTORS.prod(-1) / 4  # (Gauss point, corner)
-_SLOPES = (SHAPES[..., None] * _SQUARE / _FACTORS).transpose(2, 0, 1)  # (local axis, Gauss point, corner)
+FACET_SHAPES = _FACTORS.prod(-1) / 4  # (Gauss point, corner)
+_SLOPES = (FACET_SHAPES[..., None] * _SQUARE / _FACTORS).transpose(2, 0, 1)  # (local axis, Gauss point, corner)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Facets(Value):
     @cached_property
     def to_points(self) -> csr_array:
         """(points, nodes): interpolates values at the nodes."""
-        weights, columns = np.broadcast_arrays(SHAPES, self.corners[:, None])
+        weights, columns = np.broadcast_arrays(FACET_SHAPES, self.corners[:, None])
         rows = np.arange(self.corners.size).repeat(4)
         return csr_array(
             (weights.ravel(), (rows, columns.ravel())), (self.corners.size, self.pairs.max() + 1)
@@ -46,7 +46,7 @@ class Facets(Value):
         count = self.pairs.max() + 1
         keys = self.corners[:, None, :, None] * count + self.corners[:, None, None]
         pair = np.searchsorted(self.pairs[0] * count + self.pairs[1], keys)
-        weights, rows = np.broadcast_arrays(SHAPES[:, :, None] * SHAPES[:, None], pair)
+        weights, rows = np.broadcast_arrays(FACET_SHAPES[:, :, None] * FACET_SHAPES[:, None], pair)
         columns = np.arange(self.corners.size).repeat(16)
         return csr_array((weights.ravel(), (rows.ravel(), columns)), (self.pairs.shape[1], self.corners.size))
 

@@ -36,6 +36,7 @@ CENTRE_SMOOTHING_MM, FAN_ABOVE_END_MM, MIN_CORE_MM = 12.0, 14.0, 3.0
 class LimbMesh(Value):
     """Columns of nodes, from the core out to the surface. The first ring is one column, at the limb's tip."""
 
+    chart_shape: tuple[int, ...]
     rings: Array  # (rings,): the chart's fractional ring at each of the mesh's
     spokes: Array  # (spokes,): and its fractional spoke
     skin: Array  # (columns, 3)
@@ -58,8 +59,7 @@ class LimbMesh(Value):
     @cached_property
     def quads(self) -> Array:
         """(quads, 4): the columns around each face of the surface, anticlockwise from outside."""
-        here, beside = self.columns, np.roll(self.columns, -1, axis=1)
-        return np.stack([here[:-1], here[1:], beside[1:], beside[:-1]], axis=-1).reshape(-1, 4)
+        return _corners(np.hstack([self.columns, self.columns[:, :1]]))
 
     @cached_property
     def bricks(self) -> Bricks:
@@ -93,16 +93,26 @@ class LimbMesh(Value):
             nodes = np.hstack([nodes, self.skin[:, None] + out * (self.liner - self.skin)[:, None]])
         return nodes.reshape(-1, 3)
 
-    def sampled(self, field: Array) -> Array:
-        """(columns, ...): a field on the chart, at each column."""
-        return _sampled(field, self.rings, self.spokes)
+    @property
+    def corner_places(self) -> Array:
+        """(2, quads, 4): the chart's fractional ring and spoke at each corner of each face."""
+        around = np.append(self.spokes, self.spokes[0] + self.chart_shape[1])
+        return np.array([_corners(places) for places in np.meshgrid(self.rings, around, indexing="ij")])
 
-    def on_chart(self, values: Array, shape: tuple[int, ...]) -> Array:
-        """(columns, ...) values, interpolated onto a chart of this shape. Above the mesh they are 0."""
-        rings, spokes = np.arange(shape[0]), np.arange(shape[1])
+    @cached_property
+    def _to_chart(self) -> tuple[Array, Array]:
+        rings, spokes = (np.arange(count) for count in self.chart_shape)
         up = _hats(rings, self.rings) * (rings <= self.rings[-1])[:, None]
-        around = _hats(spokes, self.spokes, period=shape[1])
-        return np.einsum("ar,bs,rs...->ab...", up, around, values[self.columns], optimize=True)
+        return up, _hats(spokes, self.spokes, period=len(spokes))
+
+    def on_chart(self, values: Array) -> Array:
+        """(columns, ...) values, interpolated onto the chart. Above the mesh they are 0."""
+        return np.einsum("ar,bs,rs...->ab...", *self._to_chart, values[self.columns], optimize=True)
+
+
+def _corners(values: Array) -> Array:
+    """(quads, 4): the corners of each cell of a grid whose last spoke repeats its first."""
+    return np.stack([values[:-1, :-1], values[1:, :-1], values[1:, 1:], values[:-1, 1:]], axis=-1).reshape(-1, 4)
 
 
 def _hats(at: Array, known: Array, period: int | None = None) -> Array:
@@ -130,8 +140,8 @@ def _sampled(field: Array, rings: Array, spokes: Array) -> Array:
     return _by_column(grid.look_up(field, rings[:, None], spokes[None]))
 
 
-def _faceted(points: Array, rings: Array, spokes: Array) -> Array:
-    """(columns, 3): nodes whose flat faces straddle a curved surface. Nodes on it would cut every corner."""
+def faceted(points: Array, rings: Array, spokes: Array) -> Array:
+    """(rings, spokes, 3): nodes whose flat faces straddle a grid. Nodes on it would cut every corner."""
     on = grid.look_up(points, rings[:, None], spokes[None])
     between = (spokes + np.append(spokes[1:], spokes[0] + points.shape[1])) / 2
     middles = grid.look_up(points, (rings[1:] + rings[:-1])[:, None] / 2, between[None])
@@ -140,7 +150,7 @@ def _faceted(points: Array, rings: Array, spokes: Array) -> Array:
     bulge = dot(middles - (edges[1:] + edges[:-1]) / 4, normals)[..., None] * normals
     bulge = np.pad(bulge + np.roll(bulge, 1, axis=1), ((1, 1), (0, 0), (0, 0)), mode="edge")
     # A parabola's mean height over its chord is two thirds of its greatest.
-    return _by_column(on + 2 / 3 * (bulge[1:] + bulge[:-1]) / 4)
+    return on + 2 / 3 * (bulge[1:] + bulge[:-1]) / 4
 
 
 def mesh_limb(layout: Layout, top_ring: int, fineness: float = 1.0) -> LimbMesh:
@@ -149,12 +159,12 @@ def mesh_limb(layout: Layout, top_ring: int, fineness: float = 1.0) -> LimbMesh:
     centres = _centres(layout, bones)
     rings = _rings(layout, top_ring, fineness)
     spokes = _spokes(layout, centres, round(SPOKES * fineness))
-    skin = _faceted(chart.points, rings, spokes)
+    skin = _by_column(faceted(chart.points, rings, spokes))
     towards = _sampled(np.broadcast_to(centres[:, None], chart.points.shape), rings, spokes) - skin
     depth = _depth_to_core(chart.points, np.vstack([bone.points for bone in bones]), skin, towards)
-    liner = _faceted(layout.base.points, rings, spokes) if layout.liner_mm else None
+    liner = _by_column(faceted(layout.base.points, rings, spokes)) if layout.liner_mm else None
     layers = round(LAYERS * fineness), round(fineness) if layout.liner_mm else 0
-    return LimbMesh(rings, spokes, skin, unit(towards), depth, liner, *layers)
+    return LimbMesh(chart.radii.shape, rings, spokes, skin, unit(towards), depth, liner, *layers)
 
 
 @dataclass(frozen=True, eq=False)

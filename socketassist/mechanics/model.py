@@ -14,11 +14,12 @@ from socketassist.core.errors import SocketAssistError
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.geometry.arrays import Array, dot, norm, smoothstep
+from socketassist.geometry.grid import look_up
 from socketassist.mechanics.banded import Band
 from socketassist.mechanics.conditions import LoadCase, Tissue
 from socketassist.mechanics.contact import Contact, Wall
 from socketassist.mechanics.equilibrium import Problem, Response, Solution, State
-from socketassist.mechanics.facets import Facets
+from socketassist.mechanics.facets import FACET_SHAPES, Facets
 from socketassist.mechanics.meshing import LimbMesh, mesh_limb
 from socketassist.mechanics.newton import by_increments, newton
 from socketassist.mechanics.solid import SHAPES, Solid, moduli
@@ -122,9 +123,14 @@ class LimbModel:
     def solid(self) -> Solid:
         return self.solid_with()
 
+    @cached_property
+    def _from_chart(self) -> Array:
+        """(2, contact points): the chart's fractional ring and spoke at each."""
+        return (self.mesh.corner_places @ FACET_SHAPES.T).reshape(2, -1)
+
     def at_points(self, field: Array) -> Array:
         """(contact points,): a field on the chart, at each."""
-        return self.facets.to_points @ self.mesh.sampled(field).repeat(self.mesh.height)
+        return look_up(field, *self._from_chart)
 
     def loaded(self, review: Review, case: LoadCase) -> Loaded:
         """The limb in this socket under this load. Raises `LoadError` if no equilibrium is reached."""

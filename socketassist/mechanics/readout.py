@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from socketassist.core.evidence import Figure
-from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep
 from socketassist.mechanics.equilibrium import Response
 from socketassist.mechanics.model import KPA, LimbModel, Loaded
@@ -21,13 +20,8 @@ PEAK_SHARE = 0.5  # a zone's peak is sought where it has at least this much of i
 class Region(Value):
     """A zone's nodes on the chart, below the trimline."""
 
-    nodes: Array  # flat indices
-    weights: Array  # of each in the zone's mean; they add up to 1
+    share: Array  # (rings, spokes): the weight of each in the zone's mean
     middle: Array  # the flat indices where its peak is sought
-
-    def mean(self, field: Array) -> Array:
-        """Of a (rings, spokes, ...) field."""
-        return self.weights @ field.reshape(-1, *field.shape[2:])[self.nodes]
 
     def in_middle(self, field: Array) -> Array:
         """The values of a (rings, spokes, ...) field where the peak is sought."""
@@ -36,17 +30,13 @@ class Region(Value):
 
 def regions(review: Review) -> dict[str, Region]:
     """The zones that the socket covers, by the anatomy: moving a relief doesn't move its bone."""
-    layout, found = review.layout.anatomy, {}
-    areas, trimmed = grid.node_areas(layout.base.points).ravel(), layout.above(review.trim)
-    for name in layout.template.zones:
-        share = (layout.shares[name] * review.inside).ravel()
-        if name not in trimmed and share.max() > COVERED:
-            nodes = np.flatnonzero(share)
-            weights = share[nodes] * areas[nodes]
-            found[name] = Region(
-                nodes, weights / weights.sum(), np.flatnonzero(share >= PEAK_SHARE * share.max())
-            )
-    return found
+    layout = review.layout.anatomy
+    trimmed = layout.above(review.trim)
+    return {
+        name: Region(share, np.flatnonzero(share >= PEAK_SHARE * share.max()))
+        for name in layout.template.zones
+        if name not in trimmed and (share := layout.shares[name] * review.inside).max() > COVERED
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +54,24 @@ class Readout:
         return cls(review, loaded.model, loaded.bearing.outcome, positions)
 
     @cached_property
+    def _areas(self) -> Array:
+        return self.model.facets.areas(self.positions)
+
+    @cached_property
     def _per_area(self) -> Array:
-        return 1 / (KPA * self._gathered(self.model.facets.areas(self.positions)))
+        return 1 / (KPA * self._gathered(self._areas))
 
     def _gathered(self, values: Array) -> Array:
         return (self.model.facets.to_nodes @ values)[self.model.mesh.surface]
 
     def pressure_kpa(self, response: Response) -> Array:
-        """(columns,)"""
+        """(columns,): averaged over the faces around each, which is about a square centimetre."""
         return self._gathered(response.normal_forces) * self._per_area
+
+    def mean_kpa(self, region: Region, responses: list[Response]) -> list[float]:
+        """A zone's mean in each response: at the contact points: the map smears its neighbours into it."""
+        weights = self.model.at_points(region.share)
+        return [float(weights @ one.normal_forces / (KPA * weights @ self._areas)) for one in responses]
 
     def shear_kpa(self, response: Response) -> Array:
         """(columns,)"""
@@ -83,10 +82,6 @@ class Readout:
     def sink_mm(response: Response) -> float:
         """How far the joint has moved towards the socket's end."""
         return -float(response.shift[2])
-
-    def on_chart(self, values: Array) -> Array:
-        """(rings, spokes, ...): (columns, ...) values, at the skin's places before it is loaded."""
-        return self.model.mesh.on_chart(values, self.review.depth.shape)
 
     @cached_property
     def _on_end(self) -> Array:
