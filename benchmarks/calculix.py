@@ -6,6 +6,8 @@ hourglass in such flesh, so each is entered twice: a fully integrated one carrie
 one the volume.
 """
 
+import hashlib
+import os
 import resource
 import subprocess
 import tempfile
@@ -23,9 +25,10 @@ from socketassist.mechanics.wall import BRIM_REACH_MM, SocketWall
 
 WALL_SPOKES, WALL_RINGS = 48, 1.5  # the socket's faces: around it, and for each of the limb's rings
 STICK_MPA_PER_MM = 0.1  # the product's own slope, at a pressure of 60 kPa
-# A step is converged once it corrects the displacements by 1 %, and no node is 1 N out of balance.
-CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.005,0.01,,200.")
+# A step is converged once it corrects the displacements by 2 %, and no node is 2 N out of balance.
+CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.005,0.02,,400.")
 LEVER_MM = 100.0  # scales the core's rotation and moment, which are judged as a displacement and a force
+MAX_SECONDS = 150  # of CPU time: a run that takes longer is cutting its increments without end
 SLIGHT = 1e-3  # of a modulus or of the friction, where CalculiX won't take zero
 
 
@@ -99,27 +102,39 @@ def deck(review, model, case, socket):
     return [
         *lines,
         *("*STEP,NLGEOM", "*STATIC", "0.5,1,0.01,0.5", *CONTROLS, "*BOUNDARY", *closing, f"{centre},1,3", f"{turn},1,3", "*END STEP"),
-        *("*STEP,NLGEOM", "*STATIC", "0.25,1,0.01,0.5", *CONTROLS, "*CHANGE FRICTION,INTERACTION=SOCK", "*FRICTION"),
+        *("*STEP,NLGEOM", "*STATIC", "0.34,1,0.01,0.5", *CONTROLS, "*CHANGE FRICTION,INTERACTION=SOCK", "*FRICTION"),
         *(f"{model.tissue.friction.value},{STICK_MPA_PER_MM}", "*BOUNDARY,OP=NEW", *closing, "*CLOAD"),
         *(f"{n},{axis + 1},{load[k, axis]:.6f}" for k, n in enumerate((centre, turn)) for axis in range(3)),
         *("*NODE PRINT,NSET=SKIN,FREQUENCY=99", "U", "*NODE PRINT,NSET=WALL,FREQUENCY=99", "RF", "*END STEP"),
     ]
 
 
-def solve(review, model, case, folder=None):
+def solve(review, model, case, cache=None):
     """Each zone's mean, the sinking, the support and the CPU seconds; None if CalculiX doesn't converge."""
-    socket, before = socket_faces(review, model.mesh), resource.getrusage(resource.RUSAGE_CHILDREN)
+    socket = socket_faces(review, model.mesh)
+    text = "\n".join(deck(review, model, case, socket)) + "\n"
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(folder or scratch)
-        (folder / "limb.inp").write_text("\n".join(deck(review, model, case, socket)) + "\n")
-        with (folder / "limb.log").open("w") as log:
-            subprocess.run(["ccx", "limb"], cwd=folder, stdout=log, check=False)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        folder = Path(cache or scratch) / hashlib.sha256(text.encode()).hexdigest()[:16]
+        if not (folder / "seconds").exists():
+            run(folder, text)
         if "Job finished" not in (folder / "limb.log").read_text():
             return None
         moved, forces = read_tables((folder / "limb.dat").read_text())
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        seconds = float((folder / "seconds").read_text())
     return zone_means(review, model, socket, moved, forces) | {"seconds": seconds}
+
+
+def run(folder, text):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "limb.inp").write_text(text)
+    before = os.times()
+    with (folder / "limb.log").open("w") as log:
+        subprocess.run(["ccx", "limb"], cwd=folder, stdout=log, check=False, preexec_fn=limit_time)
+    (folder / "seconds").write_text(str(sum(os.times()[2:4]) - sum(before[2:4])))
+
+
+def limit_time():
+    resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
 
 
 def read_tables(text):

@@ -101,9 +101,11 @@ class Tangent(Value):
             problem.band.free,
         )
         blocks = problem.solid.stiffness(at.strained, ratios, geometric)
-        turned = rates.forces.reshape(-1, 9) @ np.kron(turn, turn).T
+        symmetric = not problem.contact.friction  # but for the smoothing of the wall's normals
+        pressing = (rates.forces + rates.forces.swapaxes(1, 2)) / 2 if symmetric else rates.forces
+        turned = pressing.reshape(-1, 9) @ np.kron(turn, turn).T
         blocks += (problem.facets.to_pairs @ turned).reshape(-1, 3, 3)
-        factors = problem.band.factorise(blocks)
+        factors = problem.band.factorise(blocks, symmetric=symmetric)
         if problem.load is None:
             none = np.zeros((int(free.sum()), 6))
             return cls(free, factors, rates, none, none.T, np.zeros((6, 6)))
@@ -122,13 +124,13 @@ class Tangent(Value):
                 loading.swapaxes(1, 2),
             )
         )
-        following = factors.solve(pushing[free])
+        following = factors(pushing[free])
         schur = own - coupling[free].T @ following
         return cls(free, factors, rates, following, coupling[free].T, np.linalg.inv(schur))
 
     def steps(self, nodes: Array, core: Array) -> tuple[Array, Array]:
         """The (m, nodes, 3) and (m, 6) steps that cancel (m, unknowns) and (m, 6) residuals."""
-        held = -self.factors.solve(nodes.T)
+        held = -self.factors(nodes.T)
         moves = -self.core_compliance @ (core.T + self.coupling @ held)
         steps = np.zeros((len(nodes), *self.free.shape))
         steps[:, self.free] = (held - self.following @ moves).T

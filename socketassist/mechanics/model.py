@@ -4,7 +4,7 @@ Donning closes the socket on the flesh without friction, with the bones where th
 frees the bones, and applies the load with friction from where donning left the skin.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -18,7 +18,7 @@ from socketassist.geometry.grid import look_up
 from socketassist.mechanics.banded import Band
 from socketassist.mechanics.conditions import LoadCase, Tissue
 from socketassist.mechanics.contact import Contact, Wall
-from socketassist.mechanics.equilibrium import Problem, Response, Solution, State
+from socketassist.mechanics.equilibrium import Problem, Response, Solution, State, Tangent
 from socketassist.mechanics.facets import FACET_SHAPES, Facets
 from socketassist.mechanics.meshing import LimbMesh, mesh_limb
 from socketassist.mechanics.newton import by_increments, newton
@@ -35,7 +35,7 @@ ONSET_MM = 0.2  # well under the error of making a socket
 KPA = 1e-3  # in MPa
 TENDON_EDGE = (0.7, 1.3)  # of its radius: it fades into the flesh over about one brick
 USUAL_TOP_MM = 90.0  # above the datum, for a limb of the usual size; a higher brim gets the whole chart
-KEPT_MODELS = 2  # about 60 MB each
+KEPT_MODELS = 2  # about 100 MB each
 
 
 class LoadError(SocketAssistError):
@@ -80,17 +80,17 @@ class Loaded:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LimbModel:
     """What doesn't change between edits: the mesh, its matrices' patterns and its materials.
 
-    `starts` holds the last displacements under each load case, and is only ever a first guess. Each entry is
-    immutable and replaced whole, so threads may share a model.
+    `last` holds the latest equilibrium, and is only ever a first guess. It is immutable and replaced whole, so
+    threads may share a model.
     """
 
     mesh: LimbMesh
     tissue: Tissue
-    starts: dict[str, tuple[State, State]] = field(default_factory=dict)
+    last: Mapping[str | None, Solution] = field(default_factory=dict)  # by load case; None for the donning
 
     @cached_property
     def band(self) -> Band:
@@ -134,23 +134,22 @@ class LimbModel:
 
     def loaded(self, review: Review, case: LoadCase) -> Loaded:
         """The limb in this socket under this load. Raises `LoadError` if no equilibrium is reached."""
-        wall, starts = SocketWall.of(review), self.starts.copy()
-        donned_before, bearing_before = starts.get(case.name) or (None, None)
-        donned = self._don(wall, donned_before or next((start[0] for start in starts.values()), None))
+        wall, last = SocketWall.of(review), self.last
+        donned = self._don(wall, last.get(None))
         guess = None
-        if donned_before and bearing_before:
-            change = donned.state.displacements - donned_before.displacements
-            guess = replace(bearing_before, displacements=bearing_before.displacements + change)
+        if before := last.get(case.name):
+            change = donned.state.displacements - last[None].state.displacements
+            guess = replace(before.state, displacements=before.state.displacements + change), before.tangent
         bearing = self._bear(donned, case, guess)
-        self.starts[case.name] = donned.state, bearing.state
+        self.last = {None: donned, case.name: bearing}
         return Loaded(self, wall, donned, bearing)
 
-    def _don(self, wall: SocketWall, guess: State | None) -> Solution:
+    def _don(self, wall: SocketWall, before: Solution | None) -> Solution:
         above = smoothstep(self.at_points(wall.above_brim_mm) / BRIM_REACH_MM, 0.75, 1)
         areas = self.facets.areas(self.solid.nodes) * (1 - above)
         contact = Contact(wall, areas, KPA * CONTACT_KPA_PER_MM.value, ONSET_MM, stick_mm=STICK_MM.value)
         problem = Problem(self.solid, self.band, self.facets, contact)
-        if guess and (solution := newton(problem, guess, near=True)):
+        if before and (solution := newton(problem, before.state, before.tangent)):
             return solution
         overlap = np.maximum(wall(self.facets.to_points @ self.solid.nodes)[0], 0)
         if solution := by_increments(
@@ -164,12 +163,12 @@ class LimbModel:
             stage="donning",
         )
 
-    def _bear(self, donned: Solution, case: LoadCase, guess: State | None) -> Solution:
+    def _bear(self, donned: Solution, case: LoadCase, guess: tuple[State, Tangent] | None) -> Solution:
         held, anchors = donned.residual.on_wall, donned.residual.touch.points
         contact = replace(donned.problem.contact, friction=self.tissue.friction.value, anchors=anchors)
         load = -np.append(case.force_n, np.cross(case.through_mm, case.force_n))
         problem = replace(donned.problem, contact=contact, load=load)
-        if guess and (solution := newton(problem, guess, near=True)):
+        if guess and (solution := newton(problem, *guess)):
             return solution
         if solution := by_increments(
             lambda share: replace(problem, load=share * load + (1 - share) * held), donned.state

@@ -13,7 +13,7 @@ from socketassist.socket.layout import COVERED
 from socketassist.socket.measurement import Review
 
 END_MM = Figure(20.0, "assumed", "the limb's end is about this much of its length, for a limb of usual size")
-PEAK_SHARE = 0.5  # a zone's peak is sought where it has at least this much of its greatest share
+PEAK_SHARE = 0.7  # a zone's peak is sought where it has at least this much of its greatest share
 
 
 @dataclass(frozen=True, eq=False)
