@@ -25,8 +25,8 @@ from socketassist.mechanics.wall import BRIM_REACH_MM, SocketWall
 
 WALL_SPOKES, WALL_RINGS = 48, 1.5  # the socket's faces: around it, and for each of the limb's rings
 STICK_MPA_PER_MM = 0.1  # the product's own slope, at a pressure of 60 kPa
-# A step is converged once it corrects the displacements by 2 %, and no node is 2 N out of balance.
-CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.005,0.02,,400.")
+# An increment ends once a step corrects the displacements by 2 %, and no force is out by 1 % of the load.
+CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.005,0.02,,1600.")
 LEVER_MM = 100.0  # scales the core's rotation and moment, which are judged as a displacement and a force
 MAX_SECONDS = 150  # of CPU time: a run that takes longer is cutting its increments without end
 SLIGHT = 1e-3  # of a modulus or of the friction, where CalculiX won't take zero
@@ -101,7 +101,7 @@ def deck(review, model, case, socket):
     load = -np.array([case.force_n, np.cross(case.through_mm, case.force_n) / LEVER_MM])
     return [
         *lines,
-        *("*STEP,NLGEOM", "*STATIC", "0.5,1,0.01,0.5", *CONTROLS, "*BOUNDARY", *closing, f"{centre},1,3", f"{turn},1,3", "*END STEP"),
+        *("*STEP,NLGEOM", "*STATIC", "0.34,1,0.01,0.34", *CONTROLS, "*BOUNDARY", *closing, f"{centre},1,3", f"{turn},1,3", "*END STEP"),
         *("*STEP,NLGEOM", "*STATIC", "0.34,1,0.01,0.5", *CONTROLS, "*CHANGE FRICTION,INTERACTION=SOCK", "*FRICTION"),
         *(f"{model.tissue.friction.value},{STICK_MPA_PER_MM}", "*BOUNDARY,OP=NEW", *closing, "*CLOAD"),
         *(f"{n},{axis + 1},{load[k, axis]:.6f}" for k, n in enumerate((centre, turn)) for axis in range(3)),

@@ -20,7 +20,7 @@ from tests.support import limbs
 EDITS = {
     "release-mean": {"patellar_tendon": 8.7},
     "draw-02": {"volume": -3},
-    "draw-04": {"medial_paratibial": 2.0, "lateral_paratibial": 2.9},
+    "draw-19": {"medial_paratibial": 2.0, "lateral_paratibial": 2.9},
     "cut-120": {"distal_end": -8.0},
     "draw-16": {"fibular_head": -4.4, "popliteal": 6.0},
     "draw-28": {"volume": 2},
@@ -33,23 +33,24 @@ def timed(design):
     return sa.estimate_load(design, 80), time.process_time() - start
 
 
-def one_leg(known, cache):
-    """The product's load, its seconds and CalculiX's answer, for the PTB socket, its edit and the TSB one."""
+def estimates(known):
+    """The product's load and its seconds: for the PTB socket from nothing, its edit, and then the TSB one."""
     limb = known.fit()
     ptb = sa.propose_socket(limb, "ptb")
     designs = {"ptb": ptb, "edit": ptb.set(EDITS[known.name]), "tsb": sa.propose_socket(limb, "tsb")}
-    runs = {}
-    for name, design in designs.items():
-        load, seconds = timed(design)
-        other = calculix.solve(design.review, model_for(design.review, tissue_of(limb)), load.case, cache)
-        runs[name] = load, seconds, other
-        print(f"{known.name} {name}: {seconds:.2f} s, sinks {load.sink_mm:.2f} mm; ", end="")
-        if other:
-            print(f"CalculiX {other['seconds']:.0f} s, {other['sink_mm']:.2f} mm")
-            print(*(f"{zone.mean_kpa:.0f}/{other['means'][key]:.0f}" for key, zone in load.zones.items()), flush=True)
-        else:
-            print("CalculiX didn't converge", flush=True)
-    return runs
+    return {name: [*timed(design), None] for name, design in designs.items()}
+
+
+def add_calculix(name, run, cache):
+    load, seconds, _ = run
+    model = model_for(load.review, tissue_of(load.review.limb))
+    run[2] = other = calculix.solve(load.review, model, load.case, cache)
+    print(f"{name}: {seconds:.2f} s, sinks {load.sink_mm:.2f} mm; ", end="")
+    if other:
+        print(f"CalculiX {other['seconds']:.0f} s, {other['sink_mm']:.2f} mm")
+        print(*(f"{zone.mean_kpa:.0f}/{other['means'][key]:.0f}" for key, zone in load.zones.items()), flush=True)
+    else:
+        print("CalculiX didn't converge", flush=True)
 
 
 def report(legs):
@@ -83,7 +84,11 @@ def report(legs):
 
 def main(count=1, cache=None):
     legs = {known.name: known for known in limbs.public_legs()}
-    report([one_leg(legs[name], cache) for name in list(EDITS)[: int(count)]])
+    runs = {name: estimates(legs[name]) for name in list(EDITS)[: int(count)]}
+    for socket in ("ptb", "tsb", "edit"):
+        for name, leg in runs.items():
+            add_calculix(f"{name} {socket}", leg[socket], cache)
+    report(list(runs.values()))
     design = sa.propose_socket(legs["draw-10"].fit(), "tsb", liner_mm=6)
     tracemalloc.start()
     sa.estimate_load(design, 80)
