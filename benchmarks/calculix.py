@@ -43,10 +43,16 @@ def socket_faces(review, mesh):
     count = len(mesh.rings)
     rings = np.interp(np.linspace(0, count - 1, round(WALL_RINGS * count)), np.arange(count), mesh.rings)
     around = np.append(mesh.spokes, mesh.spokes[0] + base.radii.shape[1])
-    spokes = np.interp((np.arange(WALL_SPOKES) + 0.25) * len(mesh.spokes) / WALL_SPOKES, np.arange(len(around)), around)
+    spokes = np.interp(
+        (np.arange(WALL_SPOKES) + 0.25) * len(mesh.spokes) / WALL_SPOKES, np.arange(len(around)), around
+    )
     radii = wall.table[..., 0]
-    opened, closed = (faceted(base.spine.surface(r), rings, spokes) for r in (np.maximum(radii, base.radii), radii))
-    normals, above = (grid.look_up(f, rings[:, None], spokes[None]) for f in (wall.table[..., 1:4], wall.above_brim_mm))
+    opened, closed = (
+        faceted(base.spine.surface(r), rings, spokes) for r in (np.maximum(radii, base.radii), radii)
+    )
+    normals, above = (
+        grid.look_up(f, rings[:, None], spokes[None]) for f in (wall.table[..., 1:4], wall.above_brim_mm)
+    )
     node = np.arange(above.size).reshape(above.shape)
     beside = np.roll(node, -1, axis=1)
     faces = np.stack([node[:-1], node[1:], beside[1:], beside[:-1]], axis=-1).reshape(-1, 4)
@@ -71,12 +77,18 @@ def deck(review, model, case, socket):
     wall = nodes + 1 + np.arange(2 * len(opened))
     centre, turn, count = wall[-1] + 1, wall[-1] + 2, len(bricks)
     number = 1 + np.arange(count)
-    lines = ["*NODE", *rows(np.arange(1, turn + 1), np.vstack([solid.nodes, opened, opened + normals, np.zeros((2, 3))]))]
+    lines = [
+        "*NODE",
+        *rows(np.arange(1, turn + 1), np.vstack([solid.nodes, opened, opened + normals, np.zeros((2, 3))])),
+    ]
     moduli = np.round(solid.shear, 3)
     for index, shear in enumerate(np.unique(moduli)):
         chosen = moduli == shear
         shear, bulk = solid.shear[chosen].mean(), solid.bulk[chosen].mean()
-        for kind, first, c10, d1 in (("C3D8", 0, shear / 2, 2 / shear), ("C3D8R", count, SLIGHT * shear, 2 / (bulk - shear))):
+        for kind, first, c10, d1 in (
+            ("C3D8", 0, shear / 2, 2 / shear),
+            ("C3D8R", count, SLIGHT * shear, 2 / (bulk - shear)),
+        ):
             name = f"{kind}M{index}"
             lines += [f"*ELEMENT,TYPE={kind},ELSET={name}", *rows(first + number[chosen], bricks[chosen])]
             lines += [f"*MATERIAL,NAME={name}", "*HYPERELASTIC,NEO HOOKE", f"{c10:.6g},{d1:.6g}"]
@@ -101,8 +113,25 @@ def deck(review, model, case, socket):
     load = -np.array([case.force_n, np.cross(case.through_mm, case.force_n) / LEVER_MM])
     return [
         *lines,
-        *("*STEP,NLGEOM", "*STATIC", "0.34,1,0.01,0.34", *CONTROLS, "*BOUNDARY", *closing, f"{centre},1,3", f"{turn},1,3", "*END STEP"),
-        *("*STEP,NLGEOM", "*STATIC", "0.34,1,0.01,0.5", *CONTROLS, "*CHANGE FRICTION,INTERACTION=SOCK", "*FRICTION"),
+        *(
+            "*STEP,NLGEOM",
+            "*STATIC",
+            "0.34,1,0.01,0.34",
+            *CONTROLS,
+            "*BOUNDARY",
+            *closing,
+            f"{centre},1,3",
+            f"{turn},1,3",
+            "*END STEP",
+        ),
+        *(
+            "*STEP,NLGEOM",
+            "*STATIC",
+            "0.34,1,0.01,0.5",
+            *CONTROLS,
+            "*CHANGE FRICTION,INTERACTION=SOCK",
+            "*FRICTION",
+        ),
         *(f"{model.tissue.friction.value},{STICK_MPA_PER_MM}", "*BOUNDARY,OP=NEW", *closing, "*CLOAD"),
         *(f"{n},{axis + 1},{load[k, axis]:.6f}" for k, n in enumerate((centre, turn)) for axis in range(3)),
         *("*NODE PRINT,NSET=SKIN,FREQUENCY=99", "U", "*NODE PRINT,NSET=WALL,FREQUENCY=99", "RF", "*END STEP"),

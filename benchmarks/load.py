@@ -5,8 +5,8 @@
     converge   usual, loose and tight sockets, and whether earlier estimates change a later one
     bones      the ranges and Balance, with each leg's true bones
 
-A NAME is the start of some limbs' names, such as `draw-0`, `arm`, `body`, `scan`, or `""` for all. The default
-is the five `release` legs.
+A NAME is the start of some limbs' names, such as `draw-0`, `arm`, `body`, `scan`, or `""` for all. The
+default is the five `release` legs.
 """
 
 import sys
@@ -30,10 +30,19 @@ LOW_KPA = 10  # under this, a zone hardly touches, and a share of its mean says 
 def public_limbs(names):
     """Each fitted limb whose name starts with one of these."""
     files = [
-        *((f"body-leg-{path.parent.name}", path, "transtibial") for path in limbs.DATA.glob("bodies/legs/*/skin.ply")),
-        *((f"body-arm-{path.parent.name}", path, "transradial") for path in limbs.DATA.glob("bodies/arms/*/skin.ply")),
+        *(
+            (f"body-leg-{path.parent.name}", path, "transtibial")
+            for path in limbs.DATA.glob("bodies/legs/*/skin.ply")
+        ),
+        *(
+            (f"body-arm-{path.parent.name}", path, "transradial")
+            for path in limbs.DATA.glob("bodies/arms/*/skin.ply")
+        ),
         *((f"scan-{path.stem}", path, "transradial") for path in limbs.DATA.glob("real/arms/*.ply")),
-        *((f"scan-{name}", limbs.DATA / "real" / name, "transtibial") for name in ("cast-1.stl", "cast-2.stl", "marked-left.ply", "small-cast.obj")),
+        *(
+            (f"scan-{name}", limbs.DATA / "real" / name, "transtibial")
+            for name in ("cast-1.stl", "cast-2.stl", "marked-left.ply", "small-cast.obj")
+        ),
     ]
     for known in (*limbs.public_legs(), *arms.public_arms()):
         if known.name.startswith(names):
@@ -41,7 +50,12 @@ def public_limbs(names):
     for name, path, level in sorted(files):
         if name.startswith(names):
             try:
-                yield name, sa.fit_limb(sa.load_scan(path), level, "left" if "left" in name or "small" in name else "right")
+                yield (
+                    name,
+                    sa.fit_limb(
+                        sa.load_scan(path), level, "left" if "left" in name or "small" in name else "right"
+                    ),
+                )
             except sa.SocketAssistError as error:
                 print(f"{name} isn't fitted: {error.code}")
 
@@ -57,8 +71,9 @@ def compared(fitted, other):
         off, low = np.abs(means(second) - means(usual)), means(usual) < LOW_KPA
         print(name, *(f"{a:.1f}/{b:.1f}" for a, b in zip(means(usual), means(second), strict=True)))
         print(
-            f"  {(~low).sum()} zone means move by at most {(off / means(usual).clip(1))[~low].max():.1%}; the {low.sum()} under "
-            f"{LOW_KPA} kPa by {off[low].max(initial=0):.1f} kPa; sinking by {second.sink_mm - usual.sink_mm:+.2f} mm; "
+            f"  {(~low).sum()} zone means move by at most {(off / means(usual).clip(1))[~low].max():.1%}; "
+            f"the {low.sum()} under {LOW_KPA} kPa by {off[low].max(initial=0):.1f} kPa; "
+            f"sinking by {second.sink_mm - usual.sink_mm:+.2f} mm; "
             f"the highest peak by {second.pressure_kpa.max() / usual.pressure_kpa.max() - 1:+.0%}",
             flush=True,
         )
@@ -107,7 +122,9 @@ def converge(fitted):
             flags.update((limb.level.name, fit, code) for code in limbs.codes(load, "warning"))
             force = np.linalg.norm(load.case.force_n)
             imbalance.append(np.divide(load.imbalance, (force, force * review.layout.length_mm)))
-            row.append(f"{fit}: {load.sink_mm:.1f} mm, end {load.end_share:.0%}, bone {load.bone_peak_kpa:.0f} kPa")
+            row.append(
+                f"{fit}: {load.sink_mm:.1f} mm, end {load.end_share:.0%}, bone {load.bone_peak_kpa:.0f} kPa"
+            )
             if fit == "tight" and index % 5 == 0:
                 cold = afresh(review, weight)
                 ranges = [[zone.peak_range_kpa for zone in one.zones.values()] for one in (cold, load)]
@@ -116,14 +133,19 @@ def converge(fitted):
     for title, counts in (("Outcomes", outcomes), ("Warnings", flags)):
         print(title, *(f"  {', '.join(key)}: {count}" for key, count in sorted(counts.items())), sep="\n")
     print("Worst imbalance of force, and of moment over the limb's length:", np.max(imbalance, axis=0))
-    print(f"Warm against cold on {len(history)} limbs, at worst, in kPa (means, ranges):", np.max(history, axis=0))
+    print(
+        f"Warm against cold on {len(history)} limbs, at worst, in kPa (means, ranges):",
+        np.max(history, axis=0),
+    )
 
 
 def with_true_bones(name, limb):
     """The cut legs have no femur of their own, and keep the estimated one."""
     files = {bone: limbs.DATA / "legs" / name / f"{bone}.ply" for bone in limb.local_bones}
     meshes = {bone: trimesh.load(path) for bone, path in files.items() if path.exists()}
-    true = {bone: Mesh(limb.frame.to_local(np.array(m.vertices)), np.array(m.faces)) for bone, m in meshes.items()}
+    true = {
+        bone: Mesh(limb.frame.to_local(np.array(m.vertices)), np.array(m.faces)) for bone, m in meshes.items()
+    }
     return replace(limb, local_bones={**limb.local_bones, **true})
 
 
@@ -138,13 +160,21 @@ def bones(fitted):
             (low, high), peak = zone.peak_range_kpa, before.zones[key].peak_kpa
             inside.append(low <= peak <= high)
             widths.append((high - low) / max(zone.peak_kpa, 1))
-            missed += [] if inside[-1] else [f"{key} {peak:.0f} for {zone.peak_kpa:.0f} ({low:.0f}-{high:.0f})"]
+            missed += (
+                [] if inside[-1] else [f"{key} {peak:.0f} for {zone.peak_kpa:.0f} ({low:.0f}-{high:.0f})"]
+            )
         gains.append(1 - after.bone_peak_kpa / before.bone_peak_kpa)
         sinks.append(after.sink_mm - before.sink_mm)
-        print(f"{name}: Balance takes {gains[-1]:.0%} off {before.worst_bone}, {before.bone_peak_kpa:.0f} kPa; outside:", *missed, flush=True)
-    print(f"True peaks inside the ranges: {sum(inside)} of {len(inside)}; a range's median width is {np.median(widths):.0%} of its peak")
-    print(f"Balance lowers the true worst peak on bone for {sum(gain > 0 for gain in gains)} of {len(gains)} legs:")
-    print(f"  by a median of {np.median(gains):.0%}, and at least {min(gains):.0%}; sinking changes by at most {max(sinks):+.1f} mm")
+        print(f"{name}: Balance takes {gains[-1]:.0%} off {before.worst_bone}; outside:", *missed, flush=True)
+    print(
+        f"True peaks inside the ranges: {sum(inside)} of {len(inside)}",
+        f"\nA range's median width is {np.median(widths):.0%} of its peak",
+    )
+    print(f"Balance lowers the true worst peak on bone for {np.greater(gains, 0).sum()} of {len(gains)} legs")
+    print(
+        f"  by a median of {np.median(gains):.0%}, and at least {min(gains):.0%};",
+        f"sinking changes by at most {max(sinks):+.1f} mm",
+    )
 
 
 if __name__ == "__main__":

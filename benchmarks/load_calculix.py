@@ -48,7 +48,10 @@ def add_calculix(name, run, cache):
     print(f"{name}: {seconds:.2f} s, sinks {load.sink_mm:.2f} mm; ", end="")
     if other:
         print(f"CalculiX {other['seconds']:.0f} s, {other['sink_mm']:.2f} mm")
-        print(*(f"{zone.mean_kpa:.0f}/{other['means'][key]:.0f}" for key, zone in load.zones.items()), flush=True)
+        print(
+            *(f"{zone.mean_kpa:.0f}/{other['means'][key]:.0f}" for key, zone in load.zones.items()),
+            flush=True,
+        )
     else:
         print("CalculiX didn't converge", flush=True)
 
@@ -56,26 +59,36 @@ def add_calculix(name, run, cache):
 def report(legs):
     solved = [run for runs in legs for run in runs.values() if run[2]]
     ours, theirs = np.array(
-        [(zone.mean_kpa, other["means"][name]) for load, _, other in solved for name, zone in load.zones.items()]
+        [
+            (zone.mean_kpa, other["means"][name])
+            for load, _, other in solved
+            for name, zone in load.zones.items()
+        ]
     ).T
     off = np.abs(ours - theirs)
     print(f"\n{len(solved)} of {3 * len(legs)} runs of CalculiX converged.")
     print(f"Zone means within 20 % or 10 kPa: {(off <= np.maximum(0.2 * theirs, 10)).sum()} of {len(off)}")
-    print(f"  median {np.median(off):.1f} kPa apart; over 10 kPa, at most {(off / theirs.clip(1))[off > 10].max(initial=0):.0%}")
-    print(f"Sinking: at most {max(abs(load.sink_mm - other['sink_mm']) for load, _, other in solved):.2f} mm apart")
+    print(
+        f"  median {np.median(off):.1f} kPa apart;",
+        f"over 10 kPa, at most {(off / theirs.clip(1))[off > 10].max(initial=0):.0%}",
+    )
+    print(f"Sinking: within {max(abs(load.sink_mm - other['sink_mm']) for load, _, other in solved):.2f} mm")
     for name in ("edit", "tsb"):
         pairs = [(runs["ptb"], runs[name]) for runs in legs if runs["ptb"][2] and runs[name][2]]
         ours, theirs = np.array(
             [
-                (new[0].zones[zone].mean_kpa - old[0].zones[zone].mean_kpa, new[2]["means"][zone] - old[2]["means"][zone])
+                (
+                    new[0].zones[zone].mean_kpa - old[0].zones[zone].mean_kpa,
+                    new[2]["means"][zone] - old[2]["means"][zone],
+                )
                 for old, new in pairs
                 for zone in old[0].zones.keys() & new[0].zones.keys()
             ]
         ).T
         same, moved = ours * theirs > 0, np.abs(theirs) > NO_CHANGE_KPA
         print(
-            f"PTB to {name}: the same way in {same.sum()} of {len(same)} zones, and in {same[moved].sum()} of the "
-            f"{moved.sum()} that CalculiX moves by over {NO_CHANGE_KPA} kPa"
+            f"PTB to {name}: the same way in {same.sum()} of {len(same)} zones, and in "
+            f"{same[moved].sum()} of the {moved.sum()} that CalculiX moves by over {NO_CHANGE_KPA} kPa"
         )
     for name, words in (("ptb", "The first estimate"), ("edit", "After an edit")):
         ratios = [runs[name][2]["seconds"] / runs[name][1] for runs in legs if runs[name][2]]

@@ -11,8 +11,8 @@ LEVEL = "transtibial"
 FLESH_KPA = Figure(120, "assumed", "muscle, fat and skin together, as they stiffen in a socket")
 TENDON_KPA = Figure(300, "assumed", "the patellar tendon across its fibres, with the knee loaded")
 FRICTION = Figure(0.5, "assumed", "skin, a sock or a liner's cover against the socket")
-BONE_PEAK_KPA = Figure(150, "assumed", "thin skin over bone tolerates less than the tendon does")
-END_SHARE = Figure(0.4, "assumed", "even pressure puts about 30 % on the end; a cut tibia tolerates little more")
+BONE_PEAK_KPA = Figure(130, "assumed", "thin skin over bone tolerates less than the tendon does")
+END_SHARE = Figure(0.45, "assumed", "even pressure puts about a third on the end; more is end bearing")
 # For a knee of the usual size: the tendon's half width, its middle below the skin, and its reach up and down.
 TENDON_RADIUS_MM, TENDON_DEPTH_MM, TENDON_REACH_MM = 14.0, 7.0, 18.0
 

@@ -13,7 +13,6 @@ from scipy.linalg import lapack
 
 from socketassist.geometry.arrays import Array, Value
 
-
 # Gives the solutions for (unknowns, n) right-hand sides. Threads may share one.
 Factors = Callable[[Array], Array]
 
@@ -27,7 +26,7 @@ class Band(Value):
 
     @cached_property
     def _entries(self) -> tuple[Array, Array, Array]:
-        """For each entry that is used: its place among the blocks, its column, and its row less its column."""
+        """Each used entry's place among the blocks, its column, and its row less its column."""
         number = np.where(self.free, np.cumsum(self.free).reshape(-1, 3) - 1, -1)
         rows, columns = np.repeat(number[self.pairs[0]], 3, axis=1), np.tile(number[self.pairs[1]], 3)
         used = np.flatnonzero((rows >= 0) & (columns >= 0))
@@ -59,9 +58,13 @@ class Band(Value):
         """
         width = self._width
         if symmetric:
-            lower, failed = lapack.spbtrf(self._stored(blocks, self._lower, width + 1), lower=True, overwrite_ab=True)
+            lower, failed = lapack.spbtrf(
+                self._stored(blocks, self._lower, width + 1), lower=True, overwrite_ab=True
+            )
             if not failed:
                 return lambda columns: lapack.spbtrs(lower, columns, lower=True)[0].astype(float)
-        lu, pivots, _ = lapack.sgbtrf(self._stored(blocks, self._whole, 3 * width + 1), width, width, overwrite_ab=True)
+        lu, pivots, _ = lapack.sgbtrf(
+            self._stored(blocks, self._whole, 3 * width + 1), width, width, overwrite_ab=True
+        )
         # SciPy renumbers the pivots in place during the call, so each call has its own.
         return lambda columns: lapack.sgbtrs(lu, width, width, columns, pivots.copy())[0].astype(float)

@@ -2,37 +2,57 @@
 
 from collections.abc import Iterator
 
-from socketassist.core.flags import Flag
+import numpy as np
+
+from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag, Severity
+from socketassist.geometry.grid import node_areas
 from socketassist.mechanics.conditions import Tissue
 from socketassist.mechanics.load import Load
 from socketassist.mechanics.uncertainty import UNCHECKED_BONES
 
+BEARING_RATIO = Figure(
+    1.25, "assumed", "a zone over bone should bear no more than the socket does on average"
+)
+SLIGHT_SHARE = 1 / 3  # of the limit for a peak: a lower mean is harmless, however it compares
+_RELIEVE = "Palpate it. Deepen its relief, or give more support where the tissue tolerates it."
+
+
+def _on_bone(load: Load, limit: Figure) -> Iterator[Flag]:
+    """A high peak over bone or else, away from the limb's end, a bone that bears more than the rest."""
+    limb, layout = load.review.limb, load.review.layout
+    areas = node_areas(layout.base.points) * load.review.inside
+    usual = float(np.average(load.pressure_kpa, weights=areas))
+    most = max(BEARING_RATIO.value * usual, SLIGHT_SHARE * limit.value)
+    for name, zone in load.zones.items():
+        if not zone.over_bone:
+            continue
+        if zone.peak_kpa > limit.value:
+            value, (low, high), bound, basis = zone.peak_kpa, zone.peak_range_kpa, limit.value, limit
+            code, words = "peak_on_bone", "peak"
+        elif zone.mean_kpa > most and layout.template.zones[name].at.landmark != limb.level.tip:
+            value, (low, high), bound, basis = zone.mean_kpa, zone.mean_range_kpa, most, BEARING_RATIO
+            code, words = "bone_bearing", "mean"
+        else:
+            continue
+        message = (
+            f"{zone.label}: an estimated {words} of {value:.0f} kPa ({low:.0f} to {high:.0f}) over bone, "
+            f"where the socket's average is {usual:.0f} kPa."
+        )
+        x, y, z = limb.frame.to_world(limb.chart.points[zone.peak_node]).tolist()
+        severity: Severity = "warning" if low > bound else "info"
+        yield Flag(code, severity, name, message, _RELIEVE, basis.citation, value, (0.0, bound), (x, y, z))
+
 
 def load_flags(load: Load, tissue: Tissue) -> Iterator[Flag]:
     """A figure over its limit is a warning if its whole range is, and otherwise a note."""
-    limb, limit = load.review.limb, tissue.bone_peak_kpa
-    for name, zone in load.zones.items():
-        if zone.over_bone and zone.peak_kpa > limit.value:
-            low, high = zone.peak_range_kpa
-            x, y, z = limb.frame.to_world(limb.chart.points[zone.peak_node]).tolist()
-            yield Flag(
-                "peak_on_bone",
-                "warning" if low > limit.value else "info",
-                name,
-                f"{zone.label}: an estimated peak of {zone.peak_kpa:.0f} kPa "
-                f"({low:.0f} to {high:.0f}) over bone.",
-                "Palpate it. Deepen its relief, or give more support where the tissue tolerates it.",
-                limit.citation,
-                zone.peak_kpa,
-                (0.0, limit.value),
-                (x, y, z),
-            )
+    yield from _on_bone(load, tissue.bone_peak_kpa)
     if load.end_share > tissue.end_share.value:
         low, high = load.end_share_range
         yield Flag(
             "end_bearing",
             "warning" if low > tissue.end_share.value else "info",
-            limb.level.tip,
+            load.review.limb.level.tip,
             f"The limb's end bears an estimated {load.end_share:.0%} of the load ({low:.0%} to {high:.0%}).",
             "Give more support higher up, with a tighter fit or deeper carves, before more room at the end.",
             tissue.end_share.citation,

@@ -11,7 +11,7 @@ from socketassist.mechanics.load import Load
 from socketassist.mechanics.uncertainty import LOCAL_SD, SDS, Uncertain
 
 # The smallest changes that the mesh resolves: a share of the figure, and a floor in its own unit.
-RESOLVED_SHARE = 0.03
+RESOLVED_SHARE = 0.05
 RESOLVED_KPA, RESOLVED_MM, RESOLVED_END_SHARE = 1.0, 0.05, 0.005
 
 

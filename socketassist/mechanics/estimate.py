@@ -113,10 +113,7 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
     figures = Sensitivities(
         uncertain([readout.sink_mm(outcome) for outcome in outcomes]),
         uncertain([readout.end_share(outcome) for outcome in outcomes]),
-        {
-            name: uncertain(readout.mean_kpa(zone, outcomes))
-            for name, zone in zones.items()
-        },
+        {name: uncertain(readout.mean_kpa(zone, outcomes)) for name, zone in zones.items()},
         {name: _peak(zone, pressure) for name, zone in zones.items()},
     )
     left = bearing.residual.core

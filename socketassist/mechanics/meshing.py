@@ -112,7 +112,9 @@ class LimbMesh(Value):
 
 def _corners(values: Array) -> Array:
     """(quads, 4): the corners of each cell of a grid whose last spoke repeats its first."""
-    return np.stack([values[:-1, :-1], values[1:, :-1], values[1:, 1:], values[:-1, 1:]], axis=-1).reshape(-1, 4)
+    return np.stack([values[:-1, :-1], values[1:, :-1], values[1:, 1:], values[:-1, 1:]], axis=-1).reshape(
+        -1, 4
+    )
 
 
 def _hats(at: Array, known: Array, period: int | None = None) -> Array:

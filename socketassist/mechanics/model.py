@@ -84,8 +84,8 @@ class Loaded:
 class LimbModel:
     """What doesn't change between edits: the mesh, its matrices' patterns and its materials.
 
-    `last` holds the latest equilibrium, and is only ever a first guess. It is immutable and replaced whole, so
-    threads may share a model.
+    `last` holds the latest equilibrium, and is only ever a first guess. It is immutable and replaced whole,
+    so threads may share a model.
     """
 
     mesh: LimbMesh

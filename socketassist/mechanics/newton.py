@@ -16,7 +16,10 @@ MAX_TRAVEL_MM = 60.0  # a core that moves further has left its socket
 MIN_VOLUME_RATIO = 0.5  # an equilibrium with a brick crushed below this is no longer one of flesh
 CONTRACTION = 0.7  # a reused tangent must shrink each step to this share of the last
 MAX_DRIFT_MM = 0.4  # from where the last tangent was made, to the equilibrium
-MAX_GROWTH, TRUST_RECOVERY = 2.0, 1.3  # of a step before the geometric part is blamed; of that part afterwards
+MAX_GROWTH, TRUST_RECOVERY = (
+    2.0,
+    1.3,
+)  # of a step before the geometric part is blamed; of that part afterwards
 MAX_FACTORISATIONS = 25
 MIN_INCREMENT, MAX_INCREMENTS = 1 / 8, 8
 
@@ -24,8 +27,8 @@ MIN_INCREMENT, MAX_INCREMENTS = 1 / 8, 8
 def newton(problem: Problem, state: State, tangent: Tangent | None = None) -> Solution | None:
     """The equilibrium that a first guess leads to, or None if none is reached.
 
-    A tangent is reused for as long as its steps shrink quickly, starting with that of a similar problem if one
-    is given. The last one is always made close to the equilibrium, since the sensitivities come from it.
+    A tangent is reused for as long as its steps shrink quickly, starting with that of a similar problem if
+    one is given. The last one is always made close to the equilibrium, since the sensitivities come from it.
 
     Far from equilibrium the tangent's geometric part may be indefinite, and send a step anywhere. It is left
     out until the steps are small, and scaled down whenever it makes one grow.
@@ -59,7 +62,10 @@ def newton(problem: Problem, state: State, tangent: Tangent | None = None) -> So
         if size < TOLERANCE_MM and at.largest_n < TOLERANCE_N and drift < MAX_DRIFT_MM:
             sound = at.strained.volume_ratios.min() > MIN_VOLUME_RATIO
             return Solution(problem, at, tangent) if sound else None
-        if size < TOLERANCE_MM / 10 or (fresh and size > NEAR_MM / 2) or MAX_DRIFT_MM < drift and size < MAX_DRIFT_MM / 2:
+        # A tangent is spent after a long step, and once small steps have led too far from where it was made.
+        if (fresh and size > NEAR_MM / 2) or size < (
+            MAX_DRIFT_MM / 2 if drift > MAX_DRIFT_MM else TOLERANCE_MM / 10
+        ):
             tangent = None
         trust, last = min(1.0, trust * TRUST_RECOVERY) if fresh else trust, size
         geometric = trust * (size < NEAR_MM)

@@ -22,8 +22,8 @@ SHAPES = _FACTORS.prod(-1) / 8  # (Gauss point, corner)
 _SLOPES = SHAPES[..., None] * CORNERS / _FACTORS  # (Gauss point, corner, local axis)
 # A brick's volume is exactly the sum of _TRIPLE[a, b, c] x[a] y[b] z[c] over its corners.
 _TRIPLE = np.einsum("gai,gbci->abc", _SLOPES, np.cross(_SLOPES[:, :, None], _SLOPES[:, None]))
-# Under a pressure of a few times G, bricks whose volume is judged as a whole buckle into an hourglass pattern.
-# Their stiffness against whatever isn't an even strain is raised by this share, which fades as they get smaller.
+# Under a pressure of a few times G, bricks whose volume is judged as a whole buckle in an hourglass pattern.
+# So their stiffness against uneven strain is raised by this share. The effect fades as they get smaller.
 HOURGLASS_STIFFENING = 1.0
 _ROW, _COLUMN = np.array([1, 2, 0]), np.array([2, 0, 1])  # where each axis stands in a cross product
 
@@ -83,7 +83,7 @@ class Solid(Value):
 
     @cached_property
     def _integrals(self) -> tuple[Array, Array]:
-        """The volume at each Gauss point, and the integral of its shape functions' gradients times each other."""
+        """The volume at each Gauss point, and each brick's (8, 8) matrix for the integral of tr F'F."""
         along = _SLOPES.transpose(0, 2, 1) @ self.nodes[self.bricks.corners][:, None]
         cofactors = np.cross(along[:, :, _ROW], along[:, :, _COLUMN])
         determinants = (along[:, :, 0] * cofactors[:, :, 0]).sum(-1)
