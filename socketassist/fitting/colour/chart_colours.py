@@ -57,5 +57,5 @@ def surround(chart: Chart, field: Array, width_mm: float = SURROUND_MM) -> Array
     spokes = field.shape[1]
     kept = np.linspace(0, spokes, spokes // columns, endpoint=False)
     thin = np.pad(field[::rows, kept.astype(int)], ((0, 0), (across, across), (0, 0)), mode="wrap")
-    median = ndimage.median_filter(thin, across, mode="nearest", axes=(0, 1))[:, across:-across]
+    median = ndimage.median_filter(thin, across, mode="mirror", axes=(0, 1))[:, across:-across]
     return grid.look_up(median, np.arange(len(field))[:, None] / rows, np.arange(spokes) * len(kept) / spokes)

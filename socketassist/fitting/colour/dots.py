@@ -9,12 +9,13 @@ from scipy import ndimage
 
 from socketassist.fitting.colour.chart_colours import log_colours, surround
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, dot, norm
+from socketassist.geometry.arrays import Array, dot, norm, unit
 from socketassist.geometry.chart import Chart
 
 # Colours are the logarithms of red over green and of blue over green. These limits are assumed.
 FLESH = np.array([[-0.12, -0.8], [0.8, 0.22]])  # the least and the most of each, from pallor to a dark mole
 MIN_CONTRAST = 0.35  # with the surrounding skin or liner
+SAME_HUE = 0.85  # a cosine
 DIAMETER_MM = (4.0, 19.0)  # stickers are 6 to 15 mm across, and scanners blur them
 MIN_ROUNDNESS = 0.68  # its width over its length
 MIN_SOLIDITY = 0.86  # its area over that of a full ellipse with the same spread
@@ -31,7 +32,9 @@ def find_dots(chart: Chart, colours: Array) -> Array:
     vivid = ((hues < FLESH[0]) | (hues > FLESH[1])).any(-1)
     if not vivid.any():
         return np.empty((0, 3))
-    contrast = hues - surround(chart, hues)
+    around = surround(chart, hues)
+    contrast = hues - around
+    vivid &= (dot(unit(hues), unit(around)) < SAME_HUE) | (norm(hues) > norm(around))  # a glint on a coloured liner
     strength = norm(contrast)
     labels, count = ndimage.label(vivid & (strength > MIN_CONTRAST))
     flat = np.flatnonzero(labels)
