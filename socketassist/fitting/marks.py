@@ -17,6 +17,7 @@ from socketassist.geometry.arrays import Array, norm, wrap
 
 # Two marks near the joint must be between these multiples of their usual distance apart.
 PLAUSIBLE_SPAN = (0.3, 2.2)
+TIP_ROOM = 1.6  # in radii of the limb: the search places a short, bent limb's end only roughly
 MAX_SDS = 6.0
 MAX_TURN = np.radians(60)
 MAX_RESIDUAL_MM = 18.0
@@ -52,7 +53,8 @@ def check(
                 f"the landmark {name!r} is {distance:.0f} mm from the skin. "
                 "Mark it on this scan's surface, in the scan's own units and position."
             )
-    if level.tip in marks and (distance := norm(marks[level.tip] - candidate.tip)) > candidate.tube.radii[0]:
+    room = TIP_ROOM * candidate.tube.radii[0]
+    if level.tip in marks and (distance := norm(marks[level.tip] - candidate.tip)) > room:
         raise InputError(
             f"the landmark {level.tip!r} is marked {distance:.0f} mm from the limb's end. Check it."
         )

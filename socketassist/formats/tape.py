@@ -18,6 +18,12 @@ def load_tape(path: StrPath) -> Tape:
     """
     rows = read_table(path, ("measure", "below_mm", "mm"))
     with about(path):
+        for row in rows:
+            misplaced = column_name(row.text("measure")) == "length" or "mm" not in row.cells
+            if misplaced and row.number("mm") is None and row.number("below_mm"):
+                raise row.error(
+                    "below_mm", "has no reading beside it. If it is the reading, put it under 'mm'."
+                )
         return Tape(tuple(_reading(row, mm) for row in rows if (mm := row.number("mm")) is not None))
 
 

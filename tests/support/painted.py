@@ -49,6 +49,8 @@ class Canvas:
         """A point that a socket would cover, at least this far from every landmark."""
         marks = np.array(list(self.known.landmarks.values()))
         free = (self.points[:, 2] < 60) & (cKDTree(marks).query(self.points)[0] > away_mm)
+        if away_mm and self.known.level == "transtibial" and "distal_fibula" not in self.known.landmarks:
+            free &= (self.points[:, 0] > 10) | (self.points[:, 2] > -10)  # public legs don't say where it is
         return self.points[self.rng.choice(np.flatnonzero(free))] if free.any() else None
 
     def paint(self, path, width_mm, colour=None, tint=None, opacity=1.0):

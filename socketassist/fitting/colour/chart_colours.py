@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import cKDTree
 
 from socketassist.core.scan import Scan
 from socketassist.geometry import grid
@@ -12,6 +13,7 @@ from socketassist.geometry.mesh import Mesh, sum_by
 
 SAMPLES_PER_MM2, MAX_SAMPLES = 1.0, 500_000  # about three to a node
 ON_SKIN_MM = 3.5  # what is further from the chart is a finger, or a cast's other wall
+APEX_SAMPLES = 3
 UNSEEN = (170, 170, 170)
 DARK_LEVELS = 10.0  # of 255, added to each channel: the hue of near-black is mostly noise
 SURROUND_MM = 45.0  # wide enough that a dot or a hatched area is the lesser part of it
@@ -35,10 +37,17 @@ def chart_colours(scan: Scan, mm_per_unit: float, frame: Frame, chart: Chart) ->
     )
     counted = np.column_stack([colours[near][on_skin], np.ones(on_skin.sum())])
     sums = sum_by(node[on_skin], counted, rings * spokes).reshape(rings, spokes, 4)
-    # Nodes with no sample of their own, as near the apex, take their neighbours', the nearest first.
+    # Nodes with no sample of their own take their neighbours', the nearest first.
     sums = grid.blur(sums, 0.5, 0.4) + 1e-2 * grid.blur(sums, 1, 2.5) + 1e-5 * grid.blur(sums, 2, 8)
     sums += 1e-9 * np.array([*UNSEEN, 1])
-    return read_only(np.rint(sums[..., :3] / sums[..., 3:]).astype(np.uint8))
+    means = sums[..., :3] / sums[..., 3:]
+    # At the apex the nodes far outnumber the samples, so each takes the few that are nearest.
+    apex, low = chart.spine.cap // 3, on_skin & (ring < chart.spine.cap // 2)
+    if low.sum() >= APEX_SAMPLES:
+        apart, nearest = cKDTree(points[near][low]).query(chart.points[:apex], APEX_SAMPLES)
+        seen = apart[..., :1] < ON_SKIN_MM
+        means[:apex] = np.where(seen, colours[near][low][nearest].mean(-2), means[:apex])
+    return read_only(np.rint(means).astype(np.uint8))
 
 
 def log_colours(colours: Array) -> Array:
@@ -57,5 +66,7 @@ def surround(chart: Chart, field: Array, width_mm: float = SURROUND_MM) -> Array
     spokes = field.shape[1]
     kept = np.linspace(0, spokes, spokes // columns, endpoint=False)
     thin = np.pad(field[::rows, kept.astype(int)], ((0, 0), (across, across), (0, 0)), mode="wrap")
-    median = ndimage.median_filter(thin, across, mode="mirror", axes=(0, 1))[:, across:-across]
+    apex = chart.spine.cap // 2 // rows  # rings are so small there that one dot fills them
+    thin[:apex] = thin[apex]
+    median = ndimage.median_filter(thin, across, mode="nearest", axes=(0, 1))[:, across:-across]
     return grid.look_up(median, np.arange(len(field))[:, None] / rows, np.arange(spokes) * len(kept) / spokes)

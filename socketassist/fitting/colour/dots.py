@@ -14,11 +14,11 @@ from socketassist.geometry.chart import Chart
 
 # Colours are the logarithms of red over green and of blue over green. These limits are assumed.
 FLESH = np.array([[-0.12, -0.8], [0.8, 0.22]])  # the least and the most of each, from pallor to a dark mole
-MIN_CONTRAST = 0.35  # with the surrounding skin or liner
+MIN_CONTRAST, STRONG_CONTRAST = 0.35, 0.62  # with the skin around. Moles and scars stay under the second
 SAME_HUE = 0.85  # a cosine
 DIAMETER_MM = (4.0, 19.0)  # stickers are 6 to 15 mm across, and scanners blur them
 MIN_ROUNDNESS = 0.68  # its width over its length
-MIN_SOLIDITY = 0.86  # its area over that of a full ellipse with the same spread
+MIN_SOLIDITY = 0.8  # its area over that of a full ellipse with the same spread
 WINDOW_MM = 15.0
 CLEAR_FROM, CLEAR_MM = 1.3, (1.5, 4.5)  # the clear band lies this many radii out, plus these
 MAX_CLUTTER = 0.03  # of that band, which may have the dot's colour
@@ -29,14 +29,19 @@ CROWD_MM = 22.0  # a dot with two others this close is part of a dotted line
 def find_dots(chart: Chart, colours: Array) -> Array:
     """(n, 3): the middle of each dot, in the chart's coordinates."""
     hues = log_colours(colours)[..., :2]
-    vivid = ((hues < FLESH[0]) | (hues > FLESH[1])).any(-1)
-    if not vivid.any():
-        return np.empty((0, 3))
     around = surround(chart, hues)
     contrast = hues - around
-    vivid &= (dot(unit(hues), unit(around)) < SAME_HUE) | (norm(hues) > norm(around))  # a glint on a coloured liner
     strength = norm(contrast)
-    labels, count = ndimage.label(vivid & (strength > MIN_CONTRAST))
+    # On skin, blur may leave a small dot within the range of flesh. On a coloured liner, a glint is paler.
+    paler = (dot(unit(hues), unit(around)) > SAME_HUE) & (norm(hues) < norm(around))
+    vivid = np.where(
+        _is_flesh(around),
+        (strength > STRONG_CONTRAST) | (strength > MIN_CONTRAST) & ~_is_flesh(hues),
+        (strength > STRONG_CONTRAST) & ~_is_flesh(hues) & ~paler,
+    )
+    if not vivid.any():
+        return np.empty((0, 3))
+    labels, count = ndimage.label(vivid)
     flat = np.flatnonzero(labels)
     flat = flat[np.argsort(-strength.ravel()[flat])]
     peaks = flat[np.sort(np.unique(labels.ravel()[flat], return_index=True)[1])][: min(count, MAX_PATCHES)]
@@ -50,6 +55,10 @@ def find_dots(chart: Chart, colours: Array) -> Array:
     dots = dots[(norm(dots[:, None] - dots) < CROWD_MM).sum(1) < 3]
     ring, angle, _ = chart.spine.coordinates(dots)
     return grid.look_up(chart.points, ring, chart.spoke_of(angle))
+
+
+def _is_flesh(hues: Array) -> Array:
+    return ((hues > FLESH[0]) & (hues < FLESH[1])).all(-1)
 
 
 def _dot_at(peak: Array, points: Array, areas: Array, contrast: Array) -> list[Array]:

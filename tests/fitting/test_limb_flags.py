@@ -1,0 +1,47 @@
+"""A mould given as a limb, and one flag for each cause."""
+
+import pytest
+
+import socketassist as sa
+from socketassist.fitting.checks import merged
+from tests.support import limbs, spoil
+
+
+@pytest.mark.parametrize(("subject", "template"), [("limb", "ptb"), ("limb", "tsb"), ("arm", "northwestern")])
+def test_our_own_mould_is_not_rectified_twice(subject, template, request):
+    limb = request.getfixturevalue(subject)
+    mould = sa.propose_socket(limb, template).socket
+    again = sa.fit_limb(sa.Scan(mould.vertices, mould.faces), limb.level.name, "right")
+    (flag,) = [flag for flag in again.flags if flag.code == "already_rectified"]
+    assert flag.severity == "alert"
+    assert "design as it is" in flag.advice.lower()
+    assert "not_limb_removed" not in limbs.codes(again)
+    assert "already_rectified" not in limbs.codes(limb)
+
+
+@pytest.mark.parametrize("name", ["mould.stl", "ptb-socket.AOP", "cast-1.stl", "cast-2.stl"])
+def test_real_moulds_are_told_from_casts(name, data):
+    scan = sa.load_scan(data / "real" / name)
+    limb = sa.fit_limb(scan, "transtibial", scan.side or "right")
+    assert ("already_rectified" in limbs.codes(limb, "alert")) == ("cast" not in name)
+
+
+def test_an_unusual_build_is_one_flag_in_the_clinics_words():
+    limb = spoil.cropped(limbs.typical(fat=-0.3, taper=0.3, residual_fraction=0.65), 150).fit()
+    (flag,) = [flag for flag in limb.flags if flag.code in ("unusual_limb", "outside_population")]
+    assert "slim" in flag.message
+    assert "long" in flag.message
+    assert "SD" not in flag.message
+    assert len(limb.flags) == len(limbs.codes(limb))
+
+
+def test_a_typical_limb_has_no_warning(limb, arm):
+    assert not limbs.codes(limb, "warning", "alert") | limbs.codes(arm, "warning", "alert")
+
+
+def test_no_flag_gives_way_to_a_milder_cause():
+    def kept(*pairs):
+        return [flag.code for flag in merged([sa.Flag(*pair, "limb", "", "", "") for pair in pairs])]
+
+    assert kept(("unusual_limb", "info"), ("child", "warning")) == ["child"]
+    assert kept(("not_limb_removed", "info"), ("scan_holes", "warning")) == ["scan_holes", "not_limb_removed"]
