@@ -22,12 +22,12 @@ _ODD_SHAPE = ("unusual_limb", "outside_population", "fit_unlike_model")
 # A flag with one of these codes gives the cause of the flags beside it, which are then left out.
 EXPLAINS = {
     "child": _ODD_SHAPE,
-    "already_rectified": (*_ODD_SHAPE, "landmark_uncertain"),
+    "already_rectified": (*_ODD_SHAPE, "landmark_uncertain", "already_rectified"),
     "fit_unlike_model": ("outside_population",),
     "outside_population": ("unusual_limb",),
     "fit_doubtful": ("landmark_uncertain", "side_unconfirmed"),
     "wrong_side": ("landmark_uncertain",),
-    "fit_marks": ("dots",),
+    "fit_marks": ("dots", "fit_doubtful", "landmark_uncertain"),
     "end_rebuilt": ("scan_holes",),
     "not_limb_removed": ("scan_holes",),
 }
@@ -52,7 +52,11 @@ def merged(flags: Sequence[Flag]) -> tuple[Flag, ...]:
         as_bad = WORST_FIRST.index(cause.severity) <= WORST_FIRST.index(flag.severity)
         return as_bad and flag.code in EXPLAINS.get(cause.code, ())
 
-    return ranked(flag for flag in flags if not any(explains(cause, flag) for cause in flags))
+    kept: list[Flag] = []
+    for flag in ranked(flags):
+        causes = [*kept, *(other for other in flags if other.code != flag.code)]
+        kept += [] if any(explains(cause, flag) for cause in causes) else [flag]
+    return tuple(kept)
 
 
 def _uncertain_landmarks(limb: Limb) -> Iterator[Flag]:

@@ -122,7 +122,8 @@ def test_the_colours_lie_where_they_were_painted_and_are_kept_in_the_case(inked,
     limb, lines = inked
     red, green, _ = np.moveaxis(limb.colours / 255, -1, 0)
     reddish = limb.frame.to_world(limb.chart.points[red > 1.8 * green])
-    assert apart_mm(reddish, lines["ring"]) < 5
+    assert cKDTree(lines["ring"]).query(reddish)[0].max() < 2.5
+    assert apart_mm(reddish, lines["ring"]) < 7  # the blue line hides a little of it
     sa.save_case(sa.propose_socket(limb), tmp_path / "inked.socketcase")
     assert (sa.load_case(tmp_path / "inked.socketcase").design.limb.colours == limb.colours).all()
 

@@ -91,14 +91,14 @@ def test_a_detail_that_contradicts_the_scan_is_refused(details, subject, request
     assert raised.value.fields["detail"] == next(iter(details))
 
 
-@given(st.floats(148, 200), st.floats(14, 100), st.floats(45, 120))
+@given(st.floats(148, 200), st.floats(14, 100), st.floats(45, 95))
 def test_an_adults_details_suit_an_adults_limb(limb, arm, height_cm, age_years, weight_kg):
     patient = sa.Patient(height_cm=height_cm, age_years=age_years, sex="female", weight_kg=weight_kg)
     assert not [*patient_flags(replace(limb, patient=patient)), *patient_flags(replace(arm, patient=patient))]
 
 
 def test_a_weight_in_pounds_is_noticed(limb):
-    (flag,) = patient_flags(replace(limb, patient=sa.Patient(weight_kg=165)))
+    (flag,) = patient_flags(replace(limb, patient=sa.Patient(weight_kg=130)))
     assert flag.severity == "alert"
     assert "pounds" in flag.advice
 

@@ -23,7 +23,7 @@ from socketassist.geometry.spine import arc_lengths, interpolate
 
 WIDEST_LINE_MM, LIGHTING_MM = 13.0, 35.0
 CLICK_MM = 5.0  # the line is looked for this far from the given point
-FAINTEST = 0.035  # ink darkens some channel by this share or more; the skin's own mottling is less
+FAINTEST, OVER_MOTTLING = 0.035, 3.0  # ink darkens some channel by this share, and this many times the median
 RIDGE_MM = 3.0  # a node is the middle of a line if none this close is darker
 RIDGE_POWER = 4  # of the darkness, in weighing where the middle is
 RIVAL_MM = 9.0  # of two lines of one colour that are this close, the darker is followed
@@ -92,9 +92,10 @@ def trace_ink(limb: Limb, near: Any) -> Array:
     darkness = _thin_lines(chart, absorbance)
     distances = norm(points - limb.frame.to_local(np.asarray(near, float)))
     seed = int(np.argmax(darkness.ravel() * (distances < CLICK_MM) / (1 + (distances / CLICK_MM) ** 2)))
-    if not distances[seed] < CLICK_MM or darkness.flat[seed] < FAINTEST:
+    faintest = max(FAINTEST, OVER_MOTTLING * float(np.median(darkness)))
+    if not distances[seed] < CLICK_MM or darkness.flat[seed] < faintest:
         raise _no_ink()
-    ink, cost = _step_costs(chart, absorbance, darkness, seed)
+    ink, cost = _step_costs(chart, absorbance, darkness / faintest, seed)
     usable = ndimage.maximum_filter(ink > 0.5, _window(chart, 2 * GAP_MM), mode=("nearest", "wrap"))
     usable[: chart.spine.cap // 4] = usable[-3:] = False  # the apex, and the scan's edge
     usable.flat[seed] = True
@@ -133,17 +134,20 @@ def _thin_lines(chart: Chart, absorbance: Array) -> Array:
 
 
 def _step_costs(chart: Chart, absorbance: Array, darkness: Array, seed: int) -> tuple[Array, Array]:
-    """(rings, spokes) twice: how surely each node is inked, and what a millimetre of path costs there."""
+    """(rings, spokes) twice: how surely each node is inked, and what a millimetre of path costs there.
+
+    `darkness` is 1 for the faintest ink.
+    """
     points = chart.points.reshape(-1, 3)
     colour = unit(absorbance.reshape(-1, 3)[norm(points - points[seed]) < RIDGE_MM].sum(0))
     along = absorbance @ colour
     aside = norm(absorbance - along[..., None] * colour)
     own = (1 - smoothstep((aside - COLOUR_NOISE) / np.maximum(along, TINY), *OTHER_COLOUR)) * (along > 0)
-    ink = smoothstep(darkness * (1 + own), 0.4 * FAINTEST, 1.6 * FAINTEST)
+    ink = smoothstep(darkness * (1 + own), 0.4, 1.6)
 
     def share_of_darkest(field: Array, mm: float) -> Array:
         darkest = ndimage.maximum_filter(field, _window(chart, 2 * mm), mode=("nearest", "wrap"))
-        return np.sqrt(field / np.maximum(darkest, FAINTEST / 2))
+        return np.sqrt(field / np.maximum(darkest, TINY))
 
     on_any = ink * share_of_darkest(darkness, RIDGE_MM)
     on_own = ink * share_of_darkest(own * along, RIVAL_MM)
