@@ -35,6 +35,7 @@ class Scan(Value):
     synthetic: bool = False
     colours: Array | None = None  # (n, 3) uint8
     texture: Texture | None = None
+    rectified: bool = False  # the file says that it is a socket's mould, as ours do
 
     def __post_init__(self) -> None:
         try:

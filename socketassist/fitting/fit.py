@@ -19,6 +19,7 @@ from socketassist.fitting.mark_checks import mark_flags, naming_swapped_marks, s
 from socketassist.fitting.marks import gather
 from socketassist.fitting.patient_checks import patient_flags, stated_size_mm
 from socketassist.fitting.percentiles import population_flags
+from socketassist.fitting.rectified import stated_mould_flags
 from socketassist.fitting.removal.removal import removal_flags
 from socketassist.fitting.skin import SkinSearch, cleared, scan_quality
 from socketassist.fitting.tape_checks import scaled_by_tape, tape_flags
@@ -62,7 +63,7 @@ def fit_limb(
     limb = replace(limb, tape=tape, colours=colours)
     flags += [*patient_flags(limb), *tape_flags(limb), *mark_flags(limb, unmarked), *dot_flags]
     flags += [*removal_flags(removals), *fit_flags(limb), *population_flags(limb, population)]
-    return replace(limb, flags=merged([*flags, *check_limb(limb)]))
+    return replace(limb, flags=merged([*flags, *check_limb(limb), *stated_mould_flags(scan)]))
 
 
 def _side(scan: Scan, given: str | None) -> Side:

@@ -7,6 +7,7 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
+from socketassist.core.scan import Scan
 from socketassist.geometry.arrays import Array, dot, norm, unit
 
 CHORD_MM = 10.0  # each way from a groove, in an adult
@@ -40,18 +41,17 @@ def groove_mm(limb: Limb, near: Array, within_mm: float) -> float:
 def rectified_flags(depth_mm: float, limit: Figure, what: str) -> Iterator[Flag]:
     """The `already_rectified` alert, if a groove, which `what` names, is over its limit."""
     if depth_mm > limit.value:
-        message = (
-            f"This looks like a mould or a socket, and not a limb: it already has {what}. "
-            "A template would rectify it a second time."
-        )
-        advice = "Design as it is, with no template, or use a scan of the limb itself."
-        yield Flag(
-            "already_rectified",
-            "alert",
-            "scan",
-            message,
-            advice,
-            limit.citation,
-            depth_mm,
-            (0.0, limit.value),
-        )
+        found = f"This looks like a mould or a socket, and not a limb: it already has {what}."
+        yield _alert(found, limit.citation, depth_mm)
+
+
+def stated_mould_flags(scan: Scan) -> Iterator[Flag]:
+    """The `already_rectified` alert, if the scan's own file calls it a mould."""
+    if scan.rectified:
+        yield _alert("This file is a socket's mould, and not a limb.", "derived: the file's own header")
+
+
+def _alert(found: str, source: str, depth_mm: float | None = None) -> Flag:
+    message = f"{found} A template would rectify it a second time."
+    advice = "Design as it is, with no template, or use a scan of the limb itself."
+    return Flag("already_rectified", "alert", "scan", message, advice, source, depth_mm)

@@ -1,6 +1,7 @@
 """Loading a scan from any kind of mesh file, and writing STL."""
 
 import os
+import re
 import struct
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -32,6 +33,7 @@ READERS: dict[str, Callable[[bytes, Companions], Iterable[Part]]] = {
 }
 MESH_SUFFIXES = (*READERS, ".aop")
 SCAN_SUFFIXES = (*MESH_SUFFIXES, ".zip")
+OUR_MOULD = re.compile(rb"socketassist, millimetres, mould|(AAOP1\s+){2}socketassist: \w+ mould")
 KINDS = "STL, OBJ, PLY, GLB, glTF, 3MF or AOP"
 
 
@@ -50,11 +52,12 @@ def load_scan(path: StrPath, units: str | None = None) -> Scan:
         return _read(path.suffix.lower(), lambda: read_bytes(path, LIMIT_MB), _folder_of(path), units)
 
 
-def stl_bytes(mesh: Mesh) -> bytes:
-    """The mesh as binary STL."""
+def stl_bytes(mesh: Mesh, *, rectified: bool = False) -> bytes:
+    """The mesh as binary STL. The header of a `rectified` mould says so, in case it is opened as a limb."""
     records = np.zeros(len(mesh.faces), STL_RECORD)
     records["normal"], records["corners"] = unit(mesh.area_vectors), mesh.vertices[mesh.faces]
-    return b"socketassist, millimetres".ljust(80) + struct.pack("<I", len(records)) + records.tobytes()
+    header = b"socketassist, millimetres" + b", mould" * rectified
+    return header.ljust(80) + struct.pack("<I", len(records)) + records.tobytes()
 
 
 def _folder_of(path: Path) -> Companions:
@@ -65,10 +68,14 @@ def _read(suffix: str, read: Callable[[], bytes], companions: Companions, units:
     try:
         if suffix == ".zip":
             return _read_zip(read(), units)
+        rectified = bool(OUR_MOULD.match(data := read()))
         if suffix == ".aop":
-            return replace(read_aop(read(), units), mould=True)
+            return replace(read_aop(data, units), mould=True, rectified=rectified)
         with np.errstate(all="ignore"):
-            return joined_scan(READERS[suffix](read(), companions), units)
+            parts = READERS[suffix](data, companions)
+            del data  # a large file's bytes needn't outlast its parsing
+            scan = joined_scan(parts, units)
+        return replace(scan, rectified=True) if rectified else scan
     except SocketAssistError:
         raise
     except MemoryError:
