@@ -7,6 +7,8 @@ import numpy as np
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.design.depths import Target
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.sections import curve_at
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 
@@ -15,6 +17,7 @@ GRIP_MM = Figure(10, "assumed", "the walls above the condyles are this much narr
 MIN_GRIP_MM = Figure(4, "assumed", "with less of a ledge than this, the condyles slip out in swing")
 MAX_SQUEEZE = Figure(0.6, "assumed", "a grip takes up at most this share of the flesh over the bone")
 CONDYLES_MM = (15, 45)  # above the tendon, on an average knee
+LOWEST_EDGE_MM = 62  # above the tendon: a wall that ends lower has no room to close in
 GRIP_SHARE = 0.4  # of a grip's size: only its middle is above the condyles
 AIR_GAP_MM = Figure(4, "assumed", "suction pulls the limb's end into a larger gap, and it swells")
 LOOSE_PERCENT = Figure(1, "assumed", "a socket that is larger than its limb pumps air")
@@ -25,6 +28,9 @@ def grip_targets(layout: Layout) -> Iterator[tuple[str, Target]]:
     """Both grips' depths, in the template's proportion, that make the walls narrower than the condyles."""
     zones, size = layout.template.zones, layout.limb.size
     if not all(name in zones for name in GRIPS):
+        return
+    if not _above_condyles(layout, layout.skin.edge):  # they would land on the bone instead
+        yield from ((name, Target(0.0)) for name in GRIPS)
         return
     cores = [layout.cores[name] for name in GRIPS]
     medial, lateral = (float(layout.base.points[_middle(layout, name)][0]) for name in GRIPS)
@@ -45,6 +51,12 @@ def grip_mm(review: Review) -> float:
         column = (layout.distances[name][:, spoke] < GRIP_SHARE) & review.inside[:, spoke]
         walls.append((side * review.socket.points[column, spoke, 0]).min(initial=np.inf))
     return _condyles_mm(layout) - float(sum(walls))
+
+
+def _above_condyles(layout: Layout, edge: Array) -> bool:
+    """Whether an edge, given as a ring for each spoke, is high enough on both sides for a grip."""
+    heights = curve_at(layout.skin.heights, edge.astype(float))[[_middle(layout, name)[1] for name in GRIPS]]
+    return bool(heights.min() - layout.datum_z > LOWEST_EDGE_MM * layout.limb.scale)
 
 
 def _middle(layout: Layout, zone: str) -> tuple[int, int]:
@@ -82,7 +94,7 @@ def suspension_flags(review: Review) -> Iterator[Flag]:
 
 def _grip(review: Review) -> Iterator[Flag]:
     least = MIN_GRIP_MM.value * review.limb.size
-    if review.trimmed & set(GRIPS):
+    if not _above_condyles(review.layout, review.trim):
         message, grip = "The walls end below the top of the condyles, so nothing holds the socket on.", 0.0
         advice = "Raise the trimline there. If the scan ends too low, scan 12 cm above the patellar tendon."
     elif (grip := grip_mm(review)) < least:

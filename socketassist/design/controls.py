@@ -218,6 +218,7 @@ def _places(review: Review, edits: Edits) -> Iterator[Control]:
     placed: list[tuple[str, str, BaseModel, str]] = [
         (name, zone.label, edits.moves.get(name, ZoneMove()), f"From its usual place and size. {_AROUND}")
         for name, zone in review.layout.template.zones.items()
+        if not zone.lengthens  # which has no place of its own
     ]
     placed += [(f"patch.{name}", name, patch, from_datum) for name, patch in edits.patches.items()]
     for key, label, edit, about in placed:

@@ -88,7 +88,7 @@ def load_suspension(level: str, choice: StrPath) -> Suspension:
             message = unknown_name("suspension", str(choice), known)
         raise InputError(message, code="unknown_suspension", argument="suspension")
     with about(path):
-        table = {"name": path.stem} | _table(path, known, "suspension")
+        table = _table(path, known, "suspension")
         try:
             return Suspension.model_validate(table)
         except ValidationError as errors:
@@ -130,7 +130,7 @@ def _table(path: Path, known: Mapping[str, Path], kind: str = "template") -> Tab
             f"it isn't valid TOML: {error}. Numbers need a decimal point, and text straight quotes."
         ) from None
     if (parent := table.pop("extends", None)) is None:
-        return table
+        return {"name": path.stem} | table
     others = {name: other for name, other in known.items() if other != path}
     if str(parent).lower() not in others:
         raise InputError(unknown_name(f"{kind} to extend", str(parent), others))

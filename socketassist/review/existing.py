@@ -14,8 +14,9 @@ from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import MM_PER_UNIT, Scan
 from socketassist.fitting.cleaning import ScanPieces
 from socketassist.geometry.alignment import Aligned, Surface, align, align_tips, tip_frame
-from socketassist.geometry.arrays import Array, norm, rms
+from socketassist.geometry.arrays import TINY, Array, norm, rms
 from socketassist.geometry.cavity import Cavity, cavities
+from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
@@ -24,7 +25,7 @@ from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
 from socketassist.socket import trimline
 from socketassist.socket.brim import along_shelf
 from socketassist.socket.checks import flagged
-from socketassist.socket.layout import Layout
+from socketassist.socket.layout import MAX_LINER_MM, Layout
 from socketassist.socket.measurement import Origin, Review
 from socketassist.socket.styles import Style, lay_out
 
@@ -32,6 +33,8 @@ _TUNED = "set on public and synthetic limbs with each other's sockets"
 OTHER_LIMB_MM = Figure(1.3, "derived", _TUNED)
 OTHER_LIMB_ALERT_MM = Figure(2.1, "derived", _TUNED)
 MIRROR_BETTER = Figure(1.5, "derived", _TUNED)
+LINER_MM = Figure(2.5, "assumed", "an even gap wider than socks fill is there for a liner")
+DETAIL_MM = 2.0  # what this blur takes off a surface is the skin's own, since no rectification is so fine
 CLOSE_MM = 0.35  # with so little mismatch, neither another pose nor the mirror image is worth trying
 CLEARLY_BETTER = 0.7  # of the cost
 SIZE_RATIO = 1.55  # a socket is no more than this much wider or narrower than its limb
@@ -62,7 +65,7 @@ def check_socket(
     progress("Finding the socket's inner surface", 0.1)
     mesh = ScanPieces.of(socket).mesh
     units, inner = _in_millimetres(cavities(mesh), socket, layout)
-    mesh, surface = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces), socket_target(layout)
+    mesh = Mesh(mesh.vertices * MM_PER_UNIT[units], mesh.faces)
 
     def charted_at(frame: Frame, bend: float = 0.0) -> ChartedSurface:
         return chart_surface(layout.base, bent(limb, Mesh(frame.to_local(mesh.vertices), mesh.faces), bend))
@@ -75,6 +78,10 @@ def check_socket(
 
     progress("Aligning the socket", 0.3)
     frame, charted = limb.frame, charted_at(limb.frame)
+    # It is aligned over the liner that it seems to be made for, and still measured by the one that was given.
+    given, room_mm = layout, _even_room_mm(layout, charted)
+    layout = Layout.of(limb, layout.template, liner_mm + room_mm) if room_mm else layout
+    surface = socket_target(layout)
     hand = np.sign(np.linalg.det(limb.frame.axes))
     here = refined(frame, 0.0, charted) if _overlays(layout, charted) else None
     best = here if here and here.mismatch_mm < CLOSE_MM else _best_pose(inner, surface, layout, hand)
@@ -95,10 +102,11 @@ def check_socket(
     mirrored = _best_pose(inner, surface, layout, -hand) if here.mismatch_mm > CLOSE_MM else None
     trim, found = _trimline(layout, charted, socket)
     matrix = tuple(map(tuple, frame.then(limb.frame.inverse).matrix.tolist()))
-    review = Review.of(layout, hc_smoothed(charted.chart), trim)
+    inside = hc_smoothed(charted.chart)
+    review = Review.of(_with_followed_detail(given, inside, trim), inside, trim)
     origin = Origin(units, realign or not overlays, here.mismatch_mm, found, matrix)
     review = flagged(replace(review, origin=origin))
-    doubts = _mismatch_flags(review, socket, here, best, mirrored)
+    doubts = [*_mismatch_flags(review, socket, here, best, mirrored), *_liner_flags(review, room_mm)]
     return replace(review, flags=ranked([*doubts, *posture_flags(limb, here.bend, "socket"), *review.flags]))
 
 
@@ -131,6 +139,35 @@ def _covered(layout: Layout, charted: ChartedSurface) -> float:
     lower = lower & (rings < trimline.usual(layout))
     lower[: cap // 2] = False  # a pin lock leaves a hole here
     return float(charted.seen[lower if lower.any() else np.s_[:cap]].mean())
+
+
+def _even_room_mm(layout: Layout, charted: ChartedSurface) -> float:
+    """The gap all round a socket that is in place, if it is as wide and as even as a liner's; otherwise 0."""
+    if _covered(layout, charted) < OVERLAY_COVERED:
+        return 0.0
+    below = charted.seen & (layout.base.heights < layout.datum_z)
+    low, gap, high = np.percentile(-layout.depth(charted.chart)[below], (25, 50, 75))
+    lined = LINER_MM.value < gap < MAX_LINER_MM - layout.liner_mm and high - low < gap
+    return round(float(gap), 1) if lined else 0.0
+
+
+def _liner_flags(review: Review, room_mm: float) -> Iterator[Flag]:
+    message = f"The socket stands about {room_mm:.0f} mm off the limb all round, as if made for a liner."
+    advice = f"If it is, check it again with a liner of {review.layout.liner_mm + room_mm:.0f} mm."
+    yield from over_limit(room_mm, LINER_MM, "liner_suggested", "warning", "socket", message, advice)
+
+
+def _with_followed_detail(layout: Layout, socket: Chart, trim: Array) -> Layout:
+    """Depths count from smoothed skin. If a socket copies the skin's detail, they count from that."""
+    detail = hc_smoothed(layout.limb.chart).radii - layout.skin.radii
+    below = np.arange(len(detail))[:, None] < trim - BRIM_MM / layout.skin.spacing[0]
+    skin, wall = (
+        ((field - layout.skin.blur(field, DETAIL_MM)) * layout.ray_cosine)[below]
+        for field in (detail, socket.radii - layout.base.radii)
+    )
+    if np.abs(skin).sum() < TINY or np.median(np.abs(wall - skin)) > np.median(np.abs(wall)):
+        return layout
+    return replace(layout, base=layout.base.with_radii(layout.base.radii + detail))
 
 
 def _overlays(layout: Layout, charted: ChartedSurface) -> bool:

@@ -13,7 +13,7 @@ from socketassist.geometry.chart import FOLD_SHARE, Chart
 from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket.layout import Layout
-from socketassist.socket.trimline import closed_spline, heights_of
+from socketassist.socket.trimline import closed_spline, heights_of, usual
 
 MAX_BULGE_MM = Figure(10.0, "assumed", "a shelf reaches up to this much further, to clear a bulge below it")
 WALL_BELOW_MM = (22.0, 40.0)  # below the trimline: the wall that a shelf stands out from
@@ -24,6 +24,8 @@ SLOPE_BLUR = np.radians(8)  # so that a corner of the trimline leaves no crease 
 FOLD_EASING_MM = 2.0
 # In a socket from elsewhere, a wall that leaves the limb faster than this, in mm per mm, is flaring.
 FLARING_SLOPE, SHELF_SLOPE = 0.3, 0.8
+CREASE_MM, CREASED_MM = 4.0, 0.5  # the blur that takes it out, wherever this much was cut off nearby
+USUAL_BRIM_MM = 3.0  # a brim within this of the template's, all the way round, is the template's
 LONGEST_FLARE = 2.0  # of the template's length
 SHELF_SEARCH_MM = 35.0  # above and below the template's trimline
 
@@ -67,7 +69,21 @@ def without_brim(layout: Layout, socket: Chart, trim: Array) -> Chart:
     on_limb = ((above < -length) & (slope < FLARING_SLOPE)) | (above < -LONGEST_FLARE * length) | (rings == 0)
     foot = _eased(np.max(rings * on_limb, axis=0).astype(float))
     held = _eased(curve_at(gap, foot))
-    return socket.with_radii(socket.radii - np.maximum(gap - held, 0) * smoothstep(rings - foot, 0, 2))
+    # A carve goes on under a shelf and past the edge. Elsewhere, a wall that returns to the skin is no flare.
+    carried = np.maximum(
+        _shelf_share(brim.shelf, len(trim)) if brim.shelf else 0, smoothstep(above, 0, length)
+    )
+    held = np.maximum(held, held * carried)
+    kept = gap - np.maximum(gap - held, 0) * smoothstep(rings - foot, 0, 2)
+    # A relief that runs on into the flare can only be told from it where the brim is the template's own.
+    under_usual = gap - build_up(layout, usual(layout))
+    if np.abs(under_usual - kept)[rings < np.minimum(trim, usual(layout)) - 1].max() < USUAL_BRIM_MM:
+        beyond = np.minimum(gap, _eased(curve_at(under_usual, trim - 2)))
+        return socket.with_radii(layout.base.radii + np.where(rings < trim - 2, under_usual, beyond))
+    # Where the flare was cut off there is a crease, which isn't the socket's.
+    creased = smoothstep(socket.blur(gap - kept, CREASE_MM), 0, CREASED_MM)
+    kept = kept + creased * (socket.blur(kept, CREASE_MM) - kept)
+    return socket.with_radii(layout.base.radii + kept)
 
 
 def along_shelf(shape: Chart, trim: Array, shelf: Shelf, size: float) -> Array:

@@ -11,7 +11,7 @@ from socketassist.core.edits import ZoneMove
 from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
-from socketassist.core.template import Template
+from socketassist.core.template import Place, Template
 from socketassist.geometry.arrays import TINY, Array, Value, bell, norm, smoothstep
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.sections import curve_at, ring_at, section, volume_below
@@ -25,6 +25,7 @@ MIN_RAY_COSINE = 0.5
 # A zone is flat out to this share of its size. Over bone it is wider, to allow for the landmark's error.
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
 TRIMMED = 0.4  # a zone is cut away if nothing within this share of its size is below the trimline
+UNSHAVED = (0.6, 1.3)  # of a bony zone's size: between these, fairing may again take from the limb
 COVERED = 0.05  # a zone whose share is nowhere above this lies wholly under others
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest share
 THIN_SHARE = Figure(0.7, "assumed", "thin cover takes this much less of the gross sizing")
@@ -136,7 +137,11 @@ class Layout(Value):
         relief = fairing.thin_relief(self.skin, self.tissue, finish, self.limb.size) * unclaimed
         bumps = fairing.bumps(self.skin, self.tissue, finish.fairing_mm)
         for name, zone in self.template.zones.items():
-            if zone.over_bone:  # a bump in its middle is the bone itself
+            if zone.over_bone:  # no bump near it is shaved
+                bumps = np.maximum(bumps, 0) * smoothstep(self.distances[name], *UNSHAVED) + np.minimum(
+                    bumps, 0
+                )
+            if zone.over_bone or zone.at == Place(landmark=zone.at.landmark):  # the shape there is anatomy
                 bumps = bumps * smoothstep(self.distances[name], FLAT_OVER_BONE / 2, 1)
         return bumps + relief
 

@@ -44,6 +44,8 @@ def _explains(review: Review, cause: Flag, effect: Flag) -> bool:
         return effect.code != "unusual_brim"
     if (cause.code, effect.code) in CAUSES:
         return cause.subject == effect.subject
+    if (cause.code, effect.code) == ("no_suspension", "brim_lowered"):
+        return cause.value == 0  # there is no grip at all, for want of height
     if (cause.code, effect.code) == ("zone_trimmed", "unusual_brim"):
         return cause.severity != "info"
     if (cause.code, cause.subject, effect.code) == ("sizing", "volume", "zone_depth"):

@@ -83,7 +83,7 @@ def error_mm(design, made):
     """The RMS distance, by area below the trimline, from a proposal to the review of the socket made."""
     layout = design.review.layout
     areas = node_areas(layout.base.points) * made.inside
-    gap = layout.depth(design.review.socket) - layout.depth(made.socket)
+    gap = layout.depth(design.review.body) - layout.depth(made.body)
     return float(np.sqrt(np.average(gap**2, weights=areas)))
 
 

@@ -23,8 +23,8 @@ def proposals(patients):
 
 def deepened(design, extra):
     layout = design.review.layout
-    socket = layout.surface(layout.depth(design.review.socket) + extra)
-    return Review.of(layout, socket, design.review.trim)
+    socket = layout.surface(layout.depth(design.review.body) + extra)
+    return Review.of(layout, socket, design.review.trim, socket)
 
 
 def test_fresh_patients_get_the_prosthetist_s_design(taught, habitual):
@@ -127,8 +127,9 @@ def test_the_mean_design_becomes_a_template(taught, habitual, limb, tmp_path):
         assert design.zones[name] == pytest.approx(planted, abs=0.8)
         assert design.template.zones[name].basis == "derived"
     assert "pressure_on_bone" not in codes(design)
-    with pytest.raises(sa.OutputError, match="earlier results"):
+    with pytest.raises(sa.OutputError) as refused:
         sa.write_template(taught, tmp_path / "ours.toml")
+    assert refused.value.code == "earlier_results"
 
 
 @given(st.integers(0, 10_000), st.sampled_from(ridge.PENALTIES[:-1]))

@@ -176,3 +176,18 @@ def test_a_review_never_replaces_a_design_s_report(design, tmp_path):
     with pytest.raises(sa.OutputError, match="holds a design"):
         sa.write_review(design.review, tmp_path, force=True)
     assert (tmp_path / "report.pdf").read_bytes() == before
+
+
+def test_a_limb_is_its_own_socket_up_to_its_pointed_tip(data):
+    scan = sa.load_scan(data / "real/marked-left.ply")
+    review = sa.check_socket(sa.fit_limb(scan, "transtibial", "left"), scan)
+    assert abs(review.depth[review.inside]).max() < 0.3
+
+
+def test_a_socket_with_room_all_round_stays_in_place_and_suggests_a_liner(known, limb):
+    roomy = sa.Scan(known.mesh.vertices + 7 * known.mesh.vertex_normals, known.mesh.faces, "mm")
+    review = sa.check_socket(limb, roomy)
+    assert not review.origin.realigned and "other_limb" not in codes(review)
+    assert next(flag.value for flag in review.flags if flag.code == "liner_suggested") == pytest.approx(
+        7, abs=0.3
+    )

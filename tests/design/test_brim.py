@@ -1,0 +1,105 @@
+"""The brim, the fairing and shapes that are opened as they are, measured with trimesh."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+
+import socketassist as sa
+from tests.support.limbs import codes
+
+
+def mesh_of(mesh):
+    return trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
+
+
+def back_at(design, heights):
+    """How far back the middle of the mould's back wall is, at heights above the tendon."""
+    limb, z = design.limb, design.limb.local("patellar_tendon")[2]
+    upright = trimesh.Trimesh(limb.frame.to_local(design.socket.vertices), design.socket.faces, process=False)
+    return np.array(
+        [trimesh.intersections.mesh_plane(upright, [0, 0, 1], [0, 0, z + h])[..., 1].max() for h in heights]
+    )
+
+
+def test_the_shelf_stands_behind_the_wall_and_is_not_measured(design):
+    shelf, *wall = back_at(design, [5, -25, -30, -35])
+    assert 15 < shelf - max(wall) < 27
+    without = design.set({"shelf": 0, "flare": -100})
+    assert back_at(without, [5]) < max(wall) + 3
+    assert (without.zones, without.review.sizing, without.girths) == (
+        design.zones,
+        design.review.sizing,
+        design.girths,
+    )
+
+
+def test_the_flare_varies_round_the_brim(design):
+    off = np.linalg.norm(design.trimline - design.set({"shelf": 0, "flare": -100}).trimline, axis=1)
+    front, lateral, back, medial = off[:: len(off) // 4]
+    assert 1.5 < min(medial, lateral) <= max(medial, lateral) < front < back / 3
+
+
+def test_a_high_back_wall_is_flagged_until_it_is_lowered_as_advised(design):
+    assert "flexion_limited" not in codes(design)
+    flag = next(flag for flag in design.set({"trimline_back": 25}).flags if flag.code == "flexion_limited")
+    lower = int(flag.advice.split(" by ")[1].split()[0])
+    assert flag.value < 85
+    assert "flexion_limited" not in codes(design.set({"trimline_back": 25 - 1.5 * lower}))
+
+
+@pytest.mark.parametrize("setting", [{}, {"shelf": 28, "flare": 100, "trimline_back": -12}])
+def test_a_check_gives_the_brim_no_flag(setting, design, limb):
+    design = design.set(setting)
+    shell = sa.make_shell(design).parts[0]
+    for mesh in (design.socket, shell.frame.place(shell.mesh)):
+        review = sa.check_socket(limb, sa.Scan(mesh.vertices, mesh.faces, "mm"), "ptb")
+        assert not [flag.message for flag in review.flags if flag.severity != "info"]
+        assert review.sizing == pytest.approx(dict(design.review.sizing), abs=1.5)
+
+
+def test_a_lump_in_the_flesh_is_faired_away(limb, design):
+    node = int(np.argmin(np.abs(limb.chart.heights[:, 76] + 95))), 76
+    lump = 2 * np.exp(-0.5 * (np.linalg.norm(limb.chart.points - limb.chart.points[node], axis=-1) / 9) ** 2)
+    lumpy = sa.propose_socket(replace(limb, chart=limb.chart.with_radii(limb.chart.radii + lump)), "ptb")
+    assert abs(lumpy.review.socket.radii[node] - design.review.socket.radii[node]) < 1
+
+
+def test_thinly_covered_bone_outside_every_zone_is_relieved(limb, design):
+    at = limb.chart.point_at(np.radians([-140]), np.array([-95.0]))[0]
+    spur = trimesh.creation.icosphere(2, 14)
+    inwards = (limb.chart.points[70].mean(0) - at) * [1, 1, 0]
+    bone = sa.Mesh(spur.vertices + at + 15 * inwards / np.linalg.norm(inwards), spur.faces)
+    thin = sa.propose_socket(replace(limb, local_bones={**limb.local_bones, "spur": bone}), "ptb")
+    gaps = [
+        trimesh.proximity.signed_distance(mesh_of(d.socket), [limb.frame.to_world(at)])[0]
+        for d in (design, thin)
+    ]
+    assert gaps[0] < 0 and gaps[1] > 0.4
+
+
+def test_the_end_of_the_fibula_is_relieved(design, limb):
+    end = limb.landmarks["distal_fibula"].position
+    assert trimesh.proximity.signed_distance(mesh_of(design.socket), [end])[0] == pytest.approx(2, abs=0.5)
+
+
+@pytest.mark.parametrize(("level", "scan"), [("limb", "known"), ("arm", "known_arm")])
+def test_a_shape_that_is_opened_as_it_is_stays_so_until_it_is_edited(level, scan, request, tmp_path):
+    limb, scan = request.getfixturevalue(level), request.getfixturevalue(scan)
+    design = sa.propose_socket(limb, as_is=True)
+    below = design.socket.vertices[:-2][design.review.inside.ravel()]
+    assert trimesh.proximity.closest_point(scan.mesh, below[::60])[1].max() < 0.1
+    assert not design.review.flags
+    sa.save_case(design.set({"distal_end": -2}), tmp_path / "a.socketcase")
+    opened = sa.load_case(tmp_path / "a.socketcase").design
+    assert opened.as_is and opened.zones["distal_end"] == pytest.approx(-2, abs=0.1)
+
+
+def test_a_real_mould_keeps_its_shape_and_is_trimmed_on_its_own_shelf(data):
+    scan = sa.load_scan(data / "real/ptb-socket.AOP")
+    design = sa.propose_socket(sa.fit_limb(scan, "transtibial"), as_is=True)
+    assert trimesh.proximity.closest_point(mesh_of(scan), design.trimline)[1].max() < 0.2
+    assert design.trimline[76, 2] == pytest.approx(127.5, abs=8)  # the file's own mid patellar tendon
+    assert "already_rectified" not in codes(design)
+    assert sa.make_shell(design).volume_ml > 0
