@@ -66,6 +66,7 @@ from .output.results.clinic import write_analysis as write_analysis
 from .output.results.clinic import write_template as write_template
 from .output.results.data import result as result
 from .output.results.files import write_design as write_design
+from .output.results.files import write_fitting_sheet as write_fitting_sheet
 from .output.results.files import write_report as write_report
 from .output.results.files import write_review as write_review
 from .output.results.models import write_samples as write_samples

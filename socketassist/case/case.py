@@ -14,6 +14,7 @@ from socketassist.core.patient import Patient
 from socketassist.design.proposal import Design
 from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.settings import Fabrication
+from socketassist.fitting.patient_checks import patient_flags
 from socketassist.geometry.arrays import Value
 
 MAX_NOTE = 20_000
@@ -88,6 +89,8 @@ class Case(Value):
         """With the details that are given, such as a weight, checked against the scan. No socket changes."""
         earlier = self.design.limb
         limb = replace(earlier, patient=earlier.patient.updated(details))
+        unchanged = [flag for flag in earlier.flags if flag.code != "patient_details"]
+        limb = replace(limb, flags=ranked([*unchanged, *patient_flags(limb)]))
         own, *others = (
             replace(version, design=_with_limb(version.design, limb))
             if version.design.limb is earlier

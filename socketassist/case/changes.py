@@ -1,6 +1,6 @@
 """One proposed change to a design, kept within what a revision may do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +42,16 @@ class Change:
 
     def described(self) -> str:
         """The change and its reason, in a sentence or two."""
-        return f"{self.label}: {self.before:z.3g} to {self.after:z.3g} {self.unit}. {self.reason}"
+        return next(described([self]))
+
+
+def described(changes: Iterable[Change]) -> Iterator[str]:
+    """One paragraph for each reason: the changes that it calls for, and then the reason."""
+    by_reason: dict[str, list[str]] = {}
+    for change in changes:
+        amount = f"{change.label}: {change.before:z.1f} to {change.after:z.1f} {change.unit}."
+        by_reason.setdefault(change.reason, []).append(amount)
+    return (" ".join([*amounts, reason]) for reason, amounts in by_reason.items())
 
 
 def stepped(
@@ -71,7 +80,7 @@ def stepped(
     elif isinstance(what, Site) and "bone" in what.names:
         high = 0
     wanted = before + step * (min(design.limb.size, 1) if unit == "mm" else 1)
-    after = round(float(np.clip(wanted, min(low, before), max(high, before))), 2)
+    after = float(np.clip(round(wanted, 1), min(low, before), max(high, before)))
     new_patch = what if isinstance(what, Site) and not control else None
     return Change(key, key, label, before, after, unit, reason, source, findings, site=new_patch)
 

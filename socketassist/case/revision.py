@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from socketassist.case.case import Case
-from socketassist.case.changes import MIN_STEP, Change, changed, stepped
+from socketassist.case.changes import MIN_STEP, Change, changed, described, stepped
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
 from socketassist.case.sites import Site, site_of
@@ -43,7 +43,7 @@ class Revision:
         chosen = self.chosen(take, leave)
         if not chosen:
             return self.case
-        return self.case.branch(changed(self.case.design, chosen), (change.described() for change in chosen))
+        return self.case.branch(changed(self.case.design, chosen), described(chosen))
 
 
 def revise(case: Case | Design, visit: FittingVisit | None = None) -> Revision:

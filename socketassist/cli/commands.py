@@ -40,6 +40,7 @@ def application() -> typer.Typer:
         with_setting_options(designing.export),
         with_setting_options(revising.revise),
         revising.versions,
+        revising.sheet,
         designing.demo,
         studio.studio,
     ):

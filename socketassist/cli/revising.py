@@ -1,6 +1,7 @@
 """The commands that carry a case from one fitting to the next."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -80,3 +81,18 @@ def versions(case: o.CaseFile, as_json: o.Json = False) -> None:
         print_line(", ".join([f"Version {version.number}", *map(str, filter(None, facts))]))
         for line in (*version.reasons, *(f"Fitting, {v.date}: {v.described()}." for v in version.visits)):
             print_wrapped(f"  {line}", indent=4)
+
+
+def sheet(
+    case: o.CaseFile, out: Annotated[Path, typer.Option(metavar="FILE", help="The PDF to write.")],
+    version: o.Version = None, paper: o.Paper = None, clinic: o.Clinic = None, logo: o.Logo = None,
+    force: o.Force = False,
+) -> None:  # fmt: skip
+    """Write a one-page fitting sheet, with the limb's outline to mark by pen."""
+    path = out if out.suffix.lower() == ".pdf" else out / "fitting-sheet.pdf"
+    if path.exists() and not force:
+        raise sa.OutputError(f"{path}: it exists. Replace it, or choose another name.", argument="force")
+    sa.write_fitting_sheet(
+        inputs.case(case, version), path, letterhead=inputs.letterhead(paper, clinic, logo)
+    )
+    print_line(f"Wrote {path}.", stderr=True)

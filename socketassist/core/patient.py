@@ -34,6 +34,7 @@ class Patient:
                     code="bad_patient_detail",
                     detail=detail,
                 )
+            object.__setattr__(self, detail, None if value is None else float(value))  # NumPy's, too
         if self.sex not in (None, "male", "female"):
             raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
 

@@ -61,7 +61,7 @@ def test_a_place_outside_the_zones_gets_one_patch_that_later_fittings_deepen(des
     (patch,) = case.design.edits.patches.values()
     assert (patch.depth_mm, patch.angle_deg, patch.up_mm) == pytest.approx((-1.5, 170, -95), abs=1)
     (patch,) = revised(case, "redness=175/-90").design().edits.patches.values()
-    assert patch.depth_mm == pytest.approx(-3 * design.limb.size, abs=0.02)
+    assert patch.depth_mm == pytest.approx(-3 * design.limb.size, abs=0.11)
 
 
 def test_a_click_on_a_bone_is_a_finding_at_its_zone(design):

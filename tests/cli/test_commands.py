@@ -44,7 +44,12 @@ def test_design_writes_everything_and_replaces_it_only_when_forced(scan_file, kn
     assert result["socket"]["volume_change_percent"] == pytest.approx(-3.1, abs=1)
     assert result["landmarks"]["fibular_head"]["source"] == "marked"
     files = "socket.stl limb.stl bones.stl shell.stl shell.3mf socket.aop preview.glb trimline.obj report.pdf"
-    assert {path.name for path in out.glob("[!.]*")} == {*files.split(), "design.socketcase", "result.json"}
+    assert {path.name for path in out.glob("[!.]*")} == {
+        *files.split(),
+        "socket_upright.stl",
+        "design.socketcase",
+        "result.json",
+    }
     assert all(trimesh.load(out / name).is_volume for name in ("socket.stl", "limb.stl", "bones.stl"))
 
     refused = run("design", scan_file, *LIMB, "--out", out)

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import socketassist as sa
+from socketassist.output.pictures import sections
 from socketassist.output.pictures import surfaces as pictures
 
 
@@ -80,7 +81,7 @@ def test_page_one_holds_every_alert_and_a_place_to_sign(paper, size, design, tmp
         flag.message in (text[0] if flag.severity == "alert" else " ".join(text))
         for flag in case.design.flags
     )
-    assert all(words in text[0] for words in ("A clinic & Co", "Signature", "Recommended style"))
+    assert all(words in text[0] for words in ("A clinic & Co", "Signature", "Don't make this socket yet"))
     assert all(words in " ".join(text) for words in ("word end", "said done"))
     for page in pypdfium2.PdfDocument(tmp_path / "report.pdf"):
         assert page.get_size() == pytest.approx(size, abs=0.5)
@@ -115,3 +116,46 @@ def test_a_logo_that_is_no_picture_is_refused(design, tmp_path):
     (tmp_path / "logo.png").write_text("text")
     with pytest.raises(sa.InputError, match="logo"):
         pages(design, tmp_path, letterhead=sa.Letterhead(logo=tmp_path / "logo.png"))
+
+
+def test_page_one_has_the_shell_the_edits_the_settings_and_only_what_needs_action(design, tmp_path):
+    edited = design.set({"volume": -1, "popliteal": 7.8})
+    case = sa.Case(edited, sa.Fabrication(wall_mm=7, vents=True))
+    first, *rest = pages(case, tmp_path)
+    for words in ("Shell, lateral", "Volume changed by -1 %", "Wall: 7 mm", "Vents: yes", "version 1"):
+        assert words in first
+    minor = [flag.message for flag in case.flags if flag.severity == "info"]
+    assert minor and all(message not in first and message in " ".join(rest) for message in minor)
+    assert not {"SD", "R²", "Percentile"} & set(first.replace(".", " ").split())
+
+
+def test_the_report_has_the_load_with_its_caveat_and_the_history(design, tmp_path):
+    case = sa.Case(design).with_patient(sa.Patient(weight_kg=80))
+    case = sa.revise(
+        case, sa.FittingVisit(findings=["pain=fibular_head"], comfort=4, note="<b> & co")
+    ).apply()
+    text = " ".join(pages(case, tmp_path))
+    for words in (
+        "at 80 kg",
+        "hasn't been compared with measured",
+        "Comfort 4 of 10",
+        "<b> & co",
+        "Version 2",
+    ):
+        assert words in text
+
+
+def test_the_side_section_follows_the_tibia_to_its_end(limb):
+    tibia = limb.local_bones["tibia"]
+    varus = sa.Mesh(tibia.vertices - np.outer(tibia.vertices[:, 2], [0.15, 0, 0]), tibia.faces)
+    side, _ = sections.lengthwise({"bones": varus}, replace(limb, local_bones={"tibia": varus}))
+    assert side.lines["bones"][..., 1].min() == pytest.approx(tibia.vertices[:, 2].min(), abs=3)
+
+
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_the_fitting_sheet_is_one_page(paper, design, arm, tmp_path):
+    for subject in (design, sa.propose_socket(replace(arm, patient=sa.Patient("word " * 1000)))):
+        sa.write_fitting_sheet(subject, tmp_path / "a.pdf", letterhead=sa.Letterhead(paper, "A clinic"))
+        (page,) = pypdfium2.PdfDocument(tmp_path / "a.pdf")
+        text = page.get_textpage().get_text_range()
+        assert all(words in text for words in ("Comfort", "Pistoning", "Posterior", subject.limb.level.name))

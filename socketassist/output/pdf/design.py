@@ -1,71 +1,103 @@
-"""The fit report of a design."""
+"""The fit report of a design: what to act on first, then the socket, the limb, and the statistics last."""
 
 from collections.abc import Iterator
 
-from reportlab.platypus import Flowable, Spacer
+from reportlab.platypus import Flowable
 
 from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture
 from socketassist.core.level import spoken
 from socketassist.design.proposal import Design
 from socketassist.output.letterhead import Letterhead
-from socketassist.output.pdf import figures, front, tables
+from socketassist.output.pdf import fabrication, front, history, load, tables
 from socketassist.output.pdf import sections as parts
 from socketassist.output.pdf.document import WIDTH, pdf_bytes
-from socketassist.output.pdf.text import CELL, HEADING, SMALL, heading, paragraph
-from socketassist.output.pictures import sections
-from socketassist.output.pictures import surfaces as pictures
+from socketassist.output.pdf.text import CELL, HEADING, heading, paragraph
+from socketassist.output.pictures import sections, shells
 
 TITLE = "Socket fit report"
+MAX_EDITS_IN_FRONT = 8  # more would crowd the flags off the first page
 
 
-def report_bytes(case: Case, made: Manufacture, letterhead: Letterhead) -> bytes:
+def report_bytes(built: Manufacture, letterhead: Letterhead) -> bytes:
     """The PDF of a design."""
-    return pdf_bytes(TITLE, _story(case, made, letterhead), letterhead)
+    return pdf_bytes(TITLE, _story(built, letterhead), letterhead)
 
 
-def _story(case: Case, made: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
-    design, review = case.design, case.design.review
-    yield from front.first_page(TITLE, list(_summary(case)), made.flags, letterhead, case.acknowledged)
+def _story(built: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
+    case, design, review = built.case, built.case.design, built.case.design.review
+    edits = list(design.edits.described())
+    yield from front.first_page(
+        TITLE, list(_summary(built, edits)), built.flags, letterhead, case.acknowledged, _verdict(built)
+    )
     yield from parts.rectification(review, design.edits.depths)
+    yield from parts.girths(review)
+    if len(edits) > MAX_EDITS_IN_FRONT or not all(map(tables.is_short, edits)):
+        yield from (*heading("All edits", 60), *(paragraph(line, CELL) for line in edits))
+    yield from history.versions(case)
+    if built.load:
+        yield from load.estimate(built.load)
+    yield from fabrication.details(built)
     yield from parts.cuts(design.limb, sections.bodies(review))
     yield from parts.tissue(review)
     yield from parts.anatomy(design.limb)
+    yield from front.long_texts(design.limb, _notes(built))
+    yield from front.for_information(built.flags, case.acknowledged)
+    yield from _style(design)
+    yield from parts.descriptors(review)
     yield from _similar(design)
-    yield from heading("The prosthetist's edits", 60)
-    yield from (
-        paragraph(line, CELL)
-        for line in list(design.edits.described()) or ["None: this is the first proposal."]
+    yield from parts.sources(review, built.flags)
+
+
+def _summary(built: Manufacture, edits: list[str]) -> Iterator[Flowable]:
+    case, design = built.case, built.case.design
+    rows = [("Socket", _socket_line(case)), front.liner(design.liner_mm)]
+    yield front.facts(design.limb, *rows, *[("Note", tables.shortened(case.note))] * bool(case.note.strip()))
+    views = shells.shell_views(built.shell, parts.VIEW_PIXELS) if built.shell else {}
+    yield from parts.socket_views(design.review, views)
+    shown = [tables.shortened(line) for line in edits[:MAX_EDITS_IN_FRONT]]
+    shown += [f"And {len(edits) - len(shown)} more: see All edits."] * (len(edits) > len(shown))
+    lines = [paragraph(line, CELL) for line in shown or ["None: this is the first proposal."]]
+    yield tables.columns(
+        [paragraph("Edits", HEADING), *lines],
+        [paragraph("Fabrication", HEADING), *(paragraph(line, CELL) for line in fabrication.summary(built))],
+        width=WIDTH,
     )
-    yield from _fabrication(made)
+
+
+def _socket_line(case: Case) -> str:
+    design, advice = case.design, case.design.plan.precedent
+    words = [design.template.title, "as learned from the clinic's library" * bool(advice and advice.used)]
+    words += [f"{design.suspension} suspension" * bool(design.suspension)]
+    words += [f"version {case.number}" + " (accepted)" * case.accepted]
+    return ", ".join(filter(None, words))
+
+
+def _verdict(built: Manufacture) -> str:
+    if not built.open_alerts:
+        return ""
+    return "Don't make this socket yet. Its files for printers and carvers are held back by an alert."
+
+
+def _notes(built: Manufacture) -> dict[str, str]:
+    case = built.case
     notes = {"Note on the case": case.note} if case.note.strip() else {}
-    notes |= {
+    return notes | {
         f"On the flag: {flag.message}": note
-        for flag in made.flags
+        for flag in built.flags
         if not tables.is_short(note := case.acknowledged.get(flag.key, ""))
     }
-    yield from front.long_texts(design.limb, notes)
-    yield from parts.sources(review, made.flags)
 
 
-def _summary(case: Case) -> Iterator[Flowable]:
-    design, advice, precedent = case.design, case.design.recommendation, case.design.plan.precedent
-    style = design.template.title + (
-        ", as learned from the clinic's library" if precedent and precedent.used else ""
-    )
-    rows = [("Socket", style + (", edited" if design.edits else "")), front.liner(design.liner_mm)]
-    yield front.facts(design.limb, *rows, *[("Note", tables.shortened(case.note))] * bool(case.note.strip()))
-    yield from parts.socket_views(design.review)
-    yield paragraph(f"Recommended style: {_named(advice.template)}", HEADING)
+def _style(design: Design) -> Iterator[Flowable]:
+    advice, library = design.recommendation, design.plan.precedent
+    yield from heading(f"Recommended style: {_named(advice.template)}", 80)
     leaning = " and ".join(f"{share:.0%} {_named(name)}" for name, share in advice.leaning.items())
     lines = [f"This limb leans {leaning}."] * (len(advice.leaning) > 1)
-    lines += ["This design uses the template that was asked for instead."] * (
-        advice.template != design.template.name
-    )
-    yield from (
-        paragraph(line, CELL)
-        for line in (*lines, *advice.reasons, *([precedent.reason] if precedent else ()))
-    )
+    if advice.template != design.template.name:
+        lines.append("This design uses the template that was asked for, or that its suspension needs.")
+    lines += [*advice.reasons, *([library.reason] if library else ())]
+    yield from (paragraph(line, CELL) for line in lines)
 
 
 def _named(style: str) -> str:
@@ -73,7 +105,7 @@ def _named(style: str) -> str:
 
 
 def _similar(design: Design) -> Iterator[Flowable]:
-    limb, precedent = design.limb, design.plan.precedent
+    limb, library = design.limb, design.plan.precedent
     yield from heading(
         f"Among the {'synthetic ' * limb.synthetic_model}limbs of the model '{limb.model}'", 90
     )
@@ -81,69 +113,19 @@ def _similar(design: Design) -> Iterator[Flowable]:
         paragraph(f"{mode.words} (mode {mode.mode}, {mode.variance_percent:.0f} % of the variance).", CELL)
         for mode in limb.modes
     )
-    if not precedent or not precedent.similar:
+    if not library or not library.similar:
         yield from (*heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
         return
-    yield from heading(f"Most similar limbs in the {'synthetic ' * precedent.synthetic}clinic's library", 260)
-    views = {
-        str(number): pictures.painted_view(
-            pictures.painted_cup(past.socket, past.depth, past.trim, 40), 20, (200, 240), limb.side
-        )
-        for number, past in enumerate(precedent.similar, 1)
-    }
-    yield figures.views(views, {}, WIDTH * min(len(views) / 5, 1))
+    yield from heading(f"Most similar limbs in the {'synthetic ' * library.synthetic}clinic's library", 130)
     rows = [
         (
-            f"{number}. {tables.shortened(past.id)}",
+            tables.shortened(past.id),
             f"{past.distance:.1f} mm",
             f"{past.measures['length_mm']:.0f} mm",
             tables.shortened(past.style),
             "" if past.comfort is None else f"{past.comfort:g} of 10",
         )
-        for number, past in enumerate(precedent.similar, 1)
+        for past in library.similar
     ]
-    yield tables.table(
-        ("Case", "Skin distance (RMS)", "Length", "Style", "Comfort"),
-        rows,
-        (0.3, 0.2, 0.15, 0.2, 0.15),
-        WIDTH,
-    )
-
-
-def _fabrication(made: Manufacture) -> Iterator[Flowable]:
-    yield from heading("Fabrication", 170)
-    rows = [(f"No {name}", reason) for name, reason in made.failures.items()]
-    if shell := made.shell:
-        plan = shell.specification
-        openings = [f"a valve port at {plan.valve_angle_deg:g}°"] * bool(plan.valve) + [
-            f"{shell.vents} vents"
-        ] * bool(shell.vents)
-        rows[:0] = [
-            (
-                "Wall",
-                f"{plan.wall_mm:g} mm, and {shell.least_wall_mm:.1f} mm at its thinnest; the brim flares "
-                f"by {plan.flare_mm:g} mm",
-            ),
-            ("Fitting", " and ".join([plan.fitting.title, *openings])),
-            (
-                "Bench alignment",
-                f"{plan.flexion_deg:g}° of flexion and {plan.contracture_deg:g}° for contracture, "
-                f"{plan.adduction_deg:g}° of adduction; the fitting {plan.anterior_mm:g} mm forward and "
-                f"{plan.lateral_mm:g} mm lateral",
-            ),
-            (
-                "Size",
-                "{:.0f} by {:.0f} by {:.0f} mm".format(*shell.size_mm)
-                + f", {shell.mass_g:.0f} g if solid at {plan.density_g_ml:g} g/ml",
-            ),
-            (
-                "Build height",
-                f"{shell.build_height_mm:.0f} mm from the fitting's face to the inside of the socket",
-            ),
-            ("Overhang", f"{shell.overhang_mm2 / 100:.0f} cm² may need support in printing"),
-            ("Undercut", f"{shell.undercut_mm:.0f} mm narrower than the limb that has to pass it"),
-        ]
-    yield from (tables.table((), rows, (0.17, 0.83), WIDTH), Spacer(0, 3))
-    yield paragraph(
-        "No claim of strength is made: there is no standard for sockets alone. Test what you print.", SMALL
-    )
+    header = ("Case", "Skin distance (RMS)", "Length", "Style", "Comfort")
+    yield tables.table(header, rows, (0.3, 0.2, 0.15, 0.2, 0.15), WIDTH)

@@ -1,7 +1,6 @@
 """The report's figures: pictures with vector labels, and values drawn against their ranges."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,6 +48,16 @@ def _caption(canvas: Any, x: float, y: float, text: str) -> None:
     canvas.drawCentredString(x, y, text)
 
 
+def _line(canvas: Any, line: Array | None, corner: tuple[float, float], size: tuple[float, float]) -> None:
+    """A picture's line, which breaks at each NaN."""
+    if line is not None:
+        points = (line * [1, -1] + [0, 1]) * size + corner
+        segments = np.hstack([points[:-1], points[1:]])
+        canvas.setStrokeColor(INK)
+        canvas.setLineWidth(0.9)
+        canvas.lines(segments[np.isfinite(segments).all(1)].round(2).tolist())
+
+
 def _badge(canvas: Any, x: float, y: float, label: str) -> None:
     """A landmark's letter, dark, or a zone's number, light."""
     ground, figure = (INK, white) if label.isalpha() else (white, INK)
@@ -71,6 +80,7 @@ def views(pictures: Mapping[str, Picture], labels: Mapping[str, str], width: flo
         for index, (caption, picture) in enumerate(pictures.items()):
             _image(canvas, picture.pixels, index * each, CAPTION, each, height)
             _caption(canvas, (index + 0.5) * each, 3, caption)
+            _line(canvas, picture.line, (index * each, CAPTION), (each, height))
             for name, (x, y) in picture.marks.items():
                 _badge(canvas, (index + x) * each, CAPTION + (1 - y) * height, labels[name])
 
@@ -86,10 +96,7 @@ def unwrapped(
         _image(canvas, picture.pixels, 0, CAPTION, width, height)
         canvas.setStrokeColor(RULE)
         canvas.rect(0, CAPTION, width, height)
-        if picture.line is not None:
-            line = (picture.line * [width, -height] + [0, CAPTION + height]).tolist()
-            canvas.setStrokeColor(INK)
-            canvas.lines([(*a, *b) for a, b in pairwise(line)])
+        _line(canvas, picture.line, (0, CAPTION), (width, height))
         places = np.linspace(0, width, len(captions)).clip(16, width - 16)
         for x, caption in zip(places, captions, strict=True):
             _caption(canvas, x, 3, caption)
@@ -160,15 +167,37 @@ def sections(cuts: Sequence[PlaneSection], width: float, height: float) -> Flowa
 
 def signature(width: float) -> Flowable:
     """Lines for a name, a signature and a date."""
+    return blanks(("Prosthetist", "Signature", "Date"), width)
+
+
+def blanks(labels: Sequence[str], width: float, height: float = 40) -> Flowable:
+    """Lines to write on, side by side, each with its label under it."""
+    gap = 14
+    each = (width + gap) / len(labels)
 
     def draw(canvas: Any) -> None:
         canvas.setStrokeColor(FAINT)
         canvas.setLineWidth(0.5)
-        for start, stop, label in ((0, 0.38, "Prosthetist"), (0.41, 0.79, "Signature"), (0.82, 1, "Date")):
-            canvas.line(start * width, 11, stop * width, 11)
-            _caption(canvas, (start + stop) / 2 * width, 2, label)
+        for index, label in enumerate(labels):
+            canvas.line(index * each, 11, (index + 1) * each - gap, 11)
+            _caption(canvas, (index + 0.5) * each - gap / 2, 2, label)
 
-    return Drawn(width, 40, draw)
+    return Drawn(width, height, draw)
+
+
+def boxes(labels: Iterable[str], width: float) -> Flowable:
+    """Boxes to tick, side by side, each with its label under it."""
+    names = list(labels)
+
+    def draw(canvas: Any) -> None:
+        canvas.setStrokeColor(INK)
+        canvas.setLineWidth(0.6)
+        for index, label in enumerate(names):
+            middle = (index + 0.5) * width / len(names)
+            canvas.rect(middle - 6, 12, 12, 12)
+            _caption(canvas, middle, 2, label)
+
+    return Drawn(width, 27, draw)
 
 
 def against_range(value: float, usual: tuple[float, float], width: float) -> Flowable:

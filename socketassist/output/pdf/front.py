@@ -39,12 +39,21 @@ def first_page(
     flags: Sequence[Flag],
     letterhead: Letterhead,
     notes: Mapping[str, str] | None = None,
+    verdict: str = "",
 ) -> Iterator[Flowable]:
-    """Flags that don't fit are listed briefly, and follow in full. Every alert is on the page."""
-    top, sign = [masthead(title, letterhead), *body, paragraph("Flags", HEADING)], figures.signature(WIDTH)
+    """With the alerts and the warnings, under a `verdict` if there is one. For the rest, `for_information`.
+
+    Flags that don't fit are listed briefly, and follow in full. Every alert is on the page.
+    """
+    flags = [flag for flag in flags if flag.severity != "info"]
+    top, sign = (
+        [masthead(title, letterhead), *body, paragraph("To act on", HEADING)],
+        figures.signature(WIDTH),
+    )
+    top += [paragraph(verdict, STRONG)] * bool(verdict)
     room = page_height(letterhead) - sign.height - 4
     left = room - sum(map(_height, top))
-    nothing = "None: nothing that was checked is out of range."
+    nothing = "Nothing: there is no alert and no warning."
     shown = [tables.flags(flags, WIDTH, notes) if flags else paragraph(nothing)]
     if overflows := _height(shown[0]) > left:
         for count in range(len(flags), max(sum(flag.severity == "alert" for flag in flags), 1) - 1, -1):
@@ -58,7 +67,13 @@ def first_page(
     gap = max(left - sum(map(_height, shown)), 0)
     yield from (KeepInFrame(WIDTH, room, [*top, *shown, Spacer(0, gap)], mode="shrink"), sign, PageBreak())
     if overflows:
-        yield from (paragraph("All flags", HEADING), tables.flags(flags, WIDTH, notes))
+        yield from (paragraph("All alerts and warnings", HEADING), tables.flags(flags, WIDTH, notes))
+
+
+def for_information(flags: Sequence[Flag], notes: Mapping[str, str] | None = None) -> Iterator[Flowable]:
+    """The flags that need no action."""
+    if minor := [flag for flag in flags if flag.severity == "info"]:
+        yield from (*heading("For information"), tables.flags(minor, WIDTH, notes))
 
 
 def _height(part: Flowable) -> float:

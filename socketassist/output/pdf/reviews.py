@@ -60,6 +60,7 @@ def _check(sockets: Sequence[Ranked], letterhead: Letterhead) -> Iterator[Flowab
         yield from _details(socket.review)
     yield from parts.anatomy(limb)
     yield from front.long_texts(limb, {})
+    yield from front.for_information([*limb.flags, *best.review.flags])
     yield from parts.sources(best.review, [flag for socket in sockets for flag in socket.review.flags])
 
 
@@ -92,6 +93,8 @@ def _ranking(sockets: Sequence[Ranked]) -> Flowable:
 
 def _details(review: Review) -> Iterator[Flowable]:
     yield from parts.rectification(review)
+    yield from parts.girths(review)
+    yield from parts.descriptors(review)
     yield from parts.cuts(review.limb, sections.bodies(review))
 
 
@@ -132,6 +135,7 @@ def _comparison(change: Comparison, letterhead: Letterhead) -> Iterator[Flowable
             SMALL,
         ),
     ]
+    body += front.for_information(change.flags)  # how the limb has changed is what this report is for
     yield from front.first_page(COMPARISON, body, change.flags, letterhead)
     yield from heading("Map of the change", 320)
     picture = pictures.field_map(limb, change.shrinkage, colours.depth_colours, top, {})

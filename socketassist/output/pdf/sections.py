@@ -13,7 +13,7 @@ from socketassist.output.pdf.document import WIDTH
 from socketassist.output.pdf.text import SMALL, heading, paragraph
 from socketassist.output.pictures import colours, sections
 from socketassist.output.pictures import surfaces as pictures
-from socketassist.output.pictures.surfaces import labels
+from socketassist.output.pictures.surfaces import Picture, labels
 from socketassist.socket.measurement import Review
 
 VIEW_PIXELS = (300, 420)
@@ -25,18 +25,23 @@ def letters(limb: Limb) -> str:
     return ", ".join(f"{letter} {spoken(name)}" for name, letter in labels(limb).items())
 
 
-def socket_views(review: Review) -> Iterator[Flowable]:
-    """The socket from four sides, coloured by depth."""
-    body = pictures.trimmed_socket(review)
+def socket_views(review: Review, beside: Mapping[str, Picture] | None = None) -> Iterator[Flowable]:
+    """The socket coloured by depth: from four sides or, after the pictures `beside` it, from two."""
+    body = pictures.trimmed_socket(review, 70)
+    angles = {"Mould, anterior": 0, "Mould, posterior": 180} if beside else pictures.VIEWS
     views = {
         name: pictures.painted_view(body, angle, VIEW_PIXELS, review.limb.side)
-        for name, angle in pictures.VIEWS.items()
+        for name, angle in angles.items()
     }
-    yield from (Spacer(0, 4), figures.views(views, {}, WIDTH), figures.colour_scale(WIDTH))
+    yield from (
+        Spacer(0, 4),
+        figures.views({**(beside or {}), **views}, {}, WIDTH),
+        figures.colour_scale(WIDTH),
+    )
 
 
 def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowable]:
-    """The unwrapped map and the tables of zones and descriptors. `edited` zones are marked."""
+    """The unwrapped map and the table of zones. `edited` zones are marked."""
     limb, template = review.limb, review.layout.template
     names = labels(limb, template.zones)
     yield from heading("Rectification map", 340)
@@ -56,6 +61,16 @@ def rectification(review: Review, edited: Iterable[str] = ()) -> Iterator[Flowab
         "place and size is assumed.",
         SMALL,
     )
+
+
+def girths(review: Review) -> Iterator[Flowable]:
+    """The table of girths and widths."""
+    yield from heading(f"Girths and widths in mm, below the {spoken(review.limb.level.datum)}", 150)
+    yield tables.girths(review, WIDTH)
+
+
+def descriptors(review: Review) -> Iterator[Flowable]:
+    """The socket against the level's regressions, where it has any."""
     if review.descriptors:
         yield from heading("Descriptors up to the top of the brim, against the regressions", 290)
         yield from (tables.descriptors(review, WIDTH), Spacer(0, 3))
@@ -103,7 +118,7 @@ def anatomy(limb: Limb) -> Iterator[Flowable]:
     yield from heading("Limb", 330)
     views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
     yield figures.views(views, labels(limb), WIDTH)
-    if bones := limb.bone_estimate:
+    if (bones := limb.bone_estimate) and limb.local_bones:
         yield paragraph(
             f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by the model "
             f"'{bones.model}', made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They "

@@ -16,6 +16,7 @@ from socketassist.socket.checks import usual_sizing
 from socketassist.socket.descriptors import Descriptor
 from socketassist.socket.measurement import Review
 
+GIRTH_COLUMNS = {"": "Girth", "_ap": "AP", "_ml": "ML"}
 SHORT_TEXT = 160  # characters: two lines of a cell
 RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)  # of the width: label, value, range, bar and evidence
 
@@ -45,6 +46,24 @@ def table(
     return Table(head + cells, widths, style=style, repeatRows=len(head), splitInRow=split)
 
 
+def columns(*stacks: Sequence[Flowable], width: float) -> Flowable:
+    """Stacks of flowables side by side, with no rules."""
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
+    return Table([[list(stack) for stack in stacks]], [width / len(stacks)] * len(stacks), style=style)
+
+
+def girths(review: Review, width: float) -> Flowable:
+    """Girths and widths of the limb, by tape and of the socket."""
+    taped = any(row.tape_mm or row.tape_ap_mm or row.tape_ml_mm for row in review.girths)
+    whose = ("limb", "tape", "socket") if taped else ("limb", "socket")
+    keys = {f"{who}{part}_mm": f"{name}, {who}" for part, name in GIRTH_COLUMNS.items() for who in whose}
+    rows = [
+        [f"{row.below_mm:z.0f}", *(f"{mm:.0f}" if (mm := getattr(row, key)) else "" for key in keys)]
+        for row in review.girths
+    ]
+    return table(("Below", *keys.values()), rows, [1 / (len(keys) + 1)] * (len(keys) + 1), width)
+
+
 def _ranged(
     label: str, value: float, unit: str, usual: tuple[float, float], source: str, width: float
 ) -> list[Any]:
@@ -57,7 +76,7 @@ def _ranged(
 def flags(
     found: Iterable[Flag], width: float, notes: Mapping[str, str] | None = None, *, brief: bool = False
 ) -> Flowable:
-    """`brief` leaves out the advice and the evidence."""
+    """`brief` leaves out the advice. The evidence is under Sources."""
 
     def row(flag: Flag) -> list[Any]:
         note = (notes or {}).get(flag.key)
@@ -68,10 +87,8 @@ def flags(
         severity = paragraph(flag.severity.capitalize(), coloured)
         if brief:
             return [severity, f"{flag.message} {acknowledged}"]
-        lines = [
-            paragraph(f"{flag.message} {flag.advice}", CELL),
-            paragraph(f"Evidence, {flag.source}", SMALL),
-        ]
+        code = f" [{flag.code}]" * (flag.severity == "alert")
+        lines = [paragraph(f"{flag.message} {flag.advice}{code}", CELL)]
         return [severity, lines + [paragraph(acknowledged, STRONG)] * bool(acknowledged)]
 
     return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
@@ -165,7 +182,11 @@ def scan_quality(limb: Limb, width: float) -> Flowable:
     how = {"given": "as given", "file": "as the file states", "inferred": "inferred from the limb's size"}
     smoothing = f"smoothed over {scan.smoothing_mm:.1f} mm" if scan.smoothing_mm else "not smoothed"
     rows = [
-        ("Units", f"{scan.units}, {how[scan.units_source]}"),
+        (
+            "Units",
+            f"{scan.units}, {how[scan.units_source]}"
+            + f", times {scan.tape_scale:.3g} to agree with the tape" * (scan.tape_scale != 1),
+        ),
         (
             "Removed",
             f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), "

@@ -1,5 +1,7 @@
 """Red for a carve and blue for a relief: a scale that readers with colour blindness can follow too."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from socketassist.geometry.arrays import Array
@@ -8,6 +10,8 @@ from socketassist.geometry.spine import interpolate
 SCALE_MM, THICK_MM = 8.0, 40.0
 SKIN = np.array([0.87, 0.80, 0.74])
 BONE = np.array([0.97, 0.95, 0.86])
+RIGID, FLEXIBLE = np.array([0.8, 0.84, 0.88]), np.array([0.55, 0.78, 0.72])
+PRESSURE_TOPS_KPA = (40.0, 160.0, 320.0)  # an arm's, a leg's, and an overloaded leg's
 INK = np.array([0.13, 0.16, 0.2])
 _STOPS = np.array(
     [(0.1, 0.3, 0.62), (0.42, 0.66, 0.84), (0.96, 0.96, 0.95), (0.95, 0.58, 0.44), (0.66, 0.08, 0.14)]
@@ -24,3 +28,14 @@ def tissue_colours(thickness_mm: Array) -> Array:
         [(0.25, 0.05, 0.35), (0.6, 0.25, 0.5), (0.93, 0.6, 0.4), (0.99, 0.9, 0.65), (1, 0.99, 0.94)]
     )
     return interpolate(thickness_mm, THICK_MM * np.array([0, 0.15, 0.35, 0.65, 1]), stops)
+
+
+def pressure_top_kpa(peaks_kpa: Iterable[float]) -> float:
+    """The top of the scale. It comes from few values, so that an edit seldom changes what a colour means."""
+    peak = max(peaks_kpa, default=0)
+    return next((top for top in PRESSURE_TOPS_KPA if peak < 1.25 * top), PRESSURE_TOPS_KPA[-1])
+
+
+def pressure_palette(top_kpa: float) -> Callable[[Array], Array]:
+    """Dark where the pressure is high."""
+    return lambda kpa: tissue_colours(THICK_MM * (1 - np.asarray(kpa) / top_kpa))

@@ -33,10 +33,18 @@ def trimmed_socket(review: Review, rings: int = SOCKET_RINGS, stride: int = 1) -
     return painted_cup(review.socket.points, review.depth, review.trim, rings, stride)
 
 
-def painted_cup(points: Array, depth: Array, trim: Array, rings: int, stride: int = 1) -> tuple[Mesh, Array]:
+def painted_cup(
+    points: Array,
+    field: Array,
+    trim: Array,
+    rings: int,
+    stride: int = 1,
+    palette: Callable[[Array], Array] = colours.depth_colours,
+) -> tuple[Mesh, Array]:
+    """A grid cut at `trim` and resampled to this many rings, and its vertices' colours by a field on it."""
     ring = np.append(np.linspace(0, 0.993, rings - 2), [0.995, 1])[:, None] * trim[::stride]
     spoke = np.arange(0, len(trim), stride, dtype=float)[None]
-    paint = colours.depth_colours(grid.look_up(depth, ring, spoke))
+    paint = palette(grid.look_up(field, ring, spoke))
     paint[-2:] = colours.INK
     return grid.grid_mesh(grid.look_up(points, ring, spoke), open_top=True), np.vstack(
         [paint.reshape(-1, 3), paint[0, 0]]
@@ -53,21 +61,34 @@ def socket_view(review: Review, angle_deg: float, size: tuple[int, int]) -> Pict
 
 
 def limb_view(limb: Limb, angle_deg: float, size: tuple[int, int]) -> Picture:
-    """The estimated bones through the skin, with the landmarks that face the viewer."""
-    skin = grid.grid_mesh(limb.chart.points[::2, ::2], open_top=True)
+    """The limb with the landmarks that face the viewer: in the scan's colours, or with its bones showing."""
+    stride, paint = 2, colours.SKIN
+    if limb.colours is not None:  # a pen's line is about one node wide
+        stride, paint = 1, np.vstack([limb.colours.reshape(-1, 3), limb.colours[0, :1]]) / 255
+    skin = grid.grid_mesh(limb.chart.points[::stride, ::stride], open_top=True)
     camera = Camera.around(skin.vertices, angle_deg, size, mirrored=limb.side == "left")
-    outside = shade(skin, colours.SKIN, camera)
+    outside = shade(skin, paint, camera)
     layers = [(outside, 1.0)]
-    if limb.local_bones:
+    if limb.local_bones and limb.colours is None:
         bones = shade(join(limb.local_bones.values()), colours.BONE, camera)
         layers.append((bones * outside[..., 3:], 0.65))
+    return Picture(on_white(*layers), facing_landmarks(limb, skin, camera))
+
+
+def facing_landmarks(limb: Limb, skin: Mesh, camera: Camera) -> dict[str, Array]:
+    """The marks of a picture of `skin`: the landmarks that aren't well behind it."""
     normals = skin.vertex_normals @ camera.axes[2]
-    marks = {
-        name: camera.project(at)[:2] / size
+    return {
+        name: camera.project(at)[:2] / camera.size
         for name in limb.landmarks
         if normals[norm(skin.vertices - (at := limb.local(name))).argmin()] > -0.5
     }
-    return Picture(on_white(*layers), marks)
+
+
+def zone_places(review: Review) -> dict[str, Array]:
+    """The middle of each zone, in the limb's frame, under the prefix `zone:`."""
+    nodes = review.limb.chart.points.reshape(-1, 3)
+    return {f"zone:{name}": nodes[core].mean(0) for name, core in review.layout.cores.items()}
 
 
 def depth_map(review: Review, places: Mapping[str, Array] | None = None) -> Picture:
@@ -75,8 +96,7 @@ def depth_map(review: Review, places: Mapping[str, Array] | None = None) -> Pict
 
     Its marks are the landmarks and, under the prefix `zone:`, the middles of the zones.
     """
-    nodes = review.limb.chart.points.reshape(-1, 3)
-    zones = {f"zone:{name}": nodes[core].mean(0) for name, core in review.layout.cores.items()}
+    zones = zone_places(review)
     return field_map(
         review.limb, review.depth, colours.depth_colours, review.trim, {**zones, **(places or {})}
     )

@@ -9,6 +9,7 @@ from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX, case_bytes
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design
+from socketassist.fabrication.carving import upright_mould
 from socketassist.fabrication.exports import shell_3mf, shell_stl
 from socketassist.formats.files import StrPath
 from socketassist.formats.meshes import stl_bytes
@@ -30,6 +31,7 @@ DESIGN_FILES = (
     "shell.stl",
     "shell.3mf",
     "socket.aop",
+    "socket_upright.stl",
     "preview.glb",
     "trimline.obj",
     CASE_FILE,
@@ -56,6 +58,7 @@ def _files_for_machines(built: Manufacture) -> Files:
     if built.shell:
         yield from ((f"{part.name}.stl", partial(shell_stl, part)) for part in built.shell.parts)
         yield "shell.3mf", partial(shell_3mf, built.shell)
+    yield "socket_upright.stl", lambda: stl_bytes(upright_mould(built.case.design))
     if built.aop:
         yield "socket.aop", partial(bytes, built.aop)
 
@@ -112,13 +115,22 @@ def write_report(
     write_file(path, report_bytes(shown, letterhead))
 
 
+def write_fitting_sheet(
+    subject: Design | Case, path: StrPath, *, letterhead: Letterhead | None = None
+) -> None:
+    """Write one page to take to a fitting, with the limb's outline to mark by pen."""
+    from socketassist.output.pdf.fitting_sheet import sheet_bytes
+
+    write_file(path, sheet_bytes(Case.of(subject), letterhead or Letterhead()))
+
+
 def report_bytes(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
     """The PDF of a built case, of reviews or of a comparison, without writing it."""
     from socketassist.output.pdf import design, reviews  # ReportLab loads only when a report is wanted
 
     letterhead = letterhead or Letterhead()
     if isinstance(subject, Manufacture):
-        return design.report_bytes(subject.case, subject, letterhead)
+        return design.report_bytes(subject, letterhead)
     if isinstance(subject, Comparison):
         return reviews.comparison_bytes(subject, letterhead)
     return reviews.check_bytes(ranking(subject), letterhead)

@@ -1,0 +1,77 @@
+"""What the report says of the parts. It is worded from the settings, so a plugin's appear by themselves."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportlab.platypus import Flowable, Spacer
+
+from socketassist.case.manufacture import Manufacture
+from socketassist.core.level import spoken
+from socketassist.fabrication.setting import Setting
+from socketassist.fabrication.specification import Specification
+from socketassist.output.pdf import tables
+from socketassist.output.pdf.document import WIDTH
+from socketassist.output.pdf.text import SMALL, heading, paragraph
+
+ALWAYS_SHOWN = ("wall_mm", "flexion_deg", "adduction_deg")  # on the first page, with those that were chosen
+NO_STRENGTH = "No claim of strength is made: there is no standard for sockets alone. Test what you print."
+AOP_UNTRIED = (
+    "The direction of an AOP file's spokes hasn't been tried on a carver: check your first mould's side."
+)
+
+
+def summary(built: Manufacture) -> Iterator[str]:
+    """A few lines for the first page."""
+    if not (shell := built.shell):
+        yield "No shell could be made."
+        return
+    settings = shell.specification.settings
+    shown = (s for s in settings if s.value is not None or s.key in ALWAYS_SHOWN)
+    yield "; ".join(f"{s.label}: {_value(s, shell.specification)}" for s in shown if s.key != "fitting") + "."
+    yield f"{shell.specification.fitting.title}."
+    yield "; ".join(f"{part.label}: {part.mass_g:.0f} g" for part in shell.parts) + ", printed solid."
+
+
+def details(built: Manufacture) -> Iterator[Flowable]:
+    """Every part, dimension and setting."""
+    yield from heading("Parts and settings", 170)
+    rows = [(f"No {name}", reason) for name, reason in built.failures.items()]
+    if shell := built.shell:
+        rows += [
+            (
+                f"{part.label} ({part.name}.stl)",
+                "{:.0f} by {:.0f} by {:.0f} mm".format(*part.size_mm)
+                + f", {part.material}, {part.mass_g:.0f} g if solid",
+            )
+            for part in shell.parts
+        ]
+        rows += [(d.label, f"{d.value:z.0f} {d.unit}. {d.about}") for d in shell.dimensions]
+        rows += [
+            ("Thinnest wall", f"{shell.least_wall_mm:.1f} mm"),
+            (
+                "Build height",
+                f"{shell.build_height_mm:.0f} mm from the fitting's face to the socket's inside",
+            ),
+            ("Overhang", f"{shell.overhang_mm2 / 100:.0f} cm² may need support in printing"),
+            ("Undercut", f"{shell.undercut_mm:.0f} mm narrower than the limb that has to pass it"),
+        ]
+        groups: dict[str, list[str]] = {}
+        for setting in shell.specification.settings:
+            if value := _value(setting, shell.specification):
+                basis = "" if setting.value is not None else "*" * (setting.basis != "assumed")
+                groups.setdefault(setting.group, []).append(f"{setting.label}: {value}{basis}")
+        rows += [(group, "; ".join(lines)) for group, lines in groups.items()]
+    yield from (tables.table((), rows, (0.27, 0.73), WIDTH), Spacer(0, 3))
+    yield paragraph(
+        "A setting that wasn't chosen has its usual value, which is assumed, or derived where it has a star. "
+        f"{NO_STRENGTH} {AOP_UNTRIED * bool(built.aop)}",
+        SMALL,
+    )
+
+
+def _value(setting: Setting, specification: Specification) -> str:
+    value: Any = getattr(specification, setting.key)
+    text = setting.format(round(value, 2) if isinstance(value, float) else value)
+    text = spoken(text) if setting.kind == "choice" else text
+    unit = "°" if setting.unit == "degrees" else f" {setting.unit}".rstrip()
+    return text and tables.shortened(text) + unit

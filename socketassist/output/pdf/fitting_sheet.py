@@ -1,0 +1,57 @@
+"""The fitting sheet: one page to take to the patient, with the limb's outline to mark by pen."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable, KeepInFrame, Spacer
+
+from socketassist.case.case import Case
+from socketassist.case.visits import LABELS, NEEDS_PLACE
+from socketassist.core.level import spoken
+from socketassist.output.letterhead import Letterhead
+from socketassist.output.pdf import figures, tables
+from socketassist.output.pdf.document import WIDTH, masthead, page_height, pdf_bytes
+from socketassist.output.pdf.sections import letters
+from socketassist.output.pdf.text import CELL, HEADING, SMALL, paragraph
+from socketassist.output.pictures import outlines, surfaces
+
+TITLE = "Fitting sheet"
+PIXELS = (360, 760)
+NOTE_LINES = 5
+
+
+def sheet_bytes(case: Case, letterhead: Letterhead) -> bytes:
+    """The PDF for the case's open version."""
+    return pdf_bytes(TITLE, _page(case, letterhead), letterhead)
+
+
+def _page(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
+    yield KeepInFrame(WIDTH, page_height(letterhead), list(_story(case, letterhead)), mode="shrink")
+
+
+def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
+    review, limb = case.design.review, case.design.limb
+    rows = [
+        ("Patient", limb.patient.name.strip()[: tables.SHORT_TEXT]),
+        ("Socket", f"{limb.side.capitalize()} {limb.level.name}, version {case.number}"),
+    ]
+    yield from (masthead(TITLE, letterhead), tables.table((), rows, (0.14, 0.86), WIDTH))
+    yield paragraph("Mark each place", HEADING)
+    yield paragraph(
+        ", ".join(f"{kind[0].upper()} for {kind}" for kind in (*NEEDS_PLACE, "loose", "tight")), CELL
+    )
+    views = {name: outlines.limb_outline(review, angle, PIXELS) for name, angle in surfaces.VIEWS.items()}
+    yield figures.views(views, surfaces.labels(limb), WIDTH)
+    yield paragraph(
+        f"The dark line is the trimline. The pale ones are {outlines.RING_STEP_MM} mm apart, down from the "
+        f"{spoken(limb.level.datum)}. Landmarks: {letters(limb)}.",
+        SMALL,
+    )
+    yield from (
+        paragraph("Comfort, from 0 (the worst) to 10", HEADING),
+        figures.boxes(map(str, range(11)), WIDTH),
+    )
+    whole = [label for kind, label in LABELS.items() if kind not in NEEDS_PLACE]
+    yield from (paragraph("The whole socket", HEADING), figures.boxes(whole, WIDTH))
+    yield figures.blanks(("Socks, ply", "Pistoning, mm", "Time worn"), WIDTH)
+    yield from (paragraph("Notes", HEADING), *(figures.blanks(("",), WIDTH, 20) for _ in range(NOTE_LINES)))
+    yield from (Spacer(0, 4), figures.signature(WIDTH))

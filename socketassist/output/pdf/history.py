@@ -1,0 +1,25 @@
+"""The report's list of a case's versions and fittings."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from socketassist.case.case import Case
+from socketassist.output.pdf import tables
+from socketassist.output.pdf.document import WIDTH
+from socketassist.output.pdf.text import heading
+
+
+def versions(case: Case) -> Iterator[Flowable]:
+    """Why each version was made, and how it fitted. Nothing for a first socket that hasn't been tried."""
+    if not (case.others or case.visits):
+        return
+    rows = []
+    for version in case.versions:
+        name = f"Version {version.number}" + " (this one)" * (version.number == case.number)
+        start = f"From version {version.parent}." if version.parent else "The first design."
+        lines = [start + " Accepted." * version.accepted, *version.reasons]
+        rows.append((name, str(version.date or ""), "\n".join(lines)))
+        rows += [("Fitting", str(v.date), f"{v.described()}. {v.note}") for v in version.visits]
+    yield from heading("Versions and fittings", 110)
+    yield tables.table((), rows, (0.18, 0.12, 0.7), WIDTH)

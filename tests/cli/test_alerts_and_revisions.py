@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pypdfium2
+import pytest
+
+import socketassist as sa
+from socketassist.cli.commands import application
+from tests.support import plant
+
+FOR_MACHINES = {"shell.stl", "shell.3mf", "socket.aop", "socket_upright.stl"}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """A command, in this process: what it printed to each stream."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(line):
+        assert not application()(line.split(), standalone_mode=False)
+        return capsys.readouterr()
+
+    return command
+
+
+def names(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_an_alert_holds_back_the_machines_files_until_it_is_accepted(run, design, tmp_path):
+    sa.save_case(design, "a.socketcase")
+    run("export a.socketcase --out out")
+    assert names(tmp_path / "out") > FOR_MACHINES
+
+    pressed = "export a.socketcase --out out --force --json --set fibular_head=5"
+    out, err = run(f"{pressed} --accept wrong_side")
+    result = json.loads(out)
+    assert not FOR_MACHINES & names(tmp_path / "out") and {"socket.stl", "report.pdf"} < names(
+        tmp_path / "out"
+    )
+    assert result["left_out"].keys() == FOR_MACHINES and result["held_back_by"] == ["pressure_on_bone"]
+    assert "--accept pressure_on_bone" in err.splitlines()[-1]
+
+    assert json.loads(run(f"{pressed} --accept pressure_on_bone").out)["left_out"] == {}
+    assert "Acknowledged" in pypdfium2.PdfDocument("out/report.pdf")[0].get_textpage().get_text_range()
+    assert not sa.load_case("out/design.socketcase").open_alerts() and names(tmp_path / "out") > FOR_MACHINES
+
+
+def test_the_donning_alert_is_on_the_case_before_any_shell_is_built(design):
+    for name, angle in (("a", 0), ("b", 180)):
+        design = design.add_patch(name, 20, angle_deg=angle, up_mm=-60, half_width_mm=60)
+    assert "entry" in {alert.code for alert in sa.Case(design).open_alerts()}
+
+
+@pytest.mark.parametrize(("level", "sore"), [("transtibial", "fibular_head"), ("transradial", "olecranon")])
+def test_a_scan_goes_through_two_fittings_to_a_third_version(level, sore, run, known, known_arm):
+    (known if level == "transtibial" else known_arm).mesh.export("limb.stl")
+    run(f"design limb.stl --level {level} --side right --out 1")
+    assert (
+        f"Made [{sore}]" in run(f"revise 1/design.socketcase --finding pain={sore} --comfort 3 --out 2").out
+    )
+    third = json.loads(run("revise 2/design.socketcase --finding loose --comfort 6 --out 3 --json").out)
+    assert [(v["number"], v["comfort"], len(v["findings"])) for v in third["versions"]] == [
+        (1, 3, 1), (2, 6, 1), (3, None, 0)
+    ]  # fmt: skip
+    case = sa.load_case("3/design.socketcase")
+    sockets = [sa.load_case(f"{number}/design.socketcase").design.socket.vertices for number in (1, 2, 3)]
+    for number, socket in enumerate(sockets, 1):
+        assert np.array_equal(case.version(number).design.socket.vertices, socket)
+    assert not np.allclose(sockets[0], sockets[1]) and not np.allclose(sockets[1], sockets[2])
+    assert "Version 3" in run("versions 3/design.socketcase").out
+    branched = case.version(1).with_design(case.version(1).design.lengthen(3))
+    assert (branched.number, branched.parent) == (4, 1)
+
+
+def test_a_later_scan_continues_the_history_and_changes_only_the_details_given(run, known, design):
+    sa.save_case(sa.Case(design).with_patient(sa.Patient("A-102", age_years=54, sex="male")), "a.socketcase")
+    plant.shrunk(known, 4).mesh.export("later.stl")
+    result = json.loads(run("design later.stl --carry a.socketcase --age 55 --out out --json").out)
+    assert [result["patient"][key] for key in ("name", "age_years", "sex")] == ["A-102", 55, "male"]
+    assert (result["version"], result["held_back_by"]) == (2, [])
+    first = sa.load_case("out/design.socketcase").version(1).design
+    assert np.array_equal(first.socket.vertices, design.socket.vertices)
+
+
+def test_a_liner_that_is_in_only_one_scan_is_named(known, limb):
+    lined = plant.pressed(known, np.full(len(known.vertices), -6.0)).fit()
+
+    def alerts(earlier, later, **liner):
+        return [flag for flag in sa.carry_over(earlier, later, **liner).flags if flag.code == "liner_changed"]
+
+    bare = sa.propose_socket(limb, liner_mm=6)
+    (twice,) = alerts(bare, lined)
+    assert twice.severity == "alert" and "6 mm liner counts twice" in twice.message
+    (missing,) = alerts(sa.propose_socket(lined), limb)
+    assert "about 6 mm" in missing.advice
+    assert not alerts(bare, lined, liner_mm=0) and not alerts(bare, limb)
+
+
+def test_a_weight_that_is_typed_later_is_checked_against_the_limb(design):
+    with pytest.raises(sa.InputError, match="weight"):
+        sa.Case(design).with_patient(sa.Patient(weight_kg=8))
