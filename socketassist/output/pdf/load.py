@@ -41,6 +41,5 @@ def estimate(load: Load) -> Iterator[Flowable]:
     header = ("Zone", "", "Mean, kPa", "Peak, kPa", "Peak shear, kPa")
     yield from (Spacer(0, 4), tables.table(header, rows, (0.34, 0.12, 0.19, 0.19, 0.16), WIDTH), Spacer(0, 3))
     yield paragraph(
-        f"The ranges come from the uncertainty of the bones and the tissue. The load is {load.case.citation}.",
-        SMALL,
+        f"The ranges allow for the uncertain bones and tissue. The load is {load.case.citation}.", SMALL
     )
