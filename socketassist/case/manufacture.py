@@ -33,6 +33,12 @@ class Manufacture(Value):
         return self.case.open_alerts(self.flags)
 
 
+def no_load_flag(reason: Exception) -> Flag:
+    """A job that was given a weight says why it has no load estimate, and goes on."""
+    message, advice = f"There is no load estimate: {reason}", "The other figures are unaffected."
+    return Flag("no_load", "warning", "socket", message, advice, _CONVERGED_ONLY)
+
+
 def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
     """Build the shell and the carver's file, and acknowledge the alerts whose codes are in `accept`."""
     design, failures, shell, aop, load = case.design, {}, None, None, None
@@ -53,8 +59,7 @@ def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
         try:
             flags += (load := estimate_load(design)).flags
         except LoadError as reason:
-            message, advice = f"There is no load estimate: {reason}", "The design is unaffected."
-            flags.append(Flag("no_load", "warning", "socket", message, advice, _CONVERGED_ONLY))
+            flags.append(no_load_flag(reason))
     codes = {accept} if isinstance(accept, str) else set(accept)
     for alert in case.open_alerts(flags):
         if alert.code in codes:

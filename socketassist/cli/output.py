@@ -82,11 +82,14 @@ def _check_lines(result: dict[str, Any]) -> Iterator[str]:
 
 
 def _change_lines(result: dict[str, Any]) -> Iterator[str]:
-    yield "Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm. Grade: {grade}".format(
-        **result
-    )
-    for share, girth in result["girths_mm"].items():
-        yield f"  girth {share:>2} % down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
+    whole = "Comparing the {compared}. Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm."
+    of_limbs = result["compared"] == "limbs"
+    yield whole.format(**result) + (f" Grade: {result['grade']}" if of_limbs else "")
+    for down, girth in result["girths_mm"].items():
+        yield f"  girth {down:>3} {'%' if of_limbs else 'mm'} down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
+    yield from result.get("edits", ())
+    if load := result.get("load"):
+        yield from ("", *load["described"], load["caveat"])
 
 
 def _heading(limb: sa.Limb) -> str:

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 import socketassist as sa
+from socketassist.case.difference import is_one_scan
+from socketassist.case.storage import SUFFIX
 from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import print_line, show
@@ -50,24 +52,47 @@ def check(
 
 
 def compare(
-    earlier: Annotated[Path, typer.Argument(metavar="EARLIER", help="A scan, or a saved case.")],
-    later: Annotated[Path, typer.Argument(metavar="LATER", help="A later scan of the same limb.")],
-    level: o.Level, out: o.Out, side: o.Side = None, units: o.Units = None, landmarks: o.Landmarks = None,
-    later_landmarks: o.Landmarks = None, patient: o.Name = "", model: o.Model = "builtin",
+    earlier: Annotated[Path, typer.Argument(metavar="EARLIER", help="A scan, or a saved case.")], out: o.Out,
+    later: Annotated[
+        Path | None, typer.Argument(metavar="[LATER]", help="The same, of that limb. Not needed within a case.")
+    ] = None,
+    level: o.CaseLevel = None, side: o.Side = None,
+    versions: Annotated[tuple[int, int] | None, typer.Option(metavar="N N", help="Of the cases.")] = None,
+    sockets: Annotated[
+        bool | None, typer.Option("--sockets/--limbs", help="Otherwise sockets, if both are on one scan.")
+    ] = None,
+    units: o.Units = None, landmarks: o.Landmarks = None, later_landmarks: o.Landmarks = None,
+    patient: o.Name = "", weight: o.Weight = None, model: o.Model = "builtin",
     paper: o.Paper = None, clinic: o.Clinic = None, logo: o.Logo = None,
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
-    """Measure how a limb has changed between two scans."""
+    """Measure how a limb has changed between two scans, or how two versions of its socket differ."""
     check_review_folder(out, force=force)
-    head, who = inputs.letterhead(paper, clinic, logo), sa.Patient(patient)
+    head, paths = inputs.letterhead(paper, clinic, logo), (earlier, later or earlier)
     first, second = (
-        sa.load_case(path).design.limb
-        if path.suffix.lower() == ".socketcase"
-        else inputs.fit(path, level, side, units, marks, who, model)
-        for path, marks in ((earlier, landmarks), (later, later_landmarks))
+        inputs.case(path, number) if path.suffix.lower() == SUFFIX else None
+        for path, number in zip(paths, versions or (None, None), strict=True)
     )
-    with about(f"{earlier} and {later}"):
-        change = sa.compare_limbs(first, second)
+    if not later and not versions:
+        if not (first and first.parent):
+            raise sa.InputError(f"{earlier}: there is nothing to compare it with. Give a later scan or case.")
+        first = first.version(first.parent)
+    if (sockets or versions) and not (first and second):
+        raise sa.InputError("only saved cases have sockets and versions. Give two, or leave the option out.")
+    if case := first or second:
+        level, side = level or case.design.limb.level.name, side or case.design.limb.side
+    limbs = [
+        case.design.limb
+        if case
+        else inputs.fit(path, inputs.level(level), side, units, marks, sa.Patient(patient), model)
+        for case, path, marks in zip((first, second), paths, (landmarks, later_landmarks), strict=True)
+    ]
+    with about(" and ".join(map(str, dict.fromkeys(paths)))):
+        change: Reviewed
+        if first and second and (is_one_scan(*limbs) if sockets is None else sockets):
+            change = sa.compare_sockets(first, second, weight_kg=weight)
+        else:
+            change = sa.compare_limbs(*limbs)
     _finish(change, out, force, head, as_json)
 
 

@@ -18,6 +18,7 @@ from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import ring_at, section, volume_below
+from socketassist.review.local_change import LocalChange, local_change, local_flag
 from socketassist.review.overlay import ChartedSurface, chart_surface, later_scan_target
 from socketassist.review.posture import across_crease, bent, posture_flags
 from socketassist.socket.layout import Layout
@@ -58,6 +59,7 @@ class Comparison(Value):
     grade: Grade
     sock_ply: int  # that would take up the shrinkage
     mismatch_mm: float
+    local: LocalChange | None = None  # at one place, with a pad for it if it is a loss
     flags: tuple[Flag, ...] = ()
 
     @property
@@ -103,6 +105,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     change = volume_below(after, z) - volume
     shrinkage = chart.blur((earlier.chart.radii - chart.radii) * layout.ray_cosine, LIGHT_SMOOTHING_MM)
     percent, area = 100 * change / volume, grid.node_areas(before)[layout.base.heights < z].sum()
+    local = local_change(layout, shrinkage)
     comparison = Comparison(
         layout,
         _with_earlier_skeleton(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
@@ -114,9 +117,10 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
             f"{100 * s:.0f}": (section(before, z - s * length).girth, section(after, z - s * length).girth)
             for s in GIRTH_SHARES
         },
-        grade=_grade(abs(percent)),
+        grade=_grade(abs(percent), local),
         sock_ply=ply_for(-change / area),
         mismatch_mm=fit.mismatch_mm,
+        local=local,
     )
     doubts = [
         replace(flag, message=f"{when} scan: {flag.message}")
@@ -128,8 +132,8 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     return replace(comparison, flags=ranked([*_flags(comparison), *doubts]))
 
 
-def _grade(percent: float) -> Grade:
-    if percent <= GOOD_PERCENT.value:
+def _grade(percent: float, local: LocalChange | None = None) -> Grade:
+    if percent <= GOOD_PERCENT.value and not local:
         return "good"
     return "acceptable" if percent <= ACCEPTABLE_PERCENT.value else "new socket"
 
@@ -172,7 +176,10 @@ def _with_earlier_skeleton(earlier: Limb, later: Limb, frame: Frame, chart: Char
 
 def _flags(found: Comparison) -> Iterator[Flag]:
     percent = found.volume_change_percent
-    severity, verdict = VERDICTS[found.grade]
+    severity, verdict = VERDICTS[_grade(abs(percent))]
+    if local := found.grade != "new socket" and found.local:
+        verdict = "The volume doesn't show the change at one place." if severity == "info" else verdict
+        yield local_flag(local, found.layout)
     message = (
         f"The limb has {'shrunk' if percent < 0 else 'grown'} by {abs(percent):.1f} % "
         f"({abs(found.volume_change_ml):.0f} ml)."
@@ -184,7 +191,7 @@ def _flags(found: Comparison) -> Iterator[Flag]:
     limit = ACCEPTABLE_PERCENT if found.grade == "new socket" else GOOD_PERCENT
     usual = (-limit.value, limit.value)
     yield Flag("volume_change", severity, "volume", message, verdict, limit.citation, percent, usual)
-    if ply := found.sock_ply:
+    if (ply := found.sock_ply) and not local:
         socks = f"{ply} ply of socks ({thickness_mm(ply):.1f} mm under load)"
         message, advice = f"About {socks} would take up the shrinkage.", "Try them on: socks differ."
         yield Flag("sock_ply", "info", "volume", message, advice, THICKNESS_MM[1].citation, ply)

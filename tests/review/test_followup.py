@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import trimesh
 
 import socketassist as sa
 from socketassist.socket.socks import ply_for, thickness_mm
@@ -66,3 +67,16 @@ def test_a_design_is_carried_over_with_its_edits(known, design):
     assert later.errors(carried.limb)["patellar_tendon"] == pytest.approx(
         known.errors(design.limb)["patellar_tendon"], abs=1
     )
+
+
+def test_a_loss_at_one_place_is_flagged_and_gets_a_pad_that_fills_it(known, limb, tmp_path):
+    centre = limb.frame.to_world(limb.chart.point_at(np.array([np.pi]), np.array([-95.0]))[0])
+    loss = 8 * np.exp(-0.5 * (np.linalg.norm(known.vertices - centre, axis=1) / 22) ** 2)
+    change = sa.compare_limbs(limb, rescanned(plant.pressed(known, loss)).fit())
+    assert abs(change.volume_change_percent) < 5 and change.grade == "acceptable"
+    (flag,) = (flag for flag in change.flags if flag.severity == "warning")
+    assert flag.code == "local_change" and "at the back" in flag.message
+    assert np.linalg.norm(flag.position - centre) < 6 and flag.value == pytest.approx(8, abs=1)
+    sa.write_review(change, tmp_path)
+    pad = trimesh.load(tmp_path / "pad.stl")
+    assert pad.is_volume and 0.5 < pad.volume / (-1000 * change.volume_change_ml) < 1.1

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from socketassist.case.case import Case
+from socketassist.case.difference import SocketComparison
 from socketassist.case.manufacture import Manufacture
 from socketassist.core.flags import Flag, ranked
 from socketassist.core.limb import Limb
@@ -21,7 +22,7 @@ from socketassist.socket.styles import lay_out
 from socketassist.socket.trimline import on_scan, trimline
 
 FORMAT = 1
-Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison | Load
+Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison | SocketComparison | Load
 Json = dict[str, Any]
 
 
@@ -29,6 +30,8 @@ def result(subject: Subject) -> Json:
     """Of a limb, a design, one or several named reviews, a comparison or a load, as plain data."""
     if isinstance(subject, Limb):
         return plain(_limb(subject) | {"descriptors": _own_descriptors(subject)})
+    if isinstance(subject, SocketComparison):
+        return plain(_socket_comparison(subject))
     if isinstance(subject, Load):
         return plain(_load(subject))
     if isinstance(subject, Comparison):
@@ -211,27 +214,51 @@ def _shell(shell: Shell) -> Json:
     } | {name: getattr(shell, name) for name in names}
 
 
+def _compared(what: str, limb: Limb, change: Comparison | SocketComparison) -> Json:
+    return {
+        "format": FORMAT,
+        "level": limb.level.name,
+        "side": limb.side,
+        "model": limb.model,
+        "compared": what,
+        "volume_change_percent": change.volume_change_percent,
+        "length_change_mm": change.length_change_mm,
+        "girths_mm": {
+            key if isinstance(key, str) else f"{key:g}": _pair(*pair)
+            for key, pair in change.girths_mm.items()
+        },
+        "flags": _flags(change.flags),
+    }
+
+
+def _pair(earlier: float, later: float) -> Json:
+    return {"earlier": earlier, "later": later, "change": later - earlier}
+
+
 def _comparison(change: Comparison) -> Json:
-    names = (
-        "volume_change_percent",
-        "volume_change_ml",
-        "length_change_mm",
-        "grade",
-        "sock_ply",
-        "mismatch_mm",
-    )
-    limb = change.earlier
+    limb, local = change.earlier, change.local
     return (
-        {"format": FORMAT, "level": limb.level.name, "side": limb.side, "model": limb.model}
-        | {name: getattr(change, name) for name in names}
+        _compared("limbs", limb, change)
+        | {name: getattr(change, name) for name in ("volume_change_ml", "grade", "sock_ply", "mismatch_mm")}
         | {
-            "girths_mm": {
-                share: {"earlier": a, "later": b, "change": b - a}
-                for share, (a, b) in change.girths_mm.items()
-            },
+            "local_change": local and {name: value for name, value in vars(local).items() if name != "pad"},
             "earlier": limb.measures,
             "later": change.later.measures,
             "later_to_earlier": change.later.frame.then(limb.frame.inverse).matrix,
-            "flags": _flags(change.flags),
         }
     )
+
+
+def _socket_comparison(change: SocketComparison) -> Json:
+    load = change.load and {
+        "caveat": Load.caveat,
+        "sink_mm": asdict(change.load.sink_mm),
+        "peaks_kpa": {name: asdict(zone.peak_kpa) for name, zone in change.load.zones.items()},
+        "described": list(change.load.described()),
+    }
+    zones = {name: _pair(*pair) for name, pair in change.zones.items()}
+    return _compared("sockets", change.after.limb, change) | {
+        "zones_mm": zones,
+        "edits": change.edits,
+        "load": load,
+    }

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from socketassist.case.case import Case
+from socketassist.case.difference import SocketComparison
 from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX, case_bytes
 from socketassist.core.progress import Progress, silent
@@ -38,13 +39,13 @@ DESIGN_FILES = (
     *REVIEW_FILES,
 )
 
-Reviewed = Review | Mapping[str, Review] | Comparison
+Reviewed = Review | Mapping[str, Review] | Comparison | SocketComparison
 Files = Iterator[tuple[str, Callable[[], bytes]]]
 
 
 def _files_to_look_at(case: Case) -> Files:
     design = case.design
-    yield "socket.stl", partial(stl_bytes, design.socket)
+    yield "socket.stl", partial(stl_bytes, design.socket, rectified=True)
     yield "limb.stl", partial(stl_bytes, design.limb.mesh)
     if design.limb.bones:
         yield "bones.stl", partial(stl_bytes, design.limb.bones)
@@ -58,7 +59,7 @@ def _files_for_machines(built: Manufacture) -> Files:
     if built.shell:
         yield from ((f"{part.name}.stl", partial(shell_stl, part)) for part in built.shell.parts)
         yield "shell.3mf", partial(shell_3mf, built.shell)
-    yield "socket_upright.stl", lambda: stl_bytes(upright_mould(built.case.design))
+    yield "socket_upright.stl", lambda: stl_bytes(upright_mould(built.case.design), rectified=True)
     if built.aop:
         yield "socket.aop", partial(bytes, built.aop)
 
@@ -126,11 +127,13 @@ def write_fitting_sheet(
 
 def report_bytes(subject: Manufacture | Reviewed, letterhead: Letterhead | None) -> bytes:
     """The PDF of a built case, of reviews or of a comparison, without writing it."""
-    from socketassist.output.pdf import design, reviews  # ReportLab loads only when a report is wanted
+    from socketassist.output.pdf import design, difference, reviews  # ReportLab is slow to import
 
     letterhead = letterhead or Letterhead()
     if isinstance(subject, Manufacture):
         return design.report_bytes(subject, letterhead)
+    if isinstance(subject, SocketComparison):
+        return difference.difference_bytes(subject, letterhead)
     if isinstance(subject, Comparison):
         return reviews.comparison_bytes(subject, letterhead)
     return reviews.check_bytes(ranking(subject), letterhead)
@@ -148,5 +151,7 @@ def write_review(
     check_review_folder(folder, force=force)
     data = result(subject)
     files = {"report.pdf": report_bytes(subject, letterhead), "result.json": json_bytes(data)}
+    if isinstance(subject, Comparison) and subject.local and subject.local.pad:
+        files["pad.stl"] = stl_bytes(subject.local.pad)
     write_results(folder, files, job="review", force=force)
     return data

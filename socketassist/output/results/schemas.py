@@ -207,24 +207,43 @@ class CheckResult(MeasureResult):
     sockets: list[Checked]
 
 
-class CompareResult(Head):
+class Changed(Head):
     volume_change_percent: float
-    volume_change_ml: float
     length_change_mm: float
+    girths_mm: dict[str, Numbers]
+
+
+class LimbsCompared(Changed):
+    compared: Literal["limbs"]
+    volume_change_ml: float
     grade: Grade
     sock_ply: int
     mismatch_mm: float
-    girths_mm: dict[str, Numbers]
+    local_change: Numbers | None
     earlier: Numbers
     later: Numbers
     later_to_earlier: Matrix
+
+
+class LoadsCompared(TypedDict):
+    caveat: str
+    sink_mm: Numbers
+    peaks_kpa: dict[str, Numbers]
+    described: list[str]
+
+
+class SocketsCompared(Changed):
+    compared: Literal["sockets"]
+    zones_mm: dict[str, Numbers]
+    edits: list[str]
+    load: LoadsCompared | None
 
 
 TYPES: dict[str, Any] = {
     "measure": MeasureResult,
     "design": DesignResult,
     "check": CheckResult,
-    "compare": CompareResult,
+    "compare": LimbsCompared | SocketsCompared,
     "template": Template,
 }
 
