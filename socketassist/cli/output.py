@@ -82,11 +82,11 @@ def _check_lines(result: dict[str, Any]) -> Iterator[str]:
 
 
 def _change_lines(result: dict[str, Any]) -> Iterator[str]:
-    whole = "Comparing the {compared}. Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm."
-    of_limbs = result["compared"] == "limbs"
-    yield whole.format(**result) + (f" Grade: {result['grade']}" if of_limbs else "")
+    whole = "Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm.".format(**result)
+    unit, grade = ("%", f" Grade: {result['grade']}") if result["compared"] == "limbs" else ("mm", "")
+    yield f"Comparing the {result['compared']}. {whole}{grade}"
     for down, girth in result["girths_mm"].items():
-        yield f"  girth {down:>3} {'%' if of_limbs else 'mm'} down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
+        yield f"  girth {down:>3} {unit} down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
     yield from result.get("edits", ())
     if load := result.get("load"):
         yield from ("", *load["described"], load["caveat"])

@@ -54,7 +54,7 @@ def check(
 def compare(
     earlier: Annotated[Path, typer.Argument(metavar="EARLIER", help="A scan, or a saved case.")], out: o.Out,
     later: Annotated[
-        Path | None, typer.Argument(metavar="[LATER]", help="The same, of that limb. Not needed within a case.")
+        Path | None, typer.Argument(metavar="[LATER]", help="Another, unless both are in one case.")
     ] = None,
     level: o.CaseLevel = None, side: o.Side = None,
     versions: Annotated[tuple[int, int] | None, typer.Option(metavar="N N", help="Of the cases.")] = None,
