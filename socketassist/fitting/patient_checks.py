@@ -59,6 +59,10 @@ def patient_flags(limb: Limb) -> Iterator[Flag]:
     size_mm, length_mm = limb.level.segment_length_mm(patient), limb.measures["length_mm"]
     if size_mm is not None and length_mm > LONGEST_STUMP * size_mm:
         raise _contradiction(limb, "height_cm", f"the limb is {length_mm:.0f} mm long")
+    # A stated size that shrinks or swells the skeleton changes the depths, so it is held to the girth too.
+    usual_mm, (least, most) = limb.level.population().model.size_mm, BY_HEIGHT.usual
+    if size_mm and not least < limb.girth_ratio * usual_mm / size_mm < most and "height_cm" not in doubtful:
+        doubtful.append("height_cm")
     if doubtful:
         details = " and ".join(_stated(patient, detail) for detail in doubtful)
         message = f"The patient's details hardly suit the scan: {details}, but {_girth_words(limb)}."

@@ -97,6 +97,11 @@ def test_an_adults_details_suit_an_adults_limb(limb, arm, height_cm, age_years, 
     assert not [*patient_flags(replace(limb, patient=patient)), *patient_flags(replace(arm, patient=patient))]
 
 
+def test_a_height_that_would_shrink_an_adults_knee_is_noticed(limb):
+    (flag,) = patient_flags(replace(limb, patient=sa.Patient(height_cm=127, age_years=40, sex="male")))
+    assert (flag.severity, flag.subject) == ("alert", "height_cm")
+
+
 def test_a_weight_in_pounds_is_noticed(limb):
     (flag,) = patient_flags(replace(limb, patient=sa.Patient(weight_kg=130)))
     assert flag.severity == "alert"
