@@ -9,8 +9,8 @@ from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
 from socketassist.fitting.rectified import groove_mm, rectified_flags
 
-BAR_MM = Figure(2.4, "derived", "public limbs and casts have up to 1.5 mm there, and moulds 2.5 to 5")
-SHELF_MM = Figure(1.9, "derived", "public limbs and casts have under 1 mm there, and moulds 2 to 5")
+BAR_MM = Figure(2.4, "derived", "public limbs and casts have up to 1.5 mm there, and most moulds 2.5 to 5")
+SHELF_MM = Figure(2.2, "derived", "public limbs that aren't bent have up to 1.8 mm, and most moulds 2.4 to 5")
 BAR_WITHIN_MM, SHELF_WITHIN_MM = 20.0, 25.0
 CREASED_DEG, SLIGHT_BAR_MM = 30.0, 1.2  # a knee that is bent this far has a crease of its own behind
 

@@ -21,9 +21,10 @@ from socketassist.geometry.spine import arc_lengths, interpolate
 SPOKE_STRIDE, WALL_RINGS = 4, 16  # the profiles that are looked at, and how far above the chart's cap
 PROFILE_MM = 130  # along the skin from the apex, in steps of 1 mm
 CHORD_MM, CHORD_PER_NOISE = 3, 5  # a profile's turn is the angle between two chords, longer on a rough scan
+BLUR_NODES = 1.5  # round the limb, and along it for each millimetre of noise
 LEVEL_MM = 1.5  # most of a crease that a flat thing made lies this close to one plane
 CAP_TURN, CAP_SHARE = np.radians(17), 0.75  # a round end turns by 5 to 10 degrees between chords
-CAP_SAG = 0.07  # of its radius: a cap is flatter than any dome that has such a crease
+CAP_SAG = 0.035  # of its radius: a cap is flatter than any dome that has such a crease
 # Software closes a hole more truly than flesh is ever flat. On a blunt end that leaves only a slight crease.
 APEX_MM, TRUE_PLANE_MM, RISE_OVER_MM, MIN_RISE_MM = 8, 0.1, 4, 0.8
 SUPPORT_TURN, SUPPORT_SHARE = np.radians(40), 0.6
@@ -53,21 +54,22 @@ class Profiles(Value):
     @classmethod
     def of(cls, charted: Charted) -> "Profiles":
         spine, steps = charted.chart.spine, np.arange(PROFILE_MM)
-        rings = slice(spine.cap + WALL_RINGS)
-        chord = CHORD_MM + round(CHORD_PER_NOISE * charted.noise_mm)
-        seen = np.isfinite(charted.first_hits)
-        total, weight = (
-            grid.blur(np.where(seen, part, 0), 1.5 * charted.noise_mm, 1.5)
-            for part in (charted.first_hits, 1.0)
+        rings, hits = slice(spine.cap + WALL_RINGS), charted.first_hits
+        chord, seen = CHORD_MM + round(CHORD_PER_NOISE * charted.noise_mm), np.isfinite(hits[rings])
+        # A light blur that leaves the gaps out, so that roughness isn't taken for a crease.
+        sums = grid.blur(
+            np.dstack([np.nan_to_num(hits[rings]), seen]), BLUR_NODES * charted.noise_mm, BLUR_NODES
         )
-        surface = spine.surface(total / np.where(seen, weight, np.nan))[rings, ::SPOKE_STRIDE].swapaxes(0, 1)
+        radii = (sums[..., 0] / np.where(seen, sums[..., 1], np.nan))[:, ::SPOKE_STRIDE]
+        origins, rays = (part[rings, ::SPOKE_STRIDE] for part in spine.rays(hits.shape[1]))
+        surface = (origins + radii[..., None] * rays).swapaxes(0, 1)
         points = np.full((len(surface), PROFILE_MM, 3), np.nan)
         for spoke, line in enumerate(surface):
             if len(line := line[np.isfinite(line[:, 0])]) > 1:
                 along = arc_lengths(line)
                 points[spoke, steps < along[-1]] = interpolate(steps[steps < along[-1]], along, line)
         chords = points[:, chord:] - points[:, :-chord]
-        outwards = spine.rays(charted.first_hits.shape[1])[1][spine.cap, ::SPOKE_STRIDE, None]
+        outwards = rays[spine.cap, :, None]
         slopes = np.arctan2(chords @ spine.axes[0], dot(chords, outwards))
         turns = wrap(slopes[:, chord:] - slopes[:, :-chord])
         return cls(points, np.nan_to_num(np.pad(turns, ((0, 0), (chord, chord)))))
@@ -101,7 +103,7 @@ def false_end(mesh: Mesh, charted: Charted) -> Removal | None:
             hidden = depth - CLEARANCE_MM
             return Removal(
                 kind,
-                below[mesh.faces].all(1),
+                np.all(below[mesh.faces], axis=1),
                 cut.place(grid.grid_mesh(dome, open_top=True)),
                 ERROR_MM + ERROR_PER_MM * hidden,
                 f"The last {depth:.0f} mm were rebuilt from the skin above.",

@@ -66,10 +66,10 @@ def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
     covered = grid.look_up(region * 1.0, ring, chart.spoke_of(angle)) > 0.5
     covered &= radius < grid.look_up(under, ring, chart.spoke_of(angle)) + PALM_MM
     faces = grid.wall_faces(*region.shape)
-    patch = Mesh(chart.spine.surface(under).reshape(-1, 3), faces).keep(region.ravel()[faces].any(1))
+    patch = Mesh(chart.spine.surface(under).reshape(-1, 3), faces).keep(np.any(region.ravel()[faces], axis=1))
     inset = float(ndimage.distance_transform_edt(np.roll(region, turn, 1), sampling=spacing).max())
     rebuilt = f"The {patch.areas.sum() / 100:.0f} cm² of skin there were filled in from around."
-    return Removal("fingers", covered[mesh.faces].any(1), patch, ERROR_PER_MM * inset, rebuilt)
+    return Removal("fingers", np.any(covered[mesh.faces], axis=1), patch, ERROR_PER_MM * inset, rebuilt)
 
 
 def _slopes(field: Array, chart: Chart) -> Array:
