@@ -1,34 +1,27 @@
 """The case file: writing it, reading it, and opening earlier formats."""
 
-import datetime
-from dataclasses import MISSING, fields, replace
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, create_model
 
+from socketassist.case import schema
 from socketassist.case.case import Case
-from socketassist.case.visits import FittingVisit
 from socketassist.core import registry
-from socketassist.core.edits import Edits
 from socketassist.core.errors import InputError
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
 from socketassist.design.proposal import Design, Plan
-from socketassist.fabrication.settings import Fabrication
 from socketassist.fitting.landmarks import with_all_landmarks
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.saving import write_file
-from socketassist.geometry.arrays import Array
 from socketassist.geometry.chart import Chart
 from socketassist.socket.layout import Layout
 
 FORMAT, SUFFIX, LIMIT_MB = 2, ".socketcase", 150
-_LIMB_FIELDS = [part.name for part in fields(Limb) if part.name != "level"]
 
 
 def case_bytes(case: Case) -> bytes:
@@ -37,7 +30,7 @@ def case_bytes(case: Case) -> bytes:
     limbs = list(dict.fromkeys(version.design.limb for version in versions))
     tree = {
         "level": case.design.limb.level.name,
-        "limbs": [{name: getattr(limb, name) for name in _LIMB_FIELDS} for limb in limbs],
+        "limbs": schema.written(limbs),
         "versions": [_stored(version, limbs.index(version.design.limb)) for version in versions],
         "open": case.number,
     }
@@ -56,9 +49,9 @@ def _stored(version: Case, limb: int) -> dict[str, Any]:
         "limb": limb,
         "template": design.template,
         "liner_mm": design.liner_mm,
-        "plan": design.plan,
+        "plan": schema.written(design.plan),
         "edits": design.edits,
-        "socket": design.review.socket.radii,  # so that a later release opens the very same socket
+        "socket": design.review.socket.radii,
         "fabrication": version.fabrication.self_contained(),
         "note": version.note,
         "acknowledged": version.acknowledged,
@@ -77,8 +70,8 @@ def load_case(path: StrPath) -> Case:
         level = registry.get_level(str(tree.get("level")))
         try:
             with np.errstate(divide="raise", invalid="raise", over="raise"):
-                return _case(_schema().model_validate(tree), level)
-        except (ValueError, IndexError, KeyError, TypeError, ArithmeticError):
+                return _case(schema.StoredCase.model_validate(tree), level)
+        except (ValueError, IndexError, KeyError, TypeError, AttributeError, ArithmeticError):
             raise InputError("its content doesn't make a case. Use a backup, or design it again.") from None
 
 
@@ -89,26 +82,8 @@ def _from_format_1(tree: dict[str, Any]) -> dict[str, Any]:
     return {"level": tree.get("level"), "limbs": [tree.get("limb")], "versions": [version], "open": 1}
 
 
-@cache
-def _schema() -> type[BaseModel]:
-    config, hints = ConfigDict(arbitrary_types_allowed=True), get_type_hints(Limb)
-    limb_fields: dict[str, Any] = {
-        part.name: (hints[part.name], ... if part.default is MISSING else part.default)
-        for part in fields(Limb)
-        if part.name in _LIMB_FIELDS
-    }
-    limb: Any = create_model("StoredLimb", __config__=config, **limb_fields)
-    version: Any = create_model(
-        "StoredVersion", __config__=config, limb=int, template=Template, liner_mm=float, plan=Plan,
-        edits=Edits, socket=Array, fabrication=Fabrication, note=str, acknowledged=dict[str, str], number=int,
-        parent=int | None, date=datetime.date | None, reasons=tuple[str, ...],
-        visits=tuple[FittingVisit, ...], accepted=bool,
-    )  # fmt: skip
-    return create_model("StoredCase", __config__=config, limbs=list[limb], versions=list[version], open=int)
-
-
-def _case(stored: Any, level: Level) -> Case:
-    limbs = [_checked(with_all_landmarks(Limb(level=level, **dict(limb)))) for limb in stored.limbs]
+def _case(stored: schema.StoredCase, level: Level) -> Case:
+    limbs = [_checked(with_all_landmarks(schema.read(Limb, limb, level=level))) for limb in stored.limbs]
     layouts: list[Layout] = []  # most versions share one, which is the slow part of opening
     versions = {
         version.number: Case(
@@ -152,8 +127,8 @@ def _layout(known: list[Layout], limb: Limb, template: Template, liner_mm: float
     return known[-1]
 
 
-def _design(stored: Any, layout: Layout) -> Design:
-    chart, plan = layout.limb.chart, stored.plan
+def _design(stored: schema.StoredVersion, layout: Layout) -> Design:
+    chart, plan = layout.limb.chart, schema.read(Plan, stored.plan)
     shape = chart.radii.shape
     if not shape == stored.socket.shape == plan.gross.shape or plan.trim.shape != shape[1:]:
         raise ValueError("its arrays disagree")

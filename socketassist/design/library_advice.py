@@ -17,9 +17,10 @@ class PastCase(Value):
     comfort: float | None
     measures: Mapping[str, float]
     zones: Mapping[str, float]
-    socket: Array  # (rings, spokes, 3)
-    depth: Array  # (rings, spokes)
-    trim: Array  # (spokes,): the fractional ring of the trimline
+    # A saved case leaves these out, as they are another patient's shape.
+    socket: Array | None = None  # (rings, spokes, 3)
+    depth: Array | None = None  # (rings, spokes)
+    trim: Array | None = None  # (spokes,): the fractional ring of the trimline
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 import io
 import json
+import os
 import tracemalloc
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import fields, replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
+from socketassist.case.schema import KEYS
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +47,13 @@ def test_an_arm_s_case_reopens(arm, tmp_path):
 
 def test_a_full_disk_leaves_the_earlier_case_whole(case, design, tmp_path, monkeypatch):
     sa.save_case(design, path := tmp_path / "a.socketcase")
-    earlier, write = path.read_bytes(), Path.write_bytes
+    earlier = path.read_bytes()
 
-    def half(self, data):
-        write(self, data[: len(data) // 2])
+    def half(descriptor):
+        os.ftruncate(descriptor, len(earlier) // 2)
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", half)
+    monkeypatch.setattr(os, "fsync", half)
     with pytest.raises(sa.OutputError, match="No space"):
         sa.save_case(case, path)
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (earlier, [path])
@@ -117,3 +119,16 @@ def test_a_case_that_lacks_a_named_value_is_refused(part, design, tmp_path):
         sa.save_case(replace(design, review=review), tmp_path / "a.socketcase")
         with pytest.raises(sa.InputError, match="doesn't make a case"):
             sa.load_case(tmp_path / "a.socketcase")
+
+
+def test_the_format_names_every_attribute_of_what_it_stores():
+    for kind, keys in KEYS.items():
+        assert {part.name for part in fields(kind)} - {"level"} == set(keys.attributes.values()), kind
+
+
+def test_a_case_does_not_carry_other_patients_shapes(tmp_path):
+    case = sa.load_case(Path(__file__).parent.parent / "released" / "format1" / "leg.socketcase")
+    sa.save_case(case, tmp_path / "a.socketcase")
+    before, after = (c.design.plan.precedent.similar for c in (case, sa.load_case(tmp_path / "a.socketcase")))
+    assert [past.id for past in before] == [past.id for past in after] != []
+    assert all(past.socket is past.depth is past.trim is None for past in after)

@@ -1,0 +1,145 @@
+"""What a case file holds, key by key. This is the format: a change here needs a new version and a migration.
+
+Templates, edits, fabrication settings and fittings are stored under the keys that users type.
+"""
+
+import datetime
+from collections.abc import Mapping
+from functools import cache
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from socketassist.case.visits import FittingVisit
+from socketassist.core.edits import Edits
+from socketassist.core.flags import Flag
+from socketassist.core.level import Recommendation
+from socketassist.core.limb import (
+    BoneEstimate,
+    FitQuality,
+    Landmark,
+    Limb,
+    ModeScore,
+    ScanQuality,
+    SimilarLimb,
+)
+from socketassist.core.patient import Patient
+from socketassist.core.tape import Tape, TapeReading
+from socketassist.core.template import Template
+from socketassist.design.depths import Target
+from socketassist.design.library_advice import LibraryAdvice, PastCase
+from socketassist.design.plan import Plan
+from socketassist.fabrication.settings import Fabrication
+from socketassist.formats.stored_keys import StoredKeys
+from socketassist.geometry.arrays import Array
+from socketassist.geometry.chart import Chart
+from socketassist.geometry.frames import Frame
+from socketassist.geometry.mesh import Mesh
+from socketassist.geometry.spine import Spine
+
+KEYS: dict[type, StoredKeys] = {
+    Limb: StoredKeys(
+        "side patient model synthetic_model frame scale chart local_bones landmarks measures similar scan "
+        "fit flags modes bone_estimate tape colours"
+    ),
+    Patient: StoredKeys("name height_cm age_years sex weight_kg"),
+    Frame: StoredKeys("origin axes"),
+    Chart: StoredKeys("spine radii edge"),
+    Spine: StoredKeys("centres axes fronts cap"),
+    Mesh: StoredKeys("vertices faces"),
+    Landmark: StoredKeys("position sd_mm source"),
+    SimilarLimb: StoredKeys("id distance source measures"),
+    ScanQuality: StoredKeys(
+        "units units_source faces removed_pieces removed_area_mm2 removed_faces filled_area_mm2 "
+        "filled_percent noise_mm smoothing_mm synthetic tape_scale"
+    ),
+    FitQuality: StoredKeys(
+        "rms_mm model_rms_mm flexion_deg height_sd_mm rotation_sd_deg confidence other_side against_marks "
+        "resembles"
+    ),
+    Flag: StoredKeys("code severity subject message advice source value expected position"),
+    ModeScore: StoredKeys("mode variance_percent score_sd percentile words"),
+    BoneEstimate: StoredKeys("model synthetic_model method sd_mm"),
+    Tape: StoredKeys("readings"),
+    TapeReading: StoredKeys("measure below_mm mm"),
+    Plan: StoredKeys("recommendation targets gross trim precedent"),
+    Recommendation: StoredKeys("template leaning reasons"),
+    Target: StoredKeys("depth_mm flag"),
+    LibraryAdvice: StoredKeys(
+        "used reason cases synthetic learned_error_mm template_error_mm ranges similar"
+    ),
+    PastCase: StoredKeys("id distance style comfort measures zones socket depth trim"),
+}
+# Format 1 has these, and they are read. They are other patients' shapes, which mustn't travel with a case.
+NEVER_WRITTEN = {PastCase: ("socket", "depth", "trim")}
+_ARRAYS_ALLOWED = ConfigDict(arbitrary_types_allowed=True, defer_build=True)
+
+
+class StoredVersion(BaseModel):
+    model_config = _ARRAYS_ALLOWED
+
+    number: int
+    parent: int | None
+    date: datetime.date | None
+    reasons: tuple[str, ...]
+    visits: tuple[FittingVisit, ...]
+    accepted: bool
+    limb: int  # its place in `limbs`
+    template: Template
+    liner_mm: float
+    plan: dict[str, Any]  # a `Plan`
+    edits: Edits
+    socket: Array  # the radii on the limb's chart, so that a later release opens the very same socket
+    fabrication: Fabrication
+    note: str
+    acknowledged: dict[str, str]
+
+
+class StoredCase(BaseModel):
+    model_config = _ARRAYS_ALLOWED
+
+    level: str
+    limbs: list[dict[str, Any]]  # each a `Limb`, one for each scan
+    versions: list[StoredVersion]
+    open: int  # the version's number
+
+
+def written(value: Any) -> Any:
+    """A value with each of the types in `KEYS` as a table of its keys."""
+    if keys := KEYS.get(type(value)):
+        withheld = NEVER_WRITTEN.get(type(value), ())
+        return {key: written(item) for key, item in keys.write(value).items() if key not in withheld}
+    if isinstance(value, Mapping):
+        return {name: written(item) for name, item in value.items()}
+    return [written(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def read(kind: type, table: Mapping[str, Any], **others: Any) -> Any:
+    """The value of a type in `KEYS`, with `others` for the attributes that aren't stored.
+
+    Raises `ValueError` or `TypeError` if the table isn't one.
+    """
+    hints = _hints(kind)
+    return kind(**{name: _read(hints[name], item) for name, item in KEYS[kind].read(table).items()}, **others)
+
+
+def _read(hint: Any, stored: Any) -> Any:
+    origin, inner = get_origin(hint), next((arg for arg in get_args(hint) if arg in KEYS), None)
+    if hint in KEYS:
+        return read(hint, stored)
+    if inner is None:
+        return _adapter(hint).validate_python(stored)
+    if origin in (Union, UnionType):
+        return None if stored is None else read(inner, stored)
+    if origin is Mapping:
+        return {name: read(inner, item) for name, item in dict(stored).items()}
+    return tuple(read(inner, item) for item in stored)
+
+
+_hints = cache(get_type_hints)
+
+
+@cache
+def _adapter(hint: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(hint, config=ConfigDict(arbitrary_types_allowed=True))
