@@ -23,6 +23,7 @@ from tests.fabrication import measuring
 from tests.support import limbs
 
 SUSPENSIONS = ("sleeve", "pin", "suction", "supracondylar")
+MIN_MATING_SHARE = 0.3  # of a part's surface, of which a half faces its holder, less any windows
 DEFINITIVE, LINER_MM = "pad, inner socket, windows", 6
 
 
@@ -40,7 +41,7 @@ def measured(design, settings, folder):
     row = {"seconds": time.process_time() - start, "mass": shell.mass_g, "parts": len(parts), "gaps": []}
     row["entry"] = {flag.severity for flag in shell.flags if flag.code == "entry"}
     if len(parts) == 1:
-        result = measuring.measure(design, shell, rays=800)
+        result = measuring.measure(design, shell, rays=500)
         row |= {"sound": result.sound, "under": result.under_mm, "rms": result.rms_mm}
     else:
         row["sound"] = all(map(measuring.is_sound, shell.parts))
@@ -48,10 +49,12 @@ def measured(design, settings, folder):
         holder = parts[
             "shell" if part.name == "inner_socket" else "inner_socket" if "inner_socket" in parts else "shell"
         ]
-        row["gaps"] += measuring.mating_mm(part, holder)[:2]
+        *gaps, share = measuring.mating_mm(part, holder, rays=800)
+        row["gaps"] += gaps
+        row["sound"] &= share > MIN_MATING_SHARE
     with suppress(sa.OutputError):
         place = design.limb.frame.then(carve(design).frame)
-        row["aop"] = measuring.aop_error_mm(design, mould_aop(design), place, rays=200)
+        row["aop"] = measuring.aop_error_mm(design, mould_aop(design), place, rays=100)
     row["files"] = [Path(tempfile.mkdtemp(dir=folder), "part.stl") for _ in parts]
     for path, part in zip(row["files"], shell.parts, strict=True):
         path.write_bytes(shell_stl(part))

@@ -138,6 +138,15 @@ def flags(specification: Specification) -> Iterator[Flag]:
             "Add the valve port, or drill one.",
             "derived: the limb can't enter a sealed socket",
         )
+    if suspension == "sleeve" and specification.vents and not specification.valve:
+        yield Flag(
+            "sleeve_leaks",
+            "info",
+            "shell",
+            "The vents let air in, so the sleeve holds by its grip alone.",
+            "Leave them out if the limb pistons.",
+            "derived: a sleeve holds partly by sealing the socket",
+        )
     if specification.valve and specification.windows and specification.inner_socket:
         yield Flag(
             "valve_leaks",

@@ -83,7 +83,8 @@ def _room(specification: Specification) -> Array:
     short = shortfall(design.review.layout.base, design.review.socket, gate(specification))
     held = shares[: len(short)]
     excess = (short - EASY_SHARE.value * design.template.making.undercut_mm) / np.maximum(held, MIN_SHARE)
-    return shares * np.clip(excess[held > MIN_SHARE].max(initial=0), *(mm.value for mm in THICKNESS_MM))
+    thinnest, thickest = (figure.value for figure in THICKNESS_MM)
+    return shares * min(excess[held > MIN_SHARE].max(initial=thinnest), thickest)
 
 
 def room_inside(specification: Specification) -> Iterator[Array]:

@@ -137,8 +137,8 @@ def _on_bench(specification: Specification, inside: Chart, wall: Wall) -> Build:
     bench = next(iter(place_on_bench(specification)), None) or bench_frame(wall.inner, specification)
     build = Build(specification, bench, wall.seen_from(bench), inside)
     for end in shell_end(build):
-        outer = build.wall.outer if end.outer is None else end.outer
-        return replace(build, end=end, wall=replace(build.wall, outer=outer))
+        reshaped = build.wall if end.outer is None else replace(build.wall, outer=end.outer)
+        return replace(build, end=end, wall=reshaped)
     for lift in LIFTS_MM:
         lowered = bench.then(Frame(np.array([0, 0, -lift]), np.eye(3)))
         upright, centre = wall.seen_from(lowered), lowered.to_local(inside.spine.centres[0])

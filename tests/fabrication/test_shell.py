@@ -154,3 +154,8 @@ def test_a_valve_with_no_room_is_refused_with_what_to_do(design):
             short,
             valve=Valve(title="Wide", diameter_mm=30, seat_diameter_mm=50, basis="assumed", source="a test"),
         )
+
+
+@pytest.mark.skipif(limbs.DATA is None, reason="needs the public scans")
+def test_a_real_cast_s_shell_is_a_fifth_lighter_than_the_first_release_s():
+    assert make_shell(sa.propose_socket(limbs.public_cast("cast-1").fit())).mass_g < 0.8 * 623
