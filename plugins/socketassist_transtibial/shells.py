@@ -1,12 +1,16 @@
 """How a below-knee socket is usually made: its wall, its alignment, and each suspension's hardware."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from socketassist.core.edits import Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
+from socketassist.design.plan import Plan
 from socketassist.design.proposal import Design
 from socketassist.fabrication.checks import thin_wall
 from socketassist.fabrication.donning import SQUEEZE_MM
@@ -15,6 +19,7 @@ from socketassist.fabrication.settings import Fabrication
 from socketassist.fabrication.specification import Specification
 from socketassist.geometry.arrays import Array, smoothstep, wrap
 from socketassist.geometry.grid import spoke_angles
+from socketassist.socket.measurement import Review
 
 from . import wedge
 
@@ -29,6 +34,7 @@ END_MM = Figure(25.0, "assumed", _LOADED)
 BLEND_MM = 12.0
 CARVE_EDGE = (0.5, 0.9)  # of the way to a carve's edge: the wall thins over its last, shallow part
 PIN_LEAN_DEG = Figure(15.0, "assumed", "a liner's pin finds its lock up to about this angle")
+_PROPOSALS = WeakKeyDictionary[Plan, Review]()  # every edit asks about the same proposal
 
 # fmt: off
 SETTINGS = (
@@ -55,9 +61,29 @@ def _is_bulbous(specification: Specification) -> bool:
     return wedge.rigid_undercut_mm(specification) > allowed
 
 
+def _also_as_proposed(needs_part: Callable[[Specification], bool]) -> Callable[[Specification], bool]:
+    """A part is usual only if the proposal needed it too. An edit that chokes the socket is flagged."""
+
+    def usual(specification: Specification) -> bool:
+        design = specification.design
+        if not needs_part(specification):
+            return False
+        if design.edits == Edits():
+            return True
+        if design.plan not in _PROPOSALS:
+            _PROPOSALS[design.plan] = design.with_edits(Edits()).review
+        proposal = replace(design, review=_PROPOSALS[design.plan], edits=Edits())
+        return needs_part(Specification(proposal, specification.fabrication))
+
+    return usual
+
+
 def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[str, Any]]:
     """A design from a template that names no suspension keeps one wall all over, on the limb's axis."""
-    yield "inner_socket", bool(fabrication.windows) or (_is_bulbous if design.suspension else False)
+    yield (
+        "inner_socket",
+        bool(fabrication.windows) or (_also_as_proposed(_is_bulbous) if design.suspension else False),
+    )
     yield "alignment", "plumb_lines" if design.suspension else "limb_axis"
     if design.suspension is None:
         return
@@ -65,7 +91,7 @@ def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[s
     wall_mm = making.wall_mm * (CHILD_WALL_SHARE.value if child else 1)
     yield "wall_mm", wall_mm
     if not (fabrication.inner_socket or fabrication.windows):  # an inner socket has its own build-ups
-        yield "medial_wedge", wedge.is_needed
+        yield "medial_wedge", _also_as_proposed(wedge.is_needed)
     if fabrication.wall_mm is None and not fabrication.windows:  # a frame needs all its wall
         yield "light_wall_mm", round(LIGHT_SHARE.value * wall_mm, 1)
     if making.fitting == "four_hole":

@@ -5,6 +5,7 @@ in once the limb is home, and a key on its back drops into a slot in the wall.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -94,10 +95,14 @@ def room_inside(specification: Specification) -> Iterator[Array]:
 
 
 def donning(specification: Specification) -> Iterator[Donning]:
-    """With the wedge out, if there is one."""
+    """With the wedge out, if there is one. If there isn't, and one would help, the flag says so."""
     socket = specification.design.review.socket
     for room in room_inside(specification):
         yield straight_donning(specification, socket.with_radii(socket.radii + room))
+    if not (specification.medial_wedge or specification.inner_socket) and is_needed(specification):
+        rigid = straight_donning(specification)
+        advice = "It may not get in. Add the removable medial wedge, or ease the grip."
+        yield replace(rigid, flags=tuple(replace(flag, advice=advice) for flag in rigid.flags))
 
 
 def flags(specification: Specification) -> Iterator[Flag]:

@@ -16,6 +16,8 @@ from socketassist.geometry.sections import curve_at
 
 SQUEEZE_MM = Figure(6.0, "assumed", "soft tissue gives about this much more than a style allows for")
 EASY_SHARE = Figure(0.6, "assumed", "of the undercut that a style allows: what a wedge or a build-up leaves")
+STRETCH_MM = Figure(12.0, "assumed", "a soft inner socket stretches about a tenth of its width over the limb")
+MAX_BUILD_UP_MM = Figure(12.0, "assumed", "a thicker build-up is too stiff to stretch")
 BUILD_UP_PASSES, BUILD_UP_BLEND_MM = 4, 8.0
 BLEND_GAIN = 1.3  # blending takes about this much off a build-up's peak
 ACROSS = ("from front to back", "diagonally", "from side to side", "diagonally")
@@ -44,9 +46,11 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
     """For a rigid limb that goes straight in. `socket` is the inside, if a part is taken out to don it."""
     review, making = specification.design.review, specification.design.template.making
     socket = socket or review.socket
-    if specification.inner_socket:
-        socket = socket.with_radii(socket.radii + build_up(specification, socket))
     short, angle_deg = undercut(review.layout.base, socket, gate(specification))
+    if specification.inner_socket:  # the limb enters that first, and the two then enter the frame
+        frame = socket.with_radii(socket.radii + build_up(specification, socket))
+        into_frame = undercut(review.layout.base, frame, gate(specification))
+        short, angle_deg = max((short - STRETCH_MM.value, angle_deg), into_frame)
     if short <= (allowed := making.undercut_mm):
         return Donning(short)
     flag = Flag(
@@ -55,7 +59,8 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
         "shell",
         f"The limb must pass a place {short:.1f} mm narrower than itself, "
         f"{ACROSS[round(angle_deg / 45) % 4]}. This style allows {allowed:g} mm.",
-        "It may not get in. Ease the carves or lower the trimline there, or add a soft inner socket.",
+        "It may not get in. Ease the carves or lower the trimline there"
+        + ("." if specification.inner_socket else ", or add a soft inner socket."),
         making.citation,
         short,
         (0.0, allowed),
@@ -76,7 +81,9 @@ def build_up(specification: Specification, socket: Chart) -> Array:
             break
         each_side = np.maximum(short - EASY_SHARE.value * allowed, 0) / 2
         each_side = np.pad(each_side, ((0, len(added) - len(short)), (0, 0)), "edge")
-        added += socket.blur(each_side, BUILD_UP_BLEND_MM) * BLEND_GAIN
+        added = np.minimum(
+            added + socket.blur(each_side, BUILD_UP_BLEND_MM) * BLEND_GAIN, MAX_BUILD_UP_MM.value
+        )
     return added
 
 

@@ -5,6 +5,7 @@ apart through the whole wall, so neither sheet can fold or cross the other.
 """
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -35,7 +36,9 @@ LINED_BRIM_MM = Figure(12.0, "assumed", "a frame's edge starts this far under it
 CLEARANCE_MM = 0.1  # between parts that fit together
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
-MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
+# The share of its area that a face must keep on its way out through the wall. The second is a last resort,
+# which leaves a crease outside a shelf that curls over.
+MIN_SPREADS = (0.2, 0.01)
 TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
 MIN_COSINE = 0.3
 EVEN_COLUMNS = 2
@@ -167,17 +170,17 @@ def _pushed_out(
     """The least smoothed directions that carry the wall, its faces, and each node's reach and thickness."""
     body, laid = slice(-ROUND_ROWS), faces_below_edge(lattice)
     surface = lattice.surface[body]
-    for smoothing, share in DIRECTIONS:
+    for spread, (smoothing, share) in product(MIN_SPREADS, DIRECTIONS):
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
         inner = (lattice.surface + flare[..., None] * outwards)[body]
         faces = untangled(Mesh(_closed(inner), laid), _closed(outwards[body]), TILTED)
-        if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces):
+        if not _stays_apart(surface, outwards[body], flare[body] + wanted, faces, spread):
             continue
         reach, gaps = _thickness(inner, outwards[body], wanted, faces)
         reach = _evened(reach)
         modest = (reach < MAX_STRETCH * wanted).all() and (gaps > least).all()
-        if modest and _stays_apart(surface, outwards[body], flare[body] + reach, faces):
+        if modest and _stays_apart(surface, outwards[body], flare[body] + reach, faces, spread):
             return outwards, faces, reach, gaps
     raise OutputError(
         "the socket has a hollow too sharp for so thick a wall. Smooth it, lower the trimline there or "
@@ -219,12 +222,12 @@ def _directions(socket: Chart, trim: Array, smoothing_mm: float, share: float) -
     return rays + share * (lean + near_end * (lean.mean(1, keepdims=True) - lean))
 
 
-def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array) -> bool:
+def _stays_apart(surface: Array, outwards: Array, reach: Array, faces: Array, spread: float) -> bool:
     """Whether each face, seen along its direction, keeps its side and enough of its area out to `reach`."""
     along = _closed(outwards)[faces[:, 0]]
     before = dot(Mesh(_closed(surface), faces).area_vectors, along)
     after = dot(Mesh(_closed(surface + reach[..., None] * outwards), faces).area_vectors, along)
-    return bool((before > 0).all() and (after > MIN_SPREAD * before).all())
+    return bool((before > 0).all() and (after > spread * before).all())
 
 
 def _closing_in(inner: Array, outer: Array) -> Array:

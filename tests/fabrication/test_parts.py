@@ -15,6 +15,7 @@ from socketassist.fabrication.shell import make_shell
 from socketassist.fabrication.solid import bore, rounded_box
 from socketassist.fabrication.specification import Specification, settings_for
 from tests.fabrication.measuring import as_manifold, assembled, hits, is_sound, mating_mm, reloaded
+from tests.support import limbs
 
 UP = (0, 0, 1)
 
@@ -83,8 +84,8 @@ def test_a_grip_that_the_condyles_cannot_pass_becomes_a_wedge_of_the_same_shape(
     gripping = sa.propose_socket(design.limb, suspension="supracondylar").adjust(
         medial_supracondylar=18, lateral_supracondylar=12
     )
-    assert "entry" in codes(gripping, medial_wedge=False, inner_socket=False)
-    shell = make_shell(gripping)
+    assert "medial wedge" in quick_flags(gripping, Fabrication(medial_wedge=False))[0].advice
+    shell = make_shell(gripping, Fabrication(medial_wedge=True))
     assert "entry" not in {flag.code for flag in shell.flags}
     wall, wedge = shell.parts
     assert is_sound(wall) and is_sound(wedge)
@@ -96,12 +97,23 @@ def test_a_grip_that_the_condyles_cannot_pass_becomes_a_wedge_of_the_same_shape(
     assert (lifted ^ as_manifold(assembled(wall))).volume() > 20
 
 
-def test_a_limb_that_no_rigid_socket_admits_gets_an_inner_socket_that_fills_the_undercut(design):
+def necked(design, depth_mm):
     for angle in (90, -90):
-        design = design.add_patch(f"neck {angle}", 15, angle_deg=angle, up_mm=-45, half_width_mm=40)
+        design = design.add_patch(f"neck {angle}", depth_mm, angle_deg=angle, up_mm=-45, half_width_mm=40)
+    return design
+
+
+def test_a_bulbous_limb_that_no_rigid_socket_admits_gets_an_inner_socket():
+    design = sa.propose_socket(limbs.synthetic(13).fit(units="mm"))
     assert codes(design, inner_socket=False)["entry"] == "alert"
-    assert codes(design) == {"needs_inner_socket": "info"}
-    frame, inner = make_shell(design).parts
+    assert codes(design) == codes(design.adjust(fibular_head=-4)) == {"needs_inner_socket": "info"}
+
+
+def test_an_inner_socket_fills_an_undercut_but_stretches_only_so_far(design):
+    assert codes(necked(design, 20), inner_socket=True)["entry"] == "alert"
+    design = necked(design, 10)
+    assert codes(design) == {"entry": "alert"} and not codes(design, inner_socket=True)
+    frame, inner = make_shell(design, Fabrication(inner_socket=True)).parts
     assert_mates(inner, frame)
     neck = design.review.socket.point_at(np.radians([90.0]), np.array([design.review.layout.datum_z - 45]))
     out = design.limb.frame.to_world(neck * [1, 1, 0]) - design.limb.frame.origin
@@ -149,3 +161,8 @@ def test_a_plugin_s_setting_part_and_check_need_no_other_code(plugin, design, tm
     assert shell.undercut_mm == 1.25
     assert shell.parts[1].size_mm == pytest.approx([6, 6, 9], abs=0.05)
     assert (as_manifold(assembled(shell.parts[1])) ^ as_manifold(assembled(shell.parts[0]))).volume() < 1
+
+
+def test_a_shelf_that_curls_over_on_a_sharply_bent_knee_still_gets_a_sound_shell():
+    design = sa.propose_socket(limbs.synthetic(1).fit(units="mm"), suspension="pin", liner_mm=6)
+    assert design.limb.fit.flexion_deg > 55 and is_sound(make_shell(design))

@@ -140,10 +140,10 @@ def test_a_thin_wall_and_a_small_printer_are_flagged(design):
 def test_a_brim_that_the_limb_cannot_pass_raises_an_alert(design):
     for angle in (80, -80):
         design = design.add_patch(f"clamp {angle}", 14, angle_deg=angle, up_mm=30, half_width_mm=40)
-    shell = make_shell(design, settings := Fabrication(inner_socket=False, medial_wedge=False))
+    shell = make_shell(design)
     assert shell.undercut_mm > 24
     assert severities(shell)["entry"] == "alert"
-    assert quick_flags(design, settings) == shell.flags
+    assert quick_flags(design) == shell.flags
     assert "side to side" in shell.flags[0].message
 
 
