@@ -4,6 +4,7 @@ Both sheets lie along one field of directions out of the socket. The field is sm
 apart through the whole wall, so neither sheet can fold or cross the other.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -24,6 +25,7 @@ from socketassist.fabrication.lattice import (
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep, unit
 from socketassist.geometry.chart import Chart
+from socketassist.geometry.crossings import self_crossings
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.slivers import untangled
@@ -36,9 +38,9 @@ LINED_BRIM_MM = Figure(12.0, "assumed", "a frame's edge starts this far under it
 CLEARANCE_MM = 0.1  # between parts that fit together
 # Tried in turn: how far the normals are smoothed, and their share against the chart's own rays.
 DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16.0, 0.0))
-# The share of its area that a face must keep on its way out through the wall. The second is a last resort,
-# which leaves a crease outside a shelf that curls over.
-MIN_SPREADS = (0.2, 0.01)
+MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
+# Where a shelf curls over, a crease is let pass outside it, as long as the sheets are then seen not to cross.
+CREASED_SPREAD, CREASED_DIRECTIONS = 0.01, tuple(product((8.0, 16.0, 4.0), (1.0, 0.6, 0.3)))
 TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
 MIN_COSINE = 0.3
 EVEN_COLUMNS = 2
@@ -141,36 +143,63 @@ def build_wall(
     )
     wanted = (local * gain)[body] + lined + SPARE_MM
     least = np.broadcast_to(local, lattice.rings.shape)[body] + lined + SPARE_MM - TOLERANCE_MM
-    outwards, faces, depth, gaps = _pushed_out(socket, trim, lattice, flare, wanted, least)
-    least_mm = float((gaps - lined).min() - SPARE_MM)
+    for outwards, faces, reach, gaps, creased in _pushed_out(socket, trim, lattice, flare, wanted, least):
+        sheets = _Sheets(lattice, outwards, faces, float((gaps - lined).min() - SPARE_MM))
+        if lining is None:
+            wall = sheets.between(flare, flare[body] + reach)
+        else:
+            wall = sheets.lined(flare, np.asarray(lined - CLEARANCE_MM), reach, wanted - lined)
+        if not (creased and len(self_crossings(wall.mesh()))):
+            return wall
+    raise OutputError(
+        "the socket has a hollow too sharp for so thick a wall. Smooth it, lower the trimline there or "
+        "choose a thinner wall.",
+        code="sharp_hollow",
+    )
 
-    def between(surface: Array, rings: Array, outwards: Array, low: Array, high: Array) -> Wall:
-        low, high = _rounded(low, high, drops[-len(surface) :])
+
+@dataclass(frozen=True, eq=False)
+class _Sheets:
+    """Sheets that share one lattice, so that one which lies on another fits it face for face."""
+
+    lattice: Lattice
+    outwards: Array
+    faces: Array
+    least_mm: float
+
+    def between(self, low: Array, high: Array, *, cut_back: bool = False) -> Wall:
+        """The wall from `low` to `high` along the directions, closed by a round edge."""
+        lattice = self.lattice
+        fields = (lattice.surface, lattice.rings, self.outwards)
+        surface, rings, outwards = map(lattice.cut_back, fields) if cut_back else fields
+        low, high = _rounded(low, high, lattice.drops[-len(surface) :])
         inner, outer = (surface + reach[..., None] * outwards for reach in (low, high))
+        faces = with_edge(surface, self.faces)
         return Wall(
-            inner, outer, outwards, rings, lattice.spokes, with_edge(surface, faces), least_mm, length
+            inner, outer, outwards, rings, lattice.spokes, faces, self.least_mm, lattice.flare_length_mm
         )
 
-    whole = (lattice.surface, lattice.rings, outwards)
-    if lining is None:
-        return between(*whole, flare, flare[body] + depth)
-    inner = (lattice.surface + flare[..., None] * outwards)[body]
-    soft = flare[body] + _evened(
-        _thickness(inner, outwards[body], np.asarray(lined - CLEARANCE_MM), faces)[0]
-    )
-    seat = lattice.cut_back(np.pad(soft, ((0, ROUND_ROWS), (0, 0)), "edge")) + CLEARANCE_MM
-    outside = np.maximum((flare[body] + depth)[:-FLARE_ROWS], seat[body] + (wanted - lined)[:-FLARE_ROWS])
-    surface, rings, outwards = map(lattice.cut_back, whole)
-    return replace(between(surface, rings, outwards, seat, outside), lining=between(*whole, flare, soft))
+    def lined(self, flare: Array, lining_mm: Array, reach: Array, frame_mm: Array) -> Wall:
+        """A lining, and the frame that takes up the rest of `reach`, up to a brim that is a little lower."""
+        body, below_flare = slice(-ROUND_ROWS), slice(-FLARE_ROWS)
+        inner = (self.lattice.surface + flare[..., None] * self.outwards)[body]
+        soft = flare[body] + _evened(_thickness(inner, self.outwards[body], lining_mm, self.faces)[0])
+        seat = self.lattice.cut_back(np.pad(soft, ((0, ROUND_ROWS), (0, 0)), "edge")) + CLEARANCE_MM
+        outside = np.maximum((flare[body] + reach)[below_flare], seat[body] + frame_mm[below_flare])
+        return replace(self.between(seat, outside, cut_back=True), lining=self.between(flare, soft))
 
 
 def _pushed_out(
     socket: Chart, trim: Array, lattice: Lattice, flare: Array, wanted: Array, least: Array
-) -> tuple[Array, Array, Array, Array]:
-    """The least smoothed directions that carry the wall, its faces, and each node's reach and thickness."""
+) -> Iterator[tuple[Array, Array, Array, Array, bool]]:
+    """Each field of directions that carries the wall, best first.
+
+    With it come its faces, each node's reach and thickness, and whether it was let pass with a crease.
+    """
     body, laid = slice(-ROUND_ROWS), faces_below_edge(lattice)
     surface = lattice.surface[body]
-    for spread, (smoothing, share) in product(MIN_SPREADS, DIRECTIONS):
+    tries = [*product([MIN_SPREAD], DIRECTIONS), *product([CREASED_SPREAD], CREASED_DIRECTIONS)]
+    for spread, (smoothing, share) in tries:
         field = _directions(socket, trim, smoothing, share)
         outwards = unit(grid.look_up(field, lattice.rings, lattice.spokes[None]))
         inner = (lattice.surface + flare[..., None] * outwards)[body]
@@ -181,12 +210,7 @@ def _pushed_out(
         reach = _evened(reach)
         modest = (reach < MAX_STRETCH * wanted).all() and (gaps > least).all()
         if modest and _stays_apart(surface, outwards[body], flare[body] + reach, faces, spread):
-            return outwards, faces, reach, gaps
-    raise OutputError(
-        "the socket has a hollow too sharp for so thick a wall. Smooth it, lower the trimline there or "
-        "choose a thinner wall.",
-        code="sharp_hollow",
-    )
+            yield outwards, faces, reach, gaps, spread < MIN_SPREAD
 
 
 def _evened(thickness: Array) -> Array:
