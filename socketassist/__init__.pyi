@@ -32,6 +32,8 @@ from .core.template import Template as Template
 from .design.controls import Control as Control
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
+from .fabrication.carving import upright_mould as upright_mould
+from .fabrication.checks import quick_flags as quick_flags
 from .fabrication.parts import Part as Part
 from .fabrication.setting import Setting as Setting
 from .fabrication.settings import Fabrication as Fabrication
