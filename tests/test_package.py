@@ -18,7 +18,7 @@ def test_the_library_prints_nothing_and_loads_no_front_end():
     done = python(
         "import sys, socketassist as sa\n"
         "sa.propose_socket(sa.fit_limb(sa.synthetic_scan('transtibial'), 'transtibial'))\n"
-        "assert not {'reportlab', 'typer', 'textual', 'sklearn', 'torch'} & set(sys.modules)"
+        "assert not {'reportlab', 'typer', 'textual', 'starlette', 'sklearn', 'torch'} & set(sys.modules)"
     )
     assert done.stdout + done.stderr == ""
 
@@ -56,6 +56,8 @@ def test_it_works_installed_outside_the_checkout(source, scan_file, known_arm, t
     done = python(INSTALLED, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
     assert done.stdout.count(str(site)) == 4
     assert len(list(tmp_path.glob("out/*/shell.stl"))) == 4
+    page = [path.relative_to(ROOT) for path in (ROOT / "socketassist/studio/static").rglob("*.*")]
+    assert [path for path in page if not (site / path).exists()] == []
     assert all(
         (site / "socketassist" / name).exists() for name in ("py.typed", "tui/app.tcss", "tui/help.md")
     )

@@ -10,4 +10,10 @@ def _report(session: Session) -> bytes:
     return report_bytes(manufacture(session.bench.case), Letterhead.saved())
 
 
-DOCUMENTS = {"report.pdf": _report}
+def _fitting_sheet(session: Session) -> bytes:
+    from socketassist.output.pdf.fitting_sheet import sheet_bytes  # ReportLab is slow to import
+
+    return sheet_bytes(session.bench.case, Letterhead.saved())
+
+
+DOCUMENTS = {"report.pdf": _report, "fitting-sheet.pdf": _fitting_sheet}

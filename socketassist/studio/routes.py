@@ -1,6 +1,5 @@
 """The server's few routes. No route takes the name of a file to send."""
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
@@ -100,8 +99,8 @@ async def _upload(session: Session, request: Request) -> Response:
         check_size(_length(request), LIMIT_MB)
         if sum(upload.files.values()) != _length(request):
             raise InputError("the upload is incomplete. Try again.")
-        with tempfile.TemporaryDirectory(prefix=recovery.SCRATCH, ignore_cleanup_errors=True) as folder:
-            paths = await _receive(request, Path(folder), upload.files)
+        with recovery.short_lived_folder() as folder:
+            paths = await _receive(request, folder, upload.files)
             await run_in_threadpool(take_files, session, paths, upload.purpose, upload.key, upload.discard)
         return _message(wire.message({"revision": session.revision}, {}, {}))
     except Exception as error:

@@ -24,6 +24,7 @@ from socketassist.workbench.scan_mesh import drawn_scan
 
 Parts = dict[str, Any]
 RAMP_STEPS = 65
+CHANGE_MM = 4.0  # the ends of its scale: a revision moves the wall less than a rectification does
 ABOVE_BRIM_MM = 25.0  # of the limb stays in view
 
 
@@ -123,21 +124,26 @@ def _shell(shell: Shell) -> Parts:
 
 def _colouring(slow: SlowResults) -> Parts:
     """A field on the mould with its legend. While a slow one is being worked out, the mould is plain."""
-    review, depth_scale = (
-        slow.case.design.review,
-        (colours.depth_colours, -colours.SCALE_MM, colours.SCALE_MM),
-    )
+    review = slow.case.design.review
+    scale: tuple[Callable[[Array], Array], float, float]
     match slow.view.colouring:
         case "rectification":
-            return _field(review.depth, "Rectification, mm", ("Relief", "Carve"), *depth_scale)
+            scale = (colours.depth_colours, -colours.SCALE_MM, colours.SCALE_MM)
+            return _field(review.depth, "Rectification, mm", ("Relief", "Carve"), *scale)
         case "tissue" if review.limb.local_bones:
             scale = (colours.tissue_colours, 0, colours.THICK_MM)
             return _field(review.layout.tissue, "Estimated tissue over bone, mm", ("Thin", "Thick"), *scale)
         case "pressure" if load := slow.load.value:
-            scale = (colours.tissue_colours, 0, 150)
+            top = colours.pressure_top_kpa(zone.peak_kpa for zone in load.zones.values())
+            scale = (colours.pressure_palette(top), 0, top)
             return _field(load.pressure_kpa, "Estimated pressure, kPa", ("Low", "High"), *scale)
-        case "change" if (difference := slow.difference.value) is not None:
-            return _field(difference, "Change, mm", ("Looser", "Tighter"), *depth_scale)
+        case "change" if difference := slow.difference.value:
+            scale = (
+                lambda mm: colours.depth_colours(mm * colours.SCALE_MM / CHANGE_MM),
+                -CHANGE_MM,
+                CHANGE_MM,
+            )
+            return _field(difference.tighter_mm, "Change, mm", ("Looser", "Tighter"), *scale)
         case "ink" if review.limb.colours is not None:
             return {"mould.colours": _with_tip(review.limb.colours).astype(np.uint8)}
     return {}

@@ -55,7 +55,6 @@ class Session:
         self.open_bench: Workbench | None = None
         self.revision = self.opened = 0  # counts of the changes, and of the cases and scans opened
         self.job: Job | None = None
-        self.gesture: Gesture | None = None
         self.background = Background(self.announce, lambda error: problem(error)["message"])
         self._changes, self._one_job, self._closed = threading.Condition(), threading.Lock(), False
         self._unsubscribe: Callable[[], None] = lambda: None
@@ -86,6 +85,7 @@ class Session:
         self._unsubscribe = bench.subscribe(self.announce) if bench else lambda: None
         self.background.clear()
         self.open_bench = bench
+        self.gesture: Gesture | None = None
         self.drafts: dict[str, Any] = {}  # what has been typed or drawn, but not yet used
         self.exported: tuple[Any, Path, dict[str, Any]] | None = None  # the case, its folder and its result
         self.take_scan(None)

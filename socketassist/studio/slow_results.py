@@ -1,14 +1,16 @@
 """The slow results that a view of a case needs: its shell, its load, a difference and a revision."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 from socketassist.case.case import Case
+from socketassist.case.difference import SocketComparison, compare_sockets
 from socketassist.case.revision import revise
 from socketassist.core.flags import Flag
 from socketassist.studio.session import Session
-from socketassist.studio.view import FIRST_PROPOSAL, View
+from socketassist.studio.view import View
 from socketassist.workbench.background import Task
 
 
@@ -47,15 +49,13 @@ class SlowResults:
     def difference(self) -> Task:
         """From another version, or from this one's first proposal."""
         case, bench = self.case, self.session.bench
-        other = next((version.design for version in case.others if version.number == self.view.compare), None)
-        key = ("difference", case.design, other or FIRST_PROPOSAL)
-        wanted = self.view.colouring == "change"
-        return self._task(
-            key,
-            lambda: case.design.review.depth - (other or bench.first_proposal).review.depth,
-            wanted,
-            "Comparing",
-        )
+        other = next((version for version in case.others if version.number == self.view.compare), None)
+
+        def compare() -> SocketComparison:
+            return compare_sockets(other or replace(case, design=bench.first_proposal), case, with_load=False)
+
+        key = ("difference", case.design, case.fabrication, other)
+        return self._task(key, compare, self.view.colouring == "change", "Comparing")
 
     @cached_property
     def revision(self) -> Task:

@@ -1,6 +1,7 @@
 """All that the page shows, as named parts for `wire.message`. `scene` has those of the 3D view."""
 
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from socketassist.case import sites, visits
@@ -16,6 +17,7 @@ from socketassist.formats.meshes import KINDS
 from socketassist.formats.templates import load_suspension, load_template, suspension_files, template_files
 from socketassist.mechanics.estimate import load_cases
 from socketassist.output.pictures.views import Scene
+from socketassist.output.results.files import CASE_FILE
 from socketassist.studio.scene import Parts, case_scene, new_scan_scene
 from socketassist.studio.session import NewScan, Session
 from socketassist.studio.slow_results import SlowResults
@@ -44,8 +46,13 @@ def state_of(session: Session, view: View) -> Parts:
     if bench:
         return parts | _case(bench, SlowResults(session, bench.case, view))
     unsaved = [{"id": file.path.name, "name": file.name} for file in recovery.unsaved()]
-    recent = [{"path": path, "name": path.stem, "folder": path.parent} for path in recovery.recent()]
+    recent = [{"path": path, "name": _title(path), "folder": path.parent} for path in recovery.recent()]
     return parts | {"start": {"unsaved": unsaved, "recent": recent, "kinds": KINDS}}
+
+
+def _title(path: Path) -> str:
+    """Every export's case file has the same name, so its folder's says more."""
+    return path.parent.name if path.name == CASE_FILE else path.stem
 
 
 def _label(name: str) -> str:
@@ -80,7 +87,7 @@ def _case(bench: Workbench, slow: SlowResults) -> Parts:
     design, limb = case.design, case.design.limb
     parts = {
         "case": {
-            "name": bench.name,
+            "name": _title(bench.path) if bench.path else bench.name,
             "level": limb.level.name,
             "side": limb.side,
             "datum": spoken(limb.level.datum),
@@ -110,7 +117,7 @@ def _case(bench: Workbench, slow: SlowResults) -> Parts:
     if step == "fitting":
         parts |= _fitting(slow)
     if slow.view.colouring == "change":
-        parts["difference"] = {"error": slow.difference.error}
+        parts["difference"] = _difference(slow)
     return parts | {"under_way": slow.under_way}
 
 
@@ -187,6 +194,17 @@ def _load(slow: SlowResults) -> dict[str, Any] | None:
     shown = ("caveat", "sink_mm", "sink_range_mm", "end_share", "zones")
     figures = (load := slow.load.value) and {name: getattr(load, name) for name in shown}
     return {"cases": choices, "figures": figures, "error": slow.load.error}
+
+
+def _difference(slow: SlowResults) -> dict[str, Any]:
+    if (found := slow.difference.value) is None:
+        return {"error": slow.difference.error}
+    return {
+        "edits": found.edits,
+        "volume_change_percent": found.volume_change_percent,
+        "girths": [(below, *pair) for below, pair in found.girths_mm.items()],
+        "doubts": [flag.message for flag in found.flags],
+    }
 
 
 @lru_cache(maxsize=1)

@@ -6,7 +6,6 @@ from pydantic import BaseModel, FiniteFloat
 
 Layer = Literal["scan", "bones", "mould", "shell", "plumb_lines", "landmarks"]
 Colouring = Literal["rectification", "tissue", "pressure", "change", "ink", "plain"]
-FIRST_PROPOSAL = 0
 
 
 class View(BaseModel):
@@ -14,6 +13,6 @@ class View(BaseModel):
     layers: frozenset[Layer] = frozenset({"mould"})
     colouring: Colouring = "rectification"
     section_mm: FiniteFloat | None = None  # below the datum
-    compare: int = FIRST_PROPOSAL  # or the number of the version that the change is from
+    compare: int = 0  # the version that the change is from; with no such version, the first proposal
     load_case: str | None = None
     dragging: bool = False  # slow work waits until the drag ends

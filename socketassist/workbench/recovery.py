@@ -4,7 +4,8 @@ import json
 import shutil
 import signal
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from uuid import uuid4
@@ -100,6 +101,17 @@ def _scratch() -> tuple[tempfile.TemporaryDirectory[str], BaseFileLock]:
 def scratch() -> Path:
     """A private folder for what a viewer opens. It goes when the program ends or its terminal closes."""
     return Path(_scratch()[0].name)
+
+
+@contextmanager
+def short_lived_folder() -> Iterator[Path]:
+    """A private folder that goes when the block ends or, if the program is killed, at the next `sweep`."""
+    with (
+        tempfile.TemporaryDirectory(prefix=SCRATCH, ignore_cleanup_errors=True) as folder,
+        _lock(Path(folder, "owner")),
+    ):
+        (inner := Path(folder, "files")).mkdir()
+        yield inner
 
 
 def sweep() -> None:

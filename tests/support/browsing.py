@@ -1,6 +1,8 @@
 """The 3D workspace in a real headless Chromium, used as a prosthetist would use it."""
 
 import shutil
+from base64 import b64encode
+from pathlib import Path
 
 import numpy as np
 
@@ -10,8 +12,13 @@ FLAGS = [
     *("--disable-gpu-compositing", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-PATIENCE_MS = 120_000  # on a busy machine
+PATIENCE_MS = 40_000  # on a busy machine
 NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
 def launch(playwright):
@@ -61,6 +68,13 @@ class Tab:
         chooser.value.set_files(path)
         self.settle()
 
+    def drop_file(self, path):
+        self.page.evaluate(DROP, [Path(path).name, b64encode(Path(path).read_bytes()).decode()])
+        self.settle()
+
+    def unfold(self):
+        self.page.locator("details").evaluate_all("(all) => all.forEach((each) => (each.open = true))")
+
     def open_scan(self, path, level, side):
         self.choose_file(path)
         for name in (level.capitalize(), side.capitalize(), "Find the anatomy"):
@@ -78,7 +92,9 @@ class Tab:
 
     def drag(self, *points, steps=2):
         """Press at the first point over the scan, and let go at the last."""
-        first, *rest = (self.pixel(point) for point in points)
+        self.drag_pixels(*map(self.pixel, points), steps=steps)
+
+    def drag_pixels(self, first, *rest, steps=1):
         self.page.mouse.move(*first)
         self.page.mouse.down()
         for pixel in rest:

@@ -13,6 +13,7 @@ from socketassist.case.storage import SUFFIX, load_case
 from socketassist.core.errors import Cancelled, InputError, LandmarksNeededError, SocketAssistError
 from socketassist.core.patient import Patient, Sex
 from socketassist.core.registry import get_level
+from socketassist.core.scan import Side
 from socketassist.formats.meshes import KINDS, SCAN_SUFFIXES, load_scan
 from socketassist.formats.tape import load_tape
 from socketassist.socket.layout import check_liner
@@ -101,7 +102,7 @@ def _open_upload(session: Session, path: Path, discard: bool) -> None:
 
 def _take_later_scan(session: Session, path: Path) -> None:
     with session.working("read", "Reading the file"):
-        intake = replace(session.bench.intake, scan=load_scan(path), landmarks={}, tape=None)
+        intake = session.bench.intake.for_later(load_scan(path))
     session.take_scan(NewScan(intake.scan, Path(path.name), intake, marking=True))
     fit_marks(session)
 
@@ -203,6 +204,12 @@ def fit_marks(session: Session) -> None:
                 drop_marks(session)
 
 
+def set_side(session: Session, side: Side) -> None:
+    """Fit the open case again as the other side's limb."""
+    if side != session.bench.design.limb.side:
+        _refit(session, side=side)
+
+
 def _marks(session: Session) -> dict[str, Any]:
     return dict(session.marks if session.marks or session.new_scan else session.bench.intake.landmarks)
 
@@ -264,6 +271,7 @@ ACTIONS = checked(
     mark,
     drop_marks,
     fit_marks,
+    set_side,
     cancel,
     keep_draft,
 )

@@ -24,7 +24,10 @@ export function ask(title, body, choices, dismiss = "Cancel") {
     );
     buttons.push(h("button.button", { type: "button", onclick: () => finish(null) }, dismiss));
     dialog.oncancel = () => resolve(null);
-    patch(dialog, h("form", { key: ++count, onsubmit }, h("h1", null, title), body, h("footer", null, buttons)));
+    patch(
+      dialog,
+      h("form", { key: ++count, onsubmit }, h("h1", null, title), body, h("footer", null, buttons)),
+    );
     dialog.showModal();
   });
 }

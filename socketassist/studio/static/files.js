@@ -3,7 +3,7 @@
 import { ask } from "./dialog.js";
 import { h } from "./dom.js";
 import { act, run, upload } from "./server.js";
-import { stage, state, toast, ui } from "./store.js";
+import { redraw, stage, state, toast, ui } from "./store.js";
 import { field, textBox } from "./widgets.js";
 
 const needsForce = (error) => error.argument === "force";
@@ -17,6 +17,7 @@ export function chooseFiles(purpose = "open", key = "") {
     input.value = "";
     if (files.length) purpose === "open" ? openFiles(files) : upload(files, { purpose, key });
   };
+  input.oncancel = redraw; // a list that offered a file shows its choice again
   input.click();
 }
 
@@ -44,7 +45,9 @@ export async function save({ elsewhere = false } = {}) {
   let path = state.case.path;
   if (!path || elsewhere) {
     const input = textBox(state.case.usual_path, { name: "path" });
-    const answer = await ask("Save the case", field("File", input, "It reopens without its scan."), { save: "Save" });
+    const answer = await ask("Save the case", field("File", input, "It reopens without its scan."), {
+      save: "Save",
+    });
     if (!answer) return false;
     path = answer.path;
   }
@@ -71,5 +74,8 @@ export function acceptDrops() {
   addEventListener("dragover", hover(true));
   addEventListener("dragleave", hover(false));
   addEventListener("drop", hover(false));
-  addEventListener("drop", (event) => event.dataTransfer.files.length && openFiles([...event.dataTransfer.files]));
+  addEventListener(
+    "drop",
+    (event) => event.dataTransfer.files.length && openFiles([...event.dataTransfer.files]),
+  );
 }

@@ -20,8 +20,19 @@ import { updateLayers } from "./view3d/layers.js";
 import { updateMarkers } from "./view3d/markers.js";
 import { isPlacing, listenForPointer } from "./view3d/tools.js";
 
-const STEP_PANELS = { landmarks: landmarksPanel, design: designPanel, flags: flagsPanel, make: makePanel, fitting: fittingPanel };
-const PANELS = { start: startScreen, details: detailsPanel, marking: markingPanel, case: () => STEP_PANELS[ui.step]() };
+const STEP_PANELS = {
+  landmarks: landmarksPanel,
+  design: designPanel,
+  flags: flagsPanel,
+  make: makePanel,
+  fitting: fittingPanel,
+};
+const PANELS = {
+  start: startScreen,
+  details: detailsPanel,
+  marking: markingPanel,
+  case: () => STEP_PANELS[ui.step](),
+};
 
 onRedraw(() => {
   patch(document.getElementById("notices"), notices());

@@ -9,7 +9,8 @@ export const goTo = (step) => show({ step, tool: "move", chosen: null, findingKi
 export const toggleSection = () => show({ section: ui.section === null ? FIRST_SECTION_MM : null });
 
 export function useTool(tool) {
-  if (tool !== "move" && !look().layers.some((layer) => layer === "mould" || layer === "scan")) look().layers.push("mould");
+  if (tool !== "move" && !look().layers.some((layer) => layer === "mould" || layer === "scan"))
+    look().layers.push("mould");
   show({ tool, chosen: null });
 }
 

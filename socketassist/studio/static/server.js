@@ -66,7 +66,8 @@ async function beside(route, body, { expected }) {
 
 /** What has been typed or drawn, but not yet used. The server keeps it, so that a reload loses nothing. */
 export const draft = (name) => shown(`draft ${name}`, state.drafts?.[name]);
-export const keepDraft = (name, value) => act("keep_draft", { name, value }, { replaces: `draft ${name}`, value });
+export const keepDraft = (name, value) =>
+  act("keep_draft", { name, value }, { replaces: `draft ${name}`, value });
 
 async function sendAll() {
   while (queue.length) {
@@ -100,7 +101,9 @@ function told(answer, expected) {
 export async function follow() {
   for (;;) {
     await sending;
-    const latest = await fetch(`changes/${revision}`).then((response) => response.json()).catch(() => null);
+    const latest = await fetch(`changes/${revision}`)
+      .then((response) => response.json())
+      .catch(() => null);
     if (ui.connected !== (latest !== null)) {
       ui.connected = latest !== null;
       redraw();

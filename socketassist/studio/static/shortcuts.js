@@ -17,13 +17,23 @@ function putDown() {
 }
 
 function toolKey([name, tool]) {
-  return [tool.key, tool.label, () => useTool(name), () => isDesigning() && (name !== "trace" || state.case.coloured)];
+  return [
+    tool.key,
+    tool.label,
+    () => useTool(name),
+    () => isDesigning() && (name !== "trace" || state.case.coloured),
+  ];
 }
 
 // Each is its key, its words, what it does and when it applies.
 const GROUPS = {
   Case: [
-    ...Object.entries(STEPS).map(([step, { label }], index) => [`${index + 1}`, label, () => goTo(step), inCase]),
+    ...Object.entries(STEPS).map(([step, { label }], index) => [
+      `${index + 1}`,
+      label,
+      () => goTo(step),
+      inCase,
+    ]),
     ["N", "Next step", nextStep, inCase],
     ["Ctrl+Z", "Undo", () => act("undo"), inCase],
     ["Ctrl+Y", "Redo", () => act("redo"), inCase],
@@ -48,8 +58,11 @@ const GROUPS = {
 
 export function showHelp() {
   const line = ([key, words]) => h("li", null, words, h("kbd", null, key));
-  const groups = Object.entries(GROUPS).map(([title, keys]) => h("section", null, h("h2", null, title), h("ul", null, keys.map(line))));
-  const mouse = "Drag to turn, Shift+drag to pan, and scroll to zoom. While a brush is in hand, drag beside the socket or with the right button to turn.";
+  const groups = Object.entries(GROUPS).map(([title, keys]) =>
+    h("section", null, h("h2", null, title), h("ul", null, keys.map(line))),
+  );
+  const mouse =
+    "Drag to turn, Shift+drag to pan, and scroll to zoom. While a brush is in hand, drag beside the socket or with the right button to turn.";
   ask("Keyboard and mouse", [h(".shortcuts", null, groups), h("p.hint", null, mouse)], {}, "Close");
 }
 
@@ -63,7 +76,10 @@ export function listenForKeys() {
   addEventListener("keydown", (event) => {
     if (isAsking() || event.altKey || !event.key || ui.dragging) return;
     const keys = pressed(event);
-    const [, , action, applies] = Object.values(GROUPS).flat().find(([key]) => key === keys) ?? [];
+    const [, , action, applies] =
+      Object.values(GROUPS)
+        .flat()
+        .find(([key]) => key === keys) ?? [];
     if (!applies?.()) return;
     if (event.target.matches("input[type=text], textarea, select")) {
       const undoes = keys === "Ctrl+Z" || keys === "Ctrl+Y";

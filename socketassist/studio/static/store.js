@@ -24,7 +24,10 @@ export function resetView(opened) {
 
 resetView(null);
 Object.assign(ui, JSON.parse(sessionStorage.getItem(location.pathname)));
-addEventListener("pagehide", () => sessionStorage.setItem(location.pathname, JSON.stringify(Object.fromEntries(REMEMBERED.map((name) => [name, ui[name]])))));
+addEventListener("pagehide", () => {
+  const remembered = Object.fromEntries(REMEMBERED.map((name) => [name, ui[name]]));
+  sessionStorage.setItem(location.pathname, JSON.stringify(remembered));
+});
 
 export const stage = () => state.session?.stage;
 export const look = () => ui.looks[ui.step];
@@ -67,8 +70,16 @@ export function redraw() {
   });
 }
 
+/** Change something that the server needn't hear of. */
+export function setUi(changes) {
+  Object.assign(ui, changes);
+  redraw();
+}
+
+const TOAST_MS = { note: 4000, error: 12000 };
+
 export function toast(message, kind = "note") {
   const mine = (ui.toast = { message, kind });
-  setTimeout(() => ui.toast === mine && ((ui.toast = null), redraw()), kind === "error" ? 12000 : 4000);
+  setTimeout(() => ui.toast === mine && setUi({ toast: null }), TOAST_MS[kind]);
   redraw();
 }

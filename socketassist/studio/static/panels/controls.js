@@ -15,7 +15,11 @@ const valueOf = ({ key, value }) => shown(`control ${key}`, value);
 
 function set(key, value) {
   const ahead = typeof value === "number" ? value : undefined;
-  return act("set_control", { key, value, gesture: gesture ?? "" }, { replaces: `control ${key}`, value: ahead });
+  return act(
+    "set_control",
+    { key, value, gesture: gesture ?? "" },
+    { replaces: `control ${key}`, value: ahead },
+  );
 }
 
 export const reset = (key) => set(key, null);
@@ -29,15 +33,27 @@ export function numberBox(control, props) {
     event.preventDefault();
     set(key, Math.min(Math.max(valueOf(control) + direction * step, limits[0]), limits[1]));
   };
-  return textBox(short(valueOf(control)), { unit, "aria-label": label, onkeydown, onchange: (event) => set(key, event.target.value), ...props });
+  return textBox(short(valueOf(control)), {
+    unit,
+    "aria-label": label,
+    onkeydown,
+    onchange: (event) => set(key, event.target.value),
+    ...props,
+  });
 }
 
 function slider(control) {
   const { key, label, value, measured, usual, limits, step } = control;
   // The usual range is of the measure. Where the value is a change from the proposal's, the band moves with that.
   const offset = control.group === "zones" || measured === null ? 0 : value - measured;
-  const reach = usual && !offset ? [Math.floor(usual[0] - PAST_USUAL_STEPS * step), Math.ceil(usual[1] + PAST_USUAL_STEPS * step)] : limits;
-  const [min, max] = [Math.max(Math.min(reach[0], value), limits[0]), Math.min(Math.max(reach[1], value), limits[1])];
+  const reach =
+    usual && !offset
+      ? [Math.floor(usual[0] - PAST_USUAL_STEPS * step), Math.ceil(usual[1] + PAST_USUAL_STEPS * step)]
+      : limits;
+  const [min, max] = [
+    Math.max(Math.min(reach[0], value), limits[0]),
+    Math.min(Math.max(reach[1], value), limits[1]),
+  ];
   const share = (at) => Math.min(Math.max((at + offset - min) / (max - min), 0), 1);
   const oninput = (event) => {
     gesture ??= crypto.randomUUID();
@@ -45,19 +61,41 @@ function slider(control) {
     set(key, Number(event.target.value));
   };
   const finish = () => {
-    if (gesture) show({ dragging: (gesture = null) ?? false });
+    if (!gesture) return;
+    gesture = null;
+    show({ dragging: false });
   };
-  const props = { type: "range", min, max, step: step < 1 ? 0.1 : 1, value: valueOf(control), "aria-label": `${label} slider` };
+  const props = {
+    type: "range",
+    min,
+    max,
+    step: step < 1 ? 0.1 : 1,
+    value: valueOf(control),
+    "aria-label": `${label} slider`,
+  };
   const style = usual && `--from: ${100 * share(usual[0])}%; --to: ${100 * share(usual[1])}%`;
   return h("input.slider", { ...props, style, tabindex: -1, oninput, onchange: finish, onpointerup: finish });
 }
 
-function caption({ group: name, value, measured, usual, unit, basis }) {
+/** What the socket really has, where that isn't what was asked for, and the usual range. */
+function captions({ group: name, value, measured, usual, unit, basis }) {
   const outside = usual && measured !== null && (measured < usual[0] - 0.05 || measured > usual[1] + 0.05);
   const differs = measured !== null && Math.abs(measured - value) > NOTABLE;
-  const has = measured === null ? name === "zones" && "Above the brim" : (differs || outside) && `Socket has ${fixed(measured)} ${unitOf(unit)}`;
-  const range = usual && h("span", { title: `This range is ${basis}.` }, `Usually ${short(usual[0])} to ${short(usual[1])}`);
-  return (has || range) && h(".caption", null, range || h("span"), h("span", { class: outside && "outside" }, has));
+  const words =
+    measured === null ? name === "zones" && "above the brim" : differs && `actual ${fixed(measured)}`;
+  return [
+    h(
+      "small.measured",
+      { class: outside && "outside", title: "Measured on the socket, after every other edit" },
+      words,
+    ),
+    usual &&
+      h(
+        "small.usual",
+        { class: outside && "outside", title: `The usual range, in ${unitOf(unit)} (${basis})` },
+        `${short(usual[0])} to ${short(usual[1])}`,
+      ),
+  ];
 }
 
 export function controlRow(control) {
@@ -65,20 +103,32 @@ export function controlRow(control) {
   const chosen = ui.chosen === key;
   const placing = chosen ? group("places").filter(({ parent }) => parent === key) : [];
   const removes = control.group === "patches";
+  const [measure, range] = captions(control);
   const focus = () => chosen || choose(key, state.handles[key]);
-  const place = (each) => h("label.field", { title: each.about }, h("span", null, each.label.replace(`${label}, `, "")), numberBox(each));
+  const place = (each) =>
+    h(
+      "label.field",
+      { title: each.about },
+      h("span", null, each.label.replace(`${label}, `, "")),
+      numberBox(each),
+    );
   return h(
     ".control",
     { key, class: chosen && "chosen", "data-key": key },
     h(
       ".heading",
       null,
-      h("button.name", { title: about, tabindex: -1, onclick: () => (chosen ? choose(null) : focus()) }, label),
-      edited && iconButton(removes ? "close" : "reset", `${removes ? "Remove" : "Reset"} ${label}`, () => reset(key)),
+      h(
+        "button.name",
+        { title: about, tabindex: -1, onclick: () => (chosen ? choose(null) : focus()) },
+        label,
+      ),
+      measure,
+      edited &&
+        iconButton(removes ? "close" : "reset", `${removes ? "Remove" : "Reset"} ${label}`, () => reset(key)),
       numberBox(control, { onfocus: focus }),
     ),
-    h("div", { onpointerdown: focus }, slider(control)),
-    caption(control),
+    h(".track", { onpointerdown: focus }, slider(control), range),
     placing.length > 0 && h(".placing", null, placing.map(place)),
   );
 }

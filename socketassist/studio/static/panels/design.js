@@ -3,24 +3,61 @@ import { h } from "../dom.js";
 import { colourBy, goTo } from "../navigation.js";
 import { run, show } from "../server.js";
 import { look, state, ui } from "../store.js";
-import { counted, field, fixed, folded, hint, iconButton, nextStep, panel, row, section, segments, select, table, textBox, toggle } from "../widgets.js";
+import {
+  counted,
+  field,
+  fixed,
+  folded,
+  hint,
+  iconButton,
+  nextStep,
+  panel,
+  row,
+  section,
+  segments,
+  select,
+  table,
+  textBox,
+  toggle,
+} from "../widgets.js";
 import { controlRow, group, numberBox, reset } from "./controls.js";
+import { differenceFigures } from "./difference.js";
 import { flagSummary } from "./flags.js";
 import { loadTab } from "./load.js";
 
 const rows = (name) => group(name).map(controlRow);
 
 function removable(words, label, key) {
-  return h(".row", null, h("span", null, words), iconButton("close", label, () => reset(key)));
+  return h(
+    ".row",
+    null,
+    h("span", null, words),
+    iconButton("close", label, () => reset(key)),
+  );
 }
 
 function shapeTab() {
   const strokes = state.edits.brush;
-  const own = [rows("patches"), strokes > 0 && removable(counted(strokes, "brush stroke"), "Remove every stroke", "brush")];
+  const own = [
+    rows("patches"),
+    strokes > 0 && removable(counted(strokes, "brush stroke"), "Remove every stroke", "brush"),
+  ];
   return [
     (strokes > 0 || group("patches").length > 0) && section("Your own shaping", own),
-    section(["Zones", h("small", null, "+ carves, − relieves")], rows("zones")),
+    zoneSection("Carves", (depth) => depth > 0),
+    zoneSection("Reliefs", (depth) => depth <= 0),
   ];
+}
+
+/** By their usual depths, deepest first, so that a zone keeps its place while it is edited. */
+function zoneSection(title, belongs) {
+  const middle = ({ usual }) => (usual[0] + usual[1]) / 2;
+  const zones = group("zones")
+    .filter((zone) => belongs(middle(zone)))
+    .sort((a, b) => Math.abs(middle(b)) - Math.abs(middle(a)));
+  return (
+    zones.length > 0 && section([title, h("small.usual-key", null, "usual range")], zones.map(controlRow))
+  );
 }
 
 function girthTable() {
@@ -28,16 +65,36 @@ function girthTable() {
   const cell = (measure, level, prefix) => {
     const control = controls[`${measure}_${level.below_mm}`];
     const tape = level[`tape_${prefix}mm`];
-    const box = control && numberBox({ ...control, value: control.edited ? control.value : Math.round(control.value) }, { unit: "", title: control.about, class: control.edited && "edited" });
-    return [box, h("small", null, `limb ${fixed(level[`limb_${prefix}mm`], 0)}`), tape && h("small", null, `tape ${fixed(tape, 0)}`)];
+    const box =
+      control &&
+      numberBox(
+        { ...control, value: control.edited ? control.value : Math.round(control.value) },
+        { unit: "", title: control.about, class: control.edited && "edited" },
+      );
+    return [
+      box,
+      h("small", null, `limb ${fixed(level[`limb_${prefix}mm`], 0)}`),
+      tape && h("small", null, `tape ${fixed(tape, 0)}`),
+    ];
   };
-  const lines = state.girths.map((level) => [fixed(level.below_mm, 0), cell("girth", level, ""), cell("ap", level, "ap_"), cell("ml", level, "ml_")]);
-  return [hint(`The socket's, in mm, at each level below the ${state.case.datum}. Type a target, or empty a box to let it go.`), h(".girths", null, table(["Level", "Girth", "A-P", "M-L"], lines))];
+  const lines = state.girths.map((level) => [
+    fixed(level.below_mm, 0),
+    cell("girth", level, ""),
+    cell("ap", level, "ap_"),
+    cell("ml", level, "ml_"),
+  ]);
+  return [
+    hint(
+      `The socket's, in mm, at each level below the ${state.case.datum}. Type a target, or empty a box to let it go.`,
+    ),
+    h(".girths", null, table(["Level", "Girth", "A-P", "M-L"], lines)),
+  ];
 }
 
 function trimlineTab() {
   return [
-    state.edits.drawn_trimline && section(null, removable("It follows your line", "Go back to the proposed trimline", "drawn_trimline")),
+    state.edits.drawn_trimline &&
+      section(null, removable("It follows your line", "Go back to the proposed trimline", "drawn_trimline")),
     section("Brim", rows("trimline")),
     folded("Each point", rows("trimline_points"), { open: ui.chosen?.startsWith("trimline.") }),
   ];
@@ -48,27 +105,56 @@ async function restyle(choices) {
   if (error?.code !== "needs_library") return;
   const body = [h("p", null, error.message), field("The library's file", textBox("", { name: "library" }))];
   const answer = await ask("Which library?", body, { use: "Use it", without: "Go on without" });
-  if (answer) restyle({ ...choices, ...(answer.choice === "use" ? { library: answer.library } : { without_library: true }) });
+  if (answer)
+    restyle({
+      ...choices,
+      ...(answer.choice === "use" ? { library: answer.library } : { without_library: true }),
+    });
 }
 
 function styleTab() {
-  const { templates, template, title, suspensions, suspension, liner_mm, as_is, recommended, reasons } = state.style;
-  const including = (choices, name, words) => (choices.some(([value]) => value === name) ? choices : [[name ?? "", words], ...choices]);
-  const liner = textBox(liner_mm, { unit: "mm", onchange: (event) => restyle({ liner_mm: event.target.value || 0 }) });
+  const { templates, template, title, suspensions, suspension, liner_mm, as_is, recommended, reasons } =
+    state.style;
+  const including = (choices, name, words) =>
+    choices.some(([value]) => value === name) ? choices : [[name ?? "", words], ...choices];
+  const liner = textBox(liner_mm, {
+    unit: "mm",
+    onchange: (event) => restyle({ liner_mm: event.target.value || 0 }),
+  });
   return [
     section(
       null,
       h(
         ".stack",
         null,
-        field("Style", select(including(templates, template, title), template, (name) => restyle({ template: name }))),
-        suspensions.length > 0 && field("Suspension", select(including(suspensions, suspension, suspension ?? "None"), suspension ?? "", (name) => restyle({ suspension: name }))),
+        field(
+          "Style",
+          select(including(templates, template, title), template, (name) => restyle({ template: name })),
+        ),
+        suspensions.length > 0 &&
+          field(
+            "Suspension",
+            select(including(suspensions, suspension, suspension ?? "None"), suspension ?? "", (name) =>
+              restyle({ suspension: name }),
+            ),
+          ),
       ),
       row("Liner that isn't in the scan", liner),
-      row("The scan is a mould, or already rectified", toggle(as_is, (on) => restyle({ as_is: on }))),
+      row(
+        "The scan is a mould, or already rectified",
+        toggle(as_is, (on) => restyle({ as_is: on })),
+      ),
       hint("Your edits are kept where the new style has their zones."),
     ),
-    section("Suggested for this limb", h("p", null, h("strong", null, Object.fromEntries(templates)[recommended] ?? recommended)), h("ul.reasons", null, reasons.map((reason) => h("li", null, reason)))),
+    section(
+      "Suggested for this limb",
+      h("p", null, h("strong", null, Object.fromEntries(templates)[recommended] ?? recommended)),
+      h(
+        "ul.reasons",
+        null,
+        reasons.map((reason) => h("li", null, reason)),
+      ),
+    ),
   ];
 }
 
@@ -87,6 +173,23 @@ function openTab(tab) {
 }
 
 export function designPanel() {
-  const tabs = h(".tabs", null, segments("Design", Object.entries(TABS).map(([name, [label]]) => [name, label]), ui.tab, openTab));
-  return [tabs, panel(ui.tab, TABS[ui.tab][1](), flagSummary(), nextStep("Read the flags", () => goTo("flags")))];
+  const tabs = h(
+    ".tabs",
+    null,
+    segments(
+      "Design",
+      Object.entries(TABS).map(([name, [label]]) => [name, label]),
+      ui.tab,
+      openTab,
+    ),
+  );
+  return [
+    tabs,
+    panel(
+      ui.tab,
+      [differenceFigures(), TABS[ui.tab][1]()],
+      flagSummary(),
+      nextStep("Read the flags", () => goTo("flags")),
+    ),
+  ];
 }

@@ -5,10 +5,28 @@ import { chooseFiles } from "../files.js";
 import { goTo } from "../navigation.js";
 import { act, draft, keepDraft, show } from "../server.js";
 import { state, toast, ui } from "../store.js";
-import { button, callout, counted, folded, hint, link, panel, primary, section, short, unitOf } from "../widgets.js";
-import { recordVisit, visit, visitForm } from "./visit.js";
+import {
+  button,
+  callout,
+  counted,
+  folded,
+  hint,
+  link,
+  panel,
+  primary,
+  section,
+  short,
+  unitOf,
+} from "../widgets.js";
+import { dropVisit, recordVisit, visit, visitForm } from "./visit.js";
 
-const day = (date) => date && new Date(`${date}T12:00`).toLocaleDateString(undefined, { day: "numeric", month: "short", year: "numeric" });
+const day = (date) =>
+  date &&
+  new Date(`${date}T12:00`).toLocaleDateString(undefined, {
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+  });
 const isTaken = ({ name, taken }) => draft("choices")?.[name] ?? taken;
 
 /** Show the design coloured by its change from another version. */
@@ -21,32 +39,68 @@ function compareWith(number) {
 function versionCard({ number, parent, date, reasons, accepted, visits }) {
   const isOpen = number === state.case.number;
   const actions = isOpen
-    ? [link("Branch from it", () => act("branch")), !accepted && link("This one fits", () => act("accept_version"))]
+    ? [
+        link("Branch from it", () => act("branch")),
+        !accepted && link("This one fits", () => act("accept_version")),
+      ]
     : [link("Open", () => act("open_version", { number })), link("Compare", () => compareWith(number))];
   return h(
     "article.version",
     { key: number, class: isOpen && "chosen" },
-    h("header", null, h("strong", null, `Version ${number}`), accepted && h("span.pill.check", null, "Fits"), h("small", null, [day(date), parent && `from ${parent}`].filter(Boolean).join(" · "))),
-    reasons.length > 0 && h("ul.reasons", null, reasons.map((reason) => h("li", null, reason))),
-    visits.map((each) => h("p", null, `Fitted on ${day(each.date)}: ${each.words}.`, each.note && h("q", null, each.note))),
+    h(
+      "header",
+      null,
+      h("strong", null, `Version ${number}`),
+      accepted && h("span.pill.check", null, "Fits"),
+      h("small", null, [day(date), parent && `from ${parent}`].filter(Boolean).join(" · ")),
+    ),
+    reasons.length > 0 &&
+      h(
+        "ul.reasons",
+        null,
+        reasons.map((reason) => h("li", null, reason)),
+      ),
+    visits.map((each) =>
+      h("p", null, `Fitted on ${day(each.date)}: ${each.words}.`, each.note && h("q", null, each.note)),
+    ),
     h("p.links", null, actions),
   );
 }
 
 function history() {
-  const later = section(null, button("Continue with a later scan", () => chooseFiles("later_scan"), { class: "wide" }), hint("The design is carried over to it, as the next version."));
-  return folded(`History: ${counted(state.versions.length, "version")}`, [[...state.versions].reverse().map(versionCard), later], { open: state.versions.length > 1 });
+  const later = section(
+    null,
+    button("Continue with a later scan", () => chooseFiles("later_scan"), { class: "wide" }),
+    hint("The design is carried over to it, as the next version."),
+  );
+  return folded(
+    `History: ${counted(state.versions.length, "version")}`,
+    [[...state.versions].reverse().map(versionCard), later],
+    { open: state.versions.length > 1 },
+  );
 }
 
 function changeCard(change) {
   const { name, label, before, after, unit, reason, source } = change;
   const onchange = (event) => keepDraft("choices", { ...draft("choices"), [name]: event.target.checked });
-  const heading = h("header", null, h("strong", null, label), h("span.figure", null, `${short(before)} → ${short(after)} ${unitOf(unit)}`));
-  return h("label.change", { key: name, title: `Basis: ${source}` }, h("input", { type: "checkbox", checked: isTaken(change), onchange }), h("div", null, heading, hint(reason)));
+  const heading = h(
+    "header",
+    null,
+    h("strong", null, label),
+    h("span.figure", null, `${short(before)} → ${short(after)} ${unitOf(unit)}`),
+  );
+  return h(
+    "label.change",
+    { key: name, title: `Basis: ${source}` },
+    h("input", { type: "checkbox", checked: isTaken(change), onchange }),
+    h("div", null, heading, hint(reason)),
+  );
 }
 
 async function applyRevision() {
-  const [take, leave] = [true, false].map((wanted) => state.revision.changes.filter((change) => isTaken(change) === wanted).map(({ name }) => name));
+  const [take, leave] = [true, false].map((wanted) =>
+    state.revision.changes.filter((change) => isTaken(change) === wanted).map(({ name }) => name),
+  );
   const tried = state.case.number;
   const { error } = await act("apply_revision", { take, leave });
   if (error) return;
@@ -59,16 +113,29 @@ function revisionPanel(version) {
   const taken = changes.filter(isTaken).length;
   const body = [
     h("h1", null, changes.length || !state.revision ? "Revise the socket" : "No change is proposed"),
-    hint(`${version.visits.at(-1).words}. `, link("Record another fitting", () => show({ anotherVisit: true }))),
-    !state.revision && (state.fitting.error ? callout("warning", state.fitting.error) : hint("Working out the changes…")),
+    hint(
+      `${version.visits.at(-1).words}. `,
+      link("Record another fitting", () => show({ anotherVisit: true })),
+    ),
+    !state.revision &&
+      (state.fitting.error ? callout("warning", state.fitting.error) : hint("Working out the changes…")),
     conflicts.map((words) => callout("warning", words)),
     changes.length > 0 && section("Take or leave each change", changes.map(changeCard)),
-    advice.map((words) => callout("info", words)),
+    advice.map((words) =>
+      callout("info", h("details.advice", { title: "Show all of it" }, h("summary", null, words))),
+    ),
     history(),
   ];
   const fits = version.accepted ? "This is the one that fits" : "This one fits";
-  const accept = (taken ? button : primary)(fits, () => act("accept_version"), { disabled: version.accepted || !state.revision });
-  return panel("revision", body, accept, taken > 0 && primary(`Make version ${state.versions.at(-1).number + 1}`, applyRevision));
+  const accept = (taken ? button : primary)(fits, () => act("accept_version"), {
+    disabled: version.accepted || !state.revision,
+  });
+  return panel(
+    "revision",
+    body,
+    accept,
+    taken > 0 && primary(`Make version ${state.versions.at(-1).number + 1}`, applyRevision),
+  );
 }
 
 export function fittingPanel() {
@@ -77,7 +144,15 @@ export function fittingPanel() {
   if (version.visits.length && !ui.anotherVisit && !draft("visit")) return revisionPanel(version);
   const { findings, ...rest } = visit();
   const empty = !findings.length && Object.values(rest).every((value) => value === null || value === "");
-  const body = [h("h1", null, `Fit version ${version.number}`), hint("Record how it felt, and changes are proposed for the next version."), visitForm(), history()];
-  const cancel = version.visits.length > 0 && button("Cancel", () => ((ui.anotherVisit = false), keepDraft("visit", null)));
+  const body = [
+    h("h1", null, `Fit version ${version.number}`),
+    hint(
+      "Record how it felt, and changes are proposed for the next version. ",
+      h("a", { href: "fitting-sheet.pdf", target: "_blank" }, "Print a fitting sheet"),
+    ),
+    visitForm(),
+    history(),
+  ];
+  const cancel = version.visits.length > 0 && button("Cancel", dropVisit);
   return panel("visit", body, cancel, primary("Record the fitting", recordVisit, { disabled: empty }));
 }

@@ -5,10 +5,23 @@ import { goTo } from "../navigation.js";
 import { act } from "../server.js";
 import { state, ui } from "../store.js";
 import { choose } from "../view3d/markers.js";
-import { button, callout, capital, counted, field, folded, hint, nextStep, panel, textBox } from "../widgets.js";
+import {
+  button,
+  callout,
+  capital,
+  counted,
+  field,
+  folded,
+  hint,
+  nextStep,
+  panel,
+  primary,
+  textBox,
+} from "../widgets.js";
 
 /** The alerts and warnings that haven't been acknowledged, worst first. */
-export const openFlags = () => state.flags.filter(({ severity, note }) => severity !== "info" && note === null);
+export const openFlags = () =>
+  state.flags.filter(({ severity, note }) => severity !== "info" && note === null);
 export const openAlerts = () => openFlags().filter(({ severity }) => severity === "alert");
 
 /** The worst open flag in a line, for while the design is being edited. */
@@ -16,41 +29,82 @@ export function flagSummary() {
   const [worst, ...others] = openFlags();
   const props = { class: worst?.severity, title: worst?.message, onclick: () => goTo("flags") };
   const words = worst ? worst.message : "No alerts or warnings";
-  return h("button.flag-summary", props, icon(worst?.severity ?? "check"), h("span", null, words), others.length > 0 && h("small", null, `+${others.length}`));
+  return h(
+    "button.flag-summary",
+    props,
+    icon(worst?.severity ?? "check"),
+    h("span", null, words),
+    others.length > 0 && h("small", null, `+${others.length}`),
+  );
 }
 
 async function acknowledge({ key, message }) {
-  const note = field("Your note", textBox("", { name: "note", placeholder: "Why it is acceptable" }), "The report prints it beside the flag.");
-  const answer = await ask("Acknowledge this flag", [h("p", null, message), note], { acknowledge: "Acknowledge" });
+  const note = field(
+    "Your note",
+    textBox("", { name: "note", placeholder: "Why it is acceptable" }),
+    "The report prints it beside the flag.",
+  );
+  const answer = await ask("Acknowledge this flag", [h("p", null, message), note], {
+    acknowledge: "Acknowledge",
+  });
   if (answer) act("acknowledge", { key, note: answer.note });
 }
 
 function card(flag) {
   const { key, severity, subject, message, advice, source, note, position } = flag;
   const chosen = ui.chosen === key;
-  const heading = [h("span.count", null, state.flags.indexOf(flag) + 1), h("strong", null, subject), h("span.pill", null, capital(severity))];
+  const heading = [
+    h("span.count", null, state.flags.indexOf(flag) + 1),
+    h("strong", null, subject),
+    h("span.pill", null, capital(severity)),
+  ];
   return h(
     "article.flag-card",
-    { key, class: `${severity}${note === null ? "" : " acknowledged"}${chosen ? " chosen" : ""}`, onclick: () => choose(key, position) },
+    {
+      key,
+      class: `${severity}${note === null ? "" : " acknowledged"}${chosen ? " chosen" : ""}`,
+      onclick: () => choose(key, position),
+    },
     h("header", null, heading),
     h("p", null, message),
     advice && hint(advice),
     chosen && h("p.source", null, `Basis: ${source}`),
-    note === null ? severity !== "info" && button("Acknowledge", () => acknowledge(flag)) : h("p.noted", null, icon("check"), note || "Acknowledged"),
+    note === null
+      ? severity !== "info" && button("Acknowledge", () => acknowledge(flag))
+      : h("p.noted", null, icon("check"), note || "Acknowledged"),
   );
 }
 
 export function flagsPanel() {
   const alerts = openAlerts().length;
-  const [serious, minor] = [true, false].map((wanted) => state.flags.filter(({ severity }) => (severity !== "info") === wanted));
+  const [serious, minor] = [true, false].map((wanted) =>
+    state.flags.filter(({ severity }) => (severity !== "info") === wanted),
+  );
   const checking = state.under_way.length > 0;
   const body = [
     h("h1", null, "Read the flags"),
-    alerts > 0 && callout("alert", `Files for printers and carvers are held back by ${counted(alerts, "alert")}. Change the design, or acknowledge ${alerts > 1 ? "each" : "it"}.`),
-    serious.length === 0 && !checking && callout("check", "Nothing needs your attention. The limb, the socket and the shell have been checked."),
+    alerts > 0 &&
+      callout(
+        "alert",
+        `Files for printers and carvers are held back by ${counted(alerts, "alert")}. Change the design, or acknowledge ${alerts > 1 ? "each" : "it"}.`,
+      ),
+    serious.length === 0 &&
+      !checking &&
+      callout("check", "Nothing needs your attention. The limb, the socket and the shell have been checked."),
     serious.map(card),
     checking && hint(`${state.under_way[0]}, to check that too…`),
     minor.length > 0 && folded(`${counted(minor.length, "minor note")}`, minor.map(card), { open: true }),
   ];
-  return panel("flags", body, nextStep("Make it", () => goTo("make")));
+  if (!alerts)
+    return panel(
+      "flags",
+      body,
+      nextStep("Make it", () => goTo("make")),
+    );
+  return panel(
+    "flags",
+    body,
+    button("Go on anyway", () => goTo("make")),
+    primary("Change the design", () => goTo("design")),
+  );
 }

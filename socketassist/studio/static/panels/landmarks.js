@@ -7,9 +7,27 @@ import { act, run } from "../server.js";
 import { state, ui } from "../store.js";
 import { choose } from "../view3d/markers.js";
 import { landmarkToPlace } from "../view3d/tools.js";
-import { button, callout, counted, fixed, folded, hint, iconButton, link, nextStep, panel, primary, section } from "../widgets.js";
+import {
+  button,
+  callout,
+  counted,
+  fixed,
+  folded,
+  hint,
+  iconButton,
+  link,
+  nextStep,
+  panel,
+  primary,
+  section,
+  segments,
+} from "../widgets.js";
 import { patientFields } from "./details.js";
 
+const SIDES = [
+  ["left", "Left"],
+  ["right", "Right"],
+];
 const SOURCES = { fitted: "Estimated", marked: "Marked by you", dot: "From a dot on the skin" };
 
 function landmarkRow({ name, label, position, source, sd_mm, needed }) {
@@ -18,24 +36,63 @@ function landmarkRow({ name, label, position, source, sd_mm, needed }) {
   return h(
     "li.landmark",
     { class: landmarkToPlace()?.name === name && "chosen" },
-    h("button", { onclick }, h("span.swatch", { class: source ?? "missing" }), h("div", null, h("strong", null, label), h("small", null, status))),
-    source === "marked" && iconButton("reset", `Take back the mark of the ${label.toLowerCase()}`, () => run("mark", { name, position: null })),
-    sd_mm && h("span.figure", { title: "How far it is likely to be from the true landmark" }, `± ${fixed(sd_mm, 0)} mm`),
+    h(
+      "button",
+      { onclick },
+      h("span.swatch", { class: source ?? "missing" }),
+      h("div", null, h("strong", null, label), h("small", null, status)),
+    ),
+    source === "marked" &&
+      iconButton("reset", `Take back the mark of the ${label.toLowerCase()}`, () =>
+        run("mark", { name, position: null }),
+      ),
+    sd_mm &&
+      h(
+        "span.figure",
+        { title: "How far it is likely to be from the true landmark" },
+        `± ${fixed(sd_mm, 0)} mm`,
+      ),
   );
 }
 
 export function landmarksPanel() {
   const { refusal } = state.session;
-  const patient = patientFields(state.case.patient, (key, value) => act("set_patient", { details: { [key]: value } }), "onchange");
+  const patient = patientFields(
+    state.case.patient,
+    (key, value) => act("set_patient", { details: { [key]: value } }),
+    "onchange",
+  );
   const body = [
     h("h1", null, "Check the landmarks"),
-    hint("Every zone is placed from these, and skin alone shows them only to within several millimetres. Move any that isn't where you palpated it."),
-    refusal && callout("alert", refusal, h("p", null, "The socket still follows the earlier landmarks. ", link("Go back to those", () => act("drop_marks")))),
+    hint(
+      "Every zone is placed from these, and skin alone shows them only to within several millimetres. Move any that isn't where you palpated it.",
+    ),
+    refusal &&
+      callout(
+        "alert",
+        refusal,
+        h(
+          "p",
+          null,
+          "The socket still follows the earlier landmarks. ",
+          link("Go back to those", () => act("drop_marks")),
+        ),
+      ),
     section(null, h("ul.list", null, state.landmarks.map(landmarkRow))),
-    folded("Patient", h(".grid", null, Object.values(patient))),
-    folded("Tape measurements", [hint("A table of measure, below_mm and mm. The scan is checked against it."), button("Choose a tape file", () => chooseFiles("tape"))]),
+    folded("Patient and side", [
+      segments("Side", SIDES, state.case.side, (side) => run("set_side", { side })),
+      h(".grid", null, Object.values(patient)),
+    ]),
+    folded("Tape measurements", [
+      hint("A table of measure, below_mm and mm. The scan is checked against it."),
+      button("Choose a tape file", () => chooseFiles("tape")),
+    ]),
   ];
-  return panel("landmarks", body, nextStep("Design the socket", () => goTo("design")));
+  return panel(
+    "landmarks",
+    body,
+    nextStep("Design the socket", () => goTo("design")),
+  );
 }
 
 export function markingPanel() {
@@ -49,5 +106,10 @@ export function markingPanel() {
     hint("Choose a landmark, then click its place on the scan. Drag a dot to correct it."),
   ];
   const label = missing ? `${counted(missing, "landmark")} to place` : "Find the anatomy";
-  return panel("marking", body, button("Back", () => act("set_marking", { marking: false })), primary(label, () => run("fit_marks"), { disabled: missing > 0 || Boolean(state.job) }));
+  return panel(
+    "marking",
+    body,
+    button("Back", () => act("set_marking", { marking: false })),
+    primary(label, () => run("fit_marks"), { disabled: missing > 0 || Boolean(state.job) }),
+  );
 }

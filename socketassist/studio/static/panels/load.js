@@ -10,16 +10,34 @@ const span = ([low, high], digits = 0) => `${fixed(low, digits)} to ${fixed(high
 
 async function balance() {
   const { reply, error } = await run("balance_load", { load_case: ui.loadCase });
-  if (!error) toast(reply ? "The depths were changed to spare the bones. Undo takes that back." : "No change within the usual ranges would help.");
+  if (!error)
+    toast(
+      reply
+        ? "The depths were changed to spare the bones. Undo takes that back."
+        : "No change within the usual ranges would help.",
+    );
 }
 
 function figures({ caveat, sink_mm, sink_range_mm, end_share, zones }) {
   const stat = (value, words) => h("div", null, h("strong", null, value), h("small", null, words));
-  const line = ({ label, over_bone, peak_kpa, peak_range_kpa }) => [[label, over_bone && h("span.pill", null, "bone")], h("strong", null, fixed(peak_kpa, 0)), span(peak_range_kpa)];
+  const line = ({ label, over_bone, peak_kpa, peak_range_kpa }) => [
+    [label, over_bone && h("span.pill", null, "bone")],
+    h("strong", null, fixed(peak_kpa, 0)),
+    span(peak_range_kpa),
+  ];
   const worstFirst = Object.values(zones).sort((a, b) => b.peak_kpa - a.peak_kpa);
   return [
-    h(".stats", null, stat(`${fixed(sink_mm)} mm`, `sinking (${span(sink_range_mm, 1)})`), stat(`${fixed(100 * end_share, 0)} %`, "of the load on the end")),
-    section(null, button("Balance the load", balance, { class: "wide", disabled: Boolean(state.job) }), hint("Suggests depths, within their usual ranges, that take load off the bones.")),
+    h(
+      ".stats",
+      null,
+      stat(`${fixed(sink_mm)} mm`, `sinking (${span(sink_range_mm, 1)})`),
+      stat(`${fixed(100 * end_share, 0)} %`, "of the load on the end"),
+    ),
+    section(
+      null,
+      button("Balance the load", balance, { class: "wide", disabled: Boolean(state.job) }),
+      hint("Suggests depths, within their usual ranges, that take load off the bones."),
+    ),
     section(null, table(["Peak pressure", "kPa", "Range"], worstFirst.map(line)), hint(caveat)),
   ];
 }
@@ -27,10 +45,30 @@ function figures({ caveat, sink_mm, sink_range_mm, end_share, zones }) {
 export function loadTab() {
   const weight = state.case.patient.weight_kg;
   const { cases = [], figures: known, error } = state.load ?? {};
-  const box = textBox(weight, { unit: "kg", onchange: (event) => act("set_patient", { details: { weight_kg: event.target.value } }) });
-  const waiting = look().colouring === "pressure" ? hint("Estimating…") : button("Show the pressure", () => colourBy("pressure"), { class: "wide" });
+  const box = textBox(weight, {
+    unit: "kg",
+    onchange: (event) => act("set_patient", { details: { weight_kg: event.target.value } }),
+  });
+  const waiting =
+    look().colouring === "pressure"
+      ? hint("Estimating…")
+      : button("Show the pressure", () => colourBy("pressure"), { class: "wide" });
   return [
-    section(null, row("Patient's weight", box), cases.length > 0 && row("Load", select(cases, ui.loadCase ?? cases[0][0], (loadCase) => show({ loadCase })))),
-    !weight ? hint("Give the weight to see where this socket is likely to press.") : error ? callout("warning", error) : known ? figures(known) : waiting,
+    section(
+      null,
+      row("Patient's weight", box),
+      cases.length > 0 &&
+        row(
+          "Load",
+          select(cases, ui.loadCase ?? cases[0][0], (loadCase) => show({ loadCase })),
+        ),
+    ),
+    !weight
+      ? hint("Give the weight to see where this socket is likely to press.")
+      : error
+        ? callout("warning", error)
+        : known
+          ? figures(known)
+          : waiting,
   ];
 }

@@ -5,7 +5,28 @@ import { chooseFiles, exportFiles } from "../files.js";
 import { goTo } from "../navigation.js";
 import { act } from "../server.js";
 import { state, ui } from "../store.js";
-import { button, callout, capital, counted, field, fixed, folded, hint, iconButton, link, nextStep, panel, primary, section, select, short, table, textBox, toggle, unitOf } from "../widgets.js";
+import {
+  button,
+  callout,
+  capital,
+  counted,
+  field,
+  fixed,
+  folded,
+  hint,
+  iconButton,
+  link,
+  nextStep,
+  panel,
+  primary,
+  section,
+  select,
+  short,
+  table,
+  textBox,
+  toggle,
+  unitOf,
+} from "../widgets.js";
 import { openAlerts } from "./flags.js";
 
 const FROM_FILE = "\n"; // no choice has this name
@@ -13,34 +34,56 @@ const FROM_FILE = "\n"; // no choice has this name
 function input({ key, label, kind, value, usual, unit, choices, takes_file }) {
   const set = (text) => act("set_fabrication", { key, text });
   const named = { "aria-label": label };
-  if (kind === "switch") return toggle(!["no", ""].includes(value || usual), (on) => set(on ? "yes" : "no"), named);
+  if (kind === "switch")
+    return toggle(!["no", ""].includes(value || usual), (on) => set(on ? "yes" : "no"), named);
   if (kind === "scan") return button(value ? "Replace" : "Choose a scan", () => chooseFiles("setting", key));
   if (kind === "choice") {
-    const names = [...new Set([...choices, value || usual])].map((name) => [name, capital(name.replaceAll("_", " ")) || "None"]);
-    const choose = (name) => (name === FROM_FILE ? (chooseFiles("setting", key), act(null)) : set(name));
-    return select(takes_file ? [...names, [FROM_FILE, "From a file…"]] : names, value || usual, choose, named);
+    const names = [...new Set([...choices, value || usual])].map((name) => [
+      name,
+      capital(name.replaceAll("_", " ")) || "None",
+    ]);
+    const choose = (name) => (name === FROM_FILE ? chooseFiles("setting", key) : set(name));
+    return select(
+      takes_file ? [...names, [FROM_FILE, "From a file…"]] : names,
+      value || usual,
+      choose,
+      named,
+    );
   }
   const onchange = (event) => set(event.target.value);
-  return textBox(value || usual, { ...named, unit: kind === "number" ? unit : undefined, placeholder: kind === "text" ? "" : "–", onchange });
+  return textBox(value || usual, {
+    ...named,
+    unit: kind === "number" ? unit : undefined,
+    placeholder: kind === "text" ? "" : "–",
+    onchange,
+  });
 }
 
 function settingRow(setting) {
   const { key, label, about, value, usual, unit, basis } = setting;
   const title = [about, usual && `Usually ${usual} ${unitOf(unit)} (${basis}).`].filter(Boolean).join(" ");
-  const back = value && iconButton("reset", `Put ${label} back to the usual`, () => act("set_fabrication", { key, text: "" }));
+  const back =
+    value &&
+    iconButton("reset", `Put ${label} back to the usual`, () => act("set_fabrication", { key, text: "" }));
   return h(".row", { key, title }, h("span", null, label), back, input(setting));
 }
 
 function settingGroups() {
   const settings = state.settings ?? [];
   const titles = [...new Set(settings.map(({ group }) => group))];
-  return titles.map((title, index) => folded(title, settings.filter(({ group }) => group === title).map(settingRow), { open: index === 0 }));
+  return titles.map((title, index) =>
+    folded(title, settings.filter(({ group }) => group === title).map(settingRow), { open: index === 0 }),
+  );
 }
 
 function parts() {
   if (!state.manufacture) return h(".parts", null, hint("Building the shell…"));
   const { parts: listed, failures } = state.manufacture;
-  const line = ({ label, mass_g, size_mm }) => [label, size_mm.map((mm) => fixed(mm, 0)).join(" × "), `${fixed(mass_g, 0)} g`];
+  const line = ({ label, mass_g, size_mm }) => [
+    label,
+    size_mm.map((mm) => fixed(mm, 0)).join(" × "),
+    `${fixed(mass_g, 0)} g`,
+  ];
   return h(
     ".parts",
     null,
@@ -51,28 +94,62 @@ function parts() {
 
 function dimensions() {
   const listed = state.manufacture?.dimensions ?? [];
-  const line = ({ label, value, unit, about }) => h(".row.compact", { title: about }, h("span", null, label), `${short(value)} ${unitOf(unit)}`);
+  const line = ({ label, value, unit, about }) =>
+    h(".row.compact", { title: about }, h("span", null, label), `${short(value)} ${unitOf(unit)}`);
   return folded("Measured on the parts", listed.length ? listed.map(line) : hint("Nothing yet."));
 }
 
 function outcome() {
   const alerts = openAlerts().length;
   if (!state.exported) {
-    return alerts > 0 && callout("alert", `${counted(alerts, "alert")} will hold back the files for printers and carvers. `, link("Read the flags", () => goTo("flags")));
+    return (
+      alerts > 0 &&
+      callout(
+        "alert",
+        `${counted(alerts, "alert")} will hold back the files for printers and carvers. `,
+        link("Read the flags", () => goTo("flags")),
+      )
+    );
   }
   const { folder, held_back } = state.exported;
-  const links = h("p.links", null, h("a", { href: "report.pdf", target: "_blank" }, "Open the report"), link("Show the folder", () => act("show_folder"), { title: folder }));
+  const links = h(
+    "p.links",
+    null,
+    h("a", { href: "report.pdf", target: "_blank" }, "Open the report"),
+    link("Show the folder", () => act("show_folder"), { title: folder }),
+  );
   return held_back.length
-    ? callout("alert", "Exported without the files for printers and carvers, as an alert stands. ", link("Read the flags", () => goTo("flags")), links)
+    ? callout(
+        "alert",
+        "Exported without the files for printers and carvers, as an alert stands. ",
+        link("Read the flags", () => goTo("flags")),
+        links,
+      )
     : callout("check", "Exported. Print the shell, or carve the mould.", links);
 }
 
 export function makePanel() {
-  const note = h("textarea", { rows: 3, value: state.case.note, "aria-label": "Note for the report", onchange: (event) => act("set_note", { note: event.target.value }) });
-  const folder = textBox(ui.folder ?? state.exported?.folder ?? state.case.usual_folder, { class: "path", oninput: (event) => (ui.folder = event.target.value) });
-  const body = [h("h1", null, "Make the socket"), section(null, parts()), settingGroups(), dimensions(), folded("Note for the report", note)];
+  const note = h("textarea", {
+    rows: 3,
+    value: state.case.note,
+    "aria-label": "Note for the report",
+    onchange: (event) => act("set_note", { note: event.target.value }),
+  });
+  const folder = textBox(ui.folder ?? state.exported?.folder ?? state.case.usual_folder, {
+    class: "path",
+    oninput: (event) => (ui.folder = event.target.value),
+  });
+  const body = [
+    h("h1", null, "Make the socket"),
+    section(null, parts()),
+    settingGroups(),
+    dimensions(),
+    folded("Note for the report", note),
+  ];
   const done = state.exported && !state.exported.held_back.length;
   const busy = { disabled: Boolean(state.job) };
-  const buttons = done ? [button("Export again", exportFiles, busy), nextStep("Record a fitting", () => goTo("fitting"))] : primary("Export", exportFiles, busy);
+  const buttons = done
+    ? [button("Export again", exportFiles, busy), nextStep("Record a fitting", () => goTo("fitting"))]
+    : primary("Export", exportFiles, busy);
   return panel("make", body, outcome(), field("Export to", folder), buttons);
 }

@@ -30,7 +30,10 @@ function caseButtons() {
     iconButton("undo", "Undo", () => act("undo"), { disabled: !can_undo }),
     iconButton("redo", "Redo", () => act("redo"), { disabled: !can_redo }),
     !unsaved && state.case.path
-      ? button([icon("check"), "Saved"], () => save({ elsewhere: true }), { class: "save quiet", title: "Save a copy elsewhere" })
+      ? button([icon("check"), "Saved"], () => save({ elsewhere: true }), {
+          class: "save quiet",
+          title: "Save a copy elsewhere",
+        })
       : button("Save", () => save(), { class: "save" }),
   ];
 }
@@ -40,7 +43,12 @@ export function bar() {
   const inCase = stage() === "case";
   const closes = (inCase && !state.session.borrowed) || (state.new_scan && !state.new_scan.later);
   return [
-    h(".title", null, h("img", { src: "icon.svg", alt: "" }), h("div", null, h("strong", null, name), detail && h("small", null, detail))),
+    h(
+      ".title",
+      null,
+      h("img", { src: "icon.svg", alt: "" }),
+      h("div", null, h("strong", null, name), detail && h("small", null, detail)),
+    ),
     h("nav.steps", { "aria-label": "Steps" }, inCase && Object.entries(STEPS).map(stepButton)),
     h(
       ".actions",

@@ -9,13 +9,34 @@ import { hint, iconButton, select, short } from "../widgets.js";
 import { sectionCard } from "./section.js";
 import { instruction, toolRail } from "./toolbars.js";
 
-const LAYERS = { scan: "Scan", bones: "Bones", mould: "Mould", shell: "Shell", plumb_lines: "Plumb lines", landmarks: "Landmarks" };
-const COLOURINGS = { rectification: "Rectification", tissue: "Tissue over bone", pressure: "Pressure", change: "Change", ink: "Scan's colour", plain: "Plain" };
+const LAYERS = {
+  scan: "Scan",
+  bones: "Bones",
+  mould: "Mould",
+  shell: "Shell",
+  plumb_lines: "Plumb lines",
+  landmarks: "Landmarks",
+};
+const COLOURINGS = {
+  rectification: "Rectification",
+  tissue: "Tissue over bone",
+  pressure: "Pressure",
+  change: "Change",
+  ink: "Scan's colour",
+  plain: "Plain",
+};
 
 function viewButtons() {
   const named = stage() === "case" ? Object.keys(VIEWS).filter((name) => name !== "Reset") : []; // until it is fitted, its front isn't known
-  const buttons = named.map((name) => h("button", { title: `${name} view (${VIEWS[name].key})`, onclick: () => turnTo(name) }, name));
-  return h(".floating.views", { role: "group", "aria-label": "Views" }, buttons, iconButton("reset", "Reset the view", () => turnTo("Reset")));
+  const buttons = named.map((name) =>
+    h("button", { title: `${name} view (${VIEWS[name].key})`, onclick: () => turnTo(name) }, name),
+  );
+  return h(
+    ".floating.views",
+    { role: "group", "aria-label": "Views" },
+    buttons,
+    iconButton("reset", "Reset the view", () => turnTo("Reset")),
+  );
 }
 
 function layerButtons() {
@@ -33,21 +54,33 @@ function layerButtons() {
 function scale({ title, ends, range: [low, high], ramp }) {
   const gradient = `background: linear-gradient(to right, ${ramp.map((colour) => `rgb(${colour})`)})`;
   const ticks = [low, (low + high) / 2, high].map((value) => h("span", null, short(value)));
-  return [h(".ramp", { style: gradient }), h(".ticks", null, ticks), h(".ticks.ends", null, h("span", null, ends[0]), h("span", null, title), h("span", null, ends[1]))];
+  return [
+    h(".ramp", { style: gradient }),
+    h(".ticks", null, ticks),
+    h(".ticks.ends", null, h("span", null, ends[0]), h("span", null, title), h("span", null, ends[1])),
+  ];
 }
 
 function comparison() {
   const others = state.versions.filter(({ number }) => number !== state.case.number);
-  const choices = [[0, "From the first proposal"], ...others.map(({ number }) => [number, `From version ${number}`])];
+  const choices = [
+    [0, "From the first proposal"],
+    ...others.map(({ number }) => [number, `From version ${number}`]),
+  ];
   const chosen = others.some(({ number }) => number === ui.compare) ? ui.compare : 0;
-  return [select(choices, chosen, (number) => show({ compare: Number(number) }), { "aria-label": "Compare with" }), state.difference?.error && hint(state.difference.error)];
+  return [
+    select(choices, chosen, (number) => show({ compare: Number(number) }), { "aria-label": "Compare with" }),
+    state.difference?.error && hint(state.difference.error),
+  ];
 }
 
 function legend() {
   const { colouring } = look();
   const absent = { ink: !state.case.coloured, tissue: !state.case.has_bones };
   const choices = Object.entries(COLOURINGS).filter(([name]) => !absent[name]);
-  const noLoad = state.case.patient.weight_kg ? state.load?.error : "Give the patient's weight under Design, Load.";
+  const noLoad = state.case.patient.weight_kg
+    ? state.load?.error
+    : "Give the patient's weight under Design, Load.";
   return h(
     ".floating.legend",
     null,
@@ -68,7 +101,9 @@ export function overlays() {
     inCase && layerButtons(),
     inCase && layers().includes("mould") && legend(),
     state.section && ui.section !== null && sectionCard(state.section),
-    underWay && !ui.dragging && h(".floating.under-way", { role: "status" }, h("span.spinner"), `${underWay}…`),
+    underWay &&
+      !ui.dragging &&
+      h(".floating.under-way", { role: "status" }, h("span.spinner"), `${underWay}…`),
     h("p.no-3d", null, "This browser can't draw in 3D. Turn on its hardware acceleration, or try another."),
   ];
 }

@@ -5,30 +5,59 @@ import { show } from "../server.js";
 import { state, ui } from "../store.js";
 import { fixed, signed, table } from "../widgets.js";
 
-const HALF_VIEW_MM = 72; // or more, for a larger limb. It is fixed so that sections can be compared by eye
+const HALF_VIEW_MM = 62; // or more, for a larger limb. It is fixed so that sections can be compared by eye
 
 function drawing({ lines, sides }) {
   const points = lines.limb.flat();
-  const [[left, right], [bottom, top]] = [0, 1].map((axis) => [Math.min, Math.max].map((end) => end(...points.map((point) => point[axis]))));
+  const [[left, right], [bottom, top]] = [0, 1].map((axis) =>
+    [Math.min, Math.max].map((end) => end(...points.map((point) => point[axis]))),
+  );
   const half = Math.max(HALF_VIEW_MM, 0.62 * (right - left), 0.62 * (top - bottom));
-  const place = ([x, y]) => `${(100 * (x - (left + right) / 2)) / half} ${(100 * ((top + bottom) / 2 - y)) / half}`;
-  const paths = Object.entries(lines).map(([name, segments]) => h("path", { class: name, d: segments.map(([a, b]) => `M${place(a)}L${place(b)}`).join("") }));
-  const labels = [h("text", { y: -92 }, "Front"), h("text", { x: -122 }, sides[0]), h("text", { x: 122 }, sides[1])];
-  return h("svg.cut", { viewBox: "-150 -104 300 204", role: "img", "aria-label": "Section, seen from above" }, points.length > 0 && paths, labels);
+  const place = ([x, y]) =>
+    `${(100 * (x - (left + right) / 2)) / half} ${(100 * ((top + bottom) / 2 - y)) / half}`;
+  const paths = Object.entries(lines).map(([name, segments]) =>
+    h("path", { class: name, d: segments.map(([a, b]) => `M${place(a)}L${place(b)}`).join("") }),
+  );
+  const labels = [
+    h("text", { y: -92 }, "Front"),
+    h("text", { x: -122 }, sides[0]),
+    h("text", { x: 122 }, sides[1]),
+  ];
+  return h(
+    "svg.cut",
+    { viewBox: "-150 -104 300 204", role: "img", "aria-label": "Section, seen from above" },
+    points.length > 0 && paths,
+    labels,
+  );
 }
 
 export function sectionCard(section) {
   const { row, limits } = section;
   const oninput = (event) => show({ section: Number(event.target.value) });
-  const measures = [["Girth", ""], ["A-P", "ap_"], ["M-L", "ml_"]].map(([label, prefix]) => {
+  const measures = [
+    ["Girth", ""],
+    ["A-P", "ap_"],
+    ["M-L", "ml_"],
+  ].map(([label, prefix]) => {
     const [limb, socket] = [row[`limb_${prefix}mm`], row[`socket_${prefix}mm`]];
     return [label, fixed(limb, 0), fixed(socket, 0), signed(socket - limb)];
   });
   return h(
     ".floating.section",
     null,
-    h("strong", null, `${fixed(row.below_mm, 0)} mm below the ${state.case.datum}`),
-    h("input.slider", { type: "range", min: Math.ceil(limits[0]), max: Math.floor(limits[1]), value: ui.section, oninput, "aria-label": "Section level" }),
+    h(
+      "strong",
+      null,
+      `${fixed(Math.abs(row.below_mm), 0)} mm ${row.below_mm < 0 ? "above" : "below"} the ${state.case.datum}`,
+    ),
+    h("input.slider", {
+      type: "range",
+      min: Math.ceil(limits[0]),
+      max: Math.floor(limits[1]),
+      value: ui.section,
+      oninput,
+      "aria-label": "Section level",
+    }),
     drawing(section),
     table(["mm", h("span.key.limb", null, "Limb"), h("span.key.socket", null, "Socket"), "Change"], measures),
   );

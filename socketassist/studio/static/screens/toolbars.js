@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { useTool } from "../navigation.js";
 import { act, draft, keepDraft, show } from "../server.js";
-import { isDesigning, isMarking, redraw, stage, state, ui } from "../store.js";
+import { isDesigning, isMarking, setUi, stage, state, ui } from "../store.js";
 import { RADII_MM, TOOLS, landmarkToPlace } from "../view3d/tools.js";
 import { button, iconButton, short, textBox } from "../widgets.js";
 
@@ -14,14 +14,29 @@ export function toolRail() {
   const tool = ([name, { label, key }]) => {
     const disabled = name === "trace" && !state.case.coloured;
     const title = disabled ? "This scan has no colour" : `${label} (${key})`;
-    return h("button", { "aria-pressed": ui.tool === name, title, disabled, onclick: () => useTool(name) }, icon(name), label);
+    return h(
+      "button",
+      { "aria-pressed": ui.tool === name, title, disabled, onclick: () => useTool(name) },
+      icon(name),
+      label,
+    );
   };
-  return h(".floating.tools", { role: "toolbar", "aria-label": "Shaping tools" }, Object.entries(TOOLS).map(tool));
+  return h(
+    ".floating.tools",
+    { role: "toolbar", "aria-label": "Shaping tools" },
+    Object.entries(TOOLS).map(tool),
+  );
 }
 
 function brushSlider(label, name, [min, max], step) {
-  const oninput = (event) => ((ui[name] = Number(event.target.value)), redraw());
-  return h("label", null, label, h("input.slider", { type: "range", min, max, step, value: ui[name], oninput }), h("output", null, `${short(ui[name])} mm`));
+  const oninput = (event) => setUi({ [name]: Number(event.target.value) });
+  return h(
+    "label",
+    null,
+    label,
+    h("input.slider", { type: "range", min, max, step, value: ui[name], oninput }),
+    h("output", null, `${short(ui[name])} mm`),
+  );
 }
 
 function lineChoices(points) {
@@ -29,7 +44,11 @@ function lineChoices(points) {
     const { reply, error } = await act("use_line", { points, use: purpose, depth_mm: ui.outlineDepth });
     if (!error) show({ tool: "move", chosen: reply, tab: purpose === "trimline" ? "trimline" : "shape" });
   };
-  const depth = textBox(ui.outlineDepth, { unit: "mm", "aria-label": "Depth", oninput: (event) => (ui.outlineDepth = event.target.value) });
+  const depth = textBox(ui.outlineDepth, {
+    unit: "mm",
+    "aria-label": "Depth",
+    oninput: (event) => (ui.outlineDepth = event.target.value),
+  });
   return h(
     ".floating.options",
     { key: "line" },
@@ -44,10 +63,12 @@ function lineChoices(points) {
 
 function words() {
   const landmark = landmarkToPlace();
-  if (landmark) return `Click the ${landmark.label.toLowerCase()} on the scan${landmark.position ? ", or drag its dot" : ""}.`;
+  if (landmark)
+    return `Click the ${landmark.label.toLowerCase()} on the scan${landmark.position ? ", or drag its dot" : ""}.`;
   if (isMarking()) return "Drag a landmark to where you palpated it.";
   if (stage() === "case" && ui.findingKind) return "Click the place on the limb.";
-  if (isDesigning() && ui.tool === "move" && ui.tab === "trimline") return "Drag a point of the trimline. Drag anywhere else to turn.";
+  if (isDesigning() && ui.tool === "move" && ui.tab === "trimline")
+    return "Drag a point of the trimline. Drag anywhere else to turn.";
   return isDesigning() ? TOOLS[ui.tool].hint : "Drag to turn, and scroll to zoom.";
 }
 
@@ -55,6 +76,9 @@ export function instruction() {
   const tool = isDesigning() && TOOLS[ui.tool];
   if (tool && draft("line")) return lineChoices(draft("line"));
   if (!tool.brush) return h("p.instruction", null, words());
-  const sliders = [brushSlider("Radius", "radius", RADII_MM, 1), tool.hasDepth && brushSlider("Depth", "depth", DEPTHS_MM, 0.5)];
+  const sliders = [
+    brushSlider("Radius", "radius", RADII_MM, 1),
+    tool.hasDepth && brushSlider("Depth", "depth", DEPTHS_MM, 0.5),
+  ];
   return h(".floating.options", { key: "brush", title: tool.hint }, sliders);
 }

@@ -11,7 +11,7 @@ export const VIEWS = {
   Top: { key: "U", from: [0, 1, 0.001] },
   Reset: { key: "0", from: [0.55, 0.22, 1] },
 };
-const MARGIN = 1.42; // the height in view, over that of the limb: the rest is under the toolbars
+const MARGIN = 1.34; // the height in view, over that of the limb: the rest is under the toolbars
 const TURN_MS = 260;
 
 export const canvas = document.getElementById("canvas");
@@ -29,8 +29,11 @@ let turning = null;
 let extent = { height: 1, width: 1, lateral: 1 };
 
 model.matrixAutoUpdate = false;
-scene.add(model, camera, new THREE.AmbientLight(0xffffff, 0.47));
-for (const [intensity, ...from] of [[0.47, -0.55, 0.7, 1], [0.17, 1, -0.1, 0.45]]) {
+scene.add(model, camera, new THREE.AmbientLight(0xffffff, 0.44));
+for (const [intensity, ...from] of [
+  [0.47, -0.55, 0.4, 1],
+  [0.2, 1, -0.25, 0.5],
+]) {
   const light = new THREE.DirectionalLight(0xffffff, intensity);
   light.position.set(...from);
   camera.add(light, light.target);
@@ -68,7 +71,12 @@ function resize() {
   const { clientWidth: width, clientHeight: height } = canvas;
   if (!width || !height) return;
   const half = (MARGIN * Math.max(extent.height, (extent.width * height) / width)) / 2;
-  Object.assign(camera, { top: half, bottom: -half, right: (half * width) / height, left: (-half * width) / height });
+  Object.assign(camera, {
+    top: half,
+    bottom: -half,
+    right: (half * width) / height,
+    left: (-half * width) / height,
+  });
   Object.assign(camera, { near: 0, far: 2 * distance() });
   camera.updateProjectionMatrix();
   renderer?.setPixelRatio(Math.min(devicePixelRatio, 2));
@@ -85,7 +93,11 @@ export function frame(pose, { keepDirection }) {
   const right = new THREE.Vector3().crossVectors(up, front);
   model.matrix.makeBasis(right, up, front).setPosition(vector(pose.centre)).invert();
   model.updateMatrixWorld(true);
-  extent = { height: pose.size[2], width: Math.hypot(pose.size[0], pose.size[1]), lateral: Math.sign(right.dot(vector(pose.lateral))) };
+  extent = {
+    height: pose.size[2],
+    width: Math.hypot(pose.size[0], pose.size[1]),
+    lateral: Math.sign(right.dot(vector(pose.lateral))),
+  };
   const from = keepDirection ? towardsViewer() : directionOf("Reset");
   turning = null;
   controls.target.set(0, 0, 0);
@@ -108,7 +120,13 @@ function swingTo(direction) {
   const start = performance.now() - (matchMedia("(prefers-reduced-motion)").matches ? 2 * TURN_MS : 0);
   turning = () => {
     const share = THREE.MathUtils.smoothstep(performance.now() - start, 0, TURN_MS);
-    lookFrom(new THREE.Vector3().setFromSphericalCoords(1, from.phi + share * (to.phi - from.phi), from.theta + share * around));
+    lookFrom(
+      new THREE.Vector3().setFromSphericalCoords(
+        1,
+        from.phi + share * (to.phi - from.phi),
+        from.theta + share * around,
+      ),
+    );
     if (share === 1) turning = null;
   };
   requestFrame();
@@ -128,7 +146,9 @@ export function turnTo(view) {
 export function face(normal) {
   if (facing(normal) > 0.55) return;
   const direction = vector(normal).transformDirection(model.matrix);
-  swingTo(direction.setY(THREE.MathUtils.clamp(direction.y, -0.8, 0.5)));
+  const underneath = direction.y < -0.75;
+  const level = direction.setY(0).length() > 0.2 ? direction : towardsViewer().setY(0);
+  swingTo(level.normalize().setY(underneath ? -1 : 0.12));
 }
 
 /** The cosine between a normal and the way to the viewer. */
@@ -145,7 +165,12 @@ export const pixelsPerUnit = () => (canvas.clientHeight * camera.zoom) / (2 * ca
 /** Every hit on a mesh under a place in the window, nearest first, each with its `at` over the scan. */
 export function hits(mesh, clientX, clientY) {
   const box = canvas.getBoundingClientRect();
-  const place = { x: (2 * (clientX - box.left)) / box.width - 1, y: 1 - (2 * (clientY - box.top)) / box.height };
+  const place = {
+    x: (2 * (clientX - box.left)) / box.width - 1,
+    y: 1 - (2 * (clientY - box.top)) / box.height,
+  };
   raycaster.setFromCamera(place, camera);
-  return raycaster.intersectObject(mesh).map((hit) => ({ ...hit, at: model.worldToLocal(hit.point).toArray() }));
+  return raycaster
+    .intersectObject(mesh)
+    .map((hit) => ({ ...hit, at: model.worldToLocal(hit.point).toArray() }));
 }

@@ -5,7 +5,16 @@
 import { draft } from "../server.js";
 import { isDesigning, layers, stage, state, ui } from "../store.js";
 import { canvas, frame, hits, model, requestFrame } from "./camera.js";
-import { ABOVE_SPAN_MM, COLOURS, ghostTexture, setOpacity, socketTexture, surface } from "./materials.js";
+import {
+  ABOVE_SPAN_MM,
+  COLOURS,
+  brightened,
+  ghostTexture,
+  setOpacity,
+  socketTexture,
+  surface,
+  withSharpEdges,
+} from "./materials.js";
 
 const SEE_THROUGH = 0.42;
 const LINE_LIFT_MM = 1.2; // a line is drawn this much nearer the viewer, so that its surface doesn't hide it
@@ -13,7 +22,10 @@ const LINE_LIFT_MM = 1.2; // a line is drawn this much nearer the viewer, so tha
 const scan = addMesh(surface(), 2);
 const bones = addMesh(surface({ color: COLOURS.bone }), 0);
 const socket = addMesh(surface({ map: socketTexture(), alphaTest: 0.05 }), 1);
-const ghost = addMesh(surface({ map: ghostTexture(), transparent: true, depthWrite: false, side: THREE.FrontSide }), 4);
+const ghost = addMesh(
+  surface({ map: ghostTexture(), transparent: true, depthWrite: false, side: THREE.FrontSide }),
+  4,
+);
 const parts = new THREE.Group();
 const lines = {};
 model.add(parts);
@@ -38,25 +50,30 @@ function reshape(mesh, positions = new Float32Array(), faces = new Uint32Array()
   mesh.geometry.dispose();
   mesh.geometry = new THREE.BufferGeometry().setIndex(new THREE.BufferAttribute(faces, 1));
   mesh.geometry.setAttribute("position", new THREE.BufferAttribute(positions, 3));
-  if (colours) mesh.geometry.setAttribute("color", new THREE.BufferAttribute(colours, 3, true));
-  if (!mesh.material.flatShading) mesh.geometry.computeVertexNormals();
-  if (mesh.material.vertexColors !== Boolean(colours)) Object.assign(mesh.material, { vertexColors: Boolean(colours), needsUpdate: true });
+  if (colours) mesh.geometry.setAttribute("color", new THREE.BufferAttribute(brightened(colours), 3, true));
+  mesh.geometry.computeVertexNormals();
+  if (mesh.material.vertexColors !== Boolean(colours))
+    Object.assign(mesh.material, { vertexColors: Boolean(colours), needsUpdate: true });
 }
 
 const arraysOf = (name) => ["positions", "faces", "colours"].map((array) => state[`${name}.${array}`]);
 
 function updateMould() {
   const field = [state["mould.field"], state["mould.above"], state.legend];
-  whenChanged("mould", [...arraysOf("mould"), ...field], (positions, faces, colours, values, above = [], legend) => {
-    reshape(socket, positions, faces, colours);
-    const [low, high] = legend?.range ?? [0, 1];
-    const uv = new Float32Array(2 * above.length);
-    for (let index = 0; index < above.length; index++) {
-      uv[2 * index] = values ? (values[index] - low) / (high - low) : 0;
-      uv[2 * index + 1] = 0.5 + above[index] / (2 * ABOVE_SPAN_MM);
-    }
-    ghost.geometry = socket.geometry.setAttribute("uv", new THREE.BufferAttribute(uv, 2));
-  });
+  whenChanged(
+    "mould",
+    [...arraysOf("mould"), ...field],
+    (positions, faces, colours, values, above = [], legend) => {
+      reshape(socket, positions, faces, colours);
+      const [low, high] = legend?.range ?? [0, 1];
+      const uv = new Float32Array(2 * above.length);
+      for (let index = 0; index < above.length; index++) {
+        uv[2 * index] = values ? (values[index] - low) / (high - low) : 0;
+        uv[2 * index + 1] = 0.5 + above[index] / (2 * ABOVE_SPAN_MM);
+      }
+      ghost.geometry = socket.geometry.setAttribute("uv", new THREE.BufferAttribute(uv, 2));
+    },
+  );
   whenChanged("ramp", [state.legend], (legend) => {
     socket.material.map.dispose();
     socket.material.map = socketTexture(legend?.ramp);
@@ -66,29 +83,35 @@ function updateMould() {
 function updateParts() {
   const listed = state.shell?.parts ?? [];
   whenChanged("parts", [state.shell, ...listed.flatMap(({ name }) => arraysOf(`part.${name}`))], () => {
-    parts.children.forEach((mesh) => (mesh.geometry.dispose(), mesh.material.dispose()));
+    for (const { geometry } of parts.children) geometry.dispose();
     parts.clear();
     for (const { name, material } of listed) {
-      const look = surface({ color: COLOURS[material] ?? COLOURS.rigid, flatShading: true, specular: 0x2a2a2a });
-      reshape(addMesh(look, 3, parts), ...arraysOf(`part.${name}`));
+      const look = surface({ color: COLOURS[material] ?? COLOURS.rigid, specular: 0x222222 });
+      const mesh = addMesh(look, 3, parts);
+      reshape(mesh, ...arraysOf(`part.${name}`));
+      mesh.geometry = withSharpEdges(mesh.geometry);
     }
   });
 }
 
 /** `points` is flat, or a list of points. `colour` is a variable of the theme. */
-function updateLine(name, points, { colour, width, closed, alwaysOnTop }) {
+function updateLine(name, points, { colour, width, closed }) {
   whenChanged(`line ${name}`, [points, document.documentElement.dataset.theme], () => {
-    const line = (lines[name] ??= new THREE.Line2(new THREE.LineGeometry(), new THREE.LineMaterial({ linewidth: width })));
+    const line = (lines[name] ??= new THREE.Line2(
+      new THREE.LineGeometry(),
+      new THREE.LineMaterial({ linewidth: width }),
+    ));
     const flat = Array.isArray(points) ? points.flat() : [...(points ?? [])];
     line.visible = flat.length > 3;
     if (!line.visible) return;
     line.geometry.dispose();
     line.geometry = new THREE.LineGeometry().setPositions(closed ? [...flat, ...flat.slice(0, 3)] : flat);
     line.material.color.set(getComputedStyle(canvas).getPropertyValue(colour).trim());
-    line.material.depthTest = !alwaysOnTop;
     line.onBeforeRender = (_renderer, _scene, camera) => {
       line.material.resolution.set(canvas.clientWidth, canvas.clientHeight);
-      const lift = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 2).multiplyScalar(LINE_LIFT_MM);
+      const lift = new THREE.Vector3()
+        .setFromMatrixColumn(camera.matrixWorld, 2)
+        .multiplyScalar(LINE_LIFT_MM);
       line.matrixWorld.copy(model.matrixWorld).premultiply(new THREE.Matrix4().setPosition(lift));
     };
     model.add(line);
@@ -96,13 +119,22 @@ function updateLine(name, points, { colour, width, closed, alwaysOnTop }) {
 }
 
 function updateLines(has) {
-  const onSkin = stage() === "case" && has("scan") && !has("mould") && ui.step !== "landmarks";
-  updateLine("trimline", has("mould") ? state.trimline : onSkin ? state.trimline_on_limb : null, { colour: "--trimline", width: 2.5, closed: true });
+  const onSkin =
+    stage() === "case" && has("scan") && !has("mould") && ui.step !== "landmarks" && ui.tool !== "trace";
+  updateLine("trimline", has("mould") ? state.trimline : onSkin ? state.trimline_on_limb : null, {
+    colour: "--trimline",
+    width: 2.5,
+    closed: true,
+  });
   updateLine("section", state.section?.ring, { colour: "--line-3d", width: 2.5, closed: true });
-  updateLine("drawn", isDesigning() ? (ui.drawing ?? draft("line")) : null, { colour: "--drawn", width: 3.5 });
+  updateLine("drawn", isDesigning() ? (ui.drawing ?? draft("line")) : null, {
+    colour: "--drawn",
+    width: 3.5,
+  });
   const plumb = (has("plumb_lines") && state.shell?.plumb_lines) || [];
   const count = Math.max(plumb.length, Object.keys(lines).filter((name) => name.startsWith("plumb")).length);
-  for (let index = 0; index < count; index++) updateLine(`plumb ${index}`, plumb[index], { colour: "--line-3d", width: 2 });
+  for (let index = 0; index < count; index++)
+    updateLine(`plumb ${index}`, plumb[index], { colour: "--line-3d", width: 2 });
 }
 
 function updateFraming(has) {
@@ -133,7 +165,8 @@ export function updateLayers() {
     parts.visible = has("shell");
     setOpacity(scan.material, has("bones") || has("mould") ? SEE_THROUGH : 1);
     setOpacity(socket.material, has("bones") || !has("mould") ? SEE_THROUGH : 1);
-    for (const part of parts.children) setOpacity(part.material, has("bones") || has("mould") ? SEE_THROUGH : 1);
+    for (const part of parts.children)
+      setOpacity(part.material, has("bones") || has("mould") ? SEE_THROUGH : 1);
   });
 }
 

@@ -7,11 +7,14 @@ import { face, facing, onFrame, project } from "./camera.js";
 import { normalAt, pick } from "./layers.js";
 import { trackDrag } from "./pointer.js";
 
-const HIDDEN_BELOW = -0.12; // the cosine at which a point has gone round the back
+const HIDDEN_BELOW = -0.25; // the cosine at which a point has gone round the back
 const normals = new WeakMap();
 let held = null; // the marker being dragged, with its position, until the server has answered
 
-export const allControls = () => Object.keys(state).filter((name) => name.startsWith("controls.")).flatMap((name) => state[name]);
+export const allControls = () =>
+  Object.keys(state)
+    .filter((name) => name.startsWith("controls."))
+    .flatMap((name) => state[name]);
 
 function normalOf(position) {
   if (normals.get(position)?.length !== 3) normals.set(position, normalAt(position, { onScan: isMarking() }));
@@ -27,13 +30,15 @@ export function choose(id, position) {
 
 function landmarks() {
   if (!layers().includes("landmarks")) return [];
-  return (state.landmarks ?? []).filter(({ position }) => position).map(({ name, label, position, source }) => ({
-    id: name,
-    label,
-    position,
-    kind: `landmark ${source} named`,
-    drag: isMarking() && dragLandmark,
-  }));
+  return (state.landmarks ?? [])
+    .filter(({ position }) => position)
+    .map(({ name, label, position, source }) => ({
+      id: name,
+      label,
+      position,
+      kind: `landmark ${source} named`,
+      drag: isMarking() && dragLandmark,
+    }));
 }
 
 function handles() {
@@ -42,29 +47,48 @@ function handles() {
   const isOnTrimline = (id) => id.startsWith("trimline.");
   return Object.entries(state.handles ?? {})
     .filter(([id]) => isOnTrimline(id) === (ui.tab === "trimline"))
-    .map(([id, position]) => ({ id, label: labels[id], position, kind: isOnTrimline(id) ? "trim-point" : "zone", drag: dragHandle }));
+    .map(([id, position]) => ({
+      id,
+      label: labels[id],
+      position,
+      kind: isOnTrimline(id) ? "trim-point" : "zone",
+      drag: dragHandle,
+    }));
 }
 
 function flags() {
   if (stage() !== "case" || ui.step !== "flags") return [];
-  return state.flags.map(({ key, subject, position, severity }, index) => ({ id: key, label: subject, position, kind: `flag ${severity}`, text: index + 1 }));
+  return state.flags.map(({ key, subject, position, severity }, index) => ({
+    id: key,
+    label: subject,
+    position,
+    kind: `flag ${severity}`,
+    text: index + 1,
+  }));
 }
 
 function findings() {
   const { drafted = [], recorded = [] } = state.fitting ?? {};
   const listed = drafted.length || ui.anotherVisit ? drafted : recorded;
-  return listed.map(({ label, position }, index) => ({ id: `finding ${index}`, label, position, kind: "flag finding named", text: index + 1 }));
+  return listed.map(({ label, position }, index) => ({
+    id: `finding ${index}`,
+    label,
+    position,
+    kind: "flag finding named",
+    text: index + 1,
+  }));
 }
 
 function dragLandmark(event, id, offset) {
   trackDrag(event, {
     move: (x, y) => hold(id, pick(x - offset[0], y - offset[1], { onScan: true })),
-    end: () => held?.id === id && placeLandmark(id, held.position),
+    end: (moved) => moved && held?.id === id && placeLandmark(id, held.position),
   });
 }
 
 export async function placeLandmark(id, position) {
   const mine = hold(id, position);
+  ui.chosen = null; // or the next click would move it again
   await run("mark", { name: id, position });
   release(mine);
 }
@@ -101,10 +125,21 @@ function marker({ id, label, position, kind, text, drag }) {
     ui.chosen = id;
     redraw();
     queueMicrotask(() => document.querySelector("#panel .chosen")?.scrollIntoView({ block: "nearest" }));
-    if (drag) drag(event, id, [event.clientX - box.left - box.width / 2, event.clientY - box.top - box.height / 2]);
+    if (drag)
+      drag(event, id, [event.clientX - box.left - box.width / 2, event.clientY - box.top - box.height / 2]);
   };
-  const classes = [kind, drag && "draggable", ui.chosen === id && "chosen", x < project(state.pose.centre)[0] && "leftwards"];
-  const props = { key: id, class: classes.filter(Boolean).join(" "), style: `translate: ${x}px ${y}px`, "data-id": id };
+  const classes = [
+    kind,
+    drag && "draggable",
+    ui.chosen === id && "chosen",
+    x < project(state.pose.centre)[0] && "leftwards",
+  ];
+  const props = {
+    key: id,
+    class: classes.filter(Boolean).join(" "),
+    style: `translate: ${x}px ${y}px`,
+    "data-id": id,
+  };
   const hidden = !isHeld && facing(normalOf(position)) < HIDDEN_BELOW;
   return h("span.marker", { ...props, hidden, onpointerdown }, text, h("span.tag", null, label));
 }

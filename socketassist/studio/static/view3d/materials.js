@@ -2,25 +2,60 @@
 
 /* global THREE */
 
-export const ABOVE_SPAN_MM = 80; // the mould fades out this far above the trimline
-export const COLOURS = { skin: 0xdec4ae, bone: 0xf4ecd2, plaster: [238, 236, 230], rigid: 0xc9d2d8, flexible: 0x69b9ae };
+export const ABOVE_SPAN_MM = 55; // the mould fades out this far above the trimline
+export const COLOURS = {
+  skin: 0xdec4ae,
+  bone: 0xf4ecd2,
+  plaster: [238, 236, 230],
+  rigid: 0xbfcad2,
+  flexible: 0x69b9ae,
+};
+const SHARP_COSINE = 0.96; // 16 degrees
+const SCAN_GAMMA = 0.8;
 const RAMP_WIDTH = 512;
 const FADE_ROWS = 128;
-const GHOST_OPACITY = 0.34;
+const GHOST_OPACITY = 0.3;
 
 export function surface(options) {
   const look = { side: THREE.DoubleSide, shininess: 28, specular: 0x161616 };
   // Pushed back a little, so that lines on a surface are drawn over it.
-  return new THREE.MeshPhongMaterial({ ...look, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 2, ...options });
+  return new THREE.MeshPhongMaterial({
+    ...look,
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 2,
+    ...options,
+  });
+}
+
+/** A scan's colours have its room's shadows in them, and ours fall on top. Lifting the dark ones keeps ink legible. */
+export function brightened(colours) {
+  const levels = Array.from({ length: 256 }, (_, level) => 255 * (level / 255) ** SCAN_GAMMA);
+  return colours.map((level) => levels[level]);
 }
 
 export function setOpacity(material, opacity) {
   Object.assign(material, { opacity, transparent: opacity < 1, depthWrite: opacity === 1 });
 }
 
+/** Smooth, but for the corners whose face turns sharply from its neighbours: a part has holes and flats. */
+export function withSharpEdges(smooth) {
+  const geometry = smooth.toNonIndexed();
+  const rounded = geometry.attributes.normal.array.slice();
+  geometry.computeVertexNormals();
+  const normals = geometry.attributes.normal.array;
+  for (let at = 0; at < normals.length; at += 3) {
+    const cosine =
+      normals[at] * rounded[at] + normals[at + 1] * rounded[at + 1] + normals[at + 2] * rounded[at + 2];
+    if (cosine > SHARP_COSINE) normals.set(rounded.subarray(at, at + 3), at);
+  }
+  return geometry;
+}
+
 function texture(width, height, pixel) {
   const data = new Uint8Array(4 * width * height);
-  for (let index = 0; index < width * height; index++) data.set(pixel(index % width, Math.floor(index / width)), 4 * index);
+  for (let index = 0; index < width * height; index++)
+    data.set(pixel(index % width, Math.floor(index / width)), 4 * index);
   const map = new THREE.DataTexture(data, width, height);
   map.needsUpdate = true;
   return map;
@@ -39,6 +74,11 @@ export function socketTexture(ramp = [COLOURS.plaster, COLOURS.plaster]) {
 export function ghostTexture() {
   return texture(1, FADE_ROWS, (_, row) => {
     const above = (2 * row) / (FADE_ROWS - 1) - 1;
-    return [190, 196, 202, above < 0 ? 0 : 255 * GHOST_OPACITY * (1 - THREE.MathUtils.smoothstep(above, 0.1, 1))];
+    return [
+      190,
+      196,
+      202,
+      above < 0 ? 0 : 255 * GHOST_OPACITY * (1 - THREE.MathUtils.smoothstep(above, 0.1, 1)),
+    ];
   });
 }

@@ -2,7 +2,7 @@
 
 import { addFinding } from "../panels/visit.js";
 import { act, draft, keepDraft, run, show } from "../server.js";
-import { isDesigning, isMarking, redraw, stage, state, ui } from "../store.js";
+import { isDesigning, isMarking, setUi, stage, state, ui } from "../store.js";
 import { canvas, pixelsPerUnit } from "./camera.js";
 import { pick } from "./layers.js";
 import { placeLandmark } from "./markers.js";
@@ -42,7 +42,13 @@ function paint(press, start) {
   const gesture = crypto.randomUUID();
   const stroke = { kind: ui.tool, radius_mm: ui.radius, depth_mm: ui.depth, gesture };
   ui.dragging = true;
-  trackLine(press, [start], {}, (points) => act("brush", { ...stroke, points }, { replaces: gesture }), () => show({ dragging: false }));
+  trackLine(
+    press,
+    [start],
+    {},
+    (points) => act("brush", { ...stroke, points }, { replaces: gesture }),
+    () => show({ dragging: false }),
+  );
 }
 
 function draw(press, start) {
@@ -52,20 +58,24 @@ function draw(press, start) {
     ui.drawing = null;
     keepDraft("line", line.length > 2 ? line : null);
   };
-  trackLine(press, points, { aboveBrim: true }, (line) => ((ui.drawing = line), redraw()), finish);
+  trackLine(press, points, { aboveBrim: true }, (line) => setUi({ drawing: line }), finish);
 }
 
 /** The landmark that a click would place: the chosen one, or else the next that a refusal asked for. */
 export function landmarkToPlace() {
   const landmarks = isMarking() ? state.landmarks : [];
-  return landmarks.find(({ name }) => name === ui.chosen) ?? landmarks.find(({ needed, position }) => needed && !position);
+  return (
+    landmarks.find(({ name }) => name === ui.chosen) ??
+    landmarks.find(({ needed, position }) => needed && !position)
+  );
 }
 
 function clickAction() {
   const landmark = landmarkToPlace();
-  if (landmark) return (at) => ((ui.chosen = null), placeLandmark(landmark.name, at));
+  if (landmark) return (at) => placeLandmark(landmark.name, at);
   if (isDesigning() && ui.tool === "trace") return (near) => run("trace", { near });
-  if (stage() === "case" && ui.step === "fitting" && ui.findingKind) return (position) => addFinding({ kind: ui.findingKind, position });
+  if (stage() === "case" && ui.step === "fitting" && ui.findingKind)
+    return (position) => addFinding({ kind: ui.findingKind, position });
   return null;
 }
 
@@ -75,7 +85,9 @@ function press(event) {
   if (event.button !== 0 || event.shiftKey) return;
   const dragAction = isDesigning() && (TOOLS[ui.tool].brush ? paint : ui.tool === "draw" && draw);
   const click = clickAction();
-  const at = (dragAction || click) && pick(event.clientX, event.clientY, { onScan: Boolean(click), aboveBrim: dragAction === draw });
+  const at =
+    (dragAction || click) &&
+    pick(event.clientX, event.clientY, { onScan: Boolean(click), aboveBrim: dragAction === draw });
   if (!at) return;
   if (!dragAction) return trackDrag(event, { end: (moved) => moved || click(at) });
   event.stopPropagation();

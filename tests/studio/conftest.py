@@ -1,0 +1,67 @@
+import pytest
+
+import socketassist as sa
+from socketassist.studio.server import Studio, serve
+from socketassist.studio.session import Session
+from socketassist.workbench.workbench import Workbench
+from tests.support import browsing
+from tests.support.studio_client import Client
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if browsing.CHROMIUM is None:
+        pytest.skip("the 3D workspace is tested in Chromium or Chrome, and neither is on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield browsing.launch(playwright)
+
+
+@pytest.fixture
+def studio(tmp_path, monkeypatch):
+    """At its start screen, with an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    running = Studio(Session())
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def bench(design, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    opened = Workbench(sa.Case(design))
+    yield opened
+    opened.close(discard=True)
+
+
+@pytest.fixture
+def shared(bench):
+    """Serving `bench`, as the terminal UI does."""
+    running = serve(bench)
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def client(shared):
+    page = Client(shared.address)
+    page.act()
+    return page
+
+
+@pytest.fixture
+def open_tab(browser):
+    """No tab may meet an error, or ask for anything from elsewhere."""
+    tabs = []
+
+    def open_tab(address):
+        tabs.append((address, browsing.Tab(browser, address, device_scale_factor=0.25)))  # cheaper to draw
+        return tabs[-1][1]
+
+    yield open_tab
+    for address, tab in tabs:
+        errors = list(tab.errors)
+        tab.page.close()
+        assert errors == []
+        assert [url for url in tab.requests if not url.startswith(address)] == []

@@ -1,0 +1,110 @@
+"""What the server sends, and what it does with each action."""
+
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import socketassist as sa
+from socketassist.studio import wire
+from socketassist.studio.actions import ACTIONS
+from socketassist.workbench.background import Background
+from tests.support import plant
+from tests.support.studio_client import decode
+
+
+@given(
+    st.dictionaries(
+        st.text(), st.text(st.characters()) | st.binary().map(lambda b: np.frombuffer(b, np.uint8))
+    )
+)
+def test_parts_arrive_as_they_were_and_only_once(parts):
+    first = decode(wire.message({}, parts, {}))
+    assert {name: list(part) for name, part in first["parts"].items()} == {
+        n: list(p) for n, p in parts.items()
+    }
+    assert decode(wire.message({}, parts, first["digests"]))["parts"] == {}
+
+
+def test_an_edit_sends_only_what_changed(bench, client):
+    client.view = {"layers": ["scan", "bones", "mould"]}
+    client.act()
+    assert client.act()["parts"] == {}
+    sent = client.act("set_control", key="patellar_tendon", value="8,5")["parts"]
+    assert [
+        name for name in sent if name.startswith(("scan", "bones", "mould.faces", "landmarks", "style"))
+    ] == []
+    assert sent["mould.positions"].reshape(-1, 3) == pytest.approx(
+        bench.design.socket.vertices[:-1], abs=1e-3
+    )
+
+
+def test_a_stroke_grows_without_losing_an_edit_from_another_window(bench, client):
+    start = bench.design.handles["lateral_paratibial"]
+    stroke = {"kind": "carve", "radius_mm": 15, "depth_mm": 1, "gesture": "one"}
+    for count in (1, 2, 3):
+        client.act("brush", points=[(start - [0, 0, 5 * step]).tolist() for step in range(count)], **stroke)
+    assert [len(each.path) for each in bench.design.edits.strokes] == [3]
+    bench.edit(lambda design: design.adjust(patellar_tendon=5))
+    client.act("brush", points=[start.tolist()], **stroke)
+    assert bench.design.target_mm("patellar_tendon") == 5
+
+
+def test_a_slow_result_is_never_shown_for_another_design(bench, client):
+    client.act("set_patient", details={"weight_kg": "80"})
+    client.view = {"colouring": "pressure"}
+    before = client.settle()["load"]["figures"]
+    assert before["sink_mm"] == pytest.approx(sa.estimate_load(bench.design).sink_mm, abs=0.05)
+    client.act("set_control", key="volume", value=3)
+    assert (client.state["load"]["figures"], "mould.field" in client.state) == (None, False)
+    assert client.settle()["load"]["figures"]["sink_mm"] > before["sink_mm"]
+
+
+def test_work_that_was_overtaken_before_it_began_is_skipped():
+    done, ran = threading.Event(), []
+    background = Background(done.set, str)
+    for number in range(5):
+        task = background.task(("load", number), lambda number=number: ran.append(number) or number)
+    assert done.wait(30)
+    assert (ran, task.value) == ([4], 4)
+    assert background.task(("load", 0), lambda: 0, start=False).value is None
+
+
+def test_the_section_has_the_table_s_girth(bench, client):
+    client.view = {"section_mm": 50}
+    client.act()
+    ring = np.array(client.state["section"]["ring"])
+    girth = np.linalg.norm(ring - np.roll(ring, 1, 0), axis=1).sum()
+    assert client.state["section"]["row"]["socket_mm"] == pytest.approx(girth, abs=0.5)
+    tendon = bench.design.limb.landmarks["patellar_tendon"].position
+    assert (tendon - ring) @ bench.design.limb.frame.proximal == pytest.approx(50, abs=0.1)
+
+
+def test_a_later_scan_continues_the_history_and_shows_the_change(bench, client, known):
+    smaller = plant.shrunk(known, 4).mesh.export(file_type="stl")
+    assert "error" not in client.upload({"later.stl": smaller}, purpose="later_scan")
+    client.view = {"colouring": "change", "compare": 1}
+    state = client.settle()
+    assert [version["number"] for version in state["versions"]] == [1, 2]
+    assert state["mould.field"][state["mould.above"] < -60].mean() > 0.3  # the smaller socket is tighter
+
+
+def test_marks_that_do_not_fit_stay_to_be_corrected(bench, client):
+    design = bench.design
+    client.act("mark", name="patellar_tendon", position=[500, 500, 500])
+    assert "from the skin" in client.state["session"]["refusal"]
+    assert (bench.design, client.state["case"]["marks_waiting"]) == (design, True)
+    client.act("drop_marks")
+    assert client.state["session"]["refusal"] is None
+
+
+@pytest.mark.parametrize("action", sorted(ACTIONS.keys() - {"export"}))
+def test_wrong_arguments_get_a_message_and_change_nothing(action, bench, client):
+    case = bench.case
+    for value in (None, "", "nan", -1e30, [[]], {"x": 1}):
+        names = list(ACTIONS[action].__annotations__)[1:-1] or ["surplus"]
+        answer = client.act(action, **dict.fromkeys(names, value))
+        assert answer.get("error", {}).get("code") != "internal", (value, answer)
+    assert bench.design.edits == case.design.edits
