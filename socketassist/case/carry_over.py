@@ -10,7 +10,9 @@ from socketassist.case.case import Case
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, milder, ranked
 from socketassist.core.limb import Limb
-from socketassist.design.proposal import Design, plan_for
+from socketassist.design.girth_targets import carried_targets
+from socketassist.design.plan import plan_for
+from socketassist.design.proposal import Design
 from socketassist.review.limb_change import Comparison, compare_limbs
 from socketassist.socket.layout import Layout
 
@@ -37,7 +39,8 @@ def carry_over(design: Design | Case, later: Limb, *, liner_mm: float | None = N
     # Both limbs are on one set of rays, so a learned plan holds as it is. A template's is sized again.
     learned = design.plan.precedent and design.plan.precedent.used
     plan = design.plan if learned else replace(plan_for(layout), precedent=design.plan.precedent)
-    return Design.of(layout.moved(design.edits.moves), plan, design.edits)
+    edits = design.edits.but(girths=carried_targets(design.edits.girths, design.review.layout, layout))
+    return Design.of(layout.moved(edits.moves), plan, edits)
 
 
 def _change_flags(change: Comparison, earlier_liner_mm: float, liner_mm: float) -> Iterator[Flag]:

@@ -11,6 +11,7 @@ from socketassist.geometry.arrays import Array, bell
 from socketassist.geometry.chart import POLE_SHARE, Chart
 from socketassist.geometry.grid import close_pole, look_up, spoke_angles
 from socketassist.geometry.sections import Section, ring_at, section
+from socketassist.socket.girths import level_range
 from socketassist.socket.layout import Layout
 
 MISSED_MM = Figure(2.0, "assumed", "about the error of a tape measurement")
@@ -43,6 +44,17 @@ def sized(layout: Layout, body: Chart, targets: Mapping[str, float]) -> Chart:
         change = MAX_CHANGE_MM * np.tanh(fields @ amounts / MAX_CHANGE_MM)
         socket = body.with_radii(body.radii + close_pole(change, body.spine.cap * POLE_SHARE))
     return socket
+
+
+def carried_targets(targets: Mapping[str, float], earlier: Layout, later: Layout) -> dict[str, float]:
+    """The targets for a later scan: each changes as the limb did. One past the limb's new end is dropped."""
+    carried = {}
+    for key, mm in targets.items():
+        measure, below = _parsed(key)
+        if below <= level_range(later)[1]:
+            before, now = (section(layout.base.points, layout.datum_z - below) for layout in (earlier, later))
+            carried[key] = round(mm + measure_of(now, measure) - measure_of(before, measure), 1)
+    return carried
 
 
 def measure_of(cut: Section, measure: str) -> float:

@@ -33,7 +33,9 @@ def with_settings(
     """The edits with these keys set. `controls` is only called to suggest a key."""
     fields: Fields = dict(edits)
     for typed, setting in settings.items():
-        key = str(typed).strip()
+        kind, _, name = (key := str(typed)).partition(".")
+        if not (kind in ("patch", "outline") and name in (*edits.patches, *edits.outlines)):
+            key = key.strip()
         try:
             fields |= _changes(layout, fields, key, _number(key, setting))
         except _UnknownKey:

@@ -212,7 +212,7 @@ class Design(Value):
         """Without the patch of this name."""
         if name not in self.edits.patches:
             raise InputError(unknown_name("patch", name, self.edits.patches), code="unknown_key", key=name)
-        return self.reset(f"patch.{name}")
+        return self._but(patches={key: patch for key, patch in self.edits.patches.items() if key != name})
 
     def add_outline(self, name: str, points: ArrayLike, depth_mm: float) -> "Design":
         """A carve or relief inside a loop of (n, 3) points, in their order. Its key is `outline.NAME`."""

@@ -75,6 +75,9 @@ def suspension_files(level: str) -> dict[str, Path]:
 def suspended(template: Template, choice: StrPath) -> Template:
     """The template with a suspension, given by name or as a TOML file, instead of its own."""
     suspension = load_suspension(template.level, choice)
+    for name in suspension.depths_mm.keys() - template.zones.keys():  # a template may lack it, but not nearly
+        if get_close_matches(name, template.zones, cutoff=SLIP_LIKENESS):
+            raise InputError(unknown_name("zone", name, template.zones), argument="suspension")
     return _checked(template.level, template.with_suspension(suspension))
 
 
@@ -165,7 +168,7 @@ def _validated(level: str, table: Table) -> Template:
         template = Template.model_validate(table)
     except ValidationError as errors:
         raise InputError(_explained(errors, table, Template)) from None
-    return _checked(level, template)
+    return _checked(level, template.with_suspension(template.suspension) if template.suspension else template)
 
 
 def _checked(level: str, template: Template) -> Template:

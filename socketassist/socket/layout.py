@@ -84,16 +84,23 @@ class Layout(Value):
     def shares(self) -> dict[str, Array]:
         """(rings, spokes): each zone's share of the depth at a node; together at most 1."""
         shares, left = {}, np.ones(self.ray_cosine.shape)
-        blend_mm = self.template.finish.blend_mm * min(self.limb.size, 1) if self.template.finish else 0
         # Later zones replace earlier ones, and those over bone come last, so that no carve can cover one.
-        for name, zone in sorted(self.template.zones.items(), key=lambda item: item[1].over_bone)[::-1]:
-            own = 1 - smoothstep(self.distances[name], FLAT_OVER_BONE if zone.over_bone else FLAT, 1)
-            if blend_mm:
-                blurred = self.skin.blur(own, blend_mm)
-                own = blurred * own.max() / max(blurred.max(), TINY)
-            shares[name] = left * own
+        for name, _ in sorted(self.template.zones.items(), key=lambda item: item[1].over_bone)[::-1]:
+            shares[name] = left * self._alone[name]
             left = left - shares[name]
         return shares
+
+    @cached_property
+    def _alone(self) -> dict[str, Array]:
+        """The share that each zone would have if there were no others."""
+        finish, alone = self.template.finish, dict(self.unmoved._alone) if self.unmoved else {}
+        for name in self.moves if self.unmoved else self.distances:
+            flat = FLAT_OVER_BONE if self.template.zones[name].over_bone else FLAT
+            alone[name] = 1 - smoothstep(self.distances[name], flat, 1)
+            if finish and finish.blend_mm:
+                blurred = self.skin.blur(alone[name], finish.blend_mm * min(self.limb.size, 1))
+                alone[name] = blurred * alone[name].max() / max(blurred.max(), TINY)
+        return alone
 
     @cached_property
     def cores(self) -> dict[str, Array]:
@@ -164,6 +171,8 @@ class Layout(Value):
     @cached_property
     def below_brim(self) -> Array:
         """1 up to the datum, fading to 0 over the joint, where a socket isn't tightened."""
+        if self.unmoved:
+            return self.unmoved.below_brim
         return 1 - smoothstep(self.limb.chart.heights - self.datum_z, 5, 45 * self.limb.scale)
 
     @cached_property

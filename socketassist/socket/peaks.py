@@ -29,7 +29,7 @@ class Peak:
 
 def core_depths(layout: Layout, depth: Array) -> dict[str, float]:
     """For each zone, the value furthest from zero in its middle."""
-    cores = {name: depth.ravel()[core] for name, core in layout.cores.items()}
+    cores = {name: depth.take(core) for name, core in layout.cores.items()}
     return {name: float(values[np.abs(values).argmax()]) for name, values in cores.items()}
 
 

@@ -62,7 +62,7 @@ def findings(review: Review) -> Iterator[Flag]:
 
 
 def step_heights(review: Review) -> Array:
-    """(rings, spokes): the height of an edge that neither the skin nor a deep zone's own slope explains."""
+    """Up to the trimline: the height of an edge that neither the skin nor a zone's own slope explains."""
     layout, depth = review.layout, review.layout.depth(review.body)
     sharpness = _sharpness(review, depth)
     if sharpness.max() > STEP_MM.value:
@@ -77,9 +77,11 @@ def step_heights(review: Review) -> Array:
 def _sharpness(review: Review, depth: Array) -> Array:
     """The slope that a second blur takes off a depth field, as the height of the edge that would lose it."""
     chart = review.layout.skin
+    depth = depth[: int(review.trim.max()) + 1]  # nothing higher is judged
     lost = chart.blur(depth, STEP_BLUR_MM[0]) - chart.blur(depth, STEP_BLUR_MM[1])
     along, around = (
-        np.maximum(length, usual) for length, usual in zip(chart.steps, chart.spacing, strict=True)
+        np.maximum(length[: len(depth)], usual)
+        for length, usual in zip(chart.steps, chart.spacing, strict=True)
     )
     slope = np.hypot(
         np.gradient(lost, axis=0) / along, (np.roll(lost, -1, 1) - np.roll(lost, 1, 1)) / 2 / around

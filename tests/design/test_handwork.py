@@ -111,10 +111,13 @@ def test_strokes_made_one_by_one_are_saved_and_replayed(design, limb, tmp_path_f
     assert limbs.folded_faces(edited) == 0
 
 
-def test_a_stroke_is_carried_to_a_later_scan(design, limb, known):
+def test_a_stroke_and_a_typed_girth_are_carried_to_a_later_scan(design, limb, known):
     at, later = on_limb(limb, 180, -80), known.mapped(np.diag([0.98, 0.98, 1])).fit()
     plain, stroked = (sa.carry_over(d, later) for d in (design, design.brush("relieve", at, 20, 3)))
     assert deepened(stroked, plain, at) == pytest.approx(-3, abs=0.3)
+    girth = round(design.control("girth_50").value)
+    carried = sa.carry_over(design.set({"girth_50": girth}), later)
+    assert carried.control("girth_50").measured == pytest.approx(0.98 * girth, abs=1.5)
 
 
 @pytest.mark.parametrize("points", [[], [[0, 0]], [[0, 0, np.nan]], "here", [[900, 0, 0]], None])
