@@ -13,7 +13,8 @@ from socketassist.core.errors import InputError
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
-from socketassist.design.proposal import Design, Plan
+from socketassist.design.plan import Plan
+from socketassist.design.proposal import Design
 from socketassist.fitting.landmarks import with_all_landmarks
 from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.files import StrPath, about, read_bytes

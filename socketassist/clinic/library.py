@@ -17,7 +17,8 @@ from socketassist.clinic.store.pairs import Pair, Skipped, notes_for, read_pairs
 from socketassist.clinic.store.workers import measure_all
 from socketassist.core.errors import InputError
 from socketassist.core.progress import Progress, silent
-from socketassist.design.proposal import Design, Plan
+from socketassist.design.plan import Plan
+from socketassist.design.proposal import Design
 from socketassist.formats.files import StrPath
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review

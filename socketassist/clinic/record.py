@@ -11,7 +11,7 @@ from socketassist.clinic import shared_grid
 from socketassist.clinic.notes import Notes
 from socketassist.core.limb import Limb
 from socketassist.design.depths import depth_field
-from socketassist.design.proposal import Plan, plan_for
+from socketassist.design.plan import Plan, plan_for
 from socketassist.formats.templates import template_files
 from socketassist.geometry.arrays import Array, Value, smoothstep
 from socketassist.review.existing import is_flat_rim

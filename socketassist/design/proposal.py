@@ -35,8 +35,6 @@ from socketassist.socket.measurement import Review
 from socketassist.socket.merging import merged
 from socketassist.socket.styles import Style, lay_out
 
-__all__ = ["Adviser", "Design", "Plan", "plan_for", "propose_socket"]
-
 
 @dataclass(frozen=True, eq=False)
 class Design(Value):

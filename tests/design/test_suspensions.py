@@ -62,7 +62,9 @@ def test_a_suspension_can_be_changed_back(limb, design):
 
 
 def test_a_clinic_s_own_suspension_goes_on_a_released_template(limb, tmp_path):
-    assert sa.propose_socket(limb, RELEASED).suspension is None
+    released = sa.propose_socket(limb, RELEASED)
+    assert released.suspension is None and not codes(released, "alert") and sa.make_shell(released).volume_ml
+
     (tmp_path / "ours.toml").write_text('extends = "suction"\ndepths_mm = { distal_end = -3.0 }')
     design = sa.propose_socket(limb, RELEASED, suspension=tmp_path / "ours.toml")
     assert (design.suspension, design.zones["distal_end"]) == ("suction", pytest.approx(-3, abs=0.1))

@@ -15,7 +15,7 @@ from socketassist.core.limb import Limb
 from socketassist.core.template import MAX_CARVE_MM, MAX_DEPTH_MM
 from socketassist.design.depths import Target, targets
 from socketassist.design.library_advice import LibraryAdvice, PastCase
-from socketassist.design.proposal import Plan
+from socketassist.design.plan import Plan
 from socketassist.geometry.arrays import Array, smoothstep
 from socketassist.socket.checks import BONE_WARNING_MM
 from socketassist.socket.layout import FLAT_OVER_BONE, Layout
