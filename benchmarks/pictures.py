@@ -46,7 +46,7 @@ async def screens():
         await pilot.press("d")
         await click_on(pilot, "Continue")
         await reach(pilot, "Workspace")
-        await pilot.press(*["down"] * 7, *["right"] * 9, "full_stop", "full_stop")
+        await pilot.press(*["down"] * 7, *["right"] * 9, "full_stop", "full_stop", "v")
         await pilot.pause(0.3)
         save(screen(pilot.app), "workspace.png")
         await pilot.press("l")

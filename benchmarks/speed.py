@@ -18,7 +18,7 @@ import socketassist as sa
 from socketassist.geometry.grid import grid_mesh, refine
 from socketassist_transtibial.generator import generate
 from tests.support import arms, limbs, plant
-from tests.support.driving import reach, running
+from tests.support.driving import reach, running, shown, until
 
 EVERY_EDIT = sa.Edits(
     patches={"a": {"depth_mm": -3, "angle_deg": 180, "up_mm": -60}},
@@ -84,7 +84,13 @@ async def redraws(case, size):
         await reach(pilot, "Workspace")
         pilot.app._display = lambda screen, update: update and update.render_segments(pilot.app.console)
         times = {}
-        for name, key in (("edit", "right"), ("turn", "full_stop")):
+        for name, tab, key in (
+            ("edit", "1", "right"),
+            ("turn", "1", "full_stop"),
+            ("turn the shell", "5", "comma"),
+        ):
+            await pilot.press(tab)
+            await until(pilot, lambda: "Building" not in shown(pilot))
             await pilot.pause(0.6)
             start = time.process_time()
             for _ in range(12):

@@ -45,14 +45,9 @@ class SocketApp(App[None]):
         return Start(self.first_path)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for _, binding, _, _ in screen.active_bindings.values():
-            if binding.tooltip:
-                action = binding.action
-                yield SystemCommand(
-                    binding.tooltip,
-                    f"Key: {self.get_key_display(binding)}",
-                    lambda action=action: screen.run_action(action),
-                )
+        commands = screen.commands() if isinstance(screen, Page) else ()
+        for title, (binding, run) in {binding.tooltip: (binding, run) for binding, run in commands}.items():
+            yield SystemCommand(title, f"Key: {self.get_key_display(binding)}", run)
         yield SystemCommand("Switch between light and dark", "Key: ^t", self.action_toggle_dark)
         yield SystemCommand("Help", "Key: ?", self.action_help)
         yield SystemCommand("Quit", "Key: ^q", self.action_quit)

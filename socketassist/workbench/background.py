@@ -71,6 +71,17 @@ class Background:
 
         return self.task(("load", design, load_case), estimate, start=start)
 
+    def difference(self, before: Case, after: Case, *, start: bool = True) -> Task:
+        """For `compare_sockets` of two versions."""
+
+        def compare() -> Any:
+            from socketassist.case.difference import compare_sockets  # it loads the solvers too
+
+            return compare_sockets(before, after)
+
+        key = ("versions", before.design, before.fabrication, after.design, after.fabrication)
+        return self.task(key, compare, start=start)
+
     def clear(self) -> None:
         """Forget every result, and what hasn't begun."""
         with self._lock:

@@ -1,13 +1,14 @@
 """`Workbench`: an open case, and the rules for changing, undoing, saving and exporting it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from socketassist.case.carry_over import carry_over
 from socketassist.case.case import Case
+from socketassist.case.revision import Revision
 from socketassist.case.storage import SUFFIX, load_case, save_case
 from socketassist.core.edits import Edits
 from socketassist.core.errors import InputError, OutputError
@@ -40,12 +41,14 @@ class Workbench:
         path: Path | None = None,
         recovered: RecoveryFile | None = None,
     ) -> None:
-        self.case, self.path, self.library = case, path, intake and intake.library
+        self.case, self.path = case, path
+        self.library = intake.library if intake else None
         self.change_count = 0  # rises with every change, for views to tell whether they are behind
         source = path or (intake and intake.source) or Path(recovered.name if recovered else "synthetic-demo")
         self._stem = source.resolve().with_suffix("")
         self._scans = {case.design.limb.chart: intake} if intake else {}
-        self._saved, self._on_disk = (case, _stamp(path)) if path else (None, None)
+        self._saved: Case | None = case if path else None
+        self._on_disk = _stamp(path) if path else None
         self._past: list[Case] = []
         self._future: list[Case] = []
         self._gesture = ""
@@ -144,7 +147,13 @@ class Workbench:
 
     def set_fabrication(self, **settings: Any) -> None:
         """Change fabrication settings. None puts the usual value back."""
-        self.apply(lambda case: case.with_fabrication(case.fabrication.changed(**settings).self_contained()))
+
+        def changed(case: Case) -> Case:
+            case = case.with_fabrication(case.fabrication.changed(**settings).self_contained())
+            case.open_alerts()  # a setting that the checks refuse, such as a scan of no limb, raises here
+            return case
+
+        self.apply(changed)
 
     @property
     def needs_library(self) -> bool:
@@ -179,6 +188,16 @@ class Workbench:
 
         self.edit(unless_overtaken)
         return balanced is not before
+
+    def revise(self, revision: Revision, take: Collection[str] = (), leave: Collection[str] = ()) -> None:
+        """Go on to the version that `revision.apply` makes. It must be of the case as it is now."""
+
+        def revised(case: Case) -> Case:
+            if case is not revision.case:
+                raise InputError("the case was changed meanwhile. Read the changes again.", code="overtaken")
+            return revision.apply(take, leave)
+
+        self.apply(revised)
 
     def continue_with(self, later: Limb) -> None:
         """Carry the design over to a later scan of the limb, as the next version."""

@@ -1,12 +1,15 @@
 """Driving the terminal UI as a user does."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 from functools import wraps
 
 from textual.widgets import Input
 
 from socketassist.tui.app import SocketApp
+
+TIME_OUT_S = 120  # for a busy machine
 
 
 @asynccontextmanager
@@ -16,11 +19,12 @@ async def running(path=None, size=(80, 24)):
 
 
 async def until(pilot, condition):
-    for _ in range(1000):
-        await pilot.pause()
+    deadline = time.monotonic() + TIME_OUT_S
+    while time.monotonic() < deadline:
         if condition():
-            return await pilot.pause()
-        await asyncio.sleep(0.02)
+            await pilot.pause()
+            return
+        await asyncio.sleep(0.05)
     raise AssertionError(f"still at:\n{shown(pilot)}")
 
 
@@ -52,6 +56,25 @@ async def click_on(pilot, text, *, last=False):
 def fill(pilot, **values):
     for name, value in values.items():
         pilot.app.screen.query_one(f"#{name}", Input).value = str(value)
+
+
+async def see(pilot, *words):
+    """Wait until all of these are on the screen."""
+    await until(pilot, lambda: all(each in text for text in [shown(pilot)] for each in words))
+
+
+async def submit(pilot, keys, heading, **values):
+    """Open a form by its keys, fill it in and press its button."""
+    await pilot.press(*keys.split())
+    await reach(pilot, heading)
+    fill(pilot, **values)
+    await pilot.press("ctrl+s")
+
+
+async def choose(pilot, key):
+    """Put the cursor on a row of the open tab."""
+    pilot.app.screen.tab.table.choose(key)
+    await pilot.pause()
 
 
 def sync(test):

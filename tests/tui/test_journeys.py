@@ -8,7 +8,7 @@ import pytest
 from textual.events import MouseMove
 
 from tests.support import arms, plant, spoil
-from tests.support.driving import click_on, fill, lines, reach, running, shown, sync, until
+from tests.support.driving import click_on, fill, lines, reach, running, see, shown, sync, until
 
 
 @pytest.fixture(params=["transtibial", "transradial"])
@@ -23,12 +23,13 @@ def exported():
 
 @sync
 async def test_by_keyboard(level):
+    """From a scan through two fittings to a third version."""
     async with running() as pilot:
         await pilot.press("o")
         await reach(pilot, "Picker")
         await pilot.press(*"limb.stl", "enter")
         await reach(pilot, "New socket")
-        await pilot.press("left" if level == "transtibial" else "right", "enter")
+        await pilot.press(*["right"] * (level != "transtibial"), "enter")
         assert "Side is needed" in shown(pilot)
         await pilot.press("r", "tab", *"A-1", "enter")
         screen = await reach(pilot, "Workspace")
@@ -45,29 +46,55 @@ async def test_by_keyboard(level):
         assert mark.source == "marked"
         assert 2 < (mark.position - before.landmarks[datum].position) @ before.frame.proximal < 6
 
-        await pilot.press("e")
+        sockets = [screen.design.socket.vertices]
+        await pilot.press("6")
+        for finding, words, comfort in (
+            (["enter", "down", "enter"], "Pain at the", "4"),  # at the first zone
+            ([*["down"] * 3, "enter", "enter"], "Loose", "6"),
+        ):
+            await pilot.press("a")
+            await reach(pilot, "VisitScreen")
+            await pilot.press(*finding, "d")
+            await reach(pilot, "Record the fitting")
+            assert words in shown(pilot)
+            await pilot.press(comfort, "enter")
+            await reach(pilot, "RevisionScreen")
+            await pilot.press("d")
+            await reach(pilot, "Workspace")
+            sockets.append(screen.design.socket.vertices)
+        _, loose, third = (version.design for version in screen.bench.case.versions)
+        assert loose.zones[zone] < first + 0.5
+        assert third.review.sizing["volume"] < loose.review.sizing["volume"] - 1
+
+        await pilot.press("A", "e")
         await reach(pilot, "Export")
         await pilot.press("enter")
         await reach(pilot, "Exported")
-        assert exported()["zones"][zone]["depth_mm"] == pytest.approx(first + 1, abs=0.1)
+        assert exported()["zones"][zone]["depth_mm"] == pytest.approx(third.zones[zone], abs=0.1)
         assert (exported()["patient"]["name"], exported()["side"]) == ("A-1", "right")
+        assert [version["comfort"] for version in exported()["versions"]] == [4, 6, None]
         assert Path("limb-socket/shell.stl").exists()
         await pilot.press("enter", "escape")
         await reach(pilot, "Start")
         await pilot.press("end", "enter")
         again = await reach(pilot, "Workspace")
-        assert again is not screen
-        assert np.array_equal(again.design.socket.vertices, screen.design.socket.vertices)
+        await pilot.press("6")
+        await see(pilot, "comfort 4", "comfort 6", "accepted")
+        for socket in sockets[::-1]:
+            await pilot.press("enter")
+            assert np.array_equal(again.design.socket.vertices, socket)
+            await pilot.press("up")
 
 
 @sync
-async def test_by_mouse(level):
+async def test_by_mouse(known):
+    known.mesh.export("limb.stl")
     async with running(size=(160, 50)) as pilot:
         for words in ("Design a socket", "limb.stl"):
             await click_on(pilot, words)
         await pilot.click("#select")
         await reach(pilot, "New socket")
-        for words in (level, "right", "Continue"):
+        for words in ("transtibial", "right", "Continue"):
             await click_on(pilot, words)
         screen = await reach(pilot, "Workspace")
         zone, first = next(iter(screen.design.zones.items()))
@@ -77,7 +104,7 @@ async def test_by_mouse(level):
 
         picture = screen.views.solid.render_line(20)
         await pilot.mouse_down("#solid", (10, 10))
-        pilot.app.post_message(MouseMove(None, 19, 11, 9, 0, 1, False, False, False))
+        pilot.app.post_message(MouseMove(None, 19, 12, 9, 0, 1, False, False, False))
         await pilot.mouse_up("#solid", (19, 10))
         assert screen.views.solid.angle_deg == 45
         assert screen.views.solid.render_line(20) != picture
@@ -133,7 +160,7 @@ async def test_reviewing_and_comparing(known):
         await pilot.press("r")
         await reach(pilot, "Review an existing socket")
         fill(pilot, scan="limb.stl", socket="bad.stl", second="good.stl")
-        for words in ("transtibial", "right", "Continue"):
+        for words in ("right", "Continue"):
             await click_on(pilot, words)
         await reach(pilot, "Reviews")
         assert "1. good.stl" in shown(pilot)
@@ -149,9 +176,9 @@ async def test_reviewing_and_comparing(known):
         await pilot.press("c")
         await reach(pilot, "Compare two scans")
         fill(pilot, scan="limb.stl", later="later.stl")
-        for words in ("transtibial", "right", "Continue"):
+        for words in ("right", "Continue"):
             await click_on(pilot, words)
-        await reach(pilot, "Change")
+        await reach(pilot, "LimbChange")
         assert "Grade: acceptable" in shown(pilot)
 
 
@@ -160,6 +187,6 @@ async def test_a_bad_file_is_a_plain_message_and_the_form_keeps_what_was_typed(k
     spoil.without_wall(known, 90, 130).mesh.export("part.stl")
     async with running(Path("part.stl")) as pilot:
         await reach(pilot, "New socket")
-        await pilot.press("left", "tab", "r", "tab", *"A-7", "enter")
+        await pilot.press("tab", "r", "tab", *"A-7", "enter")
         await until(pilot, lambda: "missing" in shown(pilot))
         assert "A-7" in shown(pilot)

@@ -1,71 +1,34 @@
-"""Snapshots of the screens' text. `pytest tests/tui --snapshot-update` takes them again.
+"""What each tab shows of a fixed case, in the smallest terminal and in a large one."""
 
-The pictures' colours are left out, since they differ in the last digit from one processor to another.
-"""
-
-import base64
-import io
-import re
+import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
-from PIL import Image
 
-from socketassist.tui.widgets import graphics
-from tests.support.driving import click_on, reach, running, shown, sync
+from tests.support.driving import reach, running, see, shown, sync
+
+RELEASED = Path(__file__).parents[1] / "released" / "format1" / "leg.socketcase"
+TABS = {
+    "2": ("Enter: acknowledge it.", " warning "),
+    "3": ("Girth, mm", "limb  tape  socket", "0 mm below patellar tendon"),
+    "4": ("give the patient's weight", "hasn't been", "No estimate yet"),
+    "6": ("● Version 1", "Record a fitting"),
+    "7": ("Socket against limb",),
+    "8": ("mm away",),
+}
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=["80x24", "160x50"])
 @sync
-async def test_snapshots(size, snapshot):
-    def check(name):
-        text = shown(pilot).replace(str(Path.cwd()), "")
-        text = re.sub(r"▀[▀\w+]*▀", lambda picture: "▀" * len(picture[0]), text)
-        assert re.sub(r"Folder .*Browse", "Folder", text) == snapshot(name=name)
-
-    async with running(size=size) as pilot:
-        check("start")
-        await pilot.press("d")
-        await click_on(pilot, "Continue")
+async def test_every_tab_and_view_is_within_reach(size):
+    async with running(Path(shutil.copy(RELEASED, ".")), size) as pilot:
         await reach(pilot, "Workspace")
-        check("workspace")
-        for key, screen in (("3", "Workspace"), ("t", "Style"), ("e", "Export"), ("l", "Marking")):
+        await see(pilot, "Synthetic patient", "Patellar bar", "1 Edit", "8 Similar", "socket, anterior")
+        small = ["Rectification", "mm below"] if size[0] < 120 else []
+        for words in (*small, "From the side", "From the front"):
+            await pilot.press("v")
+            await see(pilot, words)
+        for key, words in TABS.items():
             await pilot.press(key)
-            await reach(pilot, screen)
-            check(f"{key} {screen}")
-            if screen != "Workspace":
-                await pilot.press("escape")
-                await reach(pilot, "Workspace")
-
-
-PIXELS = np.random.default_rng(0).integers(0, 2, (12, 40, 1), np.uint8).repeat(3, 2) * np.array(
-    [255, 0, 0], np.uint8
-)
-
-
-def test_a_kitty_image_decodes_to_the_same_pixels():
-    pixels = np.random.default_rng(0).integers(0, 255, (90, 90, 3), np.uint8)
-    chunks = re.findall(r"\x1b_G(.*?);(.*?)\x1b\\", graphics.kitty(pixels, 7, 9, 4))
-    assert [keys[-1] for keys, _ in chunks] == ["1"] * (len(chunks) - 1) + ["0"]
-    assert np.array_equal(
-        Image.open(io.BytesIO(base64.b64decode("".join(data for _, data in chunks)))), pixels
-    )
-
-
-def test_a_sixel_image_decodes_to_the_same_pixels():
-    text = re.sub(r"!(\d+)(.)", lambda run: run[2] * int(run[1]), graphics.sixel(PIXELS))
-    red = re.search(r"#(\d+);2;100;0;0", text)[1]
-    rows = []
-    for band in text.split("-"):
-        sixels = np.array([ord(c) - 63 for c in re.search(rf"#{red}([?-~]+)", band)[1].ljust(40, "?")])
-        rows += [sixels >> bit & 1 for bit in range(6)]
-    assert np.array_equal(rows, PIXELS[..., 0] > 0)
-
-
-def test_images_are_used_only_where_they_are_known_to_work():
-    found = [
-        graphics.protocol(names)
-        for names in ({"TERM": "xterm-kitty"}, {"TERM": "xterm-kitty", "TMUX": "1"}, {"WT_SESSION": "1"}, {})
-    ]
-    assert found == ["kitty", "blocks", "sixel", "blocks"]
+            await see(pilot, *words)
+            assert "? Help" in shown(pilot)

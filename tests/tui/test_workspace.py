@@ -1,7 +1,3 @@
-import os
-import signal
-import subprocess
-import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -11,26 +7,16 @@ import pytest
 
 import socketassist as sa
 from socketassist.design.library_advice import LibraryAdvice
-from socketassist.tui.editing.history import History
 from socketassist.tui.viewing import screen as viewing
-from socketassist.workbench import recovery as store
 from tests.support import plant
-from tests.support.driving import click_on, fill, reach, running, shown, sync, until
+from tests.support.driving import choose, click_on, fill, reach, running, see, shown, submit, sync, until
 
 CASE = Path("saved.socketcase")
 
 
 @pytest.fixture(autouse=True)
-def saved(design, plain_terminal):
-    sa.save_case(design, CASE)
-
-
-async def submit(pilot, key, heading, **values):
-    await pilot.press(*key.split())
-    await reach(pilot, heading)
-    fill(pilot, **values)
-    await pilot.click("#ok")
-    await pilot.pause()
+def usual_case(saved, plain_terminal):
+    saved()
 
 
 @sync
@@ -42,9 +28,11 @@ async def test_every_kind_of_edit():
         fill(pilot, value="4,5")
         await pilot.press("ctrl+s")
         await reach(pilot, "Workspace")
-        await submit(pilot, "m", "Move or resize", up_mm=-6, width=150)
+        await submit(pilot, "m", "Move or resize", place0=-6, place2=1.5)
         await submit(pilot, "a", "Carve or relief", name="scar [/", depth_mm=-3)
-        await pilot.press(*["down"] * (len(screen.design.zones) + 1), *["right", "down"] * 5)
+        await see(pilot, "scar [/")
+        await choose(pilot, "volume")
+        await pilot.press(*["right", "down"] * 5)
         expected = {
             "volume_percent": 0.5,
             "sock_ply": 1,
@@ -56,12 +44,12 @@ async def test_every_kind_of_edit():
         assert (screen.design.edits.moves["popliteal"].width, screen.design.edits.brim[0].up_mm) == (1.5, 2)
         await pilot.press("c")
         assert "FIRST PROPOSAL" in shown(pilot)
-        assert screen.views.scene.subject.zones["popliteal"] == pytest.approx(3, abs=0.1)
+        assert screen.views.drawing.subject.zones["popliteal"] == pytest.approx(3, abs=0.1)
         await pilot.press("t")
         await reach(pilot, "Style")
-        await pilot.press("tab", "t", "enter")
+        await pilot.press("tab", "t", "tab", "tab", "tab", "tab", "s", "enter")
         await reach(pilot, "Workspace")
-        assert screen.design.template.name == "ptb=0.7,tsb=0.3"
+        assert (screen.design.template.name, screen.design.suspension) == ("ptb=0.7,tsb=0.3", "suction")
         assert "scar [/" in screen.design.edits.patches
 
 
@@ -73,7 +61,7 @@ async def test_a_flag_jumps_to_its_place_and_its_note_reaches_the_report(design,
     async with running(CASE) as pilot:
         screen = await reach(pilot, "Workspace")
         await pilot.press("2")
-        await until(pilot, lambda: screen.views.marked)
+        await until(pilot, lambda: screen.views.mark is not None)
         assert 80 < screen.views.solid.angle_deg < 140
         await submit(pilot, "enter", "Acknowledge this flag", note="Palpated <b>& padded")
         await pilot.press("p")
@@ -126,7 +114,7 @@ async def test_unsaved_work_is_recovered_after_a_crash(home):
         assert "Recover" not in shown(pilot)
 
 
-@pytest.mark.parametrize("name", ["Smith <left> & Co", "x [/", "Łukasz Олена 王", "[red]a[/red]"])
+@pytest.mark.parametrize("name", ["<a> & [red]b[/red] x [/", "Łukasz Олена 王"])
 @sync
 async def test_a_name_is_shown_as_typed(name, limb):
     sa.save_case(
@@ -150,10 +138,10 @@ async def test_the_result_of_a_cancelled_fit_never_shows(scan_file, monkeypatch,
         ended.set()
         return replace(limb, patient=sa.Patient("First"))
 
-    monkeypatch.setattr(sa, "fit_limb", slow_fit, raising=False)
+    monkeypatch.setattr("socketassist.workbench.intake.fit_limb", slow_fit)
     async with running(scan_file) as pilot:
         await reach(pilot, "New socket")
-        await pilot.press("left", "tab", "r", "enter")
+        await pilot.press("tab", "r", "enter")
         await until(pilot, started.is_set)
         await pilot.press("escape")
         await reach(pilot, "New socket")
@@ -169,16 +157,17 @@ async def test_the_result_of_a_cancelled_fit_never_shows(scan_file, monkeypatch,
 
 
 @sync
-async def test_a_design_is_carried_over_as_a_case_of_its_own(known):
+async def test_a_later_scan_continues_the_history(known):
     plant.shrunk(known, 7).mesh.export("later.stl")
     async with running(CASE) as pilot:
-        first = await reach(pilot, "Workspace")
-        await pilot.press("right")
-        await submit(pilot, "f", "Compare with a later scan", later="later.stl")
-        await reach(pilot, "Change")
+        screen = await reach(pilot, "Workspace")
+        await submit(pilot, "right f", "Compare with a later scan", later="later.stl")
+        await reach(pilot, "LimbChange")
         await pilot.press("c")
-        await until(pilot, lambda: type(pilot.app.screen) is type(first) and pilot.app.screen is not first)
-        assert (pilot.app.screen.design.edits, pilot.app.screen.history.path) == (first.design.edits, None)
+        await see(pilot, "version 2")
+        first, second = (version.design for version in screen.bench.case.versions)
+        assert second.edits == first.edits != sa.Edits()
+        assert second.girths[2].socket_mm < first.girths[2].socket_mm - 5
 
 
 @sync
@@ -192,6 +181,10 @@ async def test_help_the_palette_and_the_themes():
         await pilot.press("enter")
         await until(pilot, lambda: screen.showing_first)
         assert not pilot.app.current_theme.dark
+        await pilot.press("ctrl+p", *"branch a")
+        await see(pilot, "Key: 6, then B")
+        await pilot.press("enter")
+        await see(pilot, "● Version 2")
 
 
 @sync
@@ -202,10 +195,10 @@ async def test_a_case_joins_the_library_and_shows_among_the_similar_limbs(limb):
         await until(pilot, lambda: "The case is in" in shown(pilot))
     library = sa.Library("clinic.library")
     assert len(library.cases()) == 1
-    sa.save_case(sa.propose_socket(limb, library=library), CASE)
-    async with running(CASE, (160, 50)) as pilot:
+    async with running(CASE) as pilot:
         screen = await reach(pilot, "Workspace")
-        await pilot.press("4")
+        screen.bench.edit(lambda design: sa.propose_socket(limb, library=library))
+        await pilot.press("8")
         await until(pilot, lambda: "comfort 8" in shown(pilot) and "Its socket" in shown(pilot))
         assert screen.query_one("PastSocket").paint((40, 40))[0][..., 3].mean() > 0.1
 
@@ -223,33 +216,4 @@ async def test_a_reopened_learned_design_asks_for_its_library(design):
             assert (await reach(pilot, "Workspace")).design.plan.precedent.used
         await submit(pilot, "t", "Which library?")
         await reach(pilot, "Style")
-        assert not workspace.history.unsaved
-
-
-def test_an_open_window_s_spare_copy_is_not_offered_to_another(design):
-    history = History(sa.Case(design), spare=store.RecoveryFile.new("left-leg"))
-    history.keep_spare()
-    assert history.spare.path.exists() and store.unsaved() == []
-    history.spare.release()
-    assert [spare.name for spare in store.unsaved()] == ["left-leg"]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
-@pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL"])
-def test_a_viewer_s_file_does_not_outlive_the_program(name, tmp_path, monkeypatch):
-    (folder := tmp_path / "temporary").mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(folder))
-    code = (
-        "from socketassist.workbench import recovery as store;"
-        " (store.scratch() / 'r.pdf').touch(); print(flush=True); input()"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(folder)}}
-    with subprocess.Popen([sys.executable, "-c", code], **pipes) as child:
-        child.stdout.readline()
-        store.sweep()
-        assert list(folder.glob("*/r.pdf"))
-        child.send_signal(signal.Signals[name])
-        child.wait()
-    if name == "SIGKILL":
-        store.sweep()
-    assert not list(folder.iterdir())
+        assert not workspace.bench.unsaved

@@ -28,11 +28,12 @@ def shell_views(shell: Shell, size: tuple[int, int]) -> dict[str, Picture]:
     views = {}
     for caption, angle in (("Shell, anterior", 0), ("Shell, lateral", lateral_deg)):
         camera = Camera.around(mesh.vertices, angle, size, mirrored=False)
-        facing = (line for line in shell.plumb_lines.values() if _faces(line, camera))
+        facing = (line for line in shell.plumb_lines.values() if is_facing(line, camera))
         line = next((camera.project(line)[:, :2] / size for line in facing), None)
         views[caption] = Picture(on_white((shade(mesh, paint, camera), 1)), {}, line)
     return views
 
 
-def _faces(line: Array, camera: Camera) -> bool:
+def is_facing(line: Array, camera: Camera) -> bool:
+    """Whether a plumb line is on the side of the shell that the camera sees."""
     return bool(len(line) and unit(line.mean(0) * [1, 1, 0]) @ camera.axes[2] > FACING)

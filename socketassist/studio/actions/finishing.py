@@ -92,13 +92,9 @@ def record_visit(session: Session, visit: TypedVisit) -> None:
 def apply_revision(session: Session, take: list[str], leave: list[str]) -> None:
     """Make the next version, from the revision that the page was shown."""
     session.check_idle()
-
-    def revised(case: Any) -> Any:
-        if (revision := SlowResults(session, case, View()).revision.value) is None:
-            raise InputError("the case was changed meanwhile. Read the changes again.", code="overtaken")
-        return revision.apply(take, leave)
-
-    session.bench.apply(revised)
+    if (revision := SlowResults(session, session.bench.case, View()).revision.value) is None:
+        raise InputError("the case was changed meanwhile. Read the changes again.", code="overtaken")
+    session.bench.revise(revision, take, leave)
     session.drafts = {**session.drafts, "choices": None}
     session.announce()
 

@@ -1,6 +1,8 @@
-"""Seeing each landmark with its uncertainty, moving it over the surface, and fitting again."""
+"""Seeing each landmark with its uncertainty, moving it over the scan, and fitting again."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from string import ascii_uppercase
 
 import numpy as np
 from rich.text import Text
@@ -12,120 +14,26 @@ from textual.widgets import Button, Footer, OptionList
 
 import socketassist as sa
 from socketassist.core.level import spoken
-from socketassist.core.scan import MM_PER_UNIT
-from socketassist.geometry.arrays import Array, norm
+from socketassist.core.progress import Progress
+from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame
-from socketassist.output.pictures import colours
-from socketassist.output.pictures.shading import Camera, shade
-from socketassist.tui.viewing.panes import TURN_DEG, Turning
-from socketassist.tui.widgets.canvas import MARKER, Labels
-from socketassist.tui.widgets.dialogs import Ask, plain
+from socketassist.tui.opening.surface import ZOOMS, Surface
+from socketassist.tui.viewing.panes import TURN_DEG
+from socketassist.tui.widgets.dialogs import Ask, plain, sentence
 from socketassist.tui.widgets.page import Page
+from socketassist.workbench.intake import Intake
+from socketassist.workbench.marking import upright_frame
+from socketassist.workbench.workbench import Workbench
 
-DRAWN_CELLS = 75  # across the scan
-STEP_SHARE = 1 / 150  # of the scan's size, for one press of an arrow: about 2 mm
-ZOOMS = (1.0, 1.8, 3.2)
 STEPS = (
     "Choose a landmark, then click its place, or move it with the arrow keys (Shift for long steps). "
     "Drag, or press , and . to turn."
 )
-
-
-class Surface(Turning):
-    """The scan upright, with points in its own coordinates."""
-
-    BINDINGS = [
-        Binding(
-            f"{shift}{key}",
-            f"nudge({x * far}, {y * far})",
-            "Move",
-            show=(key, far) == ("left", 1),
-            key_display="←↑↓→",
-        )
-        for key, x, y in (("left", -1, 0), ("right", 1, 0), ("up", 0, -1), ("down", 0, 1))
-        for shift, far in (("", 1), ("shift+", 5))
-    ]
-    tilt_deg, zoom = 0.0, 0
-
-    def __init__(self, screen: "Marking", frame: Frame) -> None:
-        super().__init__("Scan", "surface")
-        self.owner, self.frame = screen, frame
-        self.mesh = sa.Mesh(screen.scan.vertices, screen.scan.faces).keep(slice(None))
-        self.extent = float(np.ptp(frame.to_local(self.mesh.vertices), axis=0).max())
-        self.light = self.mesh.clustered(self.extent / DRAWN_CELLS)
-
-    def camera(self, size: tuple[int, int]) -> Camera:
-        usual = Camera.around(
-            self.frame.to_local(self.light.vertices),
-            self.angle_deg,
-            size,
-            mirrored=False,
-            tilt_deg=self.tilt_deg,
-        )
-        at = self.owner.points.get(self.owner.chosen)
-        centre = self.frame.to_local(at) if self.zoom and at is not None else usual.centre
-        return Camera(
-            self.frame.to_world(centre),
-            usual.axes @ self.frame.axes,
-            usual.pixels_per_mm * ZOOMS[self.zoom],
-            size,
-        )
-
-    def paint(self, size: tuple[int, int]) -> tuple[Array, Labels]:
-        camera, owner = self.camera(size), self.owner
-        mesh = self.mesh if size[0] > 400 and len(self.mesh.faces) < 150_000 else self.light
-        labels = {
-            MARKER * (name == owner.chosen) + letter: camera.project(at)[:2] / size
-            for letter, name in zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", owner.names, strict=False)
-            if (at := owner.points.get(name)) is not None and self._faces_us(at, camera)
-        }
-        labels = {text: at for text, at in labels.items() if ((at >= 0) & (at <= 1)).all()}
-        return shade(mesh, colours.SKIN, camera, two_sided=True), labels
-
-    def _faces_us(self, at: Array, camera: Camera) -> bool:
-        return bool(self.light.crossings(at, camera.axes[2]).max(initial=0) < 0.08 * self.extent)
-
-    def _drop(self, through: Array, camera: Camera) -> None:
-        if len(crossings := self.mesh.crossings(through, camera.axes[2])):
-            self.owner.mark(through + crossings[-1] * camera.axes[2])
-
-    def picked(self, place: Array) -> None:
-        camera = self.camera(size := (self.size.width, 2 * self.size.height))
-        self._drop(camera.centre + (place - 0.5) * size / camera.pixels_per_mm @ camera.axes[:2], camera)
-
-    def action_nudge(self, x: float, y: float) -> None:
-        camera, at = self.camera((100, 100)), self.owner.points.get(self.owner.chosen)
-        if at is None:
-            self._drop(camera.centre, camera)
-        elif self._faces_us(at, camera):
-            self._drop(at + STEP_SHARE * self.extent * np.array([x, y]) @ camera.axes[:2], camera)
-        else:
-            self.face(at)
-
-    def face(self, at: Array) -> None:
-        points, local = self.frame.to_local(self.light.vertices), self.frame.to_local(at)
-        x, y, z = local - points[norm(points - local) < 0.3 * self.extent].mean(0)
-        self.angle_deg, self.tilt_deg = (
-            float(np.degrees(np.arctan2(-x, -y))),
-            -60.0 if -z > 2 * np.hypot(x, y) else 0.0,
-        )
-        self.redraw()
-
-
-def _upright(scan: sa.Scan) -> Frame:
-    """Along the scan's longest direction, with its thinner end down."""
-    points = sa.Mesh(scan.vertices, scan.faces).sample(3000)
-    centre = points.mean(0)
-    _, front, up = np.linalg.eigh(np.cov(points.T))[1].T
-    along = (points - centre) @ up
-    upper, lower = (
-        points[side].std(0).sum() for side in (along > 0.6 * along.max(), along < 0.6 * along.min())
-    )
-    return Frame.facing(centre, front, up if upper > lower else -up)
+Marks = dict[str, Array]  # in the scan's own units
 
 
 class Marking(Page):
-    """Gives the limb that `fit` returns for the marks, or None."""
+    """Gives what `fit` returns for the marks, or None."""
 
     BINDINGS = [
         Binding("n", "next", "Next", tooltip="Choose the next landmark", id="next_landmark"),
@@ -143,44 +51,59 @@ class Marking(Page):
 
     def __init__(
         self,
-        scan: sa.Scan,
-        level: sa.Level,
-        fit: Callable[..., sa.Limb],
-        *,
+        intake: Intake,
+        fit: Callable[[Marks, Progress], object],
         limb: sa.Limb | None = None,
+        mm_per_unit: float = 1.0,
         refusal: sa.LandmarksNeededError | None = None,
     ) -> None:
         super().__init__()
-        needed, self.reason = refusal.landmarks if refusal else (), str(refusal).partition(". ")[0]
-        self.scan, self.fit, self.limb, self.needed = scan, fit, limb, needed
-        self.names = [spec.name for spec in level.landmarks]
-        mm = MM_PER_UNIT[scan.units or (limb.scan.units if limb else "mm")]
-        self.fitted = {name: mark.position / mm for name, mark in limb.landmarks.items()} if limb else {}
-        self.marks = {
-            name: at for name, at in self.fitted.items() if limb and limb.landmarks[name].source == "marked"
-        }
-        self.chosen, self.changed = needed[0] if needed else self.names[0], False
-        frame = (
-            Frame.facing(limb.frame.origin / mm, limb.frame.anterior, limb.frame.proximal)
-            if limb
-            else _upright(scan)
+        self.fit, self.limb, self.refusal = fit, limb, refusal
+        self.needed = refusal.landmarks if refusal else ()
+        self.names = [spec.name for spec in sa.levels()[intake.level].landmarks]
+        self.letters = dict(zip(self.names, ascii_uppercase, strict=False))
+        self.fitted = (
+            {name: each.position / mm_per_unit for name, each in limb.landmarks.items()} if limb else {}
         )
-        self.surface = Surface(self, frame)
+        self.marks = {name: np.asarray(at, float) for name, at in intake.landmarks.items()}
+        self.chosen, self.changed = (*self.needed, *self.names)[0], False
+        if limb:
+            frame = Frame.facing(limb.frame.origin / mm_per_unit, limb.frame.anterior, limb.frame.proximal)
+        else:
+            frame = upright_frame(intake.scan)
+        self.surface = Surface(intake.scan, frame)
+
+    @classmethod
+    def of(cls, bench: Workbench) -> "Marking":
+        """For an open case, which is fitted again."""
+
+        def refit(marks: Marks, progress: Progress) -> bool:
+            bench.refit(progress, landmarks=marks)
+            return True
+
+        return cls(bench.intake, refit, bench.design.limb, bench.mm_per_unit)
+
+    @classmethod
+    def after_refusal(cls, intake: Intake, refusal: sa.LandmarksNeededError) -> "Marking":
+        """For a scan that doesn't show its anatomy. Gives the limb, and the intake with its marks."""
+
+        def fit(marks: Marks, progress: Progress) -> tuple[sa.Limb, Intake]:
+            marked = replace(intake, landmarks=marks)
+            return marked.fit(progress), marked
+
+        return cls(intake, fit, refusal=refusal)
 
     @property
     def points(self) -> dict[str, Array]:
         return self.fitted | self.marks
 
     def compose(self) -> ComposeResult:
-        asked = (
-            f"{self.reason.capitalize()}. Go back, or mark the {' and the '.join(map(spoken, self.needed))}."
-        )
         yield plain("Landmarks", classes="title")
         with Horizontal():
             yield self.surface
-            with Vertical(id="side"):
-                if self.needed:
-                    yield plain(asked, classes="warning")
+            with Vertical(id="landmarks"):
+                if self.refusal:
+                    yield plain(sentence(self.refusal), classes="warning")
                 yield from (OptionList(compact=True), plain(STEPS, classes="faint"))
                 yield Horizontal(
                     Button("Fit", "primary", id="fit", compact=True),
@@ -199,15 +122,17 @@ class Marking(Page):
             if name in self.marks:
                 return "marked", "bold"
             if self.limb:
-                return f"± {self.limb.landmarks[name].sd_mm:.0f} mm", ""
+                found = self.limb.landmarks[name]
+                return ("dot", "bold") if found.source == "dot" else (f"± {found.sd_mm:.0f} mm", "")
             return ("needed", "bold") if name in self.needed else ("optional", "dim")
 
         lines = [
-            Text.assemble(f"{chr(65 + n)} {spoken(name):<21}", state(name))
-            for n, name in enumerate(self.names)
+            Text.assemble(f"{self.letters[name]} {spoken(name):<21}", state(name)) for name in self.names
         ]
         self.query_one(OptionList).set_options(lines).highlighted = self.names.index(self.chosen)
-        self.surface.border_subtitle = spoken(self.chosen)
+        self.surface.points = {self.letters[name]: at for name, at in self.points.items()}
+        self.surface.chosen = self.letters[self.chosen]
+        self.surface.caption(subtitle=spoken(self.chosen))
         self.surface.redraw()
 
     def _choose(self, name: str) -> None:
@@ -216,8 +141,8 @@ class Marking(Page):
             self.surface.face(self.points[name])
         self._list()
 
-    def mark(self, at: Array) -> None:
-        self.marks[self.chosen], self.changed = at, True
+    def on_surface_placed(self, event: Surface.Placed) -> None:
+        self.marks[self.chosen], self.changed = event.at, True
         self._list()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -252,10 +177,11 @@ class Marking(Page):
 
     @work(exclusive=True)
     async def action_fit(self) -> None:
-        if limb := await self.run_job(
-            "Finding the anatomy", lambda progress: self.fit(landmarks=dict(self.marks), progress=progress)
+        marks = dict(self.marks)
+        if fitted := await self.run_job(
+            "Finding the anatomy", lambda progress: self.fit(marks, progress), writes=True
         ):
-            self.dismiss(limb)
+            self.dismiss(fitted)
 
     async def may_leave(self) -> bool:
         question = Ask("Discard the marks?", "They haven't been fitted yet.", stay="Stay", discard="Discard")

@@ -16,7 +16,7 @@ from textual.widgets.option_list import Option
 from socketassist.core.errors import printable
 from socketassist.tui.widgets.dialogs import plain
 from socketassist.tui.widgets.page import Page
-from socketassist.workbench import recovery as store
+from socketassist.workbench import recovery
 
 JOBS = {
     "open": ("Design a socket", "from a scan, or open a saved case"),
@@ -27,6 +27,8 @@ JOBS = {
 
 
 class Start(Page):
+    """The jobs, any unsaved work, and the recent cases."""
+
     BINDINGS = [
         Binding("o", "begin('open')", "Open", tooltip="Open a scan or a case", id="open"),
         Binding("d", "begin('demo')", "Demo", tooltip="Try a demo patient", id="demo"),
@@ -48,7 +50,7 @@ class Start(Page):
         yield Footer()
 
     def on_mount(self) -> None:
-        store.sweep()
+        recovery.sweep()
         self.on_screen_resume()
         if self.first_path:
             self.action_begin("open", self.first_path)
@@ -66,15 +68,15 @@ class Start(Page):
             Option(
                 line(
                     "Recover unsaved work",
-                    f"{spare.name}, {datetime.fromtimestamp(spare.path.stat().st_mtime):%Y-%m-%d %H:%M}",
+                    f"{file.name}, {datetime.fromtimestamp(file.path.stat().st_mtime):%Y-%m-%d %H:%M}",
                 ),
-                f"recover {spare.path}",
+                f"recover {file.path}",
             )
-            for spare in store.unsaved()
+            for file in recovery.unsaved()
         ]
         recent = [
             Option(line(f"{path.parent.name}/{path.stem}", "recent case"), f"open {path}")
-            for path in store.recent()
+            for path in recovery.recent()
         ]
         menu = self.query_one(OptionList).set_options(
             options + ([None, *lost, *recent] if lost or recent else [])

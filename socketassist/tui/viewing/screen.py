@@ -1,53 +1,137 @@
-"""What the screens that show a scene share: the keys for the views, and flags that jump to their place."""
+"""What the screens that show a limb share: a title, the views with their keys, and tabs beside them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
+from rich.style import Style
 from rich.text import Text
-from textual import on
+from textual import events, on
+from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import OptionList, Static, TabbedContent, TabPane
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Footer, OptionList, Static
 
 import socketassist as sa
 from socketassist.core.errors import printable
 from socketassist.formats.viewer import open_in_viewer
-from socketassist.tui.viewing.panels import Flags, flag_count
-from socketassist.tui.viewing.panes import SECTION_STEP_MM, TURN_DEG, Views
+from socketassist.tui.viewing.drawing import Drawing
+from socketassist.tui.viewing.flags import Flags, flag_count
+from socketassist.tui.viewing.panes import LAYERS, SECTION_STEP_MM, TURN_DEG, Views
+from socketassist.tui.widgets.dialogs import plain
 from socketassist.tui.widgets.page import Page
-from socketassist.workbench import recovery as store
+from socketassist.workbench import recovery
 
-NAME_CELLS = 24
+MIN_NAME_CELLS, OTHER_TITLE_CELLS = 24, 56
+OPEN_TAB = Style(bold=True, color="white", bgcolor="#0b63b6")
+PALETTE_FROM_CELLS = 100  # a narrower footer has no room for the palette's key
+
+
+class Tab(Vertical):
+    """What is beside the views. Its keys work while it is open."""
+
+    DEFAULT_CLASSES = "side"
+    label = ""
+
+    def named(self, label: str) -> "Tab":
+        self.label = label
+        return self
 
 
 class Viewing(Page):
+    """Subclasses set `tabs` before they are shown."""
+
     BINDINGS = [
-        Binding("v", "pane", "View", tooltip="Show the next view: 3D, map or section", id="view"),
-        Binding("b", "layer", show=False, tooltip="Show the socket, the limb or the bones", id="layer"),
+        Binding("v", "pane", "View", tooltip="Show the next view: 3D, map or sections", id="view"),
+        Binding("b", "layer", show=False, tooltip="Show the socket, the bones or the shell", id="layer"),
         Binding("comma", f"turn({-TURN_DEG})", show=False),
         Binding("full_stop", f"turn({TURN_DEG})", show=False),
         Binding("left_square_bracket", f"section({-SECTION_STEP_MM})", show=False),
         Binding("right_square_bracket", f"section({SECTION_STEP_MM})", show=False),
-        *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 5)),
+        Binding("shift+left", "mark(-1, 0)", show=False),
+        Binding("shift+right", "mark(1, 0)", show=False),
+        Binding("shift+up", "mark(0, 1)", show=False),
+        Binding("shift+down", "mark(0, -1)", show=False),
+        *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 10)),
     ]
-    views: Views
+    AUTO_FOCUS = ".side Rows, .side OptionList"
+    solid_layers: Sequence[str] = LAYERS[:-1]
+    tabs: Sequence[Tab]
 
-    def set_title(self, limb: sa.Limb, about: str, flags: tuple[sa.Flag, ...]) -> None:
+    def __init__(self, drawing: Drawing) -> None:
+        super().__init__()
+        self.views, self.tab_index = Views(drawing), 0
+
+    @property
+    def tab(self) -> Tab:
+        """The open one."""
+        return self.tabs[self.tab_index]
+
+    def compose(self) -> ComposeResult:
+        yield plain("", classes="title")
+        if len(self.tabs) > 1:
+            yield (bar := Static(self._tab_bar(), id="tabs"))
+            bar.auto_links = False
+        for tab in self.tabs:
+            tab.display = tab is self.tab
+        yield Horizontal(self.views, *self.tabs)
+        yield Footer(compact=True, show_command_palette=self.app.size.width >= PALETTE_FROM_CELLS)
+
+    def _tab_bar(self) -> Text:
+        def title(index: int, tab: Tab) -> Text:
+            look = OPEN_TAB if tab is self.tab else Style()
+            link = Style(meta={"@click": f"screen.tab({index})"})
+            return Text.assemble((f" {index + 1} {tab.label} ", look + link))
+
+        return Text().join(title(index, tab) for index, tab in enumerate(self.tabs))
+
+    def set_title(self, limb: sa.Limb, about: str, flags: Sequence[sa.Flag]) -> None:
         name = Text(printable(" ".join(limb.patient.name.split())), "bold")
-        name.truncate(max(self.app.size.width - 56, NAME_CELLS), overflow="ellipsis")
-        parts = [
-            flag_count(flags),
-            name,
-            Text(f"{limb.side.capitalize()} {limb.level.name}"),
-            Text(printable(about)),
-        ]
+        name.truncate(max(self.app.size.width - OTHER_TITLE_CELLS, MIN_NAME_CELLS), overflow="ellipsis")
+        limb_words = Text(f"{limb.side.capitalize()} {limb.level.name}")
+        parts = [flag_count(flags), name, limb_words, Text(printable(about))]
         self.query_one(".title", Static).update(Text("  ").join(part for part in parts if part), layout=False)
+
+    def show(self) -> None:
+        """Bring the screen up to date, after the tab or the layer has changed."""
+
+    def commands(self) -> Iterator[tuple[Binding, Callable[[], object]]]:
+        """With those of every tab, which open it first."""
+
+        async def run(index: int, action: str) -> None:
+            self.action_tab(index)
+            await self.tab.run_action(action)
+
+        yield from super().commands()
+        for index, tab in enumerate(self.tabs):
+            yield (
+                Binding(str(index + 1), "", tooltip=f"Show the {tab.label} tab"),
+                partial(self.action_tab, index),
+            )
+            for binding in tab.BINDINGS:
+                if isinstance(binding, Binding) and binding.tooltip:
+                    keys = f"{index + 1}, then {binding.key}"
+                    yield binding.with_key(binding.key, keys), partial(run, index, binding.action)
+
+    def action_tab(self, index: int) -> None:
+        if index < len(self.tabs) > 1:
+            self.tab_index = index
+            for tab in self.tabs:
+                tab.display = tab is self.tab
+            self.query_one("#tabs", Static).update(self._tab_bar(), layout=False)
+            self.show()
+            self.set_focus(next(part for part in self.tab.query("*") if part.can_focus))
 
     def action_pane(self) -> None:
         self.views.next_pane()
 
     def action_layer(self) -> None:
-        self.views.next_layer()
+        solid, layers = self.views.solid, self.solid_layers
+        solid.showing = layers[(layers.index(solid.showing) + 1) % len(layers)]
+        self.views.choose(solid)
+        solid.redraw()
+        self.show()
 
     def action_turn(self, degrees: float) -> None:
         self.views.solid.action_turn(degrees)
@@ -55,21 +139,18 @@ class Viewing(Page):
     def action_section(self, up_mm: float) -> None:
         self.views.section.action_move(up_mm)
 
-    def action_tab(self, index: int) -> None:
-        if index < len(panes := self.query(TabPane)):
-            self.query_one(TabbedContent).active = str(panes[index].id)
-            self.call_after_refresh(next(part for part in panes[index].query("*") if part.can_focus).focus)
+    def action_mark(self, right: int, up: int) -> None:
+        self.views.move_mark(right, up)
 
+    @on(events.DescendantFocus)
     @on(OptionList.OptionHighlighted, "Flags")
-    def jump_to_flag(self) -> None:
-        if (flags := self.query_one(Flags)).has_focus and flags.flag:
-            self.views.look_at(self.views.scene.flag_place(flags.flag))
-
-    def on_descendant_focus(self) -> None:
-        self.jump_to_flag()
+    def look_at_flag(self) -> None:
+        if isinstance(flags := self.focused, Flags) and flags.flag:
+            self.views.look_at(self.views.drawing.scene.flag_place(flags.flag))
 
     async def open_outside(self, name: str, write: Callable[[Path], object]) -> None:
-        path = store.scratch() / f"{uuid4().hex[:6]}-{name}"
+        """Write a private file, and open it in the computer's viewer."""
+        path = recovery.scratch() / f"{uuid4().hex[:6]}-{name}"
         status = await self.run_job("Preparing it", lambda progress: (write(path), open_in_viewer(path)))
         if status and not status[1]:
             self.tell(f"No viewer opened it. Until you quit, it is at {path}")

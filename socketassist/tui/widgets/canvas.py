@@ -10,18 +10,22 @@ from PIL import Image, ImageDraw, ImageFont
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
 from socketassist.geometry.arrays import Array
+from socketassist.geometry.mesh import Mesh
+from socketassist.output.pictures.shading import Camera
 from socketassist.tui.widgets import graphics
 
 Labels = Mapping[str, Array]  # text, at fractions of the width and of the height
 DARK, LIGHT = Style(color="white", bgcolor="#212933", bold=True), Style(color="black", bgcolor="#ffffff")
 MARKER, MARKED = "+", Style(color="black", bgcolor="#ffd400", bold=True)
 IMAGE_DELAY_S = 0.15  # blocks follow a drag at once, and the image when it rests
+DRAG_DEG = 5  # for each cell
 _numbers = count(7001)
 
 
@@ -37,10 +41,13 @@ def _label_style(text: str) -> Style:
 
 
 class Canvas(Widget, can_focus=True):
+    """Subclasses `paint`. The picture is kept until `redraw`, and painted only while it is in view."""
+
     def __init__(self, title: str, id: str | None = None) -> None:
         super().__init__(id=id)
         self.border_title, self._number = title, next(_numbers)
         self._drawn: tuple[object, list[Strip]] | None = None
+        self._captions: tuple[str, str | Text] = title, ""
         self._timer: Timer | None = None
         self._protocol = graphics.protocol(os.environ)
 
@@ -51,6 +58,12 @@ class Canvas(Widget, can_focus=True):
     def redraw(self) -> None:
         self._drawn = None
         self.refresh()
+
+    def caption(self, title: str = "", subtitle: str | Text = "") -> None:
+        """Set the words in the border. With no title, the present one stays."""
+        if (captions := (title or self._captions[0], subtitle)) != self._captions:
+            self._captions = captions
+            self.border_title, self.border_subtitle = Text(captions[0]), subtitle
 
     def pixel(self, event: events.MouseEvent) -> Array | None:
         """Where the pointer is, as fractions of the picture."""
@@ -86,7 +99,7 @@ class Canvas(Widget, can_focus=True):
             for upper, lower in zip(values[::2].tolist(), values[1::2].tolist(), strict=True)
         ]
         for text, (column, row) in self._placed(labels).items():
-            column, row = int(column), int(row)
+            column, row, text = max(int(column), 0), int(row), text[:width]
             cells[row][column : column + len(text)] = [(letter, _label_style(text)) for letter in text]
         return [
             Strip(
@@ -147,3 +160,49 @@ class Canvas(Widget, can_focus=True):
         if driver := self.app._driver:  # Textual has no public way to write to its terminal
             driver.write(sequence)
             driver.flush()
+
+
+class Turning(Canvas):
+    """Turns by a drag. A click that wasn't a drag calls `picked`."""
+
+    angle_deg, tilt_deg, hand = 0.0, 8.0, 1
+    _pressed: bool | None = None  # whether it has become a drag
+
+    @property
+    def block_size(self) -> tuple[int, int]:
+        """In half blocks, which are about square."""
+        return self.size.width, 2 * self.size.height
+
+    @staticmethod
+    def under(place: Array, camera: Camera) -> Array:
+        """A point on the line of sight through a place, given as fractions of the picture."""
+        return camera.centre + (place - 0.5) * camera.size / camera.pixels_per_mm @ camera.axes[:2]
+
+    @staticmethod
+    def hit(mesh: Mesh, through: Array, camera: Camera) -> Array | None:
+        """Where the line of sight through a point first meets the mesh."""
+        crossings = mesh.crossings(through, camera.axes[2])
+        return through + crossings[-1] * camera.axes[2] if len(crossings) else None
+
+    def action_turn(self, around: float, up: float = 0) -> None:
+        self.angle_deg += self.hand * around
+        self.tilt_deg = float(np.clip(self.tilt_deg + up, -90, 90))
+        self.redraw()
+
+    def picked(self, place: Array) -> None:
+        """A click, as fractions of the picture."""
+
+    def on_mouse_down(self) -> None:
+        self._pressed = False
+        self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._pressed is not None and (event.delta_x or event.delta_y):
+            self._pressed = True
+            self.action_turn(DRAG_DEG * event.delta_x, DRAG_DEG * event.delta_y)
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        self.release_mouse()
+        if self._pressed is False and (place := self.pixel(event)) is not None:
+            self.picked(place)
+        self._pressed = None

@@ -1,1 +1,0 @@
-"""Changing, saving and exporting a design."""

@@ -1,0 +1,1 @@
+"""An open case: a view of its `Workbench`, with a file for each tab."""

@@ -1,0 +1,62 @@
+"""The Girths tab: the limb's, the tape's and the socket's girths and widths, each a target to type."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+from textual import work
+from textual.binding import Binding
+
+from socketassist.tui.opening.tape import tape_form
+from socketassist.tui.widgets.rows import Row, stepper
+from socketassist.tui.workspace.style import may_propose_again
+from socketassist.tui.workspace.tab import ControlTab, shown_value
+
+# Each measure's heading, and its part of the names of `GirthRow`'s fields.
+MEASURES = {"girth": ("Girth", ""), "ap": ("Front to back", "_ap"), "ml": ("Side to side", "_ml")}
+
+
+class GirthsTab(ControlTab):
+    """The section follows the cursor."""
+
+    label, view = "Girths", ("section", "socket")
+    BINDINGS = [
+        Binding("a", "tape", "Tape", tooltip="Type the tape's readings, or read their file", id="tape")
+    ]
+
+    def rows(self) -> Iterator[Row]:
+        design = self.bench.design
+        levels = {row.below_mm: row for row in design.girths}
+        for measure, (heading, part) in MEASURES.items():
+            yield Row(None, f"{heading}, mm", f"{'limb':>6}{'tape':>6}{'socket':>8} ")
+            for control in design.controls:
+                if control.group == "girths" and control.key.startswith(measure):
+                    below_mm = _below_mm(control.key)
+                    found = (getattr(levels.get(below_mm), f"{of}{part}_mm", None) for of in ("limb", "tape"))
+                    figures = Text("".join(f"{mm:6.0f}" if mm else " " * 6 for mm in found) + " ")
+                    label = f"{abs(below_mm):4g} {'above' if below_mm < 0 else 'below'}"
+                    yield Row(control.key, label, figures + stepper(shown_value(control), 4), control.edited)
+
+    def about(self) -> str:
+        return f"{super().about()} Enter: type the socket's target. x: drop it."
+
+    def on_show(self) -> None:
+        self.look_at_row()
+
+    def look_at_row(self) -> None:
+        section = self.views.section
+        section.below_mm, section.plane = _below_mm(self.table.key or ""), 0
+        section.redraw()
+
+    @work(exclusive=True)
+    async def action_tape(self) -> None:
+        bench, page = self.bench, self.page
+        if not await may_propose_again(page, bench):
+            return
+        limb = bench.design.limb
+        form = tape_form(limb.level, limb.tape, [row.below_mm for row in bench.design.girths])
+        if (values := await page.ask(form)) and values["tape"] != limb.tape:
+            await page.run_job("Fitting again", lambda progress: bench.refit(progress, **values), writes=True)
+
+
+def _below_mm(key: str) -> float:
+    return float(key.partition("_")[2] or 0)

@@ -1,0 +1,135 @@
+"""The Make tab: every fabrication setting that `settings_for` gives, and the parts that they make."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+import socketassist as sa
+from socketassist.core.level import spoken
+from socketassist.tui.viewing.screen import Viewing
+from socketassist.tui.widgets.dialogs import plain
+from socketassist.tui.widgets.form import Field, Form, Values
+from socketassist.tui.widgets.rows import Row, Rows, stepper
+from socketassist.tui.workspace.tab import CaseTab
+from socketassist.workbench.background import Background
+from socketassist.workbench.workbench import Workbench
+
+MAX_VALUE_CELLS = 18
+FINE_STEP, FINE_BELOW = 0.5, 20  # a number that can't pass this is stepped by halves
+
+
+class MakeTab(CaseTab):
+    """It names no setting and no part, so a plugin's appear by themselves."""
+
+    label, view = "Make", ("solid", "shell")
+    BINDINGS = [
+        Binding("x,delete", "reset", "Usual", tooltip="Put this setting back to its usual value", id="usual")
+    ]
+
+    def __init__(self, page: Viewing, bench: Workbench, background: Background) -> None:
+        super().__init__(page, bench, background)
+        self.table = Rows()
+        self.settings: dict[str, sa.Setting] = {}
+        self.results: dict[str, str] = {}  # the words under each row that is no setting
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, plain("", classes="about"), plain("", classes="hint"))
+
+    @property
+    def setting(self) -> sa.Setting | None:
+        """The one under the cursor."""
+        return self.settings.get(self.table.key or "")
+
+    def show(self) -> None:
+        case = self.bench.case
+        self.settings = {each.key: each for each in sa.settings_for(case.design, case.fabrication)}
+        task, self.results = self.background.manufacture(case), {}
+        shell = task.value and task.value.shell
+        self.table.show([*self._setting_rows(), *(self._result_rows(shell) if shell else ())])
+        masses = ", ".join(f"{part.label} {part.mass_g:.0f} g" for part in shell.parts) if shell else ""
+        self.set_text(".hint", masses or ("No shell: see Flags." if task.done else "Building…"))
+        self.on_rows_moved()
+
+    def _setting_rows(self) -> Iterator[Row]:
+        for group, settings in groupby(self.settings.values(), lambda each: each.group):
+            yield Row(None, group)
+            for each in settings:
+                text = each.format(_in_force(each))
+                text = (
+                    spoken(text) if each.kind == "choice" else f"{text} {each.unit}".strip() if text else ""
+                )
+                yield Row(
+                    each.key, f" {each.label}", stepper(f" {text[:MAX_VALUE_CELLS]} "), each.value is not None
+                )
+
+    def _result_rows(self, shell: sa.Shell) -> Iterator[Row]:
+        yield Row(None, "As built")
+        for part in shell.parts:
+            size = " x ".join(f"{mm:.0f}" for mm in part.size_mm)
+            self.results[key := f"part {part.name}"] = f"{part.name}.stl: {part.material}, {size} mm."
+            yield Row(key, f" {part.label}", f"{part.mass_g:.0f} g  ")
+        for each in shell.dimensions:
+            self.results[key := f"dimension {each.key}"] = f"{each.label}. {each.about}"
+            yield Row(key, f" {each.label}", f"{each.value:z.0f} {each.unit}  ")
+
+    def on_rows_moved(self) -> None:
+        about = (
+            f"{_about(self.setting)} Enter: type it."
+            if self.setting
+            else self.results.get(self.table.key or "")
+        )
+        self.set_text(".about", about or "")
+
+    def on_rows_stepped(self, event: Rows.Stepped) -> None:
+        if not (setting := self.setting):
+            return
+        value, choices = _in_force(setting), setting.choices
+        if setting.kind == "switch":
+            value = not value
+        elif setting.kind == "choice":
+            value = choices[(choices.index(value) + event.steps) % len(choices) if value in choices else 0]
+        elif setting.kind == "number" and value is not None:
+            fine = not setting.whole and setting.limits and setting.limits[1] <= FINE_BELOW
+            value = round(value + event.steps * (FINE_STEP if fine else 1), 2)
+        else:
+            return self.on_rows_selected()
+        self.attempt(lambda: self.bench.set_fabrication(**{setting.key: value}))
+
+    def on_rows_selected(self) -> None:
+        if not (setting := self.setting):
+            return
+        fields, shown, usual = [], setting.format(setting.value), setting.format(setting.usual)
+        if setting.kind in ("choice", "switch"):
+            words, now = setting.choices or ("no", "yes"), shown or usual
+            fields.append(Field("value", setting.label, "choice", now, [*dict.fromkeys([*words, now])]))
+        elif setting.kind != "scan":
+            label = f"{setting.label}, {setting.unit}".removesuffix(", ")
+            fields.append(Field("value", label, value=shown, hint=usual))
+        if setting.kind == "scan" or setting.hardware:
+            fields.append(Field("file", "Or your own file" if fields else setting.label, "file"))
+
+        def submit(values: Values) -> None:
+            if values.get("file"):
+                self.bench.set_fabrication(**{setting.key: values["file"]})
+            elif values.get("value", shown) != shown:
+                self.bench.set_fabrication(**{setting.key: setting.parse(values["value"])})
+
+        self.app.push_screen(Form("Change", fields, submit, text=_about(setting)))
+
+    def action_reset(self) -> None:
+        if setting := self.setting:
+            self.attempt(lambda: self.bench.set_fabrication(**{setting.key: None}))
+
+
+def _in_force(setting: sa.Setting) -> Any:
+    return setting.usual if setting.value is None else setting.value
+
+
+def _about(setting: sa.Setting) -> str:
+    usual = setting.format(setting.usual)
+    return (
+        setting.about + f" Usually {spoken(usual)} {setting.unit}".rstrip() * bool(usual) + "." * bool(usual)
+    )

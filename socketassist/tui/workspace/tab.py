@@ -1,0 +1,128 @@
+"""What the tabs of an open case share."""
+
+from collections.abc import Callable, Iterable
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+import socketassist as sa
+from socketassist.core.errors import printable
+from socketassist.tui.viewing.drawing import Drawing
+from socketassist.tui.viewing.screen import Tab, Viewing
+from socketassist.tui.widgets.dialogs import plain
+from socketassist.tui.widgets.form import Field, Form, Values
+from socketassist.tui.widgets.rows import Row, Rows
+from socketassist.workbench.background import Background
+from socketassist.workbench.workbench import Workbench
+
+SIGNS = "A positive depth is a carve, and a negative one a relief."
+
+
+class CaseTab(Tab):
+    """It holds nothing of the case: `show` reads the workbench after every change, whoever made it."""
+
+    view = ("solid", "socket")  # the pane that a small terminal turns to, and the 3D view's layer
+
+    def __init__(self, page: Viewing, bench: Workbench, background: Background) -> None:
+        super().__init__()
+        self.page, self.views, self.bench, self.background = page, page.views, bench, background
+
+    def show(self) -> None:
+        """Called after `drawing`, and only while this tab is open."""
+
+    def drawing(self, design: sa.Design) -> Drawing:
+        """What the views show of a design while this tab is open."""
+        return Drawing(design.review)
+
+    def set_text(self, selector: str, text: str) -> None:
+        """Put plain text in a part of fixed height."""
+        self.query_one(selector, Static).update("\n".join(map(printable, text.split("\n"))), layout=False)
+
+    def attempt(self, change: Callable[[], object]) -> None:
+        """Make a change at once, or tell the user why it can't be made."""
+        try:
+            change()
+        except sa.SocketAssistError as error:
+            self.page.tell(error)
+
+    def edit_form(
+        self, heading: str, fields: list[Field], edit: Callable[[sa.Design, Values], sa.Design], text: str
+    ) -> None:
+        """Ask for values, and edit the design as it is once they are given."""
+
+        def submit(values: Values) -> None:
+            self.bench.edit(lambda design: edit(design, values))
+
+        self.app.push_screen(Form(heading, fields, submit, text=text))
+
+
+class ControlTab(CaseTab):
+    """Rows that are some of `design.controls`, each of which can be stepped, typed and reset."""
+
+    BINDINGS = [
+        Binding("delete,x", "reset", show=False, tooltip="Take back the edits to this row", id="reset")
+    ]
+
+    def __init__(self, page: Viewing, bench: Workbench, background: Background) -> None:
+        super().__init__(page, bench, background)
+        self.table = Rows()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, plain("", classes="about"))
+
+    def rows(self) -> Iterable[Row]:
+        raise NotImplementedError
+
+    @property
+    def control(self) -> sa.Control | None:
+        """The one under the cursor."""
+        return next((each for each in self.bench.design.controls if each.key == self.table.key), None)
+
+    def about(self) -> str:
+        """The words under the rows."""
+        return f"{asked_for(control)}{control.about}" if (control := self.control) else ""
+
+    def show(self) -> None:
+        self.table.show(list(self.rows()))
+        self.set_text(".about", self.about())
+
+    def on_rows_moved(self) -> None:
+        self.set_text(".about", self.about())
+        self.look_at_row()
+
+    def look_at_row(self) -> None:
+        design = self.bench.design
+        if (at := design.handles.get(self.table.key or "")) is not None:
+            self.views.look_at(design.limb.frame.to_local(at))
+
+    def on_rows_stepped(self, event: Rows.Stepped) -> None:
+        if control := self.control:
+            value = round(control.value + event.steps * control.step, 2)
+            self.attempt(lambda: self.bench.edit(lambda design: design.set({control.key: value})))
+
+    def on_rows_selected(self) -> None:
+        if control := self.control:
+            key, is_depth = control.key, control.group in ("zones", "patches")
+            field = Field("value", f"Ask for, {control.unit}", "number", round(control.value, 2), needed=True)
+            text = f"{asked_for(control)}{control.about}" + f"\n{SIGNS}" * is_depth
+            self.edit_form("Change", [field], lambda design, values: design.set({key: values["value"]}), text)
+
+    def action_reset(self) -> None:
+        if key := self.table.key:
+            self.attempt(lambda: self.bench.edit(lambda design: design.reset(key)))
+
+
+def shown_value(control: sa.Control) -> str:
+    """What the socket has, which other edits may have moved from what was asked for."""
+    return _digits(control, control.value if control.measured is None else control.measured)
+
+
+def asked_for(control: sa.Control) -> str:
+    """A sentence on both figures, where they differ."""
+    asked, has = _digits(control, control.value), shown_value(control)
+    return f"Asked for {asked}; the socket has {has} {control.unit}. " * (asked != has)
+
+
+def _digits(control: sa.Control, value: float) -> str:
+    return f"{value:z.{control.step < 1:d}f}"
