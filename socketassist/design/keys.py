@@ -48,9 +48,9 @@ def with_settings(
             message = f"there is no patch {name!r}. To add it, set its depth too: patch.{name}."
             raise InputError(message, code="bad_edit", key=f"patch.{name}")
     changed = edits.but(**fields)
-    if changed.trim_points != edits.trim_points and (name := crossing_point(layout, changed)):
-        message = f"the trimline's point {name!r} would pass its neighbour. Move it less far around."
-        raise InputError(message, code="bad_edit", key=f"trimline.{name}.around_deg")
+    if changed.trim_points != edits.trim_points and (point := crossing_point(layout, changed)):
+        message = f"the trimline's point {point!r} would pass its neighbour. Move it less far around."
+        raise InputError(message, code="bad_edit", key=f"trimline.{point}.around_deg")
     return changed
 
 

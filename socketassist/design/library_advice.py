@@ -1,4 +1,4 @@
-"""What a clinic's library had to say about one design. It is kept with the case, which opens without it."""
+"""What a clinic's library advised for one design. It is kept with the case, which opens without it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
