@@ -1,4 +1,4 @@
-"""The manual's examples, run as they are written, and its links.
+"""The manual's examples, run as they are written, and its links, and the released manual's examples.
 
 `test_package` and `examples/test_plugin` do what the `pip` lines do. Retraining takes too long for a test.
 """
@@ -19,25 +19,42 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
+TEXTS = {page: path.read_text("utf-8") for page, path in PAGES.items()}
+for section in (ROOT / "tests" / "released" / "manual.md").read_text("utf-8").split("\n## ")[1:]:
+    TEXTS[f"released {section.split()[0]}"] = section
+
+
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", TEXTS[page], re.DOTALL)
 
 
 def commands(page):
-    lines = re.findall(r"^    socketassist .*", PAGES[page].read_text("utf-8"), re.MULTILINE)
+    lines = re.findall(r"^    socketassist .*", TEXTS[page], re.MULTILINE)
     return [shlex.split(line, comments=True)[1:] for line in lines + "".join(blocks(page, "sh")).splitlines()]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") or commands(page)])
+def pages_with_examples():
+    """A released page is run only where today's differs from it."""
+    found = {
+        repr(examples): page
+        for page in reversed(TEXTS)
+        if any(examples := (blocks(page, "python"), commands(page)))
+    }
+    return sorted(found.values())
+
+
+@pytest.mark.parametrize("page", pages_with_examples())
 def test_the_examples_run(page, scan_file, known, known_arm, limb, design, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(scan_file, "limb.stl")
     known_arm.mesh.export("arm.stl")
     plant.shrunk(known, 4).mesh.export("later.stl")
     Path("pairs.csv").write_text("limb,socket,level,side\nlimb.stl,later.stl,transtibial,right\n")
-    if page == "models.md":
+    if page.endswith("models.md"):
         sa.write_samples(sa.load_model("builtin", "transtibial"), "scans", 6)
     for arguments in commands(page):
+        if arguments[:1] == ["studio"]:  # it runs until it is stopped; tests/studio starts it
+            continue
         if arguments[:2] == ["model", "fetch"]:  # from the disk instead of the internet
             if limbs.DATA is None:
                 continue
