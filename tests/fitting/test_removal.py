@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
-from tests.support import fused, limbs, spoil
+from tests.support import arms, fused, limbs, spoil
 from tests.support.limbs import assert_same
 
 REMOVED = {"not_limb_removed", "end_rebuilt"}
@@ -52,6 +52,13 @@ def test_an_arm_is_cleared_too(known_arm, arm):
     found = fused.capped_end(known_arm, 8).fit()
     assert len(reports(found)) == 1
     assert fused.skin_error_mm(found, arm) < 2.5
+
+
+def test_a_pin_on_a_slim_arm_is_not_taken_for_its_end():
+    slim = arms.synthetic(10)
+    found = fused.with_pin(slim).fit()
+    assert "pin" in reports(found)[0].message
+    assert found.measures["length_mm"] == pytest.approx(slim.fit().measures["length_mm"], abs=4)
 
 
 def test_the_more_of_the_end_is_missing_the_worse_the_flag(known):

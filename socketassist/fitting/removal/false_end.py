@@ -13,7 +13,8 @@ from socketassist.fitting.charting import Charted
 from socketassist.fitting.removal.removal import Removal
 from socketassist.fitting.removal.table import fit_planes
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, dot, norm, rms, wrap
+from socketassist.geometry.arrays import Array, Value, dot, norm, rms, unit, wrap
+from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame, perpendicular
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import arc_lengths, interpolate
@@ -26,10 +27,11 @@ LEVEL_MM = 1.5  # most of a crease that a flat thing made lies this close to one
 CAP_TURN, CAP_SHARE = np.radians(17), 0.75  # a round end turns by 5 to 10 degrees between chords
 CAP_SAG = 0.035  # of its radius: a cap is flatter than any dome that has such a crease
 # Software closes a hole more truly than flesh is ever flat. On a blunt end that leaves only a slight crease.
-APEX_MM, TRUE_PLANE_MM, RISE_OVER_MM, MIN_RISE_MM = 8, 0.1, 4, 0.8
+TRIED_FACES, TRUE_PLANE_MM, TRUE_PLANE_TILT = 24, 0.05, np.radians(0.4)
 SUPPORT_TURN, SUPPORT_SHARE = np.radians(40), 0.6
 UMBRELLA_TURN, UMBRELLA_SHARE = np.radians(10), 0.3  # its edge is often flush for part of the way round
 UMBRELLA_RADIUS_MM = (16.0, 25.0, 38.0)  # assumed: the least, the usual and the most
+UMBRELLA_HEIGHT_MM = 20.0  # assumed: the most
 PIN_WIDTH_MM, PIN_LENGTH_MM = 16.0, 12.0  # assumed: no tip of flesh is this narrow for this long
 MIN_RADIUS_MM = 12.0  # a smaller hole or cap hides under 2 mm
 MAX_TILT = np.radians(40)  # of the cut, from square to the limb
@@ -87,11 +89,13 @@ def false_end(mesh: Mesh, charted: Charted) -> Removal | None:
     spine, profiles = charted.chart.spine, Profiles.of(charted)
     reach = REACH * float(np.median(charted.chart.radii[spine.cap]))
     upright = Frame.facing(spine.centres[0], spine.fronts[0], spine.axes[0])
+    if (over_pin := _above_charted_pin(charted.chart)) is not None:
+        reach = REACH * float(np.median(norm(over_pin - over_pin.mean(0))))
     finders = {
-        "pin": lambda: _umbrella_edge(mesh, profiles, upright, reach),
+        "pin": lambda: _umbrella_edge(mesh, profiles, upright, reach) if over_pin is None else over_pin,
         "open_end": lambda: _hole_edge(charted),
         "support": lambda: _if_level(profiles.crease(-profiles.turns, SUPPORT_TURN, SUPPORT_SHARE)),
-        "cap": lambda: _cap_edge(profiles, charted.noise_mm),
+        "cap": lambda: _cap_edge(mesh, profiles, upright, charted.noise_mm),
     }
     for kind, find in finders.items():
         if (edge := find()) is not None and (cut := _cut_above(edge, upright)) is not None:
@@ -132,31 +136,47 @@ def _if_level(edge: Array | None) -> Array | None:
     return edge[off < 2 * LEVEL_MM] if np.percentile(off, 70) < LEVEL_MM else None
 
 
-def _cap_edge(profiles: Profiles, noise_mm: float) -> Array | None:
-    """The edge of a true plane, or a sharp convex crease with a nearly flat surface inside it."""
-    if (edge := _plane_edge(profiles.points)) is not None:
-        return edge
+def _cap_edge(mesh: Mesh, profiles: Profiles, upright: Frame, noise_mm: float) -> Array | None:
+    """A sharp convex crease with a nearly flat surface inside it, or else the edge of a true plane."""
     edge = _if_level(profiles.crease(profiles.turns, CAP_TURN, CAP_SHARE))
     if edge is None:
-        return None
+        return _plane_edge(mesh, upright)
     centre, normal = fit_planes(edge)
     radius = float(np.median(norm(edge - centre)))
     inside = profiles.points[norm(profiles.points - centre) < 0.6 * radius]
     flat = len(inside) and rms((inside - centre) @ normal) < CAP_SAG * radius + noise_mm
-    return edge if flat else None
+    return edge if flat else _plane_edge(mesh, upright)
 
 
-def _plane_edge(points: Array) -> Array | None:
-    """Where (spokes, steps, 3) profiles leave a plane through their apex, if they do so at an angle."""
-    apex = points[:, :APEX_MM].reshape(-1, 3)
-    if np.isnan(apex).any():
+def _plane_edge(mesh: Mesh, upright: Frame) -> Array | None:
+    """The outer vertices of a true plane across the end, if it is large enough to hide anything."""
+    low = (mesh.vertices - upright.origin) @ upright.proximal < 0
+    end = Mesh(mesh.vertices, mesh.faces[low[mesh.faces[:, 0]]])
+    normals = unit(end.area_vectors)
+    across = end.areas * (np.abs(normals @ upright.proximal) > np.cos(MAX_TILT))
+    if across.sum() < np.pi * MIN_RADIUS_MM**2:
         return None
-    centre, normal = fit_planes(apex)
-    off = np.nan_to_num(np.abs((points - centre) @ normal))
-    spokes, last = np.arange(len(points)), np.maximum((off > TRUE_PLANE_MM).argmax(1) - 1, 0)
-    rise = off[spokes, np.minimum(last + 1 + RISE_OVER_MM, PROFILE_MM - 1)]
-    is_cap = np.median(last) > MIN_RADIUS_MM and np.median(rise) > MIN_RISE_MM
-    return points[spokes, last] if is_cap else None
+    tried = np.searchsorted(np.cumsum(across), (np.arange(TRIED_FACES) + 0.5) / TRIED_FACES * across.sum())
+    levels = normals[tried] @ end.vertices[end.faces[:, 0]].T
+    coplanar = np.abs(normals[tried] @ normals.T) > np.cos(TRUE_PLANE_TILT)
+    coplanar &= np.abs(levels - levels[np.arange(TRIED_FACES), tried, None]) < TRUE_PLANE_MM
+    best = coplanar[(coplanar @ across).argmax()]
+    if across[best].sum() < np.pi * MIN_RADIUS_MM**2:
+        return None
+    centre, normal = fit_planes(end.keep(best).vertices)
+    points = mesh.vertices[low & (np.abs((mesh.vertices - centre) @ normal) < CLEARANCE_MM / 2)]
+    out = norm(points - points.mean(0))
+    return points[out >= np.median(out)]
+
+
+def _above_charted_pin(chart: Chart) -> Array | None:
+    """On a slim limb the fit may run down the pin itself. This is then the ring just above the umbrella."""
+    cap, heights = chart.spine.cap, chart.spine.heights()
+    wide = np.median(chart.radii[cap:], axis=1) > PIN_WIDTH_MM / 2
+    if wide[0] or not wide.any():
+        return None
+    ring = np.searchsorted(heights, heights[cap + wide.argmax()] + UMBRELLA_HEIGHT_MM)
+    return chart.points[min(int(ring), len(heights) - 1)]
 
 
 def _umbrella_edge(mesh: Mesh, profiles: Profiles, upright: Frame, reach: float) -> Array | None:
