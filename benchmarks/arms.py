@@ -129,11 +129,20 @@ def prosthesis(index, limb):
     }
 
 
+def fitted(known):
+    """With its known landmarks marked, if the fit asks for marks."""
+    try:
+        return known.fit()
+    except sa.LandmarksNeededError:
+        print(f"{known.name} is marked")
+        return known.fit(marked=known.landmarks)
+
+
 def prostheses_of(name, knowns, every):
     rows, failures = [], []
     for index, known in enumerate(knowns[::every]):
         try:
-            rows.append(default_design(limb := known.fit()))
+            rows.append(default_design(limb := fitted(known)))
             rows[-1] |= prosthesis(index, limb)
         except sa.SocketAssistError as error:
             failures.append(f"{known.name}: {error}")

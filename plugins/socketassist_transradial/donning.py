@@ -40,7 +40,7 @@ EPICONDYLES = Obstacle(
     "medial_supracondylar",
     "the epicondyles must pass between grips that are {:.0f} mm narrower",
     Figure(12, "assumed", "the skin gives about 2 mm on each side, and each wing springs about 4"),
-    "Make the supracondylar grips shallower, or lower the brim in front so that the elbow can swing in.",
+    "Ease the supracondylar grips, even to a relief, or lower the front so that the elbow can swing in.",
 )
 OLECRANON = Obstacle(
     "olecranon",

@@ -28,6 +28,8 @@ MIN_HOLD_MM = Figure(
     2.0, "assumed", "a self-suspending socket is narrower above the epicondyles than over them"
 )
 MIN_DEPTH_MM = Figure(1.5, "assumed", "a shallower grip on an adult only touches the skin")
+MAX_HOLD_MM = Figure(13.0, "assumed", "a bony elbow that is held by more than this is hard to get in")
+TOUCHING_MM = 0.6
 SLOPE_SPARE = 0.9  # of the limit: the sizing, which is solved later, adds a little
 DEPTH_STEP_MM, DEEPEST_MM = 0.2, 10.0
 LINE_MM = 14.0  # a grip has its whole depth this far up and down the humerus from its place
@@ -120,9 +122,14 @@ def depths(layout: Layout) -> dict[str, float]:
         field = sum(wanted[name] * share for name, share in layout.shares.items())
         if (hold := _hold_mm(layout, layout.surface(np.asarray(field)), trim)) is not None:
             for name in SUPRACONDYLAR:
-                deeper = (HOLD_MM.value * limb.size - hold) / 2
-                wanted[name] = max(wanted[name] + deeper, min(wanted[name], MIN_DEPTH_MM.value * limb.size))
+                wanted[name] = _for_hold(wanted[name] / limb.size, hold / limb.size) * limb.size
     return {name: min(wanted[name], _steepest_depth(layout, name, wanted, trim)) for name in grips}
+
+
+def _for_hold(depth_mm: float, hold_mm: float) -> float:
+    """An adult's grip, from a depth at which the two grips would have this hold."""
+    usual_hold, most_hold = (depth_mm + (limit.value - hold_mm) / 2 for limit in (HOLD_MM, MAX_HOLD_MM))
+    return max(usual_hold, min(depth_mm, MIN_DEPTH_MM.value, max(most_hold, TOUCHING_MM)))
 
 
 def _steepest_depth(layout: Layout, name: str, wanted: dict[str, float], trim: Array) -> float:

@@ -13,6 +13,7 @@ _BORROWED = f"{PAPER}, which borrows it from lower-limb volume studies"
 GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _BORROWED), Figure(10, "published", _BORROWED)
 _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
+MARGIN = Figure(0.25, "assumed", "of its width: half of all sockets are just outside one of 15 intervals")
 # What a tape, a caliper or a jug would show of each descriptor: its name, its unit and its scale.
 _MEASURES = {
     "volume": ("volume", "ml", 1e-3),
@@ -26,9 +27,8 @@ _MEASURES = {
 _PLACES = {"25": " near the end", "50": " at half length", "75": " near the elbow"}
 
 
-def flags(review: Review) -> Iterator[Flag]:
-    """The size, if it is unusual, and a note of how far the paper's sockets are like this one."""
-    yield from _size(review)
+def notes(review: Review) -> Iterator[Flag]:
+    """How far the paper's limbs and sockets are unlike this one."""
     yield from _other_limb(review)
     yield from _other_style(review)
 
@@ -43,14 +43,15 @@ def _severity(review: Review, name: str) -> Severity | None:
     miss, outside = abs(_percent(found)), not found.interval[0] <= found.socket <= found.interval[1]
     if not outside:  # a miss that is like the regression's own usual error is no news
         return "info" if miss > max(GOOD_PERCENT.value, 2 * predictor.mape_percent) else None
-    if found.extrapolated:
+    low, high = found.interval
+    if found.extrapolated or max(low - found.socket, found.socket - high) < MARGIN.value * (high - low):
         return "info"
     weight = (miss > ACCEPTABLE_PERCENT.value) + (review.layout.template.regressions == 1)
     weight += (predictor.predicted_r2 >= STRONG_R2.value) - (predictor.predicted_r2 < FAIR_R2.value)
     return "alert" if weight == 3 else "warning" if weight >= 1 else "info"
 
 
-def _size(review: Review) -> Iterator[Flag]:
+def size(review: Review) -> Iterator[Flag]:
     """A socket that is too loose is so in most descriptors, so the most telling one speaks for all."""
     graded = {name: grade for name in review.descriptors if (grade := _severity(review, name))}
     if not graded:
