@@ -77,7 +77,8 @@ def _predictor(name: str) -> Predictor:
     (line, cohort, quality), kind = _TABLES[name], name.rstrip("_0257")
     label, unit = _KINDS[kind]
     label += f" at {name[-2:]} %" if kind != name else ""
-    return Predictor(label, unit, Regression(*line, PAIRS, *cohort), *quality, "published", _SOURCE)
+    regression = Regression(*line, PAIRS, *cohort)
+    return Predictor(label, unit, regression, *quality, "published", _SOURCE, ERRORS[name].mape_interval)
 
 
 PREDICTORS = {name: _predictor(name) for name in _TABLES}

@@ -14,6 +14,7 @@ GOOD_PERCENT, ACCEPTABLE_PERCENT = Figure(5, "published", _BORROWED), Figure(10,
 _WEIGHT = "a descriptor's flag counts for more the better it predicts (Table 3)"
 STRONG_R2, FAIR_R2 = Figure(0.9, "assumed", _WEIGHT), Figure(0.7, "assumed", _WEIGHT)
 MARGIN = Figure(0.25, "assumed", "of its width: half of all sockets are just outside one of 15 intervals")
+ONE_SLICE = 4  # descriptors, which tend to miss together
 # What a tape, a caliper or a jug would show of each descriptor: its name, its unit and its scale.
 _MEASURES = {
     "volume": ("volume", "ml", 1e-3),
@@ -37,14 +38,19 @@ def _percent(found: Descriptor) -> float:
     return 100 * (found.socket / found.expected - 1)
 
 
+def _is_outside(found: Descriptor) -> bool:
+    return not found.interval[0] <= found.socket <= found.interval[1]
+
+
 def _severity(review: Review, name: str) -> Severity | None:
     """It counts for more the larger the miss, the better the regression and the more that applies."""
     found, predictor = review.descriptors[name], PREDICTORS[name]
-    miss, outside = abs(_percent(found)), not found.interval[0] <= found.socket <= found.interval[1]
+    miss, outside = abs(_percent(found)), _is_outside(found)
     if not outside:  # a miss that is like the regression's own usual error is no news
         return "info" if miss > max(GOOD_PERCENT.value, 2 * predictor.mape_percent) else None
     low, high = found.interval
-    if found.extrapolated or max(low - found.socket, found.socket - high) < MARGIN.value * (high - low):
+    marginal = max(low - found.socket, found.socket - high) < MARGIN.value * (high - low)
+    if found.extrapolated or (marginal and sum(map(_is_outside, review.descriptors.values())) <= ONE_SLICE):
         return "info"
     weight = (miss > ACCEPTABLE_PERCENT.value) + (review.layout.template.regressions == 1)
     weight += (predictor.predicted_r2 >= STRONG_R2.value) - (predictor.predicted_r2 < FAIR_R2.value)

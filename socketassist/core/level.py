@@ -50,6 +50,7 @@ class Predictor(Cited):
     mape_percent: float
     basis: Basis
     source: str
+    mape_interval: tuple[float, float] | None = None  # its 95 % confidence interval
 
 
 @dataclass(frozen=True)

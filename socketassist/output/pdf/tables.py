@@ -116,11 +116,22 @@ def descriptors(review: Review, width: float) -> Flowable:
             "{:,.0f} to {:,.0f}".format(*found.interval),
             against_range(found.socket, found.interval, 0.13 * width - 12),
             f"{predictor.predicted_r2:.2f}",
+            f"{predictor.mape_percent:g}"
+            + (" ({:g} to {:g})".format(*predictor.mape_interval) if predictor.mape_interval else ""),
         ]
 
-    header = ("Descriptor", "Limb", "Socket", "Expected", "95 % interval", "", "Predicted R²")
+    header = (
+        "Descriptor",
+        "Limb",
+        "Socket",
+        "Expected",
+        "95 % interval",
+        "",
+        "Pred. R²",
+        "Error, % (95 % CI)",
+    )
     rows = [row(*item) for item in review.descriptors.items()]
-    return table(header, rows, (0.27, 0.1, 0.1, 0.1, 0.18, 0.13, 0.12), width)
+    return table(header, rows, (0.2, 0.09, 0.09, 0.1, 0.17, 0.13, 0.07, 0.15), width)
 
 
 def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], width: float) -> Flowable:
