@@ -26,6 +26,8 @@ def _demo(level: str) -> sa.Limb:
 
 
 class LevelContract:
+    """Tests that any level should pass. Subclass it, and set `level` to the level's name."""
+
     level: str
     landmark_error_mm = 15.0  # on the level's own demo limb
 

@@ -11,6 +11,7 @@ class Cited:
 
     @property
     def citation(self: Any) -> str:
+        """The basis and the source together, as in "assumed: ..."."""
         return f"{self.basis}: {self.source}"
 
 

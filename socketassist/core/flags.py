@@ -17,6 +17,12 @@ ALERT_SDS = Figure(3.3, "assumed", _GRADING)
 
 @dataclass(frozen=True)
 class Flag:
+    """Something to look at. An alert holds back the files for machines until it is acknowledged.
+
+    A warning needs a look, and info needs no action. Programs should match on `code`, which docs/flags.md
+    lists. `value` and `expected` are in the unit that the message uses.
+    """
+
     code: str
     severity: Severity
     subject: str  # a landmark, a zone or a measure
@@ -48,8 +54,10 @@ def grade(sds: float) -> Severity:
 
 
 def ranked(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    """Worst first, and otherwise in the order given."""
     return tuple(sorted(flags, key=lambda flag: WORST_FIRST.index(flag.severity)))
 
 
 def milder(severity: Severity) -> Severity:
+    """One step lower. Info stays info."""
     return "warning" if severity == "alert" else "info"

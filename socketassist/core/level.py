@@ -18,6 +18,8 @@ FittedLimb = TypeVar("FittedLimb")  # always `Limb`, which holds its level and s
 
 @dataclass(frozen=True)
 class LandmarkSpec:
+    """A landmark that every limb of a level has."""
+
     name: str
     outwards: tuple[float, float, float] | None  # from the bone to the skin; None for the limb's tip
     near_joint: bool  # these settle the pose; the others follow from the shape model
@@ -36,6 +38,7 @@ class Measure(Cited):
     source: str
 
     def shown(self, value: float) -> str:
+        """A value with its unit."""
         return f"{value:.0f} {self.unit}" if self.unit else f"{value:.2f}"
 
 
@@ -55,6 +58,8 @@ class Predictor(Cited):
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The template that suits a limb, and why."""
+
     template: str
     leaning: Mapping[str, float]  # each style's share; they add up to 1
     reasons: tuple[str, ...]
@@ -66,6 +71,11 @@ def _nothing(*arguments: object) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Level(Generic[FittedLimb]):
+    """A level of amputation, which a plugin gives to `register_levels`. See docs/plugins.md.
+
+    Everything in it is about a right limb in millimetres: the joint at the origin, z proximal, -y anterior.
+    """
+
     name: str
     joint: str  # as messages call it
     landmarks: tuple[LandmarkSpec, ...]
@@ -93,6 +103,7 @@ class Level(Generic[FittedLimb]):
 
     @property
     def tip(self) -> str:
+        """The name of the landmark at the limb's end."""
         return next(spec.name for spec in self.landmarks if spec.outwards is None)
 
     def landmark_named(self, text: str) -> str | None:
@@ -102,8 +113,10 @@ class Level(Generic[FittedLimb]):
 
 
 def plain_name(text: str) -> str:
+    """In lower case, with underscores for spaces and hyphens."""
     return re.sub(r"[\s_-]+", "_", text.strip().lower())
 
 
 def spoken(name: str) -> str:
+    """A name as it stands in a sentence."""
     return name.replace("_", " ")

@@ -57,6 +57,8 @@ class ScanQuality:
 
 @dataclass(frozen=True)
 class FitQuality:
+    """How closely the chart follows the scan, and how sure the pose is."""
+
     rms_mm: float  # from the chart to the scan, below the joint
     model_rms_mm: float  # from the shape model to the scan
     flexion_deg: float
@@ -70,6 +72,8 @@ class FitQuality:
 
 @dataclass(frozen=True, eq=False)
 class SimilarLimb(Value):
+    """A member of the shape model that is like this limb."""
+
     id: str
     distance: float  # RMS between the two skins, in mm
     source: str
@@ -89,6 +93,8 @@ class ModeScore:
 
 @dataclass(frozen=True)
 class BoneEstimate:
+    """Where the estimated bones came from, and their expected error."""
+
     model: str  # the built-in one, where the chosen one has no bones
     synthetic_model: bool
     method: str
@@ -142,6 +148,7 @@ class Limb(Value):
 
     @cached_property
     def mesh(self) -> Mesh:
+        """The charted skin as a closed solid, over the scan."""
         return self.frame.place(grid_mesh(self.chart.points))
 
     @cached_property
@@ -150,6 +157,7 @@ class Limb(Value):
         return self.frame.place(join(self.local_bones.values())) if self.local_bones else None
 
     def local(self, landmark: str) -> Array:
+        """(3,): a landmark in the limb's frame."""
         return self.frame.to_local(self.landmarks[landmark].position)
 
     def cover_mm(self, landmark: str) -> float:

@@ -103,6 +103,7 @@ def _checked_colours(colours: Array, count: int) -> Array:
 
 
 def check_face_count(count: int) -> None:
+    """Refuse a mesh that has, or whose header claims, too many faces."""
     if count > MAX_FACES:
         raise InputError(
             f"the scan has or claims {count:,} faces, over the limit of {MAX_FACES:,}. "
@@ -111,6 +112,7 @@ def check_face_count(count: int) -> None:
 
 
 def parse_side(text: str) -> Side:
+    """From "left", "R" and the like."""
     for side in get_args(Side):
         if str(text).strip().lower() in (side, side[0]):
             return side

@@ -27,10 +27,12 @@ class Part(Value):
 
     @property
     def size_mm(self) -> Array:
+        """(3,): its bounding box, as it is printed."""
         return np.ptp(self.mesh.vertices, axis=0)
 
     @cached_property
     def volume_ml(self) -> float:
+        """Of its material."""
         return volume_mm3(self.mesh) / 1000
 
     @property
@@ -79,10 +81,12 @@ class Shell(Value):
 
     @property
     def size_mm(self) -> Array:
+        """(3,): the shell's bounding box."""
         return self.parts[0].size_mm
 
     @property
     def volume_ml(self) -> float:
+        """Of the shell's material."""
         return self.parts[0].volume_ml
 
     @property
@@ -100,4 +104,5 @@ class Shell(Value):
 
     @property
     def vents(self) -> int:
+        """How many were cut."""
         return len(self.features.get("vent", ()))

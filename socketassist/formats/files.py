@@ -25,6 +25,7 @@ def about(path: StrPath) -> Iterator[None]:
 
 
 def check_size(size: int, limit_mb: int, what: str = "the file is") -> None:
+    """Refuse a size in bytes that is over the limit."""
     if size > limit_mb * MB:
         raise InputError(
             f"{what} {size / MB:,.0f} MB, over the limit of {limit_mb} MB. Export a smaller one."
@@ -32,6 +33,7 @@ def check_size(size: int, limit_mb: int, what: str = "the file is") -> None:
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
+    """A file's content. One that is missing, empty or too large is an `InputError`."""
     try:
         if not path.is_file():
             raise InputError(

@@ -8,6 +8,7 @@ import numpy as np
 
 
 def plain(value: Any) -> Any:
+    """Arrays, tuples and mappings as lists and dicts, with numbers rounded to five decimals."""
     if isinstance(value, np.generic):
         return plain(value.item())
     if isinstance(value, Mapping):
@@ -18,4 +19,5 @@ def plain(value: Any) -> Any:
 
 
 def json_bytes(data: Any) -> bytes:
+    """Indented JSON. NaN is an error."""
     return json.dumps(data, indent=1, allow_nan=False).encode()

@@ -14,6 +14,7 @@ TINY = 1e-12
 
 
 def read_only(values: Array) -> Array:
+    """A view that can't be written to."""
     view = values.view()
     view.flags.writeable = False
     return view
@@ -46,14 +47,17 @@ def dot(a: Array, b: Array) -> Array:
 
 
 def norm(vectors: Array) -> Array:
+    """Lengths along the last axis."""
     return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:
+    """The vectors at length 1. A zero vector stays zero."""
     return vectors / np.maximum(norm(vectors), TINY)[..., None]
 
 
 def rms(values: Array) -> float:
+    """The root mean square."""
     return float(np.sqrt(np.mean(np.square(values))))
 
 

@@ -20,12 +20,15 @@ POLE_SHARE = 0.1  # of the cap's rings
 
 @dataclass(frozen=True, eq=False)
 class Chart(Value):
+    """A surface as one radius on each of a spine's rays. Rings run up from the tip."""
+
     spine: Spine
     radii: Array  # (rings, spokes)
     edge: Array  # (spokes,): the highest ring that was scanned
 
     @cached_property
     def points(self) -> Array:
+        """(rings, spokes, 3): the nodes."""
         return read_only(self.spine.surface(self.radii))
 
     @cached_property
@@ -66,6 +69,7 @@ class Chart(Value):
         return self.with_radii(self.radii + grid.close_pole(gain, self.spine.cap * POLE_SHARE))
 
     def blur(self, field: Array, mm: float) -> Array:
+        """A field on the chart, after a Gaussian blur of this SD."""
         return grid.blur(field, mm / self.spacing[0], mm / self.spacing[1])
 
     def smoothed(self, mm: float) -> "Chart":
@@ -84,6 +88,7 @@ class Chart(Value):
         return float(wrap(angle[0])), float(grid.look_up(self.heights, ring, self.spoke_of(angle))[0])
 
     def spoke_of(self, angle: Array) -> Array:
+        """The fractional spoke at an angle in radians."""
         return angle / (2 * np.pi) * self.radii.shape[1]
 
     def point_at(self, angle: Array, height: Array) -> Array:

@@ -18,22 +18,27 @@ class Frame(Value):
 
     @classmethod
     def facing(cls, origin: Array, anterior: Array, proximal: Array) -> "Frame":
+        """With z along `proximal`, and -y as near to `anterior` as that allows."""
         z = unit(proximal)
         x = unit(np.cross(z, anterior))
         return cls(origin, np.stack([x, np.cross(z, x), z]))
 
     @property
     def anterior(self) -> Array:
+        """The direction of -y."""
         return -self.axes[1]
 
     @property
     def proximal(self) -> Array:
+        """The direction of z."""
         return self.axes[2]
 
     def to_local(self, points: Array) -> Array:
+        """(..., 3) points, in this frame's coordinates."""
         return (points - self.origin) @ self.axes.T
 
     def to_world(self, points: Array) -> Array:
+        """The reverse of `to_local`."""
         return points @ self.axes + self.origin
 
     @property
@@ -43,6 +48,7 @@ class Frame(Value):
 
     @property
     def inverse(self) -> "Frame":
+        """The frame whose `to_local` is this one's `to_world`."""
         return Frame(-self.axes @ self.origin, self.axes.T)
 
     def place(self, mesh: Mesh) -> Mesh:
@@ -61,8 +67,10 @@ def rotation(vector: Array) -> Array:
 
 
 def perpendicular(direction: Array) -> Array:
+    """Any unit vector that is square to this one."""
     return unit(np.cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
 
 
 def angle_deg(a: Array, b: Array) -> float:
+    """Between two directions."""
     return float(np.degrees(np.arccos(np.clip(unit(a) @ unit(b), -1, 1))))

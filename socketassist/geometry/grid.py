@@ -15,11 +15,13 @@ from socketassist.geometry.mesh import Mesh
 
 
 def spoke_angles(spokes: int) -> Array:
+    """(spokes,): each one's angle from the front, in radians."""
     return np.arange(spokes) * 2 * np.pi / spokes
 
 
 @lru_cache(maxsize=32)
 def wall_faces(rings: int, spokes: int) -> Array:
+    """The triangles between a grid's rings, facing outwards."""
     node = np.arange(rings * spokes).reshape(rings, spokes)
     beside = np.roll(node, -1, axis=1)
     a, b, c, d = node[:-1], node[1:], beside[1:], beside[:-1]
@@ -46,10 +48,12 @@ def area_vectors(points: Array) -> Array:
 
 
 def normals(points: Array) -> Array:
+    """(rings, spokes, 3): outwards, at length 1."""
     return unit(area_vectors(points))
 
 
 def node_areas(points: Array) -> Array:
+    """(rings, spokes): the area that each node stands for."""
     return norm(area_vectors(points))
 
 

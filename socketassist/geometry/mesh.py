@@ -16,6 +16,8 @@ EDGE_TOLERANCE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Mesh(Value):
+    """Triangles: (n, 3) `vertices`, and (m, 3) `faces` that index them. Both are read-only."""
+
     vertices: Array  # (n, 3)
     faces: Array  # (m, 3)
 
@@ -27,10 +29,12 @@ class Mesh(Value):
 
     @cached_property
     def areas(self) -> Array:
+        """(m,): of each face."""
         return read_only(norm(self.area_vectors))
 
     @property
     def vertex_normals(self) -> Array:
+        """(n, 3), at length 1."""
         per_corner = np.repeat(self.area_vectors, 3, axis=0)
         return unit(sum_by(self.faces.ravel(), per_corner, len(self.vertices)))
 
@@ -109,6 +113,7 @@ class Mesh(Value):
 
 
 def join(meshes: Iterable[Mesh]) -> Mesh:
+    """Several meshes as one. No vertices are merged."""
     parts = list(meshes)
     starts = np.cumsum([0] + [len(part.vertices) for part in parts])
     return Mesh(

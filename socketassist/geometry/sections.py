@@ -11,23 +11,29 @@ PAST_BEND = 0.7  # in radii of the limb
 
 @dataclass(frozen=True, eq=False)
 class Section(Value):
+    """A closed, level outline."""
+
     points: Array  # (spokes, 3), all at one height
 
     @property
     def girth(self) -> float:
+        """Its perimeter."""
         return float(norm(self.points - np.roll(self.points, 1, axis=0)).sum())
 
     @property
     def area(self) -> float:
+        """What it encloses."""
         x, y, _ = self.points.T
         return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
 
     @property
     def width(self) -> float:
+        """From side to side."""
         return float(np.ptp(self.points[:, 0]))
 
     @property
     def depth(self) -> float:
+        """From front to back."""
         return float(np.ptp(self.points[:, 1]))
 
 
@@ -65,6 +71,7 @@ def _cut(points: Array, z: float) -> Array:
 
 
 def section(points: Array, z: float) -> Section:
+    """Of (rings, spokes, 3) points, at a height."""
     loop = curve_at(points, _cut(points, z))
     loop[:, 2] = z
     return Section(loop)

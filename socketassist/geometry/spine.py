@@ -79,6 +79,7 @@ class Spine(Value):
         return read_only(origins[:, None]), read_only(np.concatenate([cap, wall]))
 
     def surface(self, radii: Array) -> Array:
+        """(rings, spokes, 3): the points at these radii on the rays."""
         origins, directions = self.rays(radii.shape[1])
         return origins + radii[..., None] * directions
 
@@ -165,6 +166,7 @@ class Spine(Value):
 
 
 def arc_lengths(path: Array) -> Array:
+    """(n,): the distance of each point along a path, from the first."""
     return np.concatenate([[0.0], np.cumsum(norm(np.diff(path, axis=0)))])
 
 

@@ -34,6 +34,8 @@ PROBES, NORMAL_POINTS, NORMAL_NEIGHBOURS, PAIRED_PROBES = 1000, 6000, 12, 120
 
 @dataclass(frozen=True, eq=False)
 class Tube(Value):
+    """A centreline with a radius at each of its points."""
+
     path: Array  # (n, 3)
     radii: Array  # (n,)
 

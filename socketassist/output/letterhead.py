@@ -14,6 +14,8 @@ MAX_CLINIC = 200
 
 @dataclass(frozen=True)
 class Letterhead:
+    """What every report is printed on: "a4" or "letter" `paper`, with a `clinic`'s name and its `logo`."""
+
     paper: str = "a4"
     clinic: str = ""
     logo: StrPath | None = None  # a PNG or a JPEG

@@ -18,6 +18,7 @@ def loft(centres: Array, z: Array, half_width: Array, half_depth: Array, bulge: 
 
 
 def ellipsoid(half_sizes: Array, rings: int, spokes: int) -> Array:
+    """(rings, spokes, 3), around the origin."""
     polar = (np.arange(rings) + 0.3) / (rings - 0.4) * np.pi
     sphere = loft(
         np.zeros((rings, 2)), -np.cos(polar), np.sin(polar), np.sin(polar), np.ones((rings, spokes))
@@ -36,6 +37,7 @@ def round_off(points: Array, height: float) -> Array:
 
 
 def ellipse_radii(half_width: Array, half_depth: Array, spokes: int) -> Array:
+    """(rings, spokes): the radii of an ellipse at each ring."""
     angle = spoke_angles(spokes)
     return 1 / np.hypot(np.sin(angle) / half_width[:, None], np.cos(angle) / half_depth[:, None])
 

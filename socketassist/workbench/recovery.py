@@ -21,6 +21,7 @@ SCRATCH = "socketassist-viewed-"
 
 
 def recent() -> list[Path]:
+    """The cases that were last opened or saved and still exist, newest first."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         return [
             path
@@ -31,6 +32,7 @@ def recent() -> list[Path]:
 
 
 def remember(path: Path) -> None:
+    """Put a case at the top of `recent`."""
     names = [*dict.fromkeys(map(str, [path.resolve(), *recent()]))][:MAX_RECENT]
     with suppress(SocketAssistError):
         write_file(home() / "recent.json", json.dumps({"format": 1, "cases": names}).encode())

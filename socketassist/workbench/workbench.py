@@ -205,10 +205,12 @@ class Workbench:
 
     @property
     def can_undo(self) -> bool:
+        """Whether there is a step to take back."""
         return bool(self._past)
 
     @property
     def can_redo(self) -> bool:
+        """Whether there is an undone step to make again."""
         return bool(self._future)
 
     def undo(self) -> bool:

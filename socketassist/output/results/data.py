@@ -54,10 +54,12 @@ def result(subject: Subject) -> Json:
 
 
 def ranking(reviews: Review | Mapping[str, Review]) -> tuple[Ranked, ...]:
+    """One review, or several by name, best first."""
     return rank_sockets({"socket": reviews} if isinstance(reviews, Review) else reviews)
 
 
 def design_result(case: Case, built: Manufacture | None = None) -> Json:
+    """The figures of a case, with those of its shell and its load once it has been `built`."""
     design = case.design
     data = _limb(design.limb) | _socket(design.review)
     for name, zone in data["zones"].items():
