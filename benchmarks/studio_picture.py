@@ -16,7 +16,7 @@ PICTURE = Path(__file__).parent.parent / "docs" / "studio.png"
 def main():
     studio = Studio(Session())
     with sync_playwright() as playwright:
-        tab = Tab(launch(playwright), studio.address, device_scale_factor=1.5)
+        tab = Tab(launch(playwright, device_scale_factor=1.5), studio.address)
         tab.click("Transtibial")
         tab.press("2", "x")
         tab.page.get_by_label("Section level").fill("60")

@@ -129,21 +129,21 @@ def _colouring(slow: SlowResults) -> Parts:
     match slow.view.colouring:
         case "rectification":
             scale = (colours.depth_colours, -colours.SCALE_MM, colours.SCALE_MM)
-            return _field(review.depth, "Rectification, mm", ("Relief", "Carve"), *scale)
+            return _field(review.depth, "mm", ("Relief", "Carve"), *scale)
         case "tissue" if review.limb.local_bones:
             scale = (colours.tissue_colours, 0, colours.THICK_MM)
-            return _field(review.layout.tissue, "Estimated tissue over bone, mm", ("Thin", "Thick"), *scale)
+            return _field(review.layout.tissue, "mm, estimated", ("Thin", "Thick"), *scale)
         case "pressure" if load := slow.load.value:
             top = colours.pressure_top_kpa(zone.peak_kpa for zone in load.zones.values())
             scale = (colours.pressure_palette(top), 0, top)
-            return _field(load.pressure_kpa, "Estimated pressure, kPa", ("Low", "High"), *scale)
+            return _field(load.pressure_kpa, "kPa, estimated", ("Low", "High"), *scale)
         case "change" if difference := slow.difference.value:
             scale = (
                 lambda mm: colours.depth_colours(mm * colours.SCALE_MM / CHANGE_MM),
                 -CHANGE_MM,
                 CHANGE_MM,
             )
-            return _field(difference.tighter_mm, "Change, mm", ("Looser", "Tighter"), *scale)
+            return _field(difference.tighter_mm, "mm", ("Looser", "Tighter"), *scale)
         case "ink" if review.limb.colours is not None:
             return {"mould.colours": _with_tip(review.limb.colours).astype(np.uint8)}
     return {}
@@ -151,7 +151,7 @@ def _colouring(slow: SlowResults) -> Parts:
 
 def _field(
     values: Array,
-    title: str,
+    unit: str,
     ends: tuple[str, str],
     palette: Callable[[Array], Array],
     low: float,
@@ -160,7 +160,7 @@ def _field(
     ramp = (255 * palette(np.linspace(low, high, RAMP_STEPS))).round().astype(int)
     return {
         "mould.field": _with_tip(values),
-        "legend": {"title": title, "ends": ends, "range": (low, high), "ramp": ramp},
+        "legend": {"unit": unit, "ends": ends, "range": (low, high), "ramp": ramp},
     }
 
 

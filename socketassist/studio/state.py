@@ -209,7 +209,7 @@ def _difference(slow: SlowResults) -> dict[str, Any]:
 
 @lru_cache(maxsize=1)
 def _settings(case: Case) -> list[dict[str, Any]]:
-    plain = ("key", "label", "kind", "unit", "choices", "about", "group", "basis")
+    plain = ("key", "label", "kind", "unit", "choices", "about", "group", "basis", "level")
     return [
         {name: getattr(setting, name) for name in plain}
         | {"usual": setting.format(setting.usual), "value": setting.format(setting.value)}

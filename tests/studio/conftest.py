@@ -8,14 +8,14 @@ from tests.support import browsing
 from tests.support.studio_client import Client
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while Playwright runs, no other test can start an event loop
 def browser():
     if browsing.CHROMIUM is None:
         pytest.skip("the 3D workspace is tested in Chromium or Chrome, and neither is on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield browsing.launch(playwright)
+        yield browsing.launch(playwright, device_scale_factor=0.25)  # fewer pixels for the processor to draw
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def open_tab(browser):
     tabs = []
 
     def open_tab(address):
-        tabs.append((address, browsing.Tab(browser, address, device_scale_factor=0.25)))  # cheaper to draw
+        tabs.append((address, browsing.Tab(browser, address)))
         return tabs[-1][1]
 
     yield open_tab

@@ -124,6 +124,20 @@ def test_dragging_a_zone_a_slider_and_the_trimline_are_one_step_each(bench, shar
     assert bench.design is first
 
 
+def test_a_drawn_outline_becomes_a_relief(bench, shared, open_tab):
+    tab, first = open_tab(shared.address), bench.design
+    middle = first.handles["lateral_paratibial"]
+    tab.press("2", "d")
+    corners = tab.pixel(middle) + np.array([(-30, -40), (30, -40), (30, 40), (-30, 40)])
+    tab.drag_pixels(*corners, steps=2)
+    tab.type("Depth", "2,5")
+    tab.click("Relieve inside")
+    nearest = np.linalg.norm(first.socket.vertices - middle, axis=1).argmin()
+    assert (bench.design.review.depth - first.review.depth).flat[nearest] == pytest.approx(-2.5, abs=0.3)
+    tab.click("Remove Outline 1")
+    assert not bench.design.edits
+
+
 def test_a_fitting_leads_to_the_next_version_with_only_the_changes_taken(bench, shared, open_tab):
     tab, first = open_tab(shared.address), bench.design
     tab.press("5", "l")

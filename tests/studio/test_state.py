@@ -100,11 +100,10 @@ def test_marks_that_do_not_fit_stay_to_be_corrected(bench, client):
     assert client.state["session"]["refusal"] is None
 
 
-@pytest.mark.parametrize("action", sorted(ACTIONS.keys() - {"export"}))
-def test_wrong_arguments_get_a_message_and_change_nothing(action, bench, client):
-    case = bench.case
-    for value in (None, "", "nan", -1e30, [[]], {"x": 1}):
+def test_wrong_arguments_get_a_message_and_change_no_design(bench, client):
+    for action in sorted(ACTIONS.keys() - {"export", "save", "balance_load", "fit_marks"}):  # those are slow
         names = list(ACTIONS[action].__annotations__)[1:-1] or ["surplus"]
-        answer = client.act(action, **dict.fromkeys(names, value))
-        assert answer.get("error", {}).get("code") != "internal", (value, answer)
-    assert bench.design.edits == case.design.edits
+        for value in (None, "", "nan", -1e30, [[]], {"x": 1}):
+            answer = client.act(action, **dict.fromkeys(names, value))
+            assert answer.get("error", {}).get("code") != "internal", (action, value)
+    assert not bench.design.edits

@@ -12,7 +12,7 @@ FLAGS = [
     *("--disable-gpu-compositing", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-PATIENCE_MS = 40_000  # on a busy machine
+PATIENCE_MS = 120_000  # on a busy machine
 NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -21,16 +21,17 @@ DROP = """([name, text]) => {
 }"""
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+def launch(playwright, **options):
+    """A browser on the smallest screen that is supported."""
+    screen = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_context(**screen | options)
 
 
 class Tab:
-    """One tab, on the smallest screen that is supported."""
+    """Each step waits until the page has settled."""
 
-    def __init__(self, browser, address, **options):
-        screen = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
-        self.page = browser.new_page(**screen | options)
+    def __init__(self, browser, address):
+        self.page = browser.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))

@@ -70,7 +70,9 @@ function settingRow(setting) {
 
 function settingGroups() {
   const settings = state.settings ?? [];
-  const titles = [...new Set(settings.map(({ group }) => group))];
+  // A group that only this level has is what matters most about it, so it comes first.
+  const isShared = (title) => settings.some(({ group, level }) => group === title && !level);
+  const titles = [...new Set(settings.map(({ group }) => group))].sort((a, b) => isShared(a) - isShared(b));
   return titles.map((title, index) =>
     folded(title, settings.filter(({ group }) => group === title).map(settingRow), { open: index === 0 }),
   );
@@ -136,7 +138,7 @@ export function makePanel() {
     onchange: (event) => act("set_note", { note: event.target.value }),
   });
   const folder = textBox(ui.folder ?? state.exported?.folder ?? state.case.usual_folder, {
-    class: "path",
+    title: ui.folder ?? state.case.usual_folder,
     oninput: (event) => (ui.folder = event.target.value),
   });
   const body = [

@@ -51,13 +51,13 @@ function layerButtons() {
   );
 }
 
-function scale({ title, ends, range: [low, high], ramp }) {
+function scale({ unit, ends, range: [low, high], ramp }) {
   const gradient = `background: linear-gradient(to right, ${ramp.map((colour) => `rgb(${colour})`)})`;
   const ticks = [low, (low + high) / 2, high].map((value) => h("span", null, short(value)));
   return [
     h(".ramp", { style: gradient }),
     h(".ticks", null, ticks),
-    h(".ticks.ends", null, h("span", null, ends[0]), h("span", null, title), h("span", null, ends[1])),
+    h(".ticks.ends", null, h("span", null, ends[0]), h("span", null, unit), h("span", null, ends[1])),
   ];
 }
 

@@ -17,6 +17,7 @@ import {
 } from "./materials.js";
 
 const SEE_THROUGH = 0.42;
+const NEAR_BRIM_MM = 15; // higher up, the mould is too faint to be what a press was meant for
 const LINE_LIFT_MM = 1.2; // a line is drawn this much nearer the viewer, so that its surface doesn't hide it
 
 const scan = addMesh(surface(), 2);
@@ -31,6 +32,7 @@ const lines = {};
 model.add(parts);
 
 const inputs = new Map();
+let framed = null; // the pose that the camera was last set for
 
 /** Do the work, and draw a frame, only if any of its values isn't what it was. */
 function whenChanged(name, values, work) {
@@ -137,13 +139,16 @@ function updateLines(has) {
     updateLine(`plumb ${index}`, plumb[index], { colour: "--line-3d", width: 2 });
 }
 
+/** The view is framed again for another limb, or for one that has turned or grown a lot; never for a small edit. */
 function updateFraming(has) {
-  const onBench = has("shell") && (state.shell || inputs.get("framing")?.[1]); // it stays while the shell is rebuilt
-  whenChanged("framing", [ui.opened, Boolean(onBench), Boolean(state.pose)], (opened) => {
-    const pose = onBench ? state.shell?.pose : state.pose;
-    if (pose) frame(pose, { keepDirection: model.userData.opened === opened });
-    if (pose) model.userData.opened = opened;
-  });
+  const pose = has("shell") ? state.shell?.pose : state.pose; // it stays as it is while the shell is built
+  if (!pose || ui.dragging) return;
+  const alike = (axis) => pose[axis].reduce((sum, part, index) => sum + part * framed[axis][index], 0) > 0.95;
+  const same = framed?.opened === ui.opened;
+  const sameSize = same && Math.abs(pose.size[2] / framed.size[2] - 1) < (has("shell") ? 0.05 : 0.2);
+  if (sameSize && framed.onBench === has("shell") && ["up", "front", "lateral"].every(alike)) return;
+  frame(pose, { keepDirection: same });
+  framed = { ...pose, opened: ui.opened, onBench: has("shell") };
 }
 
 export function updateLayers() {
@@ -178,10 +183,9 @@ function target(preferScan) {
 /** The point over the scan that is under a place in the window, or undefined. */
 export function pick(clientX, clientY, { onScan = false, aboveBrim = false } = {}) {
   const mesh = target(onScan);
-  const found = hits(mesh, clientX, clientY);
-  // The mould above the trimline is nearly clear, so the socket behind it is what the user is pointing at.
-  const solid = mesh === socket && !aboveBrim ? found.find((hit) => hit.uv.y < 0.5) : undefined;
-  return (solid ?? found[0])?.at;
+  const [hit] = hits(mesh, clientX, clientY);
+  const faded = mesh === socket && hit?.uv.y > 0.5 + NEAR_BRIM_MM / (2 * ABOVE_SPAN_MM);
+  return faded && !aboveBrim ? undefined : hit?.at;
 }
 
 /** The normal of the surface nearest to a point. */

@@ -128,7 +128,9 @@ function marker({ id, label, position, kind, text, drag }) {
     if (drag)
       drag(event, id, [event.clientX - box.left - box.width / 2, event.clientY - box.top - box.height / 2]);
   };
+  const behind = !isHeld && facing(normalOf(position)) < HIDDEN_BELOW;
   const classes = [
+    behind && "behind",
     kind,
     drag && "draggable",
     ui.chosen === id && "chosen",
@@ -140,8 +142,7 @@ function marker({ id, label, position, kind, text, drag }) {
     style: `translate: ${x}px ${y}px`,
     "data-id": id,
   };
-  const hidden = !isHeld && facing(normalOf(position)) < HIDDEN_BELOW;
-  return h("span.marker", { ...props, hidden, onpointerdown }, text, h("span.tag", null, label));
+  return h("span.marker", { ...props, onpointerdown }, text, h("span.tag", null, label));
 }
 
 export function updateMarkers() {

@@ -35,7 +35,12 @@ export function brightened(colours) {
 }
 
 export function setOpacity(material, opacity) {
-  Object.assign(material, { opacity, transparent: opacity < 1, depthWrite: opacity === 1 });
+  Object.assign(material, {
+    opacity,
+    transparent: opacity < 1,
+    depthWrite: opacity === 1,
+    needsUpdate: true,
+  });
 }
 
 /** Smooth, but for the corners whose face turns sharply from its neighbours: a part has holes and flats. */
