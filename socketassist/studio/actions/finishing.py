@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from socketassist.case.sites import finding_at
@@ -74,7 +75,7 @@ def describe_finding(
     """Replies with a finding for the fitting's form: at a point, at a named place, or with neither."""
     design = session.bench.design
     finding = (
-        finding_at(kind, position, design)
+        finding_at(kind, np.array(position), design)
         if position
         else Finding.model_validate({"kind": kind, "place": place})
     )

@@ -9,7 +9,7 @@ export const VIEWS = {
   Back: { key: "B", from: [0, 0, -1] },
   Medial: { key: "M", from: [-1, 0, 0] },
   Top: { key: "U", from: [0, 1, 0.001] },
-  Reset: { key: "0", from: [0.55, 0.22, 1] },
+  Reset: { key: "0", from: [0.42, 0.18, 1] },
 };
 const MARGIN = 1.34; // the height in view, over that of the limb: the rest is under the toolbars
 const TURN_MS = 260;
@@ -29,10 +29,10 @@ let turning = null;
 let extent = { height: 1, width: 1, lateral: 1 };
 
 model.matrixAutoUpdate = false;
-scene.add(model, camera, new THREE.AmbientLight(0xffffff, 0.44));
+scene.add(model, camera, new THREE.AmbientLight(0xffffff, 0.52));
 for (const [intensity, ...from] of [
-  [0.47, -0.55, 0.4, 1],
-  [0.2, 1, -0.25, 0.5],
+  [0.43, -0.45, 0.35, 1],
+  [0.19, 1, -0.25, 0.55],
 ]) {
   const light = new THREE.DirectionalLight(0xffffff, intensity);
   light.position.set(...from);
