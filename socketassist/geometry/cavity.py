@@ -10,10 +10,11 @@ from socketassist.geometry.arrays import Array, Value, norm
 from socketassist.geometry.frames import perpendicular
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.spine import Spine, arc_lengths, interpolate
-from socketassist.geometry.tubes import TRACED_POINTS, Tube, find_tubes
+from socketassist.geometry.tubes import STUBBY_STEPS, TRACED_POINTS, Tube, find_tubes
 
 RINGS, CAP, SPOKES = 56, 10, 48  # coarse, since it only has to start an alignment
 CLOSED_SHARE = 0.6  # of the rays through an end, which must meet it
+WIDER = 1.15  # than the clearest tube, and so not the same one traced again
 ONWARDS = 1.5  # radii that the spine runs on for, since a brim is seldom whole enough to trace
 
 
@@ -27,10 +28,22 @@ class Cavity(Value):
 
 
 def cavities(mesh: Mesh) -> list[Cavity]:
-    """One for each closed end of the clearest tube, in the mesh's own units."""
+    """One for each closed end of the clearest tube, or of a wider one, in the mesh's own units.
+
+    The hollow under a socket is a tube with a closed end too, but a narrower one.
+    """
     samples = mesh.sample(TRACED_POINTS)
-    ends = [end for tube in find_tubes(samples, 1)[:3] for end in (tube, tube.reversed())]
-    return [found for end in ends if (found := _seen_from(end, mesh, samples))]
+    if not (tubes := find_tubes(samples)):
+        return []
+    least = WIDER * np.median(tubes[0].radii)
+    wider = [[tube] for tube in tubes if np.median(tube.radii) > least]
+    wider.sort(key=lambda one: -np.median(one[0].radii))
+    clearest = tubes[:1] if len(tubes[0].path) >= STUBBY_STEPS else tubes[:3]
+    for tried in (*wider, clearest):
+        ends = [end for tube in tried for end in (tube, tube.reversed())]
+        if closed := [found for end in ends if (found := _seen_from(end, mesh, samples))]:
+            return closed
+    return []
 
 
 def spine_of(tube: Tube, rings: int, cap: int, onwards: float = ONWARDS) -> Spine:

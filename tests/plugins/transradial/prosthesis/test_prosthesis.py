@@ -193,3 +193,9 @@ def test_a_check_socket_with_no_fitting_stands_on_a_plain_base(design):
     shell = shell_of(design, fitting="none")
     assert as_manifold(shell.mesh).genus() == 0 and not shell.topples
     assert "short_prosthesis" not in codes(shell)
+
+
+def test_a_whole_prosthesis_is_checked_by_its_socket_and_not_by_its_hollow_forearm(design):
+    mesh = shell_of(design, forearm_mm=260).mesh
+    review = sa.check_socket(design.limb, sa.Scan(mesh.vertices, mesh.faces), design.template)
+    assert review.zones["distal_end"] == pytest.approx(design.zones["distal_end"], abs=1)
