@@ -95,7 +95,6 @@ def _case(bench: Workbench, slow: SlowResults) -> Parts:
             "synthetic": limb.scan.synthetic,
             "coloured": limb.colours is not None,
             "has_bones": bool(limb.local_bones),
-            "marks_waiting": bool(session.marks),
             "number": case.number,
             "note": case.note,
             "path": bench.path,

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,8 +82,8 @@ def test_unsaved_work_is_not_closed_or_replaced_unasked(design, studio, tmp_path
 
 def test_stopping_keeps_unsaved_work_for_recovery(design, studio):
     sa.save_case(sa.Case(design), "patient.socketcase")
-    with open("patient.socketcase", "rb") as file:  # noqa: PTH123
-        (page := Client(studio.address)).upload({"patient.socketcase": file.read()})
+    page = Client(studio.address)
+    page.upload({"patient.socketcase": Path("patient.socketcase").read_bytes()})
     page.act("set_control", key="patellar_tendon", value=5)
     studio.stop()
     assert [(file.name, kept_depth(file.path)) for file in recovery.unsaved()] == [("patient", 5)]

@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,8 +12,9 @@ import socketassist as sa
 from socketassist.studio import wire
 from socketassist.studio.actions import ACTIONS
 from socketassist.workbench.background import Background
+from socketassist.workbench.workbench import Workbench
 from tests.support import plant
-from tests.support.studio_client import decode
+from tests.support.studio_client import Client, decode
 
 
 @given(
@@ -95,7 +97,8 @@ def test_marks_that_do_not_fit_stay_to_be_corrected(bench, client):
     design = bench.design
     client.act("mark", name="patellar_tendon", position=[500, 500, 500])
     assert "from the skin" in client.state["session"]["refusal"]
-    assert (bench.design, client.state["case"]["marks_waiting"]) == (design, True)
+    assert bench.design is design
+    assert client.state["landmarks"][0]["position"] == [500, 500, 500]
     client.act("drop_marks")
     assert client.state["session"]["refusal"] is None
 
@@ -107,3 +110,11 @@ def test_wrong_arguments_get_a_message_and_change_no_design(bench, client):
             answer = client.act(action, **dict.fromkeys(names, value))
             assert answer.get("error", {}).get("code") != "internal", (action, value)
     assert not bench.design.edits
+
+
+def test_a_setting_s_file_that_cannot_be_used_is_refused(arm, studio):
+    studio.session.open(Workbench(sa.Case(sa.propose_socket(arm))))
+    page, box = Client(studio.address), trimesh.creation.box((50, 50, 50)).export(file_type="stl")
+    assert page.upload({"box.stl": box}, purpose="setting", key="other_arm")["error"]["code"] == "bad_setting"
+    page.act()
+    assert not page.state["history"]["can_undo"]
