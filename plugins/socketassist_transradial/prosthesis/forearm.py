@@ -64,6 +64,7 @@ class Forearm:
 
     @property
     def overlap_mm(self) -> float:
+        """How far the outer forearm slides over the collar."""
         return OVERLAP_MM.value * min(self.specification.design.limb.size, 1)
 
     @property

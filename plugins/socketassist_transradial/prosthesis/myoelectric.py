@@ -49,6 +49,7 @@ class Electrode:
 
     @property
     def housing(self) -> Solid:
+        """The block that its pocket is cut in."""
         top = self.size_mm[2] + RIM_MM
         return (self.box(RIM_MM, 0, top) + self.box(RIM_MM + FOOT_MM, -CURVE_MM / 2, 0)).hull()
 

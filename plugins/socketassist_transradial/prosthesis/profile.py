@@ -43,7 +43,7 @@ class Profile(Value):
 
     @cached_property
     def heights(self) -> Array:
-        """(levels, 1)."""
+        """(levels, 1): of each level above the wrist's face."""
         return STEP_MM * np.arange(len(self.outside), dtype=float)[:, None]
 
     @cached_property
