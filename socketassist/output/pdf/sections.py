@@ -16,7 +16,7 @@ from socketassist.output.pictures import surfaces as pictures
 from socketassist.output.pictures.surfaces import Picture, labels
 from socketassist.socket.measurement import Review
 
-VIEW_PIXELS = (300, 420)
+VIEW_PIXELS = (260, 364)  # 150 to the inch, at four to a row
 SECTION_SHARES = (0, 0.25, 0.5, 0.75)  # of the length below the datum
 
 

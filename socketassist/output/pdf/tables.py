@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable, Table
 
 from socketassist.core.flags import Flag
@@ -17,6 +18,7 @@ from socketassist.socket.descriptors import Descriptor
 from socketassist.socket.measurement import Review
 
 GIRTH_COLUMNS = {"": "Girth", "_ap": "AP", "_ml": "ML"}
+CELL_PADDING = 6  # points: ReportLab's own, on the right
 SHORT_TEXT = 160  # characters: two lines of a cell
 RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)  # of the width: label, value, range, bar and evidence
 
@@ -33,8 +35,11 @@ def table(
 
     A header repeats on each page. Without one, a row may break across pages unless `whole_rows` is set.
     """
-    cells = [[paragraph(cell, CELL) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    widths, split = [share * width for share in shares], not (header or whole_rows)
+    cells = [[_cell(cell, room) for cell, room in zip(row, widths, strict=True)] for row in rows]
     style = [
+        ("FONT", (0, 0), (-1, -1), CELL.fontName, CELL.fontSize, CELL.leading),
+        ("TEXTCOLOR", (0, 0), (-1, -1), CELL.textColor),
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("LINEBELOW", (0, 0), (-1, -1), 0.3, RULE),
         ("LEFTPADDING", (0, 0), (-1, -1), 0),
@@ -42,8 +47,16 @@ def table(
         ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
     ]
     head = [[paragraph(text, STRONG) for text in header]] if header else []
-    widths, split = [share * width for share in shares], not (head or whole_rows)
     return Table(head + cells, widths, style=style, repeatRows=len(head), splitInRow=split)
+
+
+def _cell(content: Any, room: float) -> Any:
+    """A table draws plain text that needs no wrapping as it is, several times faster than a paragraph."""
+    if not isinstance(content, str):
+        return content
+    plain = content.isascii() and content.isprintable()
+    fits = plain and stringWidth(content, CELL.fontName, CELL.fontSize) < room - CELL_PADDING
+    return content if fits else paragraph(content, CELL)
 
 
 def columns(*stacks: Sequence[Flowable], width: float) -> Flowable:

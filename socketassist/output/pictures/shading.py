@@ -46,10 +46,13 @@ class Camera(Value):
         ]
 
 
-def shade(mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False) -> Array:
+def shade(
+    mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False, solid: bool = False
+) -> Array:
     """(height, width, 4) from 0 to 1: the mesh in one colour, or in one for each vertex.
 
-    Its inside is darker, unless it is `two_sided`, as a raw scan whose faces may point either way is.
+    Its inside is darker, unless it is `two_sided`, as a raw scan whose faces may point either way is. A
+    `solid` shows no inside, so the faces that look away are skipped, which halves the work.
     """
     width, height = camera.size
     facing = mesh.vertex_normals @ camera.axes.T
@@ -57,7 +60,8 @@ def shade(mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False
     light = 0.45 + 0.57 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
     lit = (np.clip(colours * light * np.where(outside | two_sided, 1, INSIDE_SHADE), 0, 1)).astype(np.float32)
 
-    x, y, near = (values[mesh.faces.T] for values in camera.project(mesh.vertices).T.astype(np.float32))
+    faces = mesh.faces[mesh.area_vectors @ camera.axes[2] > 0] if solid else mesh.faces
+    x, y, near = (values[faces.T] for values in camera.project(mesh.vertices).T.astype(np.float32))
     low = np.maximum(np.stack([y.min(0), x.min(0)], 1), 0)
     face, row, column = cells_in_boxes(
         low, np.minimum(np.stack([y.max(0), x.max(0)], 1), [height - 1, width - 1])
@@ -72,7 +76,7 @@ def shade(mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False
     np.maximum.at(nearest, pixel, nearness)
     seen = np.flatnonzero(nearness == nearest[pixel])
     image = np.zeros((width * height, 4), np.float32)
-    image[pixel[seen], :3] = np.einsum("cn,nci->ni", weights[:, seen], lit[mesh.faces[face[seen]]])
+    image[pixel[seen], :3] = np.einsum("cn,nci->ni", weights[:, seen], lit[faces[face[seen]]])
     image[pixel[seen], 3] = 1
     return image.reshape(height, width, 4)
 

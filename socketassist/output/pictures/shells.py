@@ -30,7 +30,7 @@ def shell_views(shell: Shell, size: tuple[int, int]) -> dict[str, Picture]:
         camera = Camera.around(mesh.vertices, angle, size, mirrored=False)
         facing = (line for line in shell.plumb_lines.values() if is_facing(line, camera))
         line = next((camera.project(line)[:, :2] / size for line in facing), None)
-        views[caption] = Picture(on_white((shade(mesh, paint, camera), 1)), {}, line)
+        views[caption] = Picture(on_white((shade(mesh, paint, camera, solid=True), 1)), {}, line)
     return views
 
 

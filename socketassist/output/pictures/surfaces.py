@@ -64,13 +64,13 @@ def limb_view(limb: Limb, angle_deg: float, size: tuple[int, int]) -> Picture:
     """The limb with the landmarks that face the viewer: in the scan's colours, or with its bones showing."""
     stride, paint = 2, colours.SKIN
     if limb.colours is not None:  # a pen's line is about one node wide
-        stride, paint = 1, np.vstack([limb.colours.reshape(-1, 3), limb.colours[0, :1]]) / 255
-    skin = grid.grid_mesh(limb.chart.points[::stride, ::stride], open_top=True)
+        stride, paint = 1, np.vstack([limb.colours.reshape(-1, 3), limb.colours[[0, -1], 0]]) / 255
+    skin = grid.grid_mesh(limb.chart.points[::stride, ::stride])
     camera = Camera.around(skin.vertices, angle_deg, size, mirrored=limb.side == "left")
-    outside = shade(skin, paint, camera)
+    outside = shade(skin, paint, camera, solid=True)
     layers = [(outside, 1.0)]
     if limb.local_bones and limb.colours is None:
-        bones = shade(join(limb.local_bones.values()), colours.BONE, camera)
+        bones = shade(join(limb.local_bones.values()), colours.BONE, camera, solid=True)
         layers.append((bones * outside[..., 3:], 0.65))
     return Picture(on_white(*layers), facing_landmarks(limb, skin, camera))
 
