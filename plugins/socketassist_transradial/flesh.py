@@ -24,7 +24,7 @@ class Solid:
     centres: Array  # (rows, 2)
     radii: Array  # (rows, spokes)
     ends: tuple[float, float]  # the heights of the lower and the upper dome
-    ray_cosine: float
+    exponent: float
 
     def outside(self, points: Array) -> Array:
         """About how far each point is outside the solid; negative inside it."""
@@ -33,9 +33,7 @@ class Solid:
         row = (z - self.z[0]) / (self.z[1] - self.z[0])
         radius = look_up(self.radii, row, np.arctan2(-x, -y) / (2 * np.pi) * SPOKES)
         beyond = np.maximum(np.maximum((self.z[0] - z) / self.ends[0], (z - self.z[-1]) / self.ends[1]), 0)
-        level = ((np.hypot(x, y) / radius) ** self.ray_cosine + beyond**self.ray_cosine) ** (
-            1 / self.ray_cosine
-        )
+        level = ((np.hypot(x, y) / radius) ** self.exponent + beyond**self.exponent) ** (1 / self.exponent)
         return (level - 1) * np.interp(z, self.z, self.radii.mean(1))
 
     def front(self, z: float) -> float:

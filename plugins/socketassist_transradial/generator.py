@@ -103,8 +103,8 @@ def _skin_field(p: dict[str, float], lower: flesh.Solid, upper: flesh.Solid) -> 
         share = np.clip((at - point) @ ulna / (ulna @ ulna), 0, 1)
         border = norm(at - point - share[..., None] * ulna) - p["olecranon_radius_mm"] + 3 * share
         border -= p["olecranon_pad_mm"] * (1 - share) ** 2
-        knobs = np.minimum(norm(at - medial), norm(at - lateral)) - bones.EPICONDYLE_RADIUS_MM
-        return _union(soft, np.minimum(border, knobs) - cover, p["drape_mm"]) - p["outer_layer_mm"]
+        epicondyles = np.minimum(norm(at - medial), norm(at - lateral)) - bones.EPICONDYLE_RADIUS_MM
+        return _union(soft, np.minimum(border, epicondyles) - cover, p["drape_mm"]) - p["outer_layer_mm"]
 
     return outside
 

@@ -34,6 +34,8 @@ PROBES, NORMAL_POINTS, NORMAL_NEIGHBOURS, PAIRED_PROBES = 1000, 6000, 12, 120
 
 @dataclass(frozen=True, eq=False)
 class Tube(Value):
+    """A traced centreline, with the radius of the wall around each of its points."""
+
     """A centreline with a radius at each of its points."""
 
     path: Array  # (n, 3)
@@ -47,6 +49,7 @@ class Tube(Value):
         return Tube(self.path @ matrix, self.radii * abs(np.linalg.det(matrix)) ** (1 / 3))
 
     def holds(self, points: Array, margin: float = 1.0) -> Array:
+        """Whether each point is within `margin` radii of the path."""
         return (norm(points[:, None] - self.path) / self.radii).min(1) < margin
 
     def heading(self) -> Array:

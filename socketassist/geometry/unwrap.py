@@ -20,7 +20,7 @@ def unwrap(row: Array, angle: Array, radius: Array, shape: tuple[int, int]) -> A
     radius, size = radius[inside], 4 * (rings + 1) * spokes
     column = (angle[inside] * (spokes / np.pi) + 2 * spokes).astype(np.int32) % (2 * spokes)
     half_cell = ((2 * row[inside] + 2).astype(np.int32) * (2 * spokes) + column).astype(np.intp)
-    innermost = np.full(size, np.inf, radius.dtype)
+    innermost: Array = np.full(size, np.inf, radius.dtype)
     np.minimum.at(innermost, half_cell, radius)
     innermost = innermost.reshape(-1, 2 * spokes)
     innermost = np.minimum(innermost, np.minimum(np.roll(innermost, 1, 1), np.roll(innermost, -1, 1)))

@@ -19,6 +19,7 @@ def bent(z: Array, degrees: float, span: float, sideways_deg: float = 0) -> Spin
 
 
 def finished(spine: Spine, radii: Array, end_mm: float, rng: np.random.Generator, lumpy: float = 1) -> Array:
+    """The skin grid of a wall's radii, closed by a dome of this height and with random lumps."""
     radii = sculpt.with_cap(radii, spine, end_mm, rng.uniform(1.8, 3))
     lumps = random_field(spine.surface(radii) * [1, 1, 0.5], 25, rng) * rng.uniform(0.5, 2.2) * lumpy
     return spine.surface(radii + close_pole(lumps, sculpt.POLE_RINGS))

@@ -42,14 +42,14 @@ def ellipse_radii(half_width: Array, half_depth: Array, spokes: int) -> Array:
     return 1 / np.hypot(np.sin(angle) / half_width[:, None], np.cos(angle) / half_depth[:, None])
 
 
-def with_cap(wall: Array, spine: Spine, height: float, ray_cosine: float) -> Array:
+def with_cap(wall: Array, spine: Spine, height: float, exponent: float) -> Array:
     """The wall's radii, preceded by those of a superellipsoid that closes its first ring."""
     down = -spine.rays(1)[1][: spine.cap] @ spine.axes[0]
-    inverse = (np.sqrt(1 - down**2) / wall[0]) ** ray_cosine + (down / height) ** ray_cosine
+    inverse = (np.sqrt(1 - down**2) / wall[0]) ** exponent + (down / height) ** exponent
     # The dome leaves the wall at the wall's own slope, so that no collar shows.
     step = spine.centres[1] - spine.centres[0]
     flare = (wall[1] - wall[0] + spine.rays(wall.shape[1])[1][spine.cap] @ step) / (step @ spine.axes[0])
-    return np.concatenate([inverse ** (-1 / ray_cosine) * (1 - flare * down * (1 - down) ** 1.5), wall])
+    return np.concatenate([inverse ** (-1 / exponent) * (1 - flare * down * (1 - down) ** 1.5), wall])
 
 
 def drape(flesh: Array, obstacles: Array, span: float, stretch: float) -> Array:

@@ -50,7 +50,7 @@ class HingeLocator:
         pose, kinds = located.joint.pose, candidate.kinds
         marked = any(name in surface.marks for name in located.joint.landmarks)
         in_view = kinds[Kind.JOINT] + marked * (kinds[Kind.NO_JOINT] + kinds[Kind.OBJECT])
-        other = Kind(kinds[: Kind.JOINT].argmax())
+        other = Kind(int(kinds[: Kind.JOINT].argmax()))
         return replace(
             located,
             confidence=float(

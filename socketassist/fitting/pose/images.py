@@ -1,4 +1,4 @@
-"""What the networks see and say: a scan unwrapped along a tube or around a pose, and pose corrections."""
+"""What the networks take and give: a scan unwrapped along a tube or around a pose, and pose corrections."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from socketassist.geometry.spine import Spine
 from socketassist.geometry.tubes import Tube
 from socketassist.geometry.unwrap import local_mean, unwrap
 
-TUBE_SHAPE = (64, 32)
+TUBE_SHAPE = (64, 32)  # rings and spokes. At this spacing the rings hold the longest limb and its joint
 TUBE_SPACING_MM = 6.0
 WINDOW_SHAPE = (48, 48)
 # The window stops where a short scan would, so that the answer doesn't depend on how much more was scanned.
@@ -35,16 +35,19 @@ class Pose(Value):
     scale: float = 1.0
 
     def to_local(self, points: Array) -> Array:
+        """Points of the scan, as they would lie on a limb of the mean size."""
         return self.frame.to_local(points) / self.scale
 
     def to_world(self, points: Array) -> Array:
         return self.frame.to_world(points * self.scale)
 
     def corrected(self, change: Array) -> "Pose":
+        """Moved by (7,): a shift and a rotation vector in its own coordinates, and the log of a scaling."""
         inner = Frame(change[:3] * self.scale, rotation(change[3:6]))
         return Pose(self.frame.then(inner), self.scale * float(np.exp(change[6])))
 
     def change_to(self, other: "Pose") -> Array:
+        """The change for which `corrected` gives the other pose."""
         turn = Rotation.from_matrix(self.frame.axes @ other.frame.axes.T).as_rotvec()
         return np.concatenate([self.to_local(other.frame.origin), turn, [np.log(other.scale / self.scale)]])
 

@@ -20,7 +20,7 @@ _SIDES = ("front", "outer (lateral) side", "back", "inner (medial) side")
 
 def check_kind(candidate: JointCandidate, bend: Bend, scene: Scene) -> None:
     """Refuse what is clearly something else, or clearly shows no joint, unless marks say where that is."""
-    level, kind = scene.level, Kind(candidate.kinds.argmax())
+    level, kind = scene.level, Kind(int(candidate.kinds.argmax()))
     if candidate.kinds[Kind.JOINT] >= MIN_BELIEF or set(level.settling) <= scene.marked.keys():
         return
     if kind == Kind.NO_JOINT and any(

@@ -18,6 +18,7 @@ from socketassist.population.specimen import Specimen
 
 
 def blend(limbs: Sequence[Specimen], specs: Sequence[LandmarkSpec], rng: Rng) -> Specimen:
+    """A random weighted sum of limbs that share a grid, stretched evenly along its length."""
     noise = rng.normal(0, rng.uniform(0.05, 0.55), len(limbs))
     weights = 1 / len(limbs) + noise - noise.mean()
     size = rng.choice([limb.size_mm for limb in limbs])

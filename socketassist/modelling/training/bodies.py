@@ -79,7 +79,8 @@ def _anny() -> Any:
 @cache
 def _bodies() -> tuple[Array, Array]:
     """Their vertices and their joints at rest, in millimetres. The first is the average body."""
-    model, rng, batches = _anny(), np.random.default_rng(4), []
+    model, rng = _anny(), np.random.default_rng(4)
+    batches: list[list[Array]] = []
     for _ in range(BODIES // BATCH):
         phenotypes = {
             name: rng.uniform(*PHENOTYPES.get(name, (0, 1)), BATCH) for name in model.phenotype_labels
@@ -90,8 +91,8 @@ def _bodies() -> tuple[Array, Array]:
                 column[0] = column[0] if batches else average
                 values[name] = torch.tensor(column, dtype=torch.float32)
         with torch.no_grad():
-            batches.append(model(phenotype_kwargs=phenotypes, local_changes_kwargs=changes))
-        batches[-1] = [1000 * batches[-1][key].numpy() for key in ("rest_vertices", "rest_bone_heads")]
+            bodies = model(phenotype_kwargs=phenotypes, local_changes_kwargs=changes)
+        batches.append([1000 * bodies[key].numpy() for key in ("rest_vertices", "rest_bone_heads")])
     vertices, joints = map(np.concatenate, zip(*batches, strict=True))
     return vertices, joints.astype(float)
 

@@ -40,6 +40,7 @@ class Learner:
         return x * functional.interpolate(functional.dropout(kept, share), scale_factor=patch)
 
     def export(self) -> dict[str, Array]:
+        """The weights for `networks.Trained`, with batch normalisation folded in."""
         weights = {}
         for name, layer in self.layers.eval().items():
             plain = nn.utils.fuse_conv_bn_eval(*layer) if isinstance(layer, nn.Sequential) else layer
@@ -48,10 +49,12 @@ class Learner:
 
 
 def outline_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
+    """The mean absolute error."""
     return (networks.outline(learner, pictures, answers.shape[1]).float() - answers).abs().mean()
 
 
 def detail_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
+    """The mean absolute error, and a Laplace likelihood for the spread."""
     guess, log_spread = (part.float() for part in networks.detail(learner, pictures, answers.shape[1]))
     error = (guess - answers).abs()
     # The spread learns the size of the error without being allowed to excuse it.
@@ -59,6 +62,10 @@ def detail_loss(learner: Learner, pictures: Any, answers: Any) -> Any:
 
 
 def search_loss(learner: Learner, pictures: Any, kinds: Any, heat: Any, poses: Any) -> Any:
+    """Cross-entropy over the kinds and the cells, and the error of the poses near the joint.
+
+    Each batch is turned about its axis, and half of it is mirrored into the other side's limbs.
+    """
     turn, mirrored = int(torch.randint(heat.shape[-1], ())), torch.rand(len(kinds)) < 0.5
 
     def varied(x: Any, step: int) -> Any:

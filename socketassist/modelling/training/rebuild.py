@@ -67,7 +67,8 @@ def train_networks(training: Training, folder: Path, store: Path) -> None:
     for stage, (without, target) in enumerate([("bodies", store), (None, folder)]):
         files = write_examples(training, model, store / "examples", without)
         for part, recipes in learn.RECIPES.items():
-            data, weights = _read_examples(files, part), {}
+            data = _read_examples(files, part)
+            weights: dict[str, Array] = {}
             for recipe in recipes:
                 weights |= learn.train(learners[recipe], recipe, stage, data, print)
             save_arrays(target / f"{part}.npz", weights)
