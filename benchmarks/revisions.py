@@ -23,15 +23,14 @@ REVISIONS = 2
 
 
 def true_limb(limb, known):
-    scans = {
-        name: sa.load_scan(limbs.DATA / "legs" / known.name / f"{name}.ply") for name in limb.local_bones
-    }
+    files = {name: limbs.DATA / "legs" / known.name / f"{name}.ply" for name in limb.local_bones}
+    scans = {name: sa.load_scan(path) for name, path in files.items() if path.exists()}  # some lack a femur
     bones = {
         name: sa.Mesh(limb.chart.moved_inside(limb.frame.to_local(bone.vertices), 1.5), bone.faces)
         for name, bone in scans.items()
     }
     marks = {name: sa.Landmark(at, 2.0, "marked") for name, at in known.landmarks.items()}
-    return replace(limb, local_bones=bones, landmarks={**limb.landmarks, **marks})
+    return replace(limb, local_bones={**limb.local_bones, **bones}, landmarks={**limb.landmarks, **marks})
 
 
 def felt(design, truth):

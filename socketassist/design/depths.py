@@ -85,7 +85,7 @@ def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:
         depth,
         Flag(
             "thin_cover",
-            "warning",
+            "warning" if target.depth_mm - depth > MISSED_MM.value else "info",
             name,
             message,
             advice,
