@@ -96,7 +96,7 @@ def _shell(specification: Specification, version: int | None, most_splits: int) 
         ),
     )
     quick = [*entry.flags, *checks.setting_flags(specification)]
-    built = [*checks.shell_flags(shell), *_only(Flag, additions)]
+    built = [*checks.shell_flags(shell), *wall.flags(), *_only(Flag, additions)]
     return replace(shell, flags=ranked([*quick, *built]))
 
 

@@ -14,6 +14,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
+from socketassist.core.flags import Flag
 from socketassist.fabrication.lattice import (
     FLARE_ROWS,
     ROUND_ROWS,
@@ -41,6 +42,7 @@ DIRECTIONS = ((4.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0), (16.0, 0.5), (16
 MIN_SPREAD = 0.2  # the share of its area that a face must keep on its way out through the wall
 # Where a shelf curls over, a crease is let pass outside it, as long as the sheets are then seen not to cross.
 CREASED_SPREAD, CREASED_DIRECTIONS = 0.01, tuple(product((8.0, 16.0, 4.0), (1.0, 0.6, 0.3)))
+SURE_SMOOTHING_MM = 8.0  # directions smoothed further can run along the brim, and fold its round edge
 TILTED = 0.6  # a cosine: where the chart's spokes kink, thin faces that cut the corner tilt further than this
 MIN_COSINE = 0.3
 EVEN_COLUMNS = 2
@@ -48,7 +50,7 @@ MAX_STRETCH = 4.0  # a node that must go out this many walls is running along th
 SPARE_MM = 0.05  # for flat faces cutting the corners of a curved wall
 CLOSING = 0.8  # in a hollow, neighbouring nodes keep less than this share of their distance on the way out
 SQUARE = 0.97  # a cosine: a node that leaves the inside less squarely may come nearer to another
-SAG_MM = 0.13  # a face whose middle may lie this far under its corners is judged as a whole
+SAG_MM = 0.08  # a face whose middle may lie this far under its corners is judged as a whole
 TOLERANCE_MM = 0.2  # the most by which the wall may fall short anywhere
 CLOSE_ENOUGH_MM, MAX_PASSES = 0.03, 8
 # A face's corners, the middles of its edges and its centre, each as the mean of six corners.
@@ -67,6 +69,7 @@ class Wall(Value):
     faces: Array  # of one sheet, facing out of the socket; the node after the last closes its end
     least_mm: float  # below the rounded edge
     flare_length_mm: float
+    creased: bool = False  # its brim is pinched where a shelf curls over
     lining: "Wall | None" = None  # a soft inner socket, which stands a little above this wall's brim
 
     @property
@@ -78,6 +81,18 @@ class Wall(Value):
     def below_edge(self) -> int:
         """The last row that has the wall's whole thickness."""
         return len(self.rings) - 1 - ROUND_ROWS
+
+    def flags(self) -> Iterator[Flag]:
+        """What to know about how it came out."""
+        if self.creased:
+            yield Flag(
+                "pinched_brim",
+                "warning",
+                "shell",
+                "The socket curls over too tightly for its wall, so the brim may be thin and sharp there.",
+                "Lower the trimline there, or scan with the joint straighter. Otherwise round it by hand.",
+                "derived: the wall's outside folds into a crease",
+            )
 
     def hidden_from(self, eye: Array) -> Array:
         """(rows, columns): the nodes below the edge at which the outside turns its back on a point inside."""
@@ -143,14 +158,17 @@ def build_wall(
     )
     wanted = (local * gain)[body] + lined + SPARE_MM
     least = np.broadcast_to(local, lattice.rings.shape)[body] + lined + SPARE_MM - TOLERANCE_MM
-    for outwards, faces, reach, gaps, creased in _pushed_out(socket, trim, lattice, flare, wanted, least):
+    for outwards, faces, reach, gaps, creased, smoothing in _pushed_out(
+        socket, trim, lattice, flare, wanted, least
+    ):
         sheets = _Sheets(lattice, outwards, faces, float((gaps - lined).min() - SPARE_MM))
         if lining is None:
             wall = sheets.between(flare, flare[body] + reach)
         else:
             wall = sheets.lined(flare, np.asarray(lined - CLEARANCE_MM), reach, wanted - lined)
-        if not (creased and len(self_crossings(wall.mesh()))):
-            return wall
+        doubtful = creased or smoothing > SURE_SMOOTHING_MM
+        if not (doubtful and len(self_crossings(wall.mesh()))):
+            return replace(wall, creased=creased)
     raise OutputError(
         "the socket has a hollow too sharp for so thick a wall. Smooth it, lower the trimline there or "
         "choose a thinner wall.",
@@ -191,10 +209,10 @@ class _Sheets:
 
 def _pushed_out(
     socket: Chart, trim: Array, lattice: Lattice, flare: Array, wanted: Array, least: Array
-) -> Iterator[tuple[Array, Array, Array, Array, bool]]:
+) -> Iterator[tuple[Array, Array, Array, Array, bool, float]]:
     """Each field of directions that carries the wall, best first.
 
-    With it come its faces, each node's reach and thickness, and whether it was let pass with a crease.
+    With it come its faces, each node's reach and thickness, whether it is creased, and its smoothing.
     """
     body, laid = slice(-ROUND_ROWS), faces_below_edge(lattice)
     surface = lattice.surface[body]
@@ -210,7 +228,7 @@ def _pushed_out(
         reach = _evened(reach)
         modest = (reach < MAX_STRETCH * wanted).all() and (gaps > least).all()
         if modest and _stays_apart(surface, outwards[body], flare[body] + reach, faces, spread):
-            yield outwards, faces, reach, gaps, spread < MIN_SPREAD
+            yield outwards, faces, reach, gaps, spread < MIN_SPREAD, smoothing
 
 
 def _evened(thickness: Array) -> Array:

@@ -46,7 +46,7 @@ def test_a_left_arm_s_aop_keeps_its_shape_side_and_hand():
 
 def test_an_arm_bent_until_its_front_is_level_gets_a_true_aop_or_none():
     errors = []
-    for seed in (29, 72, 84):
+    for seed in (29, 72, 3):
         design = sa.propose_socket(arms.synthetic(seed, flexion_deg=85).fit(units="mm"), "otto_bock")
         with suppress(sa.OutputError):
             place = design.limb.frame.then(carve(design).frame)
