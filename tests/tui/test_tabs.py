@@ -168,8 +168,8 @@ async def test_conflicts_a_finding_at_the_mark_and_the_difference(design, saved,
         await submit(pilot, "enter d", "Record the fitting", comfort=3)
         assert abs(visit.findings[-1].angle_deg) > 120  # the map's edge is the back
         revision = await reach(pilot, "RevisionScreen")
-        assert " conflict " in shown(pilot) and "volume_less" not in revision.taken
-        revision.list.highlighted = revision.list.get_option_index("volume_less")
+        assert "Conflict:" in shown(pilot) and "volume_less" not in revision.taken
+        revision.table.choose("volume_less")
         await pilot.press("space", "d")
         await reach(pilot, "Workspace")
         assert screen.design.edits.volume_percent < 0 and screen.bench.case.number == 2

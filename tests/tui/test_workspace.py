@@ -28,7 +28,7 @@ async def test_every_kind_of_edit():
         fill(pilot, value="4,5")
         await pilot.press("ctrl+s")
         await reach(pilot, "Workspace")
-        await submit(pilot, "m", "Move or resize", place0=-6, place2=1.5)
+        await submit(pilot, "m", "Move or resize", up_mm=-6, width=1.5)
         await submit(pilot, "a", "Carve or relief", name="scar [/", depth_mm=-3)
         await see(pilot, "scar [/")
         await choose(pilot, "volume")

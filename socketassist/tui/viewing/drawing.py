@@ -12,7 +12,8 @@ from socketassist.geometry.arrays import Array
 from socketassist.output.pictures import colours, surfaces
 from socketassist.output.pictures.views import Scene
 
-LEGEND_CELLS = 12
+LEGEND_CELLS = 9
+DIFFERENCE_MM = 4.0  # a revision moves a wall by a millimetre or two, which the usual scale hardly shows
 CUP_RINGS, CUP_STRIDE = 56, 2  # about one face to a block
 
 
@@ -30,6 +31,18 @@ class Colouring:
     def of_depth(cls, title: str, depth_mm: Array, outwards: str, inwards: str) -> "Colouring":
         """Red where the surface has moved inwards, and blue where outwards."""
         return cls(title, depth_mm, (outwards, f"{inwards} ±{colours.SCALE_MM:g} mm"))
+
+    @classmethod
+    def of_difference(cls, title: str, tighter_mm: Array) -> "Colouring":
+        """From another socket, on a finer scale."""
+        ends, limits = ("looser", f"tighter ±{DIFFERENCE_MM:g} mm"), (-DIFFERENCE_MM, DIFFERENCE_MM)
+        return cls(
+            title,
+            tighter_mm,
+            ends,
+            lambda mm: colours.depth_colours(mm * colours.SCALE_MM / DIFFERENCE_MM),
+            limits,
+        )
 
     @classmethod
     def of_pressure(cls, load: sa.Load) -> "Colouring":

@@ -1,6 +1,7 @@
 """Tables of figures, each beside its usual range."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from rich.table import Table
 from rich.text import Text
@@ -28,11 +29,23 @@ def range_bar(value: float | None, usual: tuple[float, float] | None) -> Text:
         at = min(at, BAND[0] - 1)
     elif value > high + ROUNDING:
         at = max(at, BAND[1] + 1)
+    return _bar(min(max(at, 0), BAR_CELLS - 1))
+
+
+@cache
+def _bar(at: int) -> Text:
     cells = [("━", "#3f9b57") if BAND[0] <= cell <= BAND[1] else ("─", "dim") for cell in range(BAR_CELLS)]
-    cells[min(max(at, 0), BAR_CELLS - 1)] = (
-        ("●", "bold") if BAND[0] <= at <= BAND[1] else ("◆", "bold #d98a00")
-    )
+    cells[at] = ("●", "bold") if BAND[0] <= at <= BAND[1] else ("◆", "bold #d98a00")
     return Text.assemble(*cells)
+
+
+def paragraphs(parts: Iterable[tuple[str, list[str]]]) -> Text:
+    """Plain lines under their headings. A heading with none is left out."""
+    return Text("\n\n").join(
+        Text("\n").join([Text(heading, HEADING), *map(Text, map(printable, lines))])
+        for heading, lines in parts
+        if lines
+    )
 
 
 def grid(*groups: tuple[str, Iterable[Line]]) -> Table:

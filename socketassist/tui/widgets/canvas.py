@@ -12,6 +12,8 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.filter import ANSIToTruecolor, LineFilter
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
@@ -29,11 +31,15 @@ DRAG_DEG = 5  # for each cell
 _numbers = count(7001)
 
 
+@lru_cache(maxsize=8000)
+def _colour(rgb: int) -> Color:
+    return Color.from_rgb(rgb >> 16, rgb >> 8 & 255, rgb & 255)
+
+
 @lru_cache(maxsize=30_000)
-def _style(upper: int, lower: int) -> Style:
-    return Style.from_color(
-        *(Color.from_rgb(value >> 16, value >> 8 & 255, value & 255) for value in (upper, lower))
-    )
+def _blocks(halves: int, length: int) -> Segment:
+    """A run of cells. `halves` has the upper half's colour above the lower one's 24 bits."""
+    return Segment("▀" * length, Style.from_color(_colour(halves >> 24), _colour(halves & 0xFFFFFF)))
 
 
 def _label_style(text: str) -> Style:
@@ -46,7 +52,8 @@ class Canvas(Widget, can_focus=True):
     def __init__(self, title: str, id: str | None = None) -> None:
         super().__init__(id=id)
         self.border_title, self._number = title, next(_numbers)
-        self._drawn: tuple[object, list[Strip]] | None = None
+        self._drawn: list[Strip] = []
+        self._drawn_for: object = None  # the size and the ground
         self._captions: tuple[str, str | Text] = title, ""
         self._timer: Timer | None = None
         self._protocol = graphics.protocol(os.environ)
@@ -56,7 +63,7 @@ class Canvas(Widget, can_focus=True):
         raise NotImplementedError
 
     def redraw(self) -> None:
-        self._drawn = None
+        self._drawn_for = None
         self.refresh()
 
     def caption(self, title: str = "", subtitle: str | Text = "") -> None:
@@ -70,15 +77,22 @@ class Canvas(Widget, can_focus=True):
         offset = event.get_content_offset(self)
         return None if offset is None else (np.array(offset) + 0.5) / self.size
 
-    def render_line(self, y: int) -> Strip:
+    def get_line_filters(self) -> list[LineFilter]:
+        """A picture has only true colours, and converting them took a fifth of a redraw."""
+        return [each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)]
+
+    def render_lines(self, crop: Region) -> list[Strip]:
         state = self.size, self.background_colors[1]
-        if self._drawn is None or self._drawn[0] != state:
-            self._drawn = state, self._strips()
+        if state != self._drawn_for:
+            self._drawn_for, self._drawn = state, self._strips()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
         if y == 0 and self._protocol != "blocks":  # whatever repaints these cells wipes an image
             if self._timer:
                 self._timer.stop()
             self._timer = self.set_timer(IMAGE_DELAY_S, self._overlay)
-        return self._drawn[1][y] if y < len(self._drawn[1]) else Strip.blank(self.size.width)
+        return self._drawn[y] if y < len(self._drawn) else Strip.blank(self.size.width)
 
     def _on_ground(self, image: Array) -> Array:
         return np.clip(
@@ -92,25 +106,18 @@ class Canvas(Widget, can_focus=True):
         image, labels = self.paint((2 * width, 4 * height))
         image = (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
         # Rounding to fewer colours joins neighbouring cells into one run, and a terminal pays by the run.
-        values = self._on_ground(image).astype(int)
+        values = self._on_ground(image).astype(np.int64)
         values = np.where(image[..., 3:] > 0, values & 0xF8 | 4, values) @ [1 << 16, 1 << 8, 1]
-        cells = [
-            [("▀", _style(*pair)) for pair in zip(upper, lower, strict=True)]
-            for upper, lower in zip(values[::2].tolist(), values[1::2].tolist(), strict=True)
-        ]
+        cells, letters = values[::2] << 24 | values[1::2], list[Segment]()
         for text, (column, row) in self._placed(labels).items():
-            column, row, text = max(int(column), 0), int(row), text[:width]
-            cells[row][column : column + len(text)] = [(letter, _label_style(text)) for letter in text]
-        return [
-            Strip(
-                [
-                    Segment("".join(cell[0] for cell in run), style)
-                    for style, run in groupby(row, lambda cell: cell[1])
-                ],
-                width,
-            )
-            for row in cells
-        ]
+            for at, letter in zip(range(max(int(column), 0), width), text, strict=False):
+                letters.insert(0, Segment(letter, _label_style(text)))
+                cells[int(row), at] = -len(letters)
+        strips = []
+        for row in cells.tolist():
+            runs = (letters[cell] if cell < 0 else _blocks(cell, len([*run])) for cell, run in groupby(row))
+            strips.append(Strip(runs, width))
+        return strips
 
     def _placed(self, labels: Labels) -> dict[str, Array]:
         """Where each label starts, in cells, moved aside from those before it. The marker stays put."""

@@ -65,6 +65,8 @@ class Rows(ScrollView, can_focus=True):
         super().__init__()
         self.rows: Sequence[Row] = ()
         self.key: str | None = None
+        self._look = 0, Style(), Style()  # the width, and the styles of a row and of the cursor's
+        self._lines: dict[int, tuple[object, Strip]] = {}
 
     @property
     def keys(self) -> list[str]:
@@ -89,16 +91,30 @@ class Rows(ScrollView, can_focus=True):
                 self.refresh()
                 self.post_message(self.Moved())
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        look = (
+            self.scrollable_content_region.width,
+            self.rich_style,
+            self.get_component_rich_style("rows--cursor"),
+        )
+        if look != self._look:
+            self._look, self._lines = look, {}
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        index, (width, usual, cursor) = y + self.scroll_offset.y, self._look
         if index >= len(self.rows):
-            return Strip.blank(width, self.rich_style)
-        row, ground = self.rows[index], self.rich_style
-        if row.key and row.key == self.key:
-            ground = self.get_component_rich_style("rows--cursor")
+            return Strip.blank(width, usual)
+        row = self.rows[index]
+        state = row, bool(row.key) and row.key == self.key
+        if index not in self._lines or self._lines[index][0] != state:  # an edit changes few rows
+            self._lines[index] = state, self._strip(row, width, cursor if state[1] else usual)
+        return self._lines[index][1]
+
+    def _strip(self, row: Row, width: int, ground: Style) -> Strip:
         line = Text(printable(row.label), end="")
         line.truncate(max(width - len(row.figures), 1), overflow="ellipsis", pad=True)
-        line.stylize(Style(bold=row.edited))
+        line.stylize(Style(bold=True) if row.edited else "")
         line.append(row.figures)
         line.stylize_before("" if row.key else HEADING)
         return Strip(line.render(self.app.console)).apply_style(ground).crop_extend(0, width, ground)
@@ -125,3 +141,9 @@ class Rows(ScrollView, can_focus=True):
                 self.action_step(STEPS[arrow])
             elif again:
                 self.action_select()
+
+
+class PlainRows(Rows):
+    """A short list with no values to step."""
+
+    BINDINGS = [Binding("left,minus,right,plus,equals_sign", "step(0)", show=False)]

@@ -83,9 +83,7 @@ class EditTab(ControlTab):
 
     def action_move(self) -> None:
         key = self.table.key
-        places = {
-            f"place{n}": each for n, each in enumerate(self.bench.design.controls) if each.parent == key
-        }
+        places = {c.key.rpartition(".")[2]: c for c in self.bench.design.controls if key and c.parent == key}
         if not (places and self.control):
             return self.page.tell("Choose a zone, a patch or a point of the trimline first.")
         fields = [

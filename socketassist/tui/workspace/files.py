@@ -41,7 +41,7 @@ async def export(page: Page, bench: Workbench) -> None:
 
     while result := await page.write("Exporting", job, force=again):
         if not result["held_back_by"]:
-            lines = [f"The files are in {folder}.", "Print shell.stl or shell.3mf, and sign report.pdf."]
+            lines = [f"The files are in {folder}.", "Print each part's STL file, and sign report.pdf."]
             lines += [f"\n{name} was left out: {reason}" for name, reason in result["left_out"].items()]
             return await page.ask(Ask("Exported", "\n".join(lines)))
         if not (again := await _release(page, bench, folder, result)):

@@ -1,20 +1,15 @@
 """A proposed next version: each change with its reason, to take or to leave."""
 
-from rich.text import Text
-from textual import on
 from textual.binding import Binding
-from textual.containers import Horizontal
-from textual.widgets import Button, OptionList
-from textual.widgets.option_list import Option
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Button, Static
 
 import socketassist as sa
-from socketassist.case.changes import Change
-from socketassist.core.errors import printable
 from socketassist.tui.viewing.drawing import Colouring, Drawing
-from socketassist.tui.viewing.flags import SEVERITY
+from socketassist.tui.viewing.measures import paragraphs
 from socketassist.tui.viewing.screen import Tab, Viewing
 from socketassist.tui.widgets.dialogs import plain
-from socketassist.tui.widgets.rows import HEADING
+from socketassist.tui.widgets.rows import PlainRows, Row
 from socketassist.workbench.workbench import Workbench
 
 
@@ -23,74 +18,59 @@ class RevisionScreen(Viewing):
 
     BINDINGS = [
         Binding("space", "toggle_change", "Take or leave", id="toggle"),
-        Binding(
-            "d", "done", "Make the version", tooltip="Make the next version with these changes", id="done"
-        ),
+        Binding("d", "done", "Make the version", tooltip="Make the version with these changes", id="done"),
         Binding("escape", "dismiss", "Not now", id="back"),
     ]
 
     def __init__(self, bench: Workbench, revision: sa.Revision) -> None:
         super().__init__(Drawing(revision.case.design.review))
-        self.bench, self.revision = bench, revision
+        self.bench, self.revision, self.table = bench, revision, PlainRows()
         self.changes = {change.name: change for change in revision.changes}
         self.taken = {change.name for change in revision.chosen()}
-        conflicts = [
-            Text.assemble((" conflict ", SEVERITY["warning"]), " ", printable(c)) for c in revision.conflicts
-        ]
-        advice = [Text.assemble(("Advice ", HEADING), printable(words)) for words in revision.advice]
-        options: list[Text | Option] = [
-            *conflicts,
-            *(Option(self._words(c), c.name) for c in revision.changes),
-            *advice,
-        ]
-        lines = [
-            part for option in options or [Text("Nothing calls for a change.")] for part in (option, None)
-        ]
-        self.list = OptionList(*lines, compact=True)
         buttons = (
             Button("Make the version", "primary", id="done", compact=True),
             Button("Not now", id="dismiss", compact=True),
         )
-        hint = plain("Space or click: take or leave a change.", classes="hint")
-        self.tabs = [Tab(self.list, hint, Horizontal(*buttons, classes="buttons"))]
+        conflicts = (plain(f"Conflict: {words}", classes="warning") for words in revision.conflicts)
+        reasons = VerticalScroll(*conflicts, Static(id="reasons"))
+        self.tabs = [Tab(self.table, reasons, Horizontal(*buttons, classes="buttons"))]
 
     def on_mount(self) -> None:
         self._preview(self.taken)
-
-    def _words(self, change: Change) -> Text:
-        taken = change.name in self.taken
-        step = f"{change.label}: {change.before:z.3g} to {change.after:z.3g} {change.unit}"
-        head = Text(f"[{'x' if taken else ' '}] {printable(step)}\n", "bold" if taken else "")
-        return Text.assemble(head, printable(change.reason), (f" ({printable(change.source)})", "dim"))
+        self.on_rows_moved()
 
     def _preview(self, taken: set[str]) -> None:
         """Raises, and changes nothing, if those changes can't be made together."""
         case, design = self.revision.case, self.revision.design(taken, self.changes.keys() - taken)
-        change = design.review.depth - case.design.review.depth
+        tighter_mm = sa.compare_sockets(case, design, with_load=False).tighter_mm
         self.taken = taken
-        self.views.show(Drawing(design.review, Colouring.of_depth("Proposed", change, "looser", "tighter")))
+        self.views.show(Drawing(design.review, Colouring.of_difference("Proposed change", tighter_mm)))
         self.set_title(design.limb, f"revising version {case.number}", design.flags)
-
-    @property
-    def change(self) -> Change | None:
-        """The one under the cursor."""
-        return self.changes.get(option.id or "") if (option := self.list.highlighted_option) else None
-
-    @on(OptionList.OptionHighlighted)
-    def look_at_change(self) -> None:
-        if change := self.change:
-            self.views.look_at(
-                change.site.point if change.site else self.views.drawing.scene.place(change.key)
+        rows = [
+            Row(
+                name,
+                f"[{'x' if name in taken else ' '}] {change.label}",
+                f" {change.before:z.1f} to {change.after:z.1f} {change.unit:<2} ",
             )
+            for name, change in self.changes.items()
+        ]
+        self.table.show(rows or [Row(None, "No change of shape is proposed.")])
 
-    @on(OptionList.OptionSelected)
+    def on_rows_moved(self) -> None:
+        parts = [("Advice", list(self.revision.advice))]
+        if change := self.changes.get(self.table.key or ""):
+            parts.insert(0, ("Why", [change.reason, f"Evidence, {change.source}"]))
+            scene = self.views.drawing.scene
+            self.views.look_at(change.site.point if change.site else scene.place(change.key))
+        self.query_one("#reasons", Static).update(paragraphs(parts))
+
     def action_toggle_change(self) -> None:
-        if change := self.change:
-            try:
-                self._preview(self.taken ^ {change.name})
-            except sa.SocketAssistError as error:
-                return self.tell(error)
-            self.list.replace_option_prompt(change.name, self._words(change))
+        try:
+            self._preview(self.taken ^ {self.table.key} if self.table.key else self.taken)
+        except sa.SocketAssistError as error:
+            self.tell(error)
+
+    on_rows_selected = action_toggle_change
 
     async def on_button_pressed(self, event: Button.Pressed) -> None:
         await self.run_action(str(event.button.id))

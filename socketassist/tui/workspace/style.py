@@ -73,7 +73,12 @@ def patient_form(bench: Workbench) -> Form:
             bench.apply(lambda case: case.with_patient(details))
 
     fields = sorted(patient_fields(now), key=lambda field: field.name != "weight_kg")
-    return Form("Patient", fields, submit, text="With a weight, the load is estimated. No socket changes.")
+    return Form(
+        "Patient",
+        fields,
+        submit,
+        text="With a weight, the load is estimated. No socket changes, and an empty field keeps its value.",
+    )
 
 
 def note_form(bench: Workbench) -> Form:

@@ -1,6 +1,5 @@
 """The Fittings tab: the case's versions, how each was found at its fittings, and the way to the next."""
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -8,10 +7,10 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 import socketassist as sa
-from socketassist.core.errors import printable
 from socketassist.tui.viewing.drawing import Colouring, Drawing
+from socketassist.tui.viewing.measures import paragraphs
 from socketassist.tui.viewing.screen import Viewing
-from socketassist.tui.widgets.rows import HEADING, Row, Rows
+from socketassist.tui.widgets.rows import PlainRows, Row
 from socketassist.tui.workspace.revision import RevisionScreen
 from socketassist.tui.workspace.tab import CaseTab
 from socketassist.tui.workspace.visit import VisitScreen, pins_of
@@ -25,12 +24,6 @@ KEYS = [
     "B  Branch a new version from this one",
     "A  Accept it as the one that fits",
 ]
-
-
-class VersionRows(Rows):
-    """Its rows have no value to step."""
-
-    BINDINGS = [Binding("left,minus,right,plus,equals_sign", "move(0)", show=False)]
 
 
 class VersionsTab(CaseTab):
@@ -49,7 +42,7 @@ class VersionsTab(CaseTab):
 
     def __init__(self, page: Viewing, bench: Workbench, background: Background) -> None:
         super().__init__(page, bench, background)
-        self.table, self._open = VersionRows(), 0
+        self.table, self._open = PlainRows(), 0
 
     def compose(self) -> ComposeResult:
         yield from (self.table, VerticalScroll(Static(id="version")))
@@ -71,7 +64,7 @@ class VersionsTab(CaseTab):
         title = f"Against version {self.chosen.number}"
         if task.value is None:
             return Drawing(design.review, Colouring.blank(title, design.review))
-        return Drawing(design.review, Colouring.of_depth(title, task.value.tighter_mm, "looser", "tighter"))
+        return Drawing(design.review, Colouring.of_difference(title, task.value.tighter_mm))
 
     def show(self) -> None:
         case = self.bench.case
@@ -79,19 +72,17 @@ class VersionsTab(CaseTab):
         if self._open != case.number:
             self._open = case.number
             self.table.choose(str(case.number))
-        parts = _history(self.chosen)
+        chosen, middle = self.chosen, [("Next", KEYS)]
         if task := self._difference():
-            heading = f"From version {self.chosen.number} to {case.number} (Enter opens {self.chosen.number})"
-            parts += (
-                _differences(heading, task.value) if task.value else [(heading, [task.error or "Comparing…"])]
-            )
-        else:
-            parts.append(("Next", KEYS))
-        text = Text("\n\n").join(
-            Text("\n").join([Text(heading, HEADING), *map(Text, map(printable, lines))])
-            for heading, lines in parts
-        )
-        self.query_one("#version", Static).update(text)
+            heading = f"From version {chosen.number} to {case.number} (Enter opens {chosen.number})"
+            waiting = [(heading, [task.error or "Comparing…"])]
+            middle = _differences(heading, task.value) if task.value else waiting
+        fittings = [
+            (f"Fitting on {visit.date}", [f"{visit.described()}.", *filter(None, [visit.note])])
+            for visit in chosen.visits
+        ]
+        origin = f"Made from version {chosen.parent}", list(chosen.reasons)
+        self.query_one("#version", Static).update(paragraphs([*fittings, *middle, origin]))
 
     def on_rows_moved(self) -> None:
         self.page.show()
@@ -145,23 +136,16 @@ def _row(version: sa.Case, open_number: int) -> Row:
     return Row(str(version.number), label, f"{state:>11} {version.date or ''!s:>10} ", is_open)
 
 
-def _differences(heading: str, found: "sa.SocketComparison") -> list[tuple[str, list[str]]]:
+def _differences(heading: str, found: sa.SocketComparison) -> list[tuple[str, list[str]]]:
     """The edits, the size, the girths and the load."""
-    size = f"Volume {found.volume_change_percent:+z.1f} %, length {found.length_change_mm:+z.0f} mm."
+    size = (
+        f"Measured: volume {found.volume_change_percent:+z.1f} %, length {found.length_change_mm:+z.0f} mm."
+    )
     girths = [
         f"{below_mm:zg} mm below: {before:.0f} to {after:.0f} mm"
         for below_mm, (before, after) in found.girths_mm.items()
         if round(before) != round(after)
     ]
     parts = [(heading, [*(flag.message for flag in found.flags), *found.edits, size])]
-    parts += [("Girths", girths)] * bool(girths)
+    parts += [("Girths", girths)]
     return parts + ([("Load", [*found.load.described(), sa.Load.caveat])] if found.load else [])
-
-
-def _history(version: sa.Case) -> list[tuple[str, list[str]]]:
-    """Where a version came from and how it was found, as headings with their lines."""
-    parts = [(f"Made from version {version.parent}", list(version.reasons))] if version.parent else []
-    return parts + [
-        (f"Fitting on {visit.date}", [f"{visit.described()}.", *filter(None, [visit.note])])
-        for visit in version.visits
-    ]

@@ -34,7 +34,7 @@ def pins_of(findings: Iterable[sa.Finding], design: sa.Design) -> dict[str, Arra
     """The views' labels for those that have a place on this design."""
     known = ("", *visits.places(design))
     return {
-        f"{number} {finding.kind}": sites.point_of(finding, design)
+        f"{number} {finding.kind} ": sites.point_of(finding, design)
         for number, finding in enumerate(findings, 1)
         if finding.is_local and finding.place in known
     }
@@ -80,9 +80,7 @@ class VisitScreen(Viewing):
                 Option(Text(f" {n + 1} {each.described()}"), str(n)) for n, each in enumerate(self.findings)
             ]
         self.kind, self.list.set_options(options).highlighted = kind, 1
-        hint = (
-            f"To move the mark: {HOW_TO_MARK.lower()}" if kind else "Add each finding, if any. Then press d."
-        )
+        hint = f"The mark can be moved. {HOW_TO_MARK}" if kind else "Add each finding, if any. Then press d."
         self.query_one(".about", Static).update(hint)
         self.views.show(Drawing(self.design.review, pins=pins_of(self.findings, self.design)))
 
