@@ -8,7 +8,7 @@ import pytest
 from textual.events import MouseMove
 
 from tests.support import arms, plant, spoil
-from tests.support.driving import click_on, fill, lines, reach, running, see, shown, sync, until
+from tests.support.driving import click_on, fill, lines, reach, running, see, shown, submit, sync, until
 
 
 @pytest.fixture(params=["transtibial", "transradial"])
@@ -190,3 +190,14 @@ async def test_a_bad_file_is_a_plain_message_and_the_form_keeps_what_was_typed(k
         await pilot.press("tab", "r", "tab", *"A-7", "enter")
         await until(pilot, lambda: "missing" in shown(pilot))
         assert "A-7" in shown(pilot)
+
+
+@sync
+async def test_a_scan_with_no_scale_asks_for_the_tape(known, design):
+    known.mesh.copy().apply_scale(0.3).export("limb.stl")
+    async with running(Path("limb.stl")) as pilot:
+        await reach(pilot, "New socket")
+        row = design.girths[2]
+        await submit(pilot, "tab r enter", "Tape", below2=row.below_mm, girth2=round(row.limb_mm))
+        found = (await reach(pilot, "Workspace")).design.limb
+        assert found.scan.mm_per_unit == pytest.approx(1 / 0.3, rel=0.02)

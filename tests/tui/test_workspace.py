@@ -64,6 +64,8 @@ async def test_a_flag_jumps_to_its_place_and_its_note_reaches_the_report(design,
         await until(pilot, lambda: screen.views.mark is not None)
         assert 80 < screen.views.solid.angle_deg < 140
         await submit(pilot, "enter", "Acknowledge this flag", note="Palpated <b>& padded")
+        await pilot.press("1")
+        assert screen.tab.table.key == "fibular_head"
         await pilot.press("p")
         await until(pilot, lambda: opened)
         await reach(pilot, "Workspace")

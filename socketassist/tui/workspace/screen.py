@@ -12,6 +12,7 @@ from socketassist.output.results.previews import preview_glb
 from socketassist.tui.opening.marking import Marking
 from socketassist.tui.reviewing.screens import SOCKETS, follow_up, review_on
 from socketassist.tui.viewing.drawing import Drawing
+from socketassist.tui.viewing.flags import Flags
 from socketassist.tui.viewing.panes import LAYERS
 from socketassist.tui.viewing.screen import Viewing
 from socketassist.tui.widgets.dialogs import Ask, sentence
@@ -136,7 +137,10 @@ class Workspace(Viewing):
             pane, self.views.solid.showing = view
             self.views.choose(getattr(self.views, pane))
             self.views.solid.redraw()
+        flag = self.focused.flag if isinstance(self.focused, Flags) else None
         super().action_tab(index)
+        if flag and isinstance(self.tab, EditTab):  # straight to the row that would mend it
+            self.tab.table.choose(flag.subject)
 
     def action_undo(self) -> None:
         if not self.bench.undo():
