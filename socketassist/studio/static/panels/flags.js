@@ -2,7 +2,7 @@ import { ask } from "../dialog.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { goTo } from "../navigation.js";
-import { act } from "../server.js";
+import { act, run } from "../server.js";
 import { state, ui } from "../store.js";
 import { choose } from "../view3d/markers.js";
 import {
@@ -13,6 +13,7 @@ import {
   field,
   folded,
   hint,
+  link,
   nextStep,
   panel,
   primary,
@@ -50,6 +51,11 @@ async function acknowledge({ key, message }) {
   if (answer) act("acknowledge", { key, note: answer.note });
 }
 
+function otherSide() {
+  const side = state.case.side === "left" ? "right" : "left";
+  return link(`Fit it again as a ${side} limb`, () => run("set_side", { side }));
+}
+
 function card(flag) {
   const { key, severity, subject, message, advice, source, note, position } = flag;
   const chosen = ui.chosen === key;
@@ -68,6 +74,7 @@ function card(flag) {
     h("header", null, heading),
     h("p", null, message),
     advice && hint(advice),
+    flag.code === "wrong_side" && otherSide(),
     chosen && h("p.source", null, `Basis: ${source}`),
     note === null
       ? severity !== "info" && button("Acknowledge", () => acknowledge(flag))
