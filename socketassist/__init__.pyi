@@ -2,6 +2,7 @@ from .case.carry_over import carry_over as carry_over
 from .case.case import Case as Case
 from .case.difference import SocketComparison as SocketComparison
 from .case.difference import compare_sockets as compare_sockets
+from .case.outcome import check_case as check_case
 from .case.revision import Revision as Revision
 from .case.revision import revise as revise
 from .case.storage import load_case as load_case

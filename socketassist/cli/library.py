@@ -1,9 +1,10 @@
 """The commands of a clinic's case library."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +12,9 @@ import socketassist as sa
 from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.output import print_line, progress_bar
+
+if TYPE_CHECKING:
+    from socketassist.clinic.record import LibraryCase
 
 app = typer.Typer(
     help="Keep the clinic's own cases, and learn from them.", no_args_is_help=True, rich_markup_mode=None
@@ -36,7 +40,8 @@ def add(
     k_level: KLevel = None, cause: Text = None, years: Years = None, comfort: Comfort = None,
     age: o.Age = None,
     synthetic: Annotated[bool, typer.Option("--synthetic", help="These aren't real patients.")] = False,
-    trust: Annotated[bool, typer.Option("--trust", help="Keep sockets that seem mismatched.")] = False,
+    trust: Annotated[bool, typer.Option("--trust", help="Use pairs that raise an alert.")] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Add erased cases again.")] = False,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. One a core if left out.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
     as_json: o.Json = False,
@@ -72,38 +77,54 @@ def add(
             )
         )
     with progress_bar() as progress:
-        done = library.add_pairs(pairs, trust=trust, jobs=jobs, scheduler=scheduler, progress=progress)
+        done = library.add_pairs(
+            pairs, trust=trust, restore=restore, jobs=jobs, scheduler=scheduler, progress=progress
+        )
     if len(pairs) == len(done.skipped) == 1:
-        raise sa.InputError(done.skipped[0].reason)
+        only = done.skipped[0]
+        raise sa.InputError(only.reason, code=only.code, argument=only.argument)
     for skipped in done.skipped:
-        print_line(f"Skipped {skipped.name}: {skipped.reason}", stderr=True)
-    if not done.added and not done.known:
+        option = f" Use --{skipped.argument.replace('_', '-')}." * bool(skipped.argument)
+        print_line(f"Skipped {skipped.name}: {skipped.reason}{option}", stderr=True)
+    if not (stored := (*done.added, *done.updated, *done.known)):
         raise sa.InputError(f"{source}: none of its pairs can be used. Correct them, and run it again.")
     for case, doubt in done.doubts:
         print_line(f"Check {case}, from {doubt}", stderr=True)
-    one = f" It is {(*done.added, *done.known)[0]}." * (len(pairs) == 1)
-    _show(
-        asdict(done),
-        as_json,
-        f"Added {len(done.added)}, already there {len(done.known)}, skipped {len(done.skipped)}.{one}",
+    if done.doubts and any(case.doubted and case.id in stored for case in library.cases()):
+        print_line(
+            "To learn from a limb whose alert you have checked, add it again with --trust.", stderr=True
+        )
+    updated, one = (
+        f"updated {len(done.updated)}, " * bool(done.updated),
+        f" It is {stored[0]}." * (len(pairs) == 1),
     )
+    counts = (
+        f"Added {len(done.added)}, {updated}already there {len(done.known)}, skipped {len(done.skipped)}."
+    )
+    _show(asdict(done), as_json, counts + one)
 
 
 @app.command("list")
 def list_cases(file: File, as_json: o.Json = False) -> None:
-    """List the cases."""
+    """List the cases, with their dates and versions."""
     from socketassist.output.results.clinic import case_result
 
     cases = sa.Library(file).cases()
-    lines = [
-        f"{case.id}  {case.side:<5} {case.level:<12}{case.measures['length_mm']:4.0f} mm  "
-        f"{case.notes.style:<13} "
-        f"{'' if case.notes.comfort is None else f'comfort {case.notes.comfort:g}':<12} {case.notes.patient}"
-        + " (synthetic)"
-        * case.notes.synthetic
-        for case in cases
-    ]
-    _show({"cases": list(map(case_result, cases))}, as_json, *lines, f"Cases: {len(cases)}")
+    _show({"cases": list(map(case_result, cases))}, as_json, *map(_case_line, cases), f"Cases: {len(cases)}")
+
+
+def _case_line(case: "LibraryCase") -> str:
+    history, notes = case.history, case.notes
+    version = (
+        f"version {history.version} of {history.versions}{', accepted' * history.accepted}" if history else ""
+    )
+    comfort = "" if notes.comfort is None else f"comfort {notes.comfort:g}"
+    return (
+        f"{case.id}  {(history and history.date) or case.added}  {case.side:<5} {case.level:<12}"
+        f"{case.measures['length_mm']:4.0f} mm  {notes.style:<13} {version:<25}{comfort:<12} {notes.patient}"
+        + " (synthetic)" * notes.synthetic
+        + f" (not learned from: {case.set_aside})" * bool(case.set_aside)
+    )
 
 
 @app.command()
@@ -141,7 +162,7 @@ def analyse(
     library, head = sa.Library(file), inputs.letterhead(paper, clinic, logo)
     with progress_bar() as progress:
         result = sa.write_analysis(library, out, level=level, force=force, letterhead=head, progress=progress)
-    _show(result, as_json, *(_verdict(name, found) for name, found in result["levels"].items()))
+    _show(result, as_json, *(line for level in result["levels"].items() for line in _analysis_lines(*level)))
     print_line(f"Wrote the results to {out}. Start with report.pdf.", stderr=True)
 
 
@@ -187,6 +208,14 @@ def _notes(*values: Any) -> dict[str, Any]:
         "age_years",
     )
     return dict(zip(names, values, strict=True))
+
+
+def _analysis_lines(level: str, found: dict[str, Any]) -> Iterator[str]:
+    yield f"What this {'synthetic ' * found['synthetic']}clinic does differently from the {level} template:"
+    yield from (f"  {sentence}" for sentence in found["summary"])
+    if found["versions"]:
+        yield found["versions"]["words"]
+    yield _verdict(level, found)
 
 
 def _verdict(level: str, found: dict[str, Any]) -> str:

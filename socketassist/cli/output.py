@@ -77,6 +77,7 @@ def _check_lines(result: dict[str, Any]) -> Iterator[str]:
             f"{place}. {socket['file']}: score {socket['score']:.0f}, volume "
             f"{socket['socket']['volume_change_percent']:+z.1f} %"
         )
+        yield from _wrapped(f"  {socket['reasons'][0]}", 2)
         yield from (f"  {name:<24}{zone['depth_mm']:z6.1f} mm" for name, zone in socket["zones"].items())
         yield from (*_flag_lines(socket["flags"]), "")
 

@@ -28,7 +28,7 @@ def measure(
 
 def check(
     scan: o.ScanFile,
-    sockets: Annotated[list[Path], typer.Argument(metavar="SOCKET...", help="Moulds, surfaces or shells.")],
+    sockets: Annotated[list[Path], typer.Argument(metavar="SOCKET...", help="Moulds, shells or cases.")],
     level: o.Level, out: o.Out, side: o.Side = None, template: o.Style = None,
     realign: Annotated[bool, typer.Option("--realign", help="Even if it lies over the scan.")] = False,
     units: o.Units = None, landmarks: o.Landmarks = None, liner: o.Liner = 0.0, patient: o.Name = "",
@@ -36,7 +36,7 @@ def check(
     paper: o.Paper = None, clinic: o.Clinic = None, logo: o.Logo = None,
     force: o.Force = False, as_json: o.Json = False,
 ) -> None:  # fmt: skip
-    """Review existing sockets on a limb, and rank them."""
+    """Review existing sockets on a limb, and rank them. A saved case gives each of its versions."""
     check_review_folder(out, force=force)
     style, head = (
         sa.load_template(level, template) if template else None,
@@ -45,9 +45,12 @@ def check(
     limb = inputs.fit(scan, level, side, units, landmarks, inputs.patient(patient, height, age, sex), model)
     reviews = {}
     for path in sockets:
-        socket = sa.load_scan(path)
+        socket = sa.load_case(path) if path.suffix.lower() == SUFFIX else sa.load_scan(path)
         with about(path):
-            reviews[str(path)] = sa.check_socket(limb, socket, style, liner_mm=liner, realign=realign)
+            if isinstance(socket, sa.Case):
+                reviews |= {f"{path}, version {n}": r for n, r in sa.check_case(limb, socket, style).items()}
+            else:
+                reviews[str(path)] = sa.check_socket(limb, socket, style, liner_mm=liner, realign=realign)
     _finish(reviews, out, force, head, as_json)
 
 

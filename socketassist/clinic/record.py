@@ -1,20 +1,28 @@
-"""What a library keeps of a limb and its socket."""
+"""What a library keeps of a limb and its socket.
+
+A case is about 12 kB: its notes, its measures, and its skin and rectification on the shared grid. No scan,
+file name or path is kept. The rectification is the socket's body, without the flare and the shelf that every
+design gets from its template.
+"""
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 
+from socketassist.case.case import Case
 from socketassist.clinic import shared_grid
+from socketassist.clinic.history import History, version_to_learn
 from socketassist.clinic.notes import Notes
 from socketassist.core.limb import Limb
 from socketassist.design.depths import depth_field
 from socketassist.design.plan import Plan, plan_for
-from socketassist.formats.templates import template_files
+from socketassist.formats.templates import suspension_files, template_files
 from socketassist.geometry.arrays import Array, Value, smoothstep
 from socketassist.review.existing import is_flat_rim
+from socketassist.socket.checks import FLUSH_MM
 from socketassist.socket.descriptors import tilted
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review, top_of
@@ -42,6 +50,30 @@ class LibraryCase(Value):
     descriptors: Mapping[str, list[float]]  # the limb's, the socket's, then those of the tilted limbs
     landmarks: Mapping[str, list[float]]  # each one's ring and spoke on the shared grid
     trimline_found: bool
+    history: History | None = None  # only a design or a saved case has one
+    doubted: bool = False  # its limb's fit raised an alert, which nobody has acknowledged
+    includes_brim: bool = True  # format 1 kept any flare and shelf as part of the depth
+
+    @property
+    def set_aside(self) -> str:
+        """Why it isn't learned from or analysed; empty if it is."""
+        if self.history and self.history.as_is:
+            return "it was opened as it is, so its limb isn't known"
+        if self.history and self.history.hurt:
+            return "it hurt, and no version has put that right"
+        return "its limb's fit raised an alert" if self.doubted else ""
+
+    def updated(self, later: "LibraryCase") -> "LibraryCase | None":
+        """With a later state of this case, and the notes that it lacks. None if that brings nothing new."""
+        doubted = later.doubted and (self.doubted or self.limb_key != later.limb_key)
+        if not (later.history and later.history.supersedes(self.history)):
+            trusted = self.doubted and not later.doubted and self.limb_key == later.limb_key
+            return replace(self, doubted=False) if trusted else None
+        notes = self.notes
+        if self.history and self.history.version != later.history.version:
+            notes = replace(notes, comfort=None)  # that was another socket's
+        given = {name: value for name, value in vars(later.notes).items() if value != getattr(Notes(), name)}
+        return replace(later, id=self.id, added=self.added, notes=notes.but(**given), doubted=doubted)
 
     @property
     def person(self) -> str:
@@ -68,7 +100,12 @@ class Record(Value):
     entry: LibraryCase
     shapes: CaseShapes
     source: str | None = None  # a digest of the files that it came from
-    doubts: tuple[str, ...] = ()  # the alerts of its limb's fit
+    doubts: tuple[str, ...] = ()  # the open alerts of its limb's fit
+    version_ids: tuple[str, ...] = ()  # the ids that its versions would have, each stored alone
+
+    def trusted(self) -> "Record":
+        """To be learned from, whatever the alerts of its limb's fit."""
+        return replace(self, entry=replace(self.entry, doubted=False))
 
 
 def style_for(limb: Limb, notes: Notes) -> str:
@@ -87,10 +124,35 @@ def measures_of(limb: Limb) -> dict[str, float]:
     return {**limb.measures, "scale": limb.scale}
 
 
+def notes_for(limb: Limb, notes: Notes) -> Notes:
+    """A case's own patient stands in, so that removing them by name finds it."""
+    age = limb.patient.age_years if notes.age_years is None else None
+    return notes.but(
+        patient=notes.patient or limb.patient.name,
+        age_years=age,
+        synthetic=notes.synthetic or limb.scan.synthetic,
+    )
+
+
+def record_of_case(case: Case, notes: Notes, source: str | None = None) -> Record:
+    """Measure the version to learn from. Its id is the first version's, which later ones don't change."""
+    version = version_to_learn(case)
+    design, ids = version.design, tuple(_id(each.design.review) for each in case.versions)
+    own = {"style": notes.style or design.template.name, "comfort": notes.comfort}
+    notes = notes_for(design.limb, notes.but(comfort=version.comfort).but(**own))
+    record = record_of(design.review, notes, source)
+    alerts = version.open_alerts(design.limb.flags)
+    entry = replace(record.entry, id=ids[0], history=History.of(version), doubted=bool(alerts))
+    return Record(entry, record.shapes, source, tuple(flag.message for flag in alerts), ids)
+
+
 def record_of(review: Review, notes: Notes, source: str | None = None) -> Record:
     """Measure a reviewed socket for the library. `source` is its files' digest."""
     limb, found = review.limb, _has_own_trimline(review)
-    layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm)
+    held = review.layout.template.suspension  # its grips and its higher walls are no habit of the clinic's
+    suspension = held.name if held and held.name in suspension_files(limb.level.name) else None
+    layout = lay_out(limb, style_for(limb, notes), review.layout.liner_mm, suspension)
+    alerts = tuple(flag.message for flag in limb.flags if flag.severity == "alert")
     # Measured again by a published template, so that every case has the same zones in the same places.
     review = Review.of(layout, review.socket, review.trim, review.body)
     plan = plan_for(layout)
@@ -100,7 +162,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
     # Above its own edge a socket says nothing, so the template takes over there.
     above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]
     unseen = limb.chart.blur(smoothstep(above_mm, 0, shared_grid.FADE_MM), LIGHT_SMOOTHING_MM)
-    zones = {name: mm for name, mm in review.zones.items() if name not in review.trimmed}
+    zones = {name: _zone_depth(review, name) for name in review.zones if name not in review.trimmed}
     shapes = CaseShapes(
         skin=shared.skin,
         depth=shared.field(review.depth + unseen * (usual - review.depth)),
@@ -110,7 +172,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
         places=np.stack([_nearest_zone(shared, zones, carves) for carves in (True, False)]),
     )
     entry = LibraryCase(
-        id=f"case-{_digest(limb.chart.radii, review.socket.radii, review.trim)}",
+        id=_id(review),
         level=limb.level.name,
         side=limb.side,
         added=date.today().isoformat(),
@@ -123,8 +185,27 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
         descriptors=_descriptors(review),
         landmarks=shared.landmarks,
         trimline_found=found,
+        doubted=bool(alerts),
+        includes_brim=False,
     )
-    return Record(entry, shapes, source, tuple(f.message for f in limb.flags if f.severity == "alert"))
+    return Record(entry, shapes, source, alerts)
+
+
+def _id(review: Review) -> str:
+    return f"case-{_digest(review.limb.chart.radii, review.socket.radii, review.trim)}"
+
+
+def _zone_depth(review: Review, name: str) -> float:
+    """A narrow relief whose landmark is a little out is still a relief, and not the carve beside it."""
+    layout, depth = review.layout, review.zones[name]
+    if depth <= 0 or layout.template.zones[name].depth_mm >= 0:
+        return depth
+    reliefs = [other for other, zone in layout.template.zones.items() if zone.depth_mm < 0]
+    own = np.argmin([layout.distances[other] for other in reliefs], axis=0) == reliefs.index(name)
+    near = own & (layout.distances[name] < ZONE_REACH)
+    peaks = [peak.depth_mm for peak in review.peaks if near[peak.node]]
+    deepest = min([*peaks, float(review.depth.take(layout.cores[name]).min())])
+    return deepest if deepest < -FLUSH_MM else depth
 
 
 def _has_own_trimline(review: Review) -> bool:

@@ -161,6 +161,7 @@ class Making(_Sourced):
     """What this style is made with, unless the prosthetist says otherwise."""
 
     wall_mm: Annotated[float, Strict(), Field(ge=1.5, le=15)]
+    least_wall_mm: Annotated[float, Strict(), Field(ge=1.5, le=15)] | None = None  # flagged below
     fitting: str
     flexion_deg: Annotated[float, Strict(), Field(ge=-20, le=45)] = 0
     adduction_deg: Annotated[float, Strict(), Field(ge=-20, le=20)] = 0

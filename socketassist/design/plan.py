@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -26,14 +25,6 @@ class Plan(Value):
     gross: Array  # (rings, spokes): the depth that lies under the zones
     trim: Array  # (spokes,): the trimline that is wanted, whatever was scanned
     precedent: LibraryAdvice | None = None  # what a clinic's library advised
-
-
-class Adviser(Protocol):
-    """A source of experience, such as a clinic's library."""
-
-    def advise(self, layout: Layout, plan: Plan) -> Plan:
-        """The template's plan, changed by that experience."""
-        ...
 
 
 def plan_for(layout: Layout) -> Plan:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,7 @@ from socketassist.design.girth_targets import missed_targets
 from socketassist.design.handles import dragged, handles_of
 from socketassist.design.handwork import Handwork
 from socketassist.design.keys import Setting, unknown_key, with_lift, with_settings
-from socketassist.design.plan import Adviser, Plan, gross_sizing, plan_for
+from socketassist.design.plan import Plan, gross_sizing, plan_for
 from socketassist.design.skin_paths import on_chart, path_of
 from socketassist.design.surface import BRIM_EDITS, BrimShape, built_up, edited_body, without_effect
 from socketassist.formats.files import StrPath
@@ -256,6 +256,14 @@ class Design(Value):
         return self._but(drawn_trimline=path, trim_points={}, brim=())
 
 
+class Adviser(Protocol):
+    """A source of experience, such as a clinic's library."""
+
+    def propose(self, limb: Limb, template: Style, liner_mm: float, suspension: StrPath | None) -> Design:
+        """What `propose_socket` returns, changed by that experience."""
+        ...
+
+
 def propose_socket(
     limb: Limb,
     template: Style = None,
@@ -272,7 +280,7 @@ def propose_socket(
     a name or a file, instead of the template's own. With `as_is`, the scan is a mould or is already
     rectified: the socket is its very shape, and the template only gives the trimline and the places to edit.
     """
+    if library and not (as_is or (isinstance(template, Template) and template.as_is)):
+        return library.propose(limb, template, liner_mm, suspension)
     layout = lay_out(limb, template, liner_mm, suspension, as_is=as_is)
-    plan = plan_for(layout)
-    advised = library.advise(layout, plan) if library and not layout.template.as_is else plan
-    return Design.of(layout, advised, Edits())
+    return Design.of(layout, plan_for(layout), Edits())

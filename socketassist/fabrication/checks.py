@@ -57,7 +57,10 @@ def quick_flags(design: Design, fabrication: Fabrication | None = None) -> tuple
 
 def setting_flags(specification: Specification) -> Iterator[Flag]:
     """The quick flags, but for donning."""
-    yield from thin_wall(specification, "wall_mm", specification.usual("wall_mm"))
+    making, least_mm = specification.design.template.making, specification.usual("wall_mm")
+    if making.least_wall_mm:  # a clinic's usual wall doesn't move the limit
+        least_mm = round(least_mm * making.least_wall_mm / making.wall_mm, 1)
+    yield from thin_wall(specification, "wall_mm", least_mm)
     yield from _openings(specification)
     yield from pad_flags(specification)
     yield from check_fabrication(specification)

@@ -92,10 +92,10 @@ def reviewed(limb, socket):
 
 
 def library_of(path, reviews, notes=None):
-    """Stored in one transaction, which is quicker than learning again after each."""
+    """Stored in one transaction, which is quicker than learning again after each. Every limb is trusted."""
     with transaction(path, write=True, create=True) as stored:
         for review, own in zip(reviews, notes or [{}] * len(reviews), strict=True):
-            stored.insert(record_of(review, sa.Notes(**own)))
+            stored.insert(record_of(review, sa.Notes(**own)).trusted())
     library = sa.Library(path)
     library.add_pairs([])
     return library

@@ -127,7 +127,7 @@ def test_the_analysis_of_two_levels(library, habitual, tmp_path):
     arms = [sa.fit_limb(sa.synthetic_scan("transradial", n), "transradial") for n in range(6)]
     designs = [sa.propose_socket(arm).resize(percent=-10) for arm in arms]
     for design in designs[:5]:
-        library.add(design, style=NAME, prosthetist=NAME, synthetic=True)
+        library.add(design, style=NAME, prosthetist=NAME, synthetic=True, trust=True)
     learned = sa.propose_socket(arms[5], library=library)
     assert learned.plan.precedent.used and learned.plan.precedent.synthetic
     assert learned.review.sizing["volume"] < sa.propose_socket(arms[5]).review.sizing["volume"] - 4

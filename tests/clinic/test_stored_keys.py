@@ -8,6 +8,8 @@ from dataclasses import fields
 from pathlib import Path
 
 import socketassist as sa
+from socketassist.clinic.history import History
+from socketassist.clinic.learning.making import UsualMaking
 from socketassist.clinic.store import encoding
 from socketassist.formats import modelfile
 
@@ -30,9 +32,13 @@ def content(data):
 def test_what_the_release_stored_is_written_back_as_it_was():
     for data in released("entry", "cases"):
         again = encoding.pack_entry(encoding.unpack_entry(data))
-        assert json.loads(zlib.decompress(again)) == json.loads(zlib.decompress(data))
+        since = {"history": None, "doubted": False, "includes_brim": True}
+        assert json.loads(zlib.decompress(again)) == json.loads(zlib.decompress(data)) | since
     for data in released("lesson", "lessons"):
-        assert content(encoding.pack_learned_design(encoding.unpack_learned_design(data))) == content(data)
+        again = content(encoding.pack_learned_design(encoding.unpack_learned_design(data)))
+        (table,) = [t for t in (again, *again.values()) if isinstance(t, dict) and "lesson" in t]
+        assert (table["lesson"].pop("making"), table["lesson"].pop("includes_brim")) == (None, True)
+        assert again == content(data)
 
 
 def test_no_field_is_left_out_of_a_file():
@@ -47,3 +53,5 @@ def test_no_field_is_left_out_of_a_file():
         (modelfile.SHAPE, model.shape), (modelfile.MODEL, model),
     ]:  # fmt: skip
         assert set(keys.attributes.values()) == {field.name for field in fields(value)} - {"shape"}
+    for keys, kind in ((encoding.HISTORY, History), (encoding.MAKING, UsualMaking)):
+        assert set(keys.attributes.values()) == {field.name for field in fields(kind)}

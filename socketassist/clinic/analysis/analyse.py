@@ -1,4 +1,15 @@
-"""`analyse_library`: what a clinic does, level by level, by the methods of the two design papers."""
+"""`analyse_library`: what a clinic does, level by level, by the methods of the two design papers.
+
+It follows Dickinson et al. 2021, and the transradial paper for the regressions, but for these departures:
+
+- Curvature is the socket's less the limb's, taken as a difference of two blurs of the depth. Touching regions
+  of one k-means class are parted at their peaks, and outlined at half their height.
+- A cluster is named after the zone that the landmarks put under it, or else after the nearest landmark.
+  Nobody inspects it.
+- The table's depths are measured in the template's zones. The clusters' depths don't depend on those.
+- The models and the discovery take a fixed sample of `MAX_MODELLED` patients at most.
+- Every test is two-tailed, and comes with a false discovery rate, `q`.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -6,11 +17,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.clinic.analysis import cohort
+from socketassist.clinic.analysis import cohort, practice
 from socketassist.clinic.analysis.discovery import Discovery, discover
 from socketassist.clinic.analysis.modes import PcaSummary, build_models, usual_trim
 from socketassist.clinic.learning.cross_validation import DesignValidation
-from socketassist.clinic.learning.learned_design import people_of
+from socketassist.clinic.learning.learned_design import people_of, usual_lift
 from socketassist.clinic.library import Library, learned_design_of
 from socketassist.clinic.record import CaseShapes, LibraryCase
 from socketassist.core import registry
@@ -40,6 +51,8 @@ class Analysis(Value):
     level: Level
     cases: tuple[LibraryCase, ...]
     patients: int
+    departures: tuple[practice.Departure, ...]
+    versions: practice.VersionsTaken | None
     validation: DesignValidation | None
     table: tuple[cohort.Row, ...]
     differences: tuple[cohort.Difference, ...]
@@ -50,6 +63,11 @@ class Analysis(Value):
     skin: Array  # the mean limb, with the mean design and the usual trimline
     depth: Array
     trim: Array
+
+    @property
+    def summary(self) -> list[str]:
+        """What the clinic does differently from the published template, a sentence for each habit."""
+        return practice.in_words(self.departures, self.patients)
 
     @property
     def synthetic(self) -> bool:
@@ -64,7 +82,7 @@ def analyse_library(
     progress("Reading the library", 0.0)
     read = []
     with library.reading() as stored:
-        entries = stored.entries(level and registry.get_level(level).name).values()
+        entries = stored.usable(level and registry.get_level(level).name).values()
         for name in dict.fromkeys(entry.level for entry in entries):
             cases = [entry for entry in entries if entry.level == name]
             latest = list(dict(zip(people_of(cases).tolist(), cases, strict=True)).values())
@@ -103,10 +121,13 @@ def _analysed(
         for number, scores in enumerate(model.scores.T, 1):
             measures[f"{name}_mode_{number}"] = np.full(len(latest), np.nan)
             measures[f"{name}_mode_{number}"][list(sample)] = scores
+    lift_mm = usual_lift([latest[index] for index in sample], np.array([case.lift for case in shapes]))
     return Analysis(
         level=level,
         cases=tuple(cases),
         patients=len(latest),
+        departures=practice.departures(latest, lift_mm),
+        versions=practice.versions_taken(cases),
         validation=validation,
         table=tuple(cohort.table(level, latest)),
         differences=tuple(cohort.differences(latest)),

@@ -23,9 +23,13 @@ HEADER = "# The mean design of a clinic's library. The zones' places and sizes a
 
 
 def template_text(library: Library, level: str | None = None, style: str | None = None) -> str:
-    """Depths and sizing weighted by comfort, over the most used template, of all cases or of one style's."""
+    """Depths and sizing weighted by comfort, over the most used template, of all cases or of one style's.
+
+    It has the trimline too, where its points are given by angle. It keeps the zones' usual places, and
+    doesn't vary with the limb's shape.
+    """
     with library.reading() as stored:
-        cases = list(stored.entries(level and registry.get_level(level).name).values())
+        cases = list(stored.usable(level and registry.get_level(level).name).values())
         cases = [case for case in cases if style is None or case.notes.style == style.strip().lower()]
         _check(cases)
         lift = usual_lift(cases, np.array([stored.shapes(case).lift for case in cases]))
@@ -54,7 +58,11 @@ def template_text(library: Library, level: str | None = None, style: str | None 
 
 def _check(cases: Sequence[LibraryCase]) -> None:
     if len(levels := sorted({case.level for case in cases})) > 1:
-        raise InputError(f"it holds {' and '.join(levels)} cases. Choose one with --level.")
+        raise InputError(
+            f"it holds {' and '.join(levels)} cases. Choose one level.",
+            code="several_levels",
+            argument="level",
+        )
     if (patients := len(set(people_of(cases)))) < MIN_PATIENTS.value:
         raise InputError(
             f"a template needs {MIN_PATIENTS.value:g} patients, and {patients} are of that "

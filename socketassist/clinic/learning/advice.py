@@ -9,7 +9,7 @@ from socketassist.clinic import shared_grid
 from socketassist.clinic.learning import neighbours
 from socketassist.clinic.learning.cross_validation import MIN_PATIENTS
 from socketassist.clinic.learning.learned_design import LearnedDesign, Trend, features_of
-from socketassist.clinic.record import CaseShapes, LibraryCase, measures_of, planned_depth
+from socketassist.clinic.record import ZONE_REACH, CaseShapes, LibraryCase, measures_of, planned_depth
 from socketassist.core.evidence import Figure
 from socketassist.core.limb import Limb
 from socketassist.core.template import MAX_CARVE_MM, MAX_DEPTH_MM
@@ -17,10 +17,12 @@ from socketassist.design.depths import Target, targets
 from socketassist.design.library_advice import LibraryAdvice, PastCase
 from socketassist.design.plan import Plan
 from socketassist.geometry.arrays import Array, smoothstep
+from socketassist.socket.brim import build_up
 from socketassist.socket.checks import BONE_WARNING_MM
 from socketassist.socket.layout import FLAT_OVER_BONE, Layout
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, core_depths, find_peaks
 from socketassist.socket.surface_checks import BONY_CARVE_MM, THIN_TISSUE_MM
+from socketassist.socket.trimline import on_scan
 
 _OUTSIDE = "in the population's SDs, beyond the library's least or most"
 TRUSTED_SDS, UNTRUSTED_SDS = Figure(1.5, "assumed", _OUTSIDE), Figure(3.0, "assumed", _OUTSIDE)
@@ -34,11 +36,12 @@ def advised(
 ) -> Plan:
     """The plan, moved towards the learned design if that beat the template and suits this limb.
 
-    Either way, its `precedent` says which design it is, and why.
+    Either way, its `precedent` says which design it is, and why. Pressure is taken off the bones, whatever
+    the clinic does, and uncertain carves and thinly covered bones are treated as in a template.
     """
-    layout = shared.layout
+    layout, level = shared.layout, shared.layout.limb.level.name
     if learned is None:
-        reason = f"The library has no {layout.limb.level.name} case, so this is the template's design."
+        reason = f"The library has no {level} case to learn from, so this is the template's design."
         return replace(plan, precedent=LibraryAdvice(False, reason, 0, False, None, None, {}, ()))
     validation, trend = learned.validation, learned.trend
     share = trend.share * _trust(layout.limb, trend) if trend else 0.0
@@ -51,9 +54,13 @@ def advised(
     trim = plan.trim + shared_grid.around(trend.lift, len(plan.trim)) / layout.base.spacing[0]
     trim = np.maximum(trim, np.minimum(plan.trim, layout.base.spine.cap))  # a short limb keeps its cup
     expected = trend.warp.to_own(np.tensordot(features, trend.depth, 1), shared.landmarks)
-    clinic = validation.kept * usual + shared.back(expected)
+    # The cases' depths have the template's finish in them, and the design will add it again.
+    clinic = validation.kept * (usual + layout.finish) + shared.back(expected) - layout.finish
+    if learned.includes_brim:  # so will it add a flare and a shelf, which mustn't stand on the clinic's
+        clinic = clinic + np.clip(usual - clinic, 0, build_up(layout, on_scan(layout, trim)[0]))
     peaks = {name: float(features @ slopes) for name, slopes in trend.zones.items()}
-    depth = usual + share * shared.coverage * (_sharpened(layout, clinic, trim, peaks) - usual)
+    reach = shared.coverage * _clear_of_suspension(layout, learned)
+    depth = usual + share * reach * (_sharpened(layout, clinic, trim, peaks) - usual)
     depth = _off_bone(layout, np.clip(depth, -MAX_DEPTH_MM, MAX_CARVE_MM), trim)
     depths = core_depths(layout, layout.limb.chart.blur(depth, LIGHT_SMOOTHING_MM))
     gross = depth - sum(depths[name] * zone for name, zone in layout.shares.items())
@@ -70,6 +77,16 @@ def most_similar(skin: Array, cases: Iterable[tuple[LibraryCase, CaseShapes]]) -
         )
         for distance, entry, case in ranked[: neighbours.SHOWN]
     )  # fmt: skip
+
+
+def _clear_of_suspension(layout: Layout, learned: LearnedDesign) -> Array:
+    """0 in a suspension's grips, and in the zones that it sets unless it is the clinic's own; 1 elsewhere."""
+    clear, held = np.ones(layout.tissue.shape), layout.template.suspension
+    if held:
+        is_usual = learned.making and learned.making.suspension == held.name
+        for name in layout.distances.keys() & {*held.zones, *(() if is_usual else held.depths_mm)}:
+            clear = np.minimum(clear, smoothstep(layout.distances[name], PEAK_REACH, ZONE_REACH))
+    return clear
 
 
 def _trust(limb: Limb, trend: Trend) -> float:

@@ -1,4 +1,13 @@
-"""What is learned from a library's cases of one level: the design expected for any limb shape."""
+"""What is learned from a library's cases of one level: the design expected for any limb shape.
+
+1. Each rectification is slid over the grid until its limb's landmarks lie at the library's usual places.
+2. A ridge regression predicts it from the limb's measures, with the weights of `weights_of`.
+3. Landmark errors flatten the averaged peaks, so each zone's peak is regressed separately and restored.
+4. With n patients, the design moves n / (n + 2) of the way from the template.
+
+Whenever the cases change, `cross_validate` tests steps 1, 2 and 4 against the template that each case's style
+names, or else the one recommended for its limb. `advice` applies the result to a limb, and makes it safe.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,6 +27,7 @@ from socketassist.clinic.learning.cross_validation import (
     share_learned,
 )
 from socketassist.clinic.learning.landmark_warp import LandmarkWarp
+from socketassist.clinic.learning.making import UsualMaking
 from socketassist.clinic.record import CaseShapes, LibraryCase
 from socketassist.core import registry
 from socketassist.core.evidence import Figure
@@ -68,6 +78,8 @@ class LearnedDesign(Value):
     index: neighbours.NeighbourIndex
     validation: DesignValidation | None  # None while the patients are too few
     trend: Trend | None  # None unless it beat the template
+    making: UsualMaking | None = None  # None unless some cases say how they were made
+    includes_brim: bool = True  # as some of its cases do
 
 
 def learn(entries: Mapping[int, LibraryCase], read: Reader) -> LearnedDesign:
@@ -109,7 +121,16 @@ def learn(entries: Mapping[int, LibraryCase], read: Reader) -> LearnedDesign:
         index=neighbours.NeighbourIndex.of(list(entries), np.array(outlines)),
         validation=validation,
         trend=trend,
+        making=usual_making(cases),
+        includes_brim=any(case.includes_brim for case in cases),
     )
+
+
+def usual_making(cases: Sequence[LibraryCase]) -> UsualMaking | None:
+    """From each patient's latest case that says how it was made."""
+    people = people_of(cases).tolist()
+    latest = {person: case.history for person, case in zip(people, cases, strict=True) if case.history}
+    return UsualMaking.of(list(latest.values())) if latest else None
 
 
 def _fields(warp: LandmarkWarp, case: LibraryCase, shapes: CaseShapes) -> list[Array]:

@@ -1,11 +1,16 @@
-"""The library's SQLite file. Every use opens it, makes one transaction and closes it again."""
+"""The library's SQLite file. Every use opens it, makes one transaction and closes it again.
 
+A library of format 1 is read as it is, and becomes format 2 within the transaction that first writes to it.
+"""
+
+import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from socketassist.clinic.learning.learned_design import LearnedDesign
 from socketassist.clinic.record import CaseShapes, LibraryCase, Record
@@ -13,17 +18,18 @@ from socketassist.clinic.store import encoding
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.formats.files import about
 
-APPLICATION_ID, FORMAT = int.from_bytes(b"SoAs"), 1
+APPLICATION_ID, FORMAT = int.from_bytes(b"SoAs"), 2
 WAIT_S = 120  # for another process's transaction
-SCHEMA = (
+FORMAT_1 = (
     "CREATE TABLE cases (row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT UNIQUE,"
     " level TEXT NOT NULL, patient TEXT NOT NULL, entry BLOB NOT NULL, shapes BLOB NOT NULL)",
     "CREATE INDEX by_level ON cases (level)",
     "CREATE TABLE lessons (level TEXT, style TEXT, lesson BLOB NOT NULL, PRIMARY KEY (level, style))",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
 )
+TO_FORMAT_2 = ("CREATE TABLE erased (digest TEXT PRIMARY KEY) WITHOUT ROWID", "PRAGMA user_version = 2")
 DAMAGED = "it is damaged, or isn't a case library. Check the path, or use a backup."
+Insertion = Literal["added", "updated", "known"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,10 @@ class Store:
         )
         with _unpacking():
             return {row: encoding.unpack_entry(data) for row, data in rows}
+
+    def usable(self, level: str | None = None) -> dict[int, LibraryCase]:
+        """The same, without those that are set aside."""
+        return {row: entry for row, entry in self.entries(level).items() if not entry.set_aside}
 
     def entry(self, case: str | int) -> LibraryCase | None:
         """By its id, or by its row."""
@@ -58,17 +68,32 @@ class Store:
         """The id of each case that came from files, by their digest."""
         return dict(self.database.execute("SELECT source, id FROM cases WHERE source IS NOT NULL"))
 
-    def insert(self, record: Record) -> tuple[str, bool]:
-        """The case's id, and whether it is new."""
-        entry = record.entry
-        same = "SELECT id FROM cases WHERE id = ? OR source = ?"
-        if known := self.database.execute(same, [entry.id, record.source]).fetchone():
-            return known[0], False
+    def insert(self, record: Record) -> tuple[str, Insertion]:
+        """The case's id, and what became of it. It replaces what is stored of its earlier states."""
+        entry, ids = record.entry, record.version_ids or (record.entry.id,)
+        self.database.executemany("DELETE FROM erased WHERE digest = ?", _marks(record.source, *ids))
+        same = f"SELECT row FROM cases WHERE source = ? OR id IN ({', '.join('?' * len(ids))}) ORDER BY row"
+        rows = [row for (row,) in self.database.execute(same, [record.source, *ids])]
+        if known := self.entry(rows[0]) if rows else None:
+            if not (updated := known.updated(entry)):
+                return known.id, "known"
+            if updated.history == known.history:  # it is only trusted now
+                self.update(updated)
+                return known.id, "updated"
+            self.database.executemany("DELETE FROM cases WHERE row = ?", [(row,) for row in rows])
+            entry = updated
         packed = encoding.pack_entry(entry), encoding.pack_shapes(record.shapes)
         values = entry.id, record.source, entry.level, entry.notes.patient.casefold(), *packed
         self.database.execute("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         self._forget(entry.level)
-        return entry.id, True
+        return entry.id, "updated" if known else "added"
+
+    def was_erased(self, *keys: str | None) -> bool:
+        """Whether a case with one of these sources or ids was erased, and not added since."""
+        query = "SELECT 1 FROM erased WHERE digest = ?"
+        return _format_of(self.database) > 1 and any(
+            self.database.execute(query, mark).fetchone() for mark in _marks(*keys)
+        )
 
     def update(self, entry: LibraryCase) -> None:
         """Replace the notes and figures of the case with this one's id."""
@@ -79,11 +104,12 @@ class Store:
     def delete(self, name: str) -> list[str]:
         """The case with this id, or every case of this patient. Neither needs to be readable."""
         where, name = "FROM cases WHERE ? IN (id, patient)", name.casefold()
-        found = self.database.execute(f"SELECT id, level {where}", [name]).fetchall()
+        found = self.database.execute(f"SELECT id, level, source {where}", [name]).fetchall()
         self.database.execute(f"DELETE {where}", [name])
-        for _, level in found:
+        for case, level, source in found:
+            self.database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", _marks(case, source))
             self._forget(level)
-        return [case for case, _ in found]
+        return [case for case, *_ in found]
 
     def learned_design(self, level: str, style: str = "") -> LearnedDesign | None:
         """From all of a level's cases or one style's; None if they have changed since it was learned."""
@@ -106,6 +132,11 @@ class Store:
         self.database.execute("DELETE FROM lessons WHERE level = ?", [level])
 
 
+def _marks(*keys: str | None) -> list[tuple[str]]:
+    """What stays of an erased case: one-way digests of its id and of its files, with any settings."""
+    return [(hashlib.sha256(key.partition(":")[0].encode()).hexdigest(),) for key in keys if key]
+
+
 @contextmanager
 def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Store]:
     """With `create`, a file that isn't there yet reads as empty, and the first write makes it."""
@@ -118,6 +149,9 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
                 return
             _begun(database)
         _check_format(database)
+        if write and _format_of(database) == 1:
+            for statement in TO_FORMAT_2:
+                database.execute(statement)
         yield Store(database)
         database.execute("COMMIT")
 
@@ -165,22 +199,24 @@ def _is_blank(database: sqlite3.Connection) -> bool:
 
 
 def _begun(database: sqlite3.Connection) -> Store:
-    for statement in SCHEMA:
+    for statement in (*FORMAT_1, *TO_FORMAT_2):
         database.execute(statement)
     return Store(database)
 
 
+def _format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _check_format(database: sqlite3.Connection) -> None:
-    kind, version = (
-        database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
-    )
+    kind, version = database.execute("PRAGMA application_id").fetchone()[0], _format_of(database)
     if _is_blank(database):
         raise InputError("the file is empty. Add cases to it with `library add`, or use a backup.")
     if kind != APPLICATION_ID:
         raise InputError(DAMAGED)
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise InputError(
-            f"it is a library of format {version}, and this version reads {FORMAT}. Update socketassist."
+            f"it has library format {version}, and this version reads up to {FORMAT}. Update socketassist."
         )
 
 

@@ -1,6 +1,7 @@
 """Cases and learned designs as bytes. Damage fails a checksum, and nothing is a pickle.
 
 A case's keys and arrays are those of the database's `FORMAT`, and a learned design's of `LEARNED_FORMAT`.
+What format 1 lacks is read as its default: `history`, `doubted`, `includes_brim` and `making`.
 """
 
 import json
@@ -10,6 +11,7 @@ from functools import cache
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
+from socketassist.clinic.history import History
 from socketassist.clinic.learning.learned_design import LearnedDesign
 from socketassist.clinic.notes import Notes
 from socketassist.clinic.record import CaseShapes, LibraryCase
@@ -28,13 +30,16 @@ ARRAYS = {
     "places": ((2, RINGS, SPOKES), 1.0),
 }
 CASE = StoredKeys(
-    "id level side added notes limb_key template measures zones sizing descriptors landmarks trimline_found"
+    "id level side added notes limb_key template measures zones sizing descriptors landmarks trimline_found "
+    "history doubted includes_brim"
 )
+HISTORY = StoredKeys("version versions fittings accepted hurt comfort as_is suspension wall_mm fitting date")
 NOTES = StoredKeys(
     "patient style prosthetist cause k_level years_since_amputation comfort age_years synthetic"
 )
 LEARNED_KIND, LEARNED_FORMAT, LIMIT_MB = "lesson", 1, 200
-LEARNED = StoredKeys("cases patients synthetic ranges index trend", trial="validation")
+LEARNED = StoredKeys("cases patients synthetic ranges index trend making includes_brim", trial="validation")
+MAKING = StoredKeys("wall_mm suspension fittings")
 INDEX = StoredKeys("rows modes scores")
 VALIDATION = StoredKeys("patients learned_mm mean_mm template_mm won penalty kept")
 TREND = StoredKeys("spans warp share depth zones lift")
@@ -63,13 +68,15 @@ def unpack_shapes(data: bytes) -> CaseShapes:
 
 def pack_entry(entry: LibraryCase) -> bytes:
     """A case's figures, as compressed JSON."""
-    return zlib.compress(json.dumps(plain(CASE.write(entry) | {"notes": NOTES.write(entry.notes)})).encode())
+    nested = {"notes": NOTES.write(entry.notes), "history": entry.history and HISTORY.write(entry.history)}
+    return zlib.compress(json.dumps(plain(CASE.write(entry) | nested)).encode())
 
 
 def unpack_entry(data: bytes) -> LibraryCase:
     """The inverse of `pack_entry`."""
     stored = json.loads(zlib.decompress(data))
     stored["notes"] = Notes(**NOTES.read(stored["notes"]))
+    stored["history"] = stored.get("history") and History(**HISTORY.read(stored["history"]))
     return LibraryCase(**CASE.read(stored))
 
 
@@ -77,6 +84,7 @@ def pack_learned_design(learned: LearnedDesign) -> bytes:
     """An archive of JSON and arrays."""
     stored = LEARNED.write(learned) | {"index": INDEX.write(learned.index)}
     stored["trial"] = learned.validation and VALIDATION.write(learned.validation)
+    stored["making"] = learned.making and MAKING.write(learned.making)
     if trend := learned.trend:
         spans = {name: SPREAD.write(span) for name, span in trend.spans.items()}
         stored["trend"] = TREND.write(trend) | {"spans": spans, "warp": WARP.write(trend.warp)}
@@ -88,6 +96,7 @@ def unpack_learned_design(data: bytes) -> LearnedDesign:
     stored = read_archive(data, LEARNED_KIND, LEARNED_FORMAT, LIMIT_MB)[LEARNED_KIND]
     values = LEARNED.read(stored) | {"index": INDEX.read(stored["index"])}
     values["validation"] = stored["trial"] and VALIDATION.read(stored["trial"])
+    values["making"] = stored.get("making") and MAKING.read(stored["making"])
     if trend := stored["trend"]:
         spans = {name: SPREAD.read(span) for name, span in dict(trend["spans"]).items()}
         values["trend"] = TREND.read(trend) | {"spans": spans, "warp": WARP.read(trend["warp"])}

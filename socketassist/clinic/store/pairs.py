@@ -8,11 +8,10 @@ from pathlib import Path
 
 from socketassist.case.storage import SUFFIX, load_case
 from socketassist.clinic.notes import TEXTS, Notes
-from socketassist.clinic.record import Record, record_of, style_for
+from socketassist.clinic.record import Record, record_of, record_of_case, style_for
 from socketassist.core import registry
 from socketassist.core.errors import FitError, InputError
 from socketassist.core.level import spoken
-from socketassist.core.limb import Limb
 from socketassist.core.scan import parse_side
 from socketassist.fitting.fit import fit_limb
 from socketassist.formats import meshes
@@ -85,7 +84,7 @@ class Pair:
         if digest != source:
             yield (
                 "it is stored with another level, side, liner, unit or landmarks, and wasn't changed. "
-                "To correct it, remove it and add it again."
+                "To correct it, remove it, then restore it by adding it again."
             )
         if names := [n for n, given in vars(self.notes).items() if given and given != getattr(stored, n)]:
             yield (
@@ -100,10 +99,12 @@ def _content(path: StrPath) -> bytes:
 
 @dataclass(frozen=True)
 class Skipped:
-    """A pair that couldn't be imported, and why."""
+    """A pair that couldn't be imported, and why. `code` and `argument` are as an error's."""
 
     name: str
     reason: str
+    code: str = InputError.usual_code
+    argument: str = ""
 
 
 def read_pairs(path: StrPath) -> list[Pair | Skipped]:
@@ -139,22 +140,10 @@ def _pair(row: Row, folder: Path) -> Pair:
     )  # fmt: skip
 
 
-def notes_for(limb: Limb, notes: Notes) -> Notes:
-    """A case's own patient stands in, so that removing them by name finds it."""
-    age = limb.patient.age_years if notes.age_years is None else None
-    return notes.but(
-        patient=notes.patient or limb.patient.name,
-        age_years=age,
-        synthetic=notes.synthetic or limb.scan.synthetic,
-    )
-
-
 def measured(pair: Pair, source: str, trust: bool) -> Record:
     """Unless they are trusted, files that don't seem to belong together are refused."""
     if Path(pair.limb).suffix.lower() == SUFFIX and not pair.socket:
-        design = load_case(pair.limb).design
-        notes = notes_for(design.limb, pair.notes.but(style=pair.notes.style or design.template.name))
-        return record_of(design.review, notes, source)
+        return record_of_case(load_case(pair.limb), pair.notes, source)
     if not pair.socket or not pair.level:
         raise InputError(f"{pair.limb}: a scan needs its socket and its level. Give both, or a saved case.")
     scan, socket = meshes.load_scan(pair.limb, pair.units), meshes.load_scan(pair.socket)
@@ -166,6 +155,8 @@ def measured(pair: Pair, source: str, trust: bool) -> Record:
         for flag in review.flags:
             if flag.code in MISMATCHES and flag.severity == "alert" and not trust:
                 raise FitError(
-                    f"{flag.message} Check the files and the side. If they are right, add --trust."
+                    f"{flag.message} Check the files and the side. If they are right, they can be trusted.",
+                    code=flag.code,
+                    argument="trust",
                 )
     return record_of(review, pair.notes, source)

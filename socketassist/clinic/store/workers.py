@@ -35,7 +35,9 @@ def measure_all(
                 yield result
         except BrokenExecutor:
             raise OutputError(
-                "a worker was stopped, perhaps for lack of memory. Run it again with --jobs 1 to resume."
+                "a worker was stopped, perhaps for lack of memory. Run it again in one process to resume.",
+                code="worker_stopped",
+                argument="jobs",
             ) from None
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that stopping wastes
@@ -46,7 +48,7 @@ def _attempt(pair: Pair, source: str, trust: bool) -> Record | Skipped:
     try:
         return measured(pair, source, trust)
     except SocketAssistError as error:
-        return Skipped(pair.name, str(error))
+        return Skipped(pair.name, str(error), error.code, error.argument)
     except Exception as error:  # one odd mesh mustn't end an import of thousands
         return Skipped(pair.name, f"{pair.limb}: it couldn't be measured ({error!r:.200}). Export it again.")
 
@@ -81,7 +83,7 @@ def _cluster(address: str) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--scheduler needs Dask. Install it with: pip install 'socketassist[cluster]'"
+            "a cluster needs Dask. Install it with: pip install 'socketassist[cluster]'", code="dask_missing"
         ) from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)

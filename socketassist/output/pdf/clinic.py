@@ -53,6 +53,10 @@ def _note(text: str) -> Iterator[Flowable]:
 
 
 def _summary(analysis: Analysis) -> Iterator[Flowable]:
+    yield from _heading(analysis, "What this clinic does differently from the published template", 60)
+    for sentence in analysis.summary:
+        yield from (paragraph(sentence), Spacer(0, 2))
+    yield Spacer(0, 8)
     validation, synthetic = analysis.validation, sum(case.notes.synthetic for case in analysis.cases)
     verdict = f"Not tested: that needs {MIN_PATIENTS.value:g} patients. Proposals use the template."
     if validation:
@@ -70,6 +74,7 @@ def _summary(analysis: Analysis) -> Iterator[Flowable]:
         ),
         *[("Synthetic", f"{synthetic} of them are synthetic. Nothing here is a clinical result.")]
         * bool(synthetic),
+        *([("Versions", analysis.versions.words)] if analysis.versions else []),
         ("Learning", verdict),
         ("Date", date.today().isoformat()),
     ]

@@ -34,6 +34,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def case_result(case: LibraryCase) -> Json:
     head = {name: getattr(case, name) for name in ("id", "level", "side", "added")}
+    head |= {"history": case.history and asdict(case.history), "set_aside": case.set_aside}
     return plain(
         head | vars(case.notes) | {"limb": case.measures, "zones": case.zones, "sizing": case.sizing}
     )
@@ -68,6 +69,9 @@ def write_analysis(
 def _analysis(analysis: "Analysis") -> Json:
     found, level = analysis.discovery, analysis.level
     return {
+        "summary": analysis.summary,
+        "departures": list(map(asdict, analysis.departures)),
+        "versions": analysis.versions and asdict(analysis.versions),
         "synthetic": analysis.synthetic,
         "patients": analysis.patients,
         "learning": analysis.validation and asdict(analysis.validation),

@@ -1,0 +1,58 @@
+"""How each version of a socket did on its patient, and a case's versions as sockets to rank."""
+
+from socketassist.case.case import Case
+from socketassist.case.difference import is_one_scan
+from socketassist.core.errors import InputError
+from socketassist.core.evidence import Figure
+from socketassist.core.limb import Limb
+from socketassist.core.scan import Scan
+from socketassist.review.existing import check_socket
+from socketassist.review.ranking import Outcome, TriedReview
+from socketassist.socket.measurement import Review
+from socketassist.socket.styles import Style
+
+HURTING = ("pain", "redness")
+HURT_BELOW = Figure(5, "assumed", "a comfort score in the lower half of its scale")
+COMFORTABLE = Figure(7, "assumed", "a comfort score at which a socket is seldom changed")
+
+
+def hurt(version: Case) -> bool:
+    """Whether its latest fitting found pain or redness, or its latest comfort score is low."""
+    found = any(finding.kind in HURTING for visit in version.visits[-1:] for finding in visit.findings)
+    return found or (version.comfort is not None and version.comfort < HURT_BELOW.value)
+
+
+def outcome_of(version: Case) -> Outcome:
+    """What this version's fittings say of it."""
+    if hurt(version):
+        return Outcome.HURT
+    if version.accepted:
+        return Outcome.ACCEPTED
+    if not version.visits:
+        return Outcome.UNTRIED
+    uneasy = version.comfort is not None and version.comfort < COMFORTABLE.value
+    return Outcome.TROUBLE if uneasy or version.visits[-1].findings else Outcome.FITTED
+
+
+def check_case(limb: Limb, case: Case, template: Style = None) -> dict[int, Review]:
+    """A review of each version by its number, which `rank_sockets` ranks first by what its fittings found.
+
+    A version that was designed on another scan is put on this limb as any mould would be. Each is judged by
+    its own template, unless one is given.
+    """
+    own = case.design.limb
+    if (own.level.name, own.side) != (limb.level.name, limb.side):
+        raise InputError(
+            f"the case is of a {own.side} {own.level.name} limb, and the scan of a {limb.side} "
+            f"{limb.level.name} one. Check both files.",
+            code="other_limb",
+        )
+    reviews: dict[int, Review] = {}
+    for version in case.versions:
+        design, review = version.design, version.design.review
+        if template is not None or not is_one_scan(limb, design.limb):
+            mould = Scan(design.socket.vertices, design.socket.faces, "mm", mould=True)
+            review = check_socket(limb, mould, template or design.template, liner_mm=design.liner_mm)
+        found = version.visits[-1].described() if version.visits else ""
+        reviews[version.number] = TriedReview.of_review(review, outcome_of(version), version.comfort, found)
+    return reviews
