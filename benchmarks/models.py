@@ -1,4 +1,14 @@
-"""Population models' accuracy and speed: `python -m benchmarks.models [accuracy|outside|speed]`."""
+"""Population models' accuracy and speed: `python -m benchmarks.models [accuracy|outside|speed]`.
+
+Errors from skin alone are RMS surface distances, both ways, up to the height that both sets of bones reach.
+They can't be compared with the 6.66 mm of Sunderland et al., a median vertex-to-vertex error on 33 real
+people:
+
+- A surface distance ignores sliding along the bone, and is about half the vertex error here.
+- The draws come from a linear model of 11 people, so 29 of them all but determine the thirtieth.
+- The releases are smooth shapes from a later version of that model.
+- The cut legs are one body, whose skin was modelled apart from its bones.
+"""
 
 import sys
 import tempfile

@@ -1,4 +1,9 @@
-"""Rebuild this plugin's data files: `python -m socketassist_transradial.rebuild`."""
+"""Rebuild this plugin's data files: `python -m socketassist_transradial.rebuild`.
+
+The built-in model is a PCA of the generator's synthetic arms: children's and adults', acquired and
+congenital, straight to bent past a right angle. Their means and SDs are those that follow from the paper's
+Table 2.
+"""
 
 from socketassist.modelling.training.rebuild import Training, main
 from socketassist_transtibial.training_shapes import LEGS

@@ -1,4 +1,12 @@
-"""The paper's three-scan alignment: where the limb sits in its socket, from a scan of it being worn."""
+"""The paper's three-scan alignment: where the limb sits in its socket, from a scan of it being worn.
+
+1. The mould goes onto the donned scan, a wall's thickness inside it, with most weight near the trimline.
+2. The bare arm goes onto it by a marker on the upper arm.
+3. The forearm turns rigidly about its reference axis's elbow, by the difference between the two arms' axes.
+4. A centreline's bend is only near the true hinge, so the forearm then settles into the mould, mostly by its
+   elbow. It slides no further than a misplaced hinge would explain, and not at all without a turn. That step
+   is not in the paper; `axis_change_deg` is the result without it.
+"""
 
 from dataclasses import dataclass
 

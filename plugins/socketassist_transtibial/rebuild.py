@@ -1,4 +1,9 @@
-"""Rebuild this plugin's data files: `python -m socketassist_transtibial.rebuild`."""
+"""Rebuild this plugin's data files: `python -m socketassist_transtibial.rebuild`.
+
+The built-in model is a PCA of the generator's synthetic limbs, scaled to one tibia length. The generator's
+parameters are set to cover the 67 clinic scans of Dickinson et al. 2021, and the slimmer, supine limbs of
+OpenLimbTT.
+"""
 
 from socketassist.modelling.training.rebuild import Training, main
 from socketassist_transradial.training_shapes import ARMS

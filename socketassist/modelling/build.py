@@ -1,4 +1,9 @@
-"""`build_model`: from a folder of scans to a shape model."""
+"""`build_model`: from a folder of scans to a shape model.
+
+A limb is named and skipped if it can't be read or fitted, is of the other side, lacks a bone that the others
+have, has a bone outside its skin, ends well below the trim, or has a stated length that its joint
+contradicts. The model's limbs are called NAME-0, NAME-1 and so on, unless their ids are kept.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

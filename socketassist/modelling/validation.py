@@ -1,6 +1,21 @@
 """`validate_model`: how compact, stable, general and specific a model is, and which members are outliers.
 
 Distances are RMS between corresponding vertices, in millimetres at each member's own size.
+
+The tests follow Sunderland et al. 2024, and add specificity and training size. The keys of `validation.json`:
+
+- `caveats`: whether the limbs are synthetic, or held as fewer scores than limbs, which flatters the figures.
+- `variance`, `skin_variance`: each mode's share, in the full and the skin-only PCA.
+- `compactness`: the error in the model's own limbs, by the number of modes.
+- `leave_one_out_mean_mm`, `modes`: how far leaving a limb out moves the mean, and each mode's extremes.
+- `generality`, `generality_mm`: the error in recreating a limb that was left out.
+- `specificity`: the distance from a random limb to the nearest real one.
+- `training_size`: the error in recreating other limbs, by the number of limbs in the model.
+- `outliers`, `members`: limbs that are far out on the others' main modes, or that their modes can't make.
+- `bones`: three methods, with Wilcoxon signed-rank tests on the bones and the distal tissue. `pseudoinverse`
+  is least squares on the skin's rows of the full modes. `regression` regresses the full scores on the
+  whitened skin-only ones. `posterior` is the Gaussian posterior given the skin, with a noise chosen by
+  leave-one-out.
 """
 
 from collections.abc import Iterator

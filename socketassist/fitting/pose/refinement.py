@@ -1,4 +1,9 @@
-"""From a rough pose to a precise one, with the landmarks near the joint and how sure each is."""
+"""From a rough pose to a precise one, with the landmarks near the joint and how sure each is.
+
+Two networks look through one window. A shallow one, on its outline, carries over to real limbs best. A
+convolutional one is better on sharp detail, and predicts its own error. Their disagreement adds to each
+landmark's SD. The window stops just above the joint, so the length of limb above it changes nothing.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -2,6 +2,9 @@
 
 trimesh's reader passes over sparse accessors, morph weights, normalised positions, fans and required
 extensions in silence, and so gives a wrong size. The accessors are therefore read here.
+
+What is read is the default scene at rest, with its transforms, strips, fans, sparse and quantised data, morph
+weights, colours and textures.
 """
 
 import base64
