@@ -1,8 +1,9 @@
-"""The manual's examples, run as they are written, and its links, and the released manual's examples.
+"""The manual's examples, run as they are written, its links and flags, and the released manual's examples.
 
 `test_package` and `examples/test_plugin` do what the `pip` lines do. Retraining takes too long for a test.
 """
 
+import ast
 import re
 import shlex
 import shutil
@@ -87,3 +88,48 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
                 anchor
             )
+
+
+def calls(tree, name):
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Call) and ast.unparse(node.func) == name]
+
+
+def argument(call, position, name):
+    return next((given.value for given in call.keywords if given.arg == name), None) or call.args[position]
+
+
+def texts_of(node, module):
+    """Every text that an expression can be, following a variable to its assignments or to the callers."""
+    if isinstance(node, ast.Constant):
+        return {node.value}
+    if isinstance(node, ast.IfExp):
+        return texts_of(node.body, module) | texts_of(node.orelse, module)
+    function = next(f for f in ast.walk(module) if isinstance(f, ast.FunctionDef) and node in ast.walk(f))
+    parameters = [parameter.arg for parameter in function.args.args]
+    if node.id in parameters:
+        values = [argument(call, parameters.index(node.id), node.id) for call in calls(module, function.name)]
+    else:
+        values = [
+            value
+            for line in ast.walk(function)
+            if isinstance(line, ast.Assign)
+            for target, value in zip(
+                *(getattr(side, "elts", [side]) for side in (line.targets[0], line.value)), strict=False
+            )
+            if ast.unparse(target) == node.id
+        ]
+    assert values, f"the code at line {node.lineno} can't be followed"
+    return set().union(*(texts_of(value, module) for value in values))
+
+
+def test_the_flags_page_has_every_code_and_no_other():
+    raised = set()
+    for path in (*(ROOT / "socketassist").rglob("*.py"), *(ROOT / "plugins").rglob("*.py")):
+        source = path.read_text("utf-8")
+        if re.search(r"\b(Flag|over_limit)\(", source) and "def over_limit" not in source:
+            module = ast.parse(source)
+            for name, position in (("Flag", 0), ("over_limit", 2)):
+                for call in calls(module, name):
+                    raised |= texts_of(argument(call, position, "code"), module)
+    first_cells = " ".join(re.findall(r"^\| ([^|]*)\|", TEXTS["flags.md"], re.MULTILINE))
+    assert raised == set(re.findall(r"`(\w+)`", first_cells))
