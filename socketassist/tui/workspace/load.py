@@ -78,7 +78,8 @@ class LoadTab(ControlTab):
     def about(self) -> str:
         if isinstance(load := self.load, str):
             return ""
-        words = [flag.message for flag in load.flags if flag.subject == self.table.key]
+        elsewhere = set(self.table.keys) - {self.table.key}
+        words = [flag.message for flag in load.flags if flag.subject not in elsewhere]
         if zone := load.zones.get(self.table.key or ""):
             low, high = zone.mean_range_kpa
             mean = f"mean {zone.mean_kpa:.0f} kPa ({low:.0f} to {high:.0f})"
@@ -114,7 +115,7 @@ class LoadTab(ControlTab):
 def _summary(load: sa.Load) -> str:
     (least_mm, most_mm), (least, most) = load.sink_range_mm, load.end_share_range
     return (
-        f"{load.case.label}, {load.weight_kg:g} kg\n"
+        f"{load.case.label} ({load.weight_kg:g} kg body)\n"
         f"Sinks {load.sink_mm:z.1f} mm ({least_mm:z.1f} to {most_mm:z.1f})\n"
         f"The end bears {100 * load.end_share:z.0f} % ({100 * least:z.0f} to {100 * most:z.0f})"
     )
