@@ -8,7 +8,7 @@ import numpy as np
 
 from socketassist.case.case import Case
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, milder, ranked
+from socketassist.core.flags import Flag, ranked
 from socketassist.core.limb import Limb
 from socketassist.design.girth_targets import carried_targets
 from socketassist.design.plan import plan_for
@@ -70,7 +70,9 @@ def _change_flags(change: Comparison, earlier_liner_mm: float, liner_mm: float) 
             advice = "The design was carried over to the new shape."
             if flag.severity == "alert":  # a new socket is what is being made, so it is no alert here
                 advice += " Check that its edits still suit, and that the limb isn't swollen for now."
-            yield replace(flag, severity=milder(flag.severity), advice=advice)
+            yield replace(
+                flag, severity="warning" if flag.severity == "alert" else flag.severity, advice=advice
+            )
 
 
 def _growth_over_bone_mm(change: Comparison) -> float:

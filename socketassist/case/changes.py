@@ -12,6 +12,7 @@ from socketassist.design.proposal import Design
 
 PAST_USUAL_MM = Figure(2.0, "assumed", "a fitting may take a depth this far past its usual range")
 MAX_VOLUME_PERCENT = Figure(10.0, "assumed", "a limb that differs by more needs a new scan, not a revision")
+VOLUME = "volume"  # the control's key
 MIN_STEP = 0.1  # in a control's own unit: anything less is lost in making the socket
 
 
@@ -30,6 +31,7 @@ class Change:
     findings: tuple[Finding, ...]
     taken: bool = True  # whether it is proposed. Changes for findings that conflict are offered, but left
     site: Site | None = None  # where a patch goes
+    offset: float = 0.0  # `before` less the control's value: a volume is quoted as it is measured
 
     @property
     def step(self) -> float:
@@ -81,8 +83,14 @@ def stepped(
         high = 0
     wanted = before + step * (min(design.limb.size, 1) if unit == "mm" else 1)
     after = float(np.clip(round(wanted, 1), min(low, before), max(high, before)))
+    offset = control.measured - before if control and control.measured is not None and key == VOLUME else 0.0
+    before, after = before + offset, after + offset
+    if key == VOLUME and design.edits.girths:
+        reason += " The typed girths and widths change with it."
     new_patch = what if isinstance(what, Site) and not control else None
-    return Change(key, key, label, before, after, unit, reason, source, findings, site=new_patch)
+    return Change(
+        key, key, label, before, after, unit, reason, source, findings, site=new_patch, offset=offset
+    )
 
 
 def changed(design: Design, changes: Iterable[Change]) -> Design:
@@ -94,5 +102,8 @@ def changed(design: Design, changes: Iterable[Change]) -> Design:
                 change.site.patch, change.after, at=design.limb.frame.to_world(change.site.point)
             )
         else:
-            controls[change.key] = change.after
+            controls[change.key] = round(change.after - change.offset, 2)
+        if change.key == VOLUME:  # typed sizes are met last, and would undo it
+            factor = (1 + change.step / 100) ** 0.5
+            controls |= {key: round(mm * factor, 1) for key, mm in design.edits.girths.items()}
     return design.set(controls) if controls else design

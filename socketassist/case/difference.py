@@ -40,6 +40,7 @@ class SocketComparison(Value):
     edits: tuple[str, ...]  # what was done differently, in words; none are known of a reviewed socket
     load: LoadComparison | None = None  # where the patient's weight is known
     flags: tuple[Flag, ...] = ()
+    names: tuple[str, str] = ("Earlier", "Later")  # or their versions' numbers
 
 
 def compare_sockets(
@@ -69,6 +70,8 @@ def compare_sockets(
         tuple(_edits(before, after)),
         flags=flags,
     )
+    if isinstance(before, Case) and isinstance(after, Case) and before.number != after.number:
+        comparison = replace(comparison, names=(f"Version {before.number}", f"Version {after.number}"))
     weight_kg = weight_kg or second.limb.patient.weight_kg or first.limb.patient.weight_kg
     return _with_load(comparison, weight_kg) if weight_kg and with_load else comparison
 
@@ -132,7 +135,8 @@ def _decisions(case: Case) -> dict[str, str]:
     }
     for control in design.controls:
         if control.edited or control.group != "girths":  # a girth that wasn't typed follows the other edits
-            chosen[control.label] = f"{control.value:z.1f} {control.unit}"
+            label = "Volume, from the proposal" if control.key == "volume" else control.label
+            chosen[label] = f"{control.value:z.1f} {control.unit}"
     for key, setting in all_settings().items():
         value = getattr(case.fabrication, key)
         chosen[setting.label] = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from socketassist.case.case import Case
-from socketassist.case.changes import MIN_STEP, Change, changed, described, stepped
+from socketassist.case.changes import MIN_STEP, VOLUME, Change, changed, described, stepped
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
 from socketassist.case.sites import Site, site_of
@@ -74,6 +74,7 @@ def revise(case: Case | Design, visit: FittingVisit | None = None) -> Revision:
     opposed = _opposed(wanted, sites)
     changes, spent = [], []
     for change in _merged(wanted, {finding for pair in opposed for finding in pair}):
+        change = _between_tried(change, case, rules) if change.key == VOLUME else change
         (changes if abs(change.step) >= MIN_STEP else spent).append(change)
     advice += [
         f"{change.label} is as far as a revision takes it. Palpate, or scan again." for change in spent
@@ -109,6 +110,21 @@ def _overall_fit(whole: Collection[str]) -> set[str]:
     if "tight" in whole:
         return set() if "loose" in whole else {"tight"}
     return {"loose"} if "loose" in whole or "pistoning" in whole else set()
+
+
+def _between_tried(change: Change, case: Case, rules: Rules) -> Change:
+    """A volume that goes at most halfway back to a version, on this scan, that had the opposite fault."""
+    opposite = "loose" if change.step > 0 else "tight"
+    for version in case.others:
+        if version.design.limb.chart is not case.design.limb.chart or not version.visits:
+            continue
+        findings = _with_signs(version.visits[-1], version.design, rules)[0]
+        halfway = (version.design.review.sizing[VOLUME] - change.before) / 2
+        fit = _overall_fit({finding.kind for finding in findings if not finding.is_local})
+        if opposite in fit and halfway * change.step > 0 and abs(halfway) < abs(change.step):
+            reason = f"{change.reason} Version {version.number} was {opposite}, so this lies between the two."
+            change = replace(change, after=change.before + halfway, reason=reason)
+    return change
 
 
 def _rule(finding: Finding, sites: dict[Finding, Site | None], fit: set[str], rules: Rules) -> Rule | None:

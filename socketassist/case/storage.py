@@ -8,6 +8,7 @@ import numpy as np
 
 from socketassist.case import schema
 from socketassist.case.case import Case
+from socketassist.case.visits import FittingVisit
 from socketassist.core import registry
 from socketassist.core.errors import InputError
 from socketassist.core.level import Level
@@ -139,3 +140,13 @@ def _design(stored: schema.StoredVersion, layout: Layout) -> Design:
         raise ValueError("it lacks a measure")
     socket = Chart(chart.spine, stored.socket, chart.edge)
     return Design.of(layout.moved(stored.edits.moves), plan, stored.edits, socket)
+
+
+def lost_fittings(case: Case, path: Path) -> int:
+    """How many fittings in a case file `case` lacks, and would erase by replacing it. 0 if it can't be read."""
+    try:
+        stored = read_archive(read_bytes(path, LIMIT_MB), "case", FORMAT, LIMIT_MB, {1: _from_format_1})
+        theirs = [FittingVisit.model_validate(v) for version in stored["versions"] for v in version["visits"]]
+    except (InputError, KeyError, TypeError):
+        return 0
+    return len(set(theirs) - {visit for version in case.versions for visit in version.visits})

@@ -12,6 +12,31 @@ from socketassist.cli.output import print_line
 
 # New objects between garbage collections. At Python's 700, imports spend 0.15 s looking for none to free.
 GC_THRESHOLD = 100_000
+# The option for each of the library's arguments that an error may point to.
+OPTIONS = {
+    name: "--" + name.partition("_")[0]
+    for name in [
+        "force",
+        "from",
+        "jobs",
+        "landmarks",
+        "level",
+        "library",
+        "name",
+        "port",
+        "restore",
+        "scheduler",
+        "side",
+        "suspension",
+        "tape",
+        "trust",
+        "units",
+        "finding",
+        "height_cm",
+        "age_years",
+        "weight_kg",
+    ]
+}
 
 
 def main() -> None:
@@ -34,7 +59,12 @@ def main() -> None:
 
         application()(prog_name="socketassist")
     except SocketAssistError as error:
-        option = f" Use --{error.argument.replace('_', '-')}." if error.argument else ""
+        argument = str(error.fields.get("detail", error.argument))  # of the patient's details, the wrong one
+        option = (
+            f" {'Check' if 'detail' in error.fields else 'Use'} {OPTIONS[argument]}."
+            if argument in OPTIONS
+            else ""
+        )
         print_line(f"Error: {error}{option}", stderr=True)
         sys.exit(2)
 

@@ -41,6 +41,7 @@ def application() -> typer.Typer:
         with_setting_options(revising.revise),
         revising.versions,
         revising.sheet,
+        revising.keys,
         designing.demo,
         studio.studio,
     ):

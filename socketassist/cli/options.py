@@ -14,7 +14,7 @@ Units = Annotated[
     str | None, typer.Option(metavar="mm|cm|m|in", help="Worked out from the limb if left out.")
 ]
 Landmarks = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Marked points: JSON, CSV, .pp or .mrk.json.")
+    Path | None, typer.Option(metavar="FILE", help="Marked points: JSON, CSV, .pp, .fcsv or .mrk.json.")
 ]
 Height = Annotated[
     float | None, typer.Option(metavar="CM", help="With --age and --sex, sizes an adult's bones.")
@@ -38,7 +38,7 @@ Edits = Annotated[
     typer.Option(
         "--set",
         metavar="KEY=NUMBER",
-        help="A zone's depth (negative for a relief), volume=-3, or any other edit.",
+        help="A zone's depth (negative for a relief), volume=-3, girth_50=260 and more: see `keys`.",
     ),
 ]
 CaseFile = Annotated[Path, typer.Argument(metavar="CASE", help="A saved case.")]
@@ -63,7 +63,7 @@ Accept = Annotated[
 Making = Annotated[
     list[str] | None,
     typer.Option(
-        "--make", metavar="KEY=VALUE", help="Another fabrication setting, as vents=yes or contracture_deg=10."
+        "--make", metavar="KEY=VALUE", help="Another fabrication setting, as vents=yes: see `keys`."
     ),
 ]
 Paper = Annotated[str | None, typer.Option(metavar="a4|letter")]

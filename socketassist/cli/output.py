@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import shutil
 import sys
 import textwrap
@@ -131,14 +132,23 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
 
 
 def _girth_part_and_load_lines(result: dict[str, Any]) -> Iterator[str]:
-    yield from ("", f"  {'below_mm':>8}{'limb girth':>12}{'tape':>8}{'socket':>8}")
+    liner = f"   The limb's is without its liner, which adds {math.tau * result['liner_mm']:.0f} mm."
+    yield from (
+        "",
+        f"  {'below_mm':>8}{'limb girth':>12}{'tape':>8}{'socket':>8}" + liner * bool(result["liner_mm"]),
+    )
     for row in result["girths"]:
         tape = f"{row['tape_mm']:.0f}" if row["tape_mm"] else ""
         yield f"  {row['below_mm']:z8.0f}{row['limb_mm']:12.0f}{tape:>8}{row['socket_mm']:8.0f}"
     if shell := result["shell"]:
         yield from ("", *(f"  {part['file']:<24}{part['mass_g']:6.0f} g" for part in shell["parts"]))
     if load := result.get("load"):
-        yield from ("", f"Load, {load['case']}: the limb sinks {load['sink_mm']:z.1f} mm. {load['caveat']}")
+        moves = "sinks" if load["sink_mm"] >= 0 else "draws out"
+        yield from (
+            "",
+            f"Load, {load['case']}: the limb {moves} {abs(load['sink_mm']):.1f} mm.",
+            load["caveat"],
+        )
         for name, zone in load["zones"].items():
             low, high = zone["peak_range_kpa"]
             yield f"  {name:<24}{zone['peak_kpa']:6.0f} kPa at its peak ({low:.0f} to {high:.0f})"

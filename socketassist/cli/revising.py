@@ -96,3 +96,19 @@ def sheet(
         inputs.case(case, version), path, letterhead=inputs.letterhead(paper, clinic, logo)
     )
     print_line(f"Wrote {path}.", stderr=True)
+
+
+def keys(case: o.CaseFile, version: o.Version = None) -> None:
+    """List what --set and --make can change on a case, with the present values."""
+    saved = inputs.case(case, version)
+    print_line("--set")
+    for control in saved.design.controls:
+        if control.group != "places":
+            print_line(f"  {control.key:<30}{control.value:z7.1f} {control.unit:<4}{control.label}")
+    print_line("  ZONE.up_mm, .around_mm, .width and .height move and size a zone.")
+    print_line("  patch.NAME=DEPTH, with patch.NAME.angle_deg and .up_mm, adds a carve or a relief.")
+    print_line("--make (some choices bring further keys)")
+    for setting in sa.settings_for(saved.design, saved.fabrication):
+        value = setting.format(setting.usual if setting.value is None else setting.value)
+        choices = f" One of: {', '.join(setting.choices)}." * bool(setting.choices)
+        print_wrapped(f"  {setting.key}={value}: {setting.about or setting.label + '.'}{choices}", indent=6)

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from socketassist.core.errors import InputError, unknown_name
+from socketassist.core.level import plain_name
 from socketassist.core.scan import Scan
 from socketassist.fabrication.hardware import Checked, Hardware, built_in, load_hardware
 from socketassist.geometry.mesh import Mesh
@@ -88,7 +89,7 @@ class Setting:
             case "switch" if isinstance(value, bool):
                 return value
             case "choice" if isinstance(value, str):
-                if (name := value.strip().lower()) not in self.choices:
+                if (name := plain_name(value)) not in self.choices:
                     message = unknown_name(self.key, value, self.choices)
                     raise InputError(message, code="bad_setting", key=self.key)
                 return name

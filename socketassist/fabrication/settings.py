@@ -39,7 +39,7 @@ def _of_template(key: str) -> Any:
 CORE_SETTINGS = (
     Setting("wall_mm", "Wall", "number", _of_template("wall_mm"), "mm", (1.5, 15), option="wall",
             about="The thickness where the socket bears load."),
-    Setting("flare_mm", "Brim flare", "number", _usual_flare_mm, "mm", (0, 6),
+    Setting("flare_mm", "Flare beyond the mould's", "number", _usual_flare_mm, "mm", (0, 6),
             about="How far the shell's brim turns out beyond the mould."),
     Setting("vents", "Vents", "switch", False, about="Air holes, clear of the zones and the brim."),
     Setting("vent_diameter_mm", "Vent diameter", "number", 5.0, "mm", (2, 12),

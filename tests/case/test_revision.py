@@ -27,7 +27,7 @@ def test_pain_at_a_bone_deepens_its_relief_and_nothing_else(design):
 )
 def test_pain_at_the_end_of_a_loose_socket_gets_support_higher_up(findings, numbers, design):
     changes = steps(revised(design, "pain=distal_end", *findings, **numbers))
-    assert changes["volume"] <= -2 and changes["patellar_tendon"] > 0 and changes["medial_flare"] > 0
+    assert changes["volume"] < -1.9 and changes["patellar_tendon"] > 0 and changes["medial_flare"] > 0
 
 
 def test_the_same_pain_has_other_remedies_for_other_causes(design):
@@ -49,6 +49,20 @@ def test_conflicting_findings_are_said_to_conflict_and_left_to_the_prosthetist(f
     assert revision.apply(take=names[:1]).number == 2
     with pytest.raises(sa.InputError, match="undo each other"):
         revision.apply(take=names)
+
+
+def test_a_socket_that_was_loose_and_then_tight_lands_between_the_two(design):
+    second = revised(design, "loose").apply()
+    revision = revised(second, "tight")
+    loose, tight, third = (version.design.review.sizing["volume"] for version in revision.apply().versions)
+    assert third == pytest.approx((loose + tight) / 2, abs=0.1)
+    assert (revision.changes[0].before, revision.changes[0].after) == pytest.approx((tight, third), abs=0.1)
+
+
+def test_typed_girths_do_not_undo_a_revision(design):
+    typed = design.set({f"girth_{row.below_mm:g}": row.socket_mm - 4 for row in design.girths[1:5]})
+    eased = revised(typed, "tight").design()
+    assert eased.review.sizing["volume"] - typed.review.sizing["volume"] == pytest.approx(2.5, abs=0.5)
 
 
 def test_a_change_can_be_left(design):

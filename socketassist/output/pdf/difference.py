@@ -26,7 +26,11 @@ def difference_bytes(change: SocketComparison, letterhead: Letterhead) -> bytes:
 def _story(change: SocketComparison, letterhead: Letterhead) -> Iterator[Flowable]:
     review, limb = change.after, change.after.limb
     whole = f"{change.volume_change_percent:+z.1f} % in volume, {change.length_change_mm:+z.1f} mm in length"
-    yield from (masthead(TITLE, letterhead), front.facts(limb, ("The later one", whole)), Spacer(0, 4))
+    yield from (
+        masthead(TITLE, letterhead),
+        front.facts(limb, ("Compared", " to ".join(change.names)), ("Change", whole)),
+        Spacer(0, 4),
+    )
     if change.flags:
         yield tables.flags(change.flags, WIDTH)
     cup = surfaces.painted_cup(review.socket.points, change.tighter_mm, review.trim, 70)
@@ -48,5 +52,5 @@ def _story(change: SocketComparison, letterhead: Letterhead) -> Iterator[Flowabl
     }
     rows = [(name, f"{a:z.1f}", f"{b:z.1f}", f"{b - a:+z.1f}") for name, (a, b) in pairs.items()]
     yield from heading("Depths and girths, in mm", 120)
-    yield tables.table(("", "Earlier", "Later", "Change"), rows, (0.46, 0.18, 0.18, 0.18), WIDTH)
+    yield tables.table(("", *change.names, "Change"), rows, (0.46, 0.18, 0.18, 0.18), WIDTH)
     yield from front.long_texts(limb, {})

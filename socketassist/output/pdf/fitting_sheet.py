@@ -39,7 +39,10 @@ def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
     yield paragraph(
         ", ".join(f"{kind[0].upper()} for {kind}" for kind in (*NEEDS_PLACE, "loose", "tight")), CELL
     )
-    views = {name: outlines.limb_outline(review, angle, PIXELS) for name, angle in surfaces.VIEWS.items()}
+    views = {
+        f"{name}, {angle}°": outlines.limb_outline(review, angle, PIXELS)
+        for name, angle in surfaces.VIEWS.items()
+    }
     yield figures.views(views, surfaces.labels(limb), WIDTH)
     yield paragraph(
         f"The dark line is the trimline. The pale ones are {outlines.RING_STEP_MM} mm apart, down from the "

@@ -1,5 +1,6 @@
 """The sections that the reports of a design and of an existing socket share."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 from reportlab.platypus import Flowable, Spacer
@@ -67,6 +68,9 @@ def girths(review: Review) -> Iterator[Flowable]:
     """The table of girths and widths."""
     yield from heading(f"Girths and widths in mm, below the {spoken(review.limb.level.datum)}", 150)
     yield tables.girths(review, WIDTH)
+    if liner := review.layout.liner_mm:
+        added = f"{2 * math.pi * liner:.0f} mm to a girth and {2 * liner:g} mm to a width"
+        yield paragraph(f"The limb's are without its liner, which adds about {added}.", SMALL)
 
 
 def descriptors(review: Review) -> Iterator[Flowable]:

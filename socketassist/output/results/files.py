@@ -7,7 +7,8 @@ from pathlib import Path
 from socketassist.case.case import Case
 from socketassist.case.difference import SocketComparison
 from socketassist.case.manufacture import Manufacture, manufacture
-from socketassist.case.storage import SUFFIX, case_bytes
+from socketassist.case.storage import SUFFIX, case_bytes, lost_fittings
+from socketassist.core.errors import OutputError
 from socketassist.core.progress import Progress, silent
 from socketassist.design.proposal import Design
 from socketassist.fabrication.carving import upright_mould
@@ -83,6 +84,7 @@ def write_design(
     this case was `opened_from` may be replaced even so, as this case holds its work.
     """
     check_design_folder(folder, force=force, opened_from=Path(folder, CASE_FILE))  # its content decides later
+    _check_history(Case.of(subject), Path(folder, CASE_FILE), opened_from)
     progress("Building the shell", 0.0)
     built = manufacture(Case.of(subject), accept)
     files, left_out = dict(_files_to_look_at(built.case)), dict(built.failures)
@@ -99,6 +101,17 @@ def write_design(
     every_file = dict.fromkeys([*DESIGN_FILES, *left_out]) | contents
     write_results(folder, every_file, job="design", force=force, updates=[opened_from])
     return data
+
+
+def _check_history(case: Case, earlier: Path, opened_from: StrPath | None) -> None:
+    """A design can be made again, but what a patient said can't, so not even `force` erases it."""
+    is_own = opened_from and earlier.exists() and Path(opened_from).exists() and earlier.samefile(opened_from)
+    if not is_own and (lost := lost_fittings(case, earlier)):
+        raise OutputError(
+            f"{earlier}: it records {lost} fitting{'s' * (lost > 1)} that this case lacks, and won't be "
+            "replaced. Go on from that case, move it away, or choose another folder.",
+            code="would_lose_fittings",
+        )
 
 
 def check_design_folder(
