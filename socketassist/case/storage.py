@@ -143,7 +143,7 @@ def _design(stored: schema.StoredVersion, layout: Layout) -> Design:
 
 
 def lost_fittings(case: Case, path: Path) -> int:
-    """How many fittings in a case file `case` lacks, and would erase by replacing it. 0 if it can't be read."""
+    """How many of a case file's fittings `case` lacks, and would erase. 0 if the file can't be read."""
     try:
         stored = read_archive(read_bytes(path, LIMIT_MB), "case", FORMAT, LIMIT_MB, {1: _from_format_1})
         theirs = [FittingVisit.model_validate(v) for version in stored["versions"] for v in version["visits"]]
