@@ -56,7 +56,7 @@ def table(folder, prosthetist, count=TAUGHT):
 def imported(folder, prosthetist):
     pairs, planted = table(folder, prosthetist)
     library = sa.Library(pairs.with_suffix(".library"), create=True)
-    assert len(library.add_pairs(pairs).added) == TAUGHT
+    assert len(library.add_pairs(pairs, trust=True).added) == TAUGHT
     return library, planted
 
 

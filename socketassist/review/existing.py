@@ -20,13 +20,21 @@ from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
-from socketassist.review.overlay import ChartedSurface, chart_surface, hc_smoothed, socket_target
+from socketassist.review.overlay import (
+    FLARE_MM,
+    ChartedSurface,
+    across_openings,
+    chart_surface,
+    hc_smoothed,
+    socket_target,
+)
 from socketassist.review.posture import NOTABLE_DEG, bent, posture_flags
 from socketassist.socket import trimline
 from socketassist.socket.brim import along_shelf
 from socketassist.socket.checks import flagged
+from socketassist.socket.descriptors import described
 from socketassist.socket.layout import MAX_LINER_MM, Layout
-from socketassist.socket.measurement import Origin, Review
+from socketassist.socket.measurement import Origin, Review, top_of
 from socketassist.socket.styles import Style, lay_out
 
 _TUNED = "set on public and synthetic limbs with each other's sockets"
@@ -43,7 +51,6 @@ MIN_COVERED = 0.6  # of the lower wall
 OVERLAY_MEDIAN_MM, OVERLAY_COVERED, OVERLAY_MOVE_MM = 7.0, 0.85, 12.0
 POLISH_MM = (0.3, 0.2, 0.2, 0.15, 0.15)  # outlier scales, for a socket that was made from this very scan
 FINE_POINTS = 3500  # a few millimetres apart, which is finer than any rectification
-BRIM_MM = 10.0  # this close to its edge a wall flares, and says nothing of the pose
 FLAT_TOP_MM = 2.0  # RMS from a plane; a brim rises and falls by far more
 _MIRROR = np.diag([-1.0, 1, 1])
 
@@ -104,6 +111,10 @@ def check_socket(
     matrix = tuple(map(tuple, frame.then(limb.frame.inverse).matrix.tolist()))
     inside = hc_smoothed(charted.chart)
     review = Review.of(_with_followed_detail(given, inside, trim), inside, trim)
+    if found and review.descriptors:
+        spanned, base = across_openings(given.base, review.body, trim), review.layout.base
+        descriptors = described(limb.level, base.points, spanned.points, top_of(given, trim))
+        review = replace(review, descriptors=dict(descriptors))
     origin = Origin(units, realign or not overlays, here.mismatch_mm, found, matrix)
     review = flagged(replace(review, origin=origin))
     doubts = [*_mismatch_flags(review, socket, here, best, mirrored), *_liner_flags(review, room_mm)]
@@ -160,7 +171,7 @@ def _liner_flags(review: Review, room_mm: float) -> Iterator[Flag]:
 def _with_followed_detail(layout: Layout, socket: Chart, trim: Array) -> Layout:
     """Depths count from smoothed skin. If a socket copies the skin's detail, they count from that."""
     detail = hc_smoothed(layout.limb.chart).radii - layout.skin.radii
-    below = np.arange(len(detail))[:, None] < trim - BRIM_MM / layout.skin.spacing[0]
+    below = np.arange(len(detail))[:, None] < trim - FLARE_MM / layout.skin.spacing[0]
     skin, wall = (
         ((field - layout.skin.blur(field, DETAIL_MM)) * layout.ray_cosine)[below]
         for field in (detail, socket.radii - layout.base.radii)
@@ -180,7 +191,7 @@ def _moved_mm(points: Array, before: Frame, after: Frame) -> float:
 
 
 def _refined(charted: ChartedSurface, surface: Surface, layout: Layout) -> Aligned:
-    points = charted.points(FINE_POINTS, BRIM_MM / layout.base.spacing[0])
+    points = charted.points(FINE_POINTS, FLARE_MM / layout.base.spacing[0])
     still = Frame(np.zeros(3), np.eye(3))
     if not len(points):
         return Aligned(still, np.inf, 1.0)
@@ -211,7 +222,7 @@ def _trimline(layout: Layout, charted: ChartedSurface, socket: Scan) -> tuple[Ar
     flat = is_flat_rim(charted.chart.points, edge)
     usual = trimline.usual(layout)
     short_of_scan_mm = np.median(layout.base.edge - edge) * layout.base.spacing[0]
-    runs_on = short_of_scan_mm < BRIM_MM and (edge > usual).mean() > 0.8
+    runs_on = short_of_scan_mm < FLARE_MM and (edge > usual).mean() > 0.8
     if socket.mould or runs_on or (charted.closed_top and (flat or (edge > usual).all())):
         if (brim := layout.template.brim) and brim.shelf:
             usual = along_shelf(charted.chart, usual, brim.shelf, layout.limb.size)

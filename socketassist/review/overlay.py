@@ -27,6 +27,7 @@ FURTHEST_MM, FURTHEST_AT_END_MM = 36.0, 60.0  # from the skin; anything further 
 MIN_AGREEMENT = 0.45  # the cosine between a wall and the limb under it; a lid or a brim's top has less
 STEEPEST = 2.0  # and it leaves the limb no faster than this, in mm per mm
 REJOIN_MM = 40.0  # above its edge the surface eases back to the limb over this, and so has no step
+FLARE_MM = 10.0  # this close to its edge a wall flares, and says nothing of the socket's pose or size
 HC_STEPS, HC_ALPHA, HC_BETA = 2, 0.1, 0.6  # light: it takes out a scanner's noise and leaves a carve's peak
 
 
@@ -132,6 +133,20 @@ def chart_surface(base: Chart, mesh: Mesh) -> ChartedSurface:
         base.spine.axes[min(max(int(edge.max()) - base.spine.cap, 0), len(base.spine.axes) - 1)],
     )
     return ChartedSurface(Chart(chart.spine, chart.radii, edge), seen, bool((up > 0).any()))
+
+
+def across_openings(base: Chart, body: Chart, trim: Array) -> Chart:
+    """A socket's body with each opening spanned, level by level, at the gap that its two sides have.
+
+    A slice through an open front then has the socket's size all round, and not the bare limb's in part.
+    """
+    gap, angles = body.radii - base.radii, grid.spoke_angles(len(trim))
+    above_mm = (np.arange(len(gap))[:, None] - trim) * base.spacing[0]
+    spanned = [
+        np.interp(angles, angles[wall], ring[wall], period=2 * np.pi) if wall.any() else ring
+        for ring, wall in zip(gap, above_mm < -FLARE_MM, strict=True)
+    ]
+    return body.with_radii(body.radii + smoothstep(above_mm, 0, REJOIN_MM) * (np.array(spanned) - gap))
 
 
 def hc_smoothed(chart: Chart) -> Chart:

@@ -107,10 +107,8 @@ def test_our_own_files_give_back_the_design(level, file, request, tmp_path):
     )
     assert not codes(review, "alert")
     for name, found in design.review.descriptors.items():
-        # The top slice crosses an arm's open front, where a shell has no wall and the skin stands in.
-        of_shell = 0.05 if name == "area_75" else 0.03
         assert review.descriptors[name].socket == pytest.approx(
-            found.socket, rel=of_shell if file == "shell.stl" else 0.005
+            found.socket, rel=0.03 if file == "shell.stl" else 0.005
         )
 
 
