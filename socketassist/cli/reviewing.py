@@ -43,7 +43,7 @@ def check(
         inputs.letterhead(paper, clinic, logo),
     )
     limb = inputs.fit(scan, level, side, units, landmarks, inputs.patient(patient, height, age, sex), model)
-    reviews = {}
+    reviews: dict[str, sa.Review] = {}
     for path in sockets:
         socket = sa.load_case(path) if path.suffix.lower() == SUFFIX else sa.load_scan(path)
         with about(path):

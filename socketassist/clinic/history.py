@@ -39,7 +39,7 @@ class History:
             suspension=design.suspension,
             wall_mm=(chosen.wall_mm or making.wall_mm) if adult else None,
             fitting=(fitting.lower() if isinstance(fitting, str) else fitting.title) if adult else None,
-            date=version.date and version.date.isoformat(),
+            date=version.date.isoformat() if version.date else None,
         )
 
     def supersedes(self, stored: "History | None") -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
+from scipy import ndimage
 
 from socketassist.case.case import Case
 from socketassist.clinic import shared_grid
@@ -31,6 +32,7 @@ from socketassist.socket.styles import lay_out
 from socketassist.socket.trimline import on_scan
 
 ZONE_REACH = 1.3  # a clinic's rectification may lie a little outside the template's zone
+MARGIN_NODES = 3  # about 15 mm, within which a flare or another relief would pass for a zone's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,6 +208,17 @@ def _zone_depth(review: Review, name: str) -> float:
     peaks = [peak.depth_mm for peak in review.peaks if near[peak.node]]
     deepest = min([*peaks, float(review.depth.take(layout.cores[name]).min())])
     return deepest if deepest < -FLUSH_MM else depth
+
+
+def with_narrow_reliefs(case: LibraryCase, shapes: CaseShapes) -> LibraryCase:
+    """A format 1 case with the reliefs that were stored as the carve beside them, read from its shape."""
+    zones, below_brim = dict(case.zones), shared_grid.inside(shapes.trim - MARGIN_NODES)
+    for number, name in enumerate(case.zones, 1):
+        if zones[name] > 0 and (own := shapes.places[1] == number).any():
+            others = ndimage.binary_dilation((shapes.places[1] > 0) & ~own, iterations=MARGIN_NODES)
+            deepest = float(shapes.depth[own & below_brim & ~others].min(initial=0))
+            zones[name] = deepest if deepest < -FLUSH_MM else zones[name]
+    return replace(case, zones=zones)
 
 
 def _has_own_trimline(review: Review) -> bool:

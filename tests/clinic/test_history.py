@@ -11,7 +11,7 @@ import pytest
 
 import socketassist as sa
 from socketassist.clinic.history import version_to_learn
-from socketassist.clinic.record import record_of, record_of_case
+from socketassist.clinic.record import record_of, record_of_case, with_narrow_reliefs
 from socketassist.clinic.store.database import transaction
 from socketassist.socket.brim import shelf_reach_mm
 from socketassist.socket.measurement import Review
@@ -156,7 +156,11 @@ def test_a_narrow_relief_beside_a_carve_is_stored_as_a_relief(design):
     )  # by 12 degrees
     review = Review.of(own.layout, turned, own.trim, turned)
     assert review.zones["tibial_crest"] > 0
-    assert record_of(review, sa.Notes()).entry.zones["tibial_crest"] == pytest.approx(-2, abs=0.6)
+    record = record_of(review, sa.Notes())
+    released = replace(record.entry, zones={name: review.zones[name] for name in record.entry.zones})
+    assert record.entry.zones["tibial_crest"] == pytest.approx(-2, abs=0.6)
+    coarse = with_narrow_reliefs(released, record.shapes)  # read from the stored grid
+    assert coarse.zones["tibial_crest"] == pytest.approx(-2, abs=1)
 
 
 def test_a_released_library_is_read_as_it_is_and_migrated_by_its_first_change(tmp_path):

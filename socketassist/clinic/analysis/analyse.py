@@ -23,7 +23,7 @@ from socketassist.clinic.analysis.modes import PcaSummary, build_models, usual_t
 from socketassist.clinic.learning.cross_validation import DesignValidation
 from socketassist.clinic.learning.learned_design import people_of, usual_lift
 from socketassist.clinic.library import Library, learned_design_of
-from socketassist.clinic.record import CaseShapes, LibraryCase
+from socketassist.clinic.record import CaseShapes, LibraryCase, with_narrow_reliefs
 from socketassist.core import registry
 from socketassist.core.errors import InputError
 from socketassist.core.level import Level
@@ -84,7 +84,11 @@ def analyse_library(
     with library.reading() as stored:
         entries = stored.usable(level and registry.get_level(level).name).values()
         for name in dict.fromkeys(entry.level for entry in entries):
-            cases = [entry for entry in entries if entry.level == name]
+            cases = [
+                with_narrow_reliefs(entry, stored.shapes(entry)) if entry.includes_brim else entry
+                for entry in entries
+                if entry.level == name
+            ]
             latest = list(dict(zip(people_of(cases).tolist(), cases, strict=True)).values())
             some = np.sort(np.random.default_rng(0).permutation(len(latest))[:MAX_MODELLED])
             shapes = {int(i): stored.shapes(latest[i]) for i in some}
