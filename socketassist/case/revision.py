@@ -72,7 +72,8 @@ def revise(case: Case | Design, visit: FittingVisit | None = None) -> Revision:
     wanted = [change for f, rule in matched.items() for change in _changes(design, f, sites[f], rule)]
     wanted = _sparing_sore_places(wanted, sites)
     opposed = _opposed(wanted, sites)
-    changes, spent = [], []
+    changes: list[Change] = []
+    spent: list[Change] = []
     for change in _merged(wanted, {finding for pair in opposed for finding in pair}):
         change = _between_tried(change, case, rules) if change.key == VOLUME else change
         (changes if abs(change.step) >= MIN_STEP else spent).append(change)

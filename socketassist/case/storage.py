@@ -79,7 +79,14 @@ def load_case(path: StrPath) -> Case:
 
 def _from_format_1(tree: dict[str, Any]) -> dict[str, Any]:
     """Format 1 held one limb and one undated design, which becomes version 1."""
-    history = {"number": 1, "parent": None, "date": None, "reasons": [], "visits": [], "accepted": False}
+    history: dict[str, Any] = {
+        "number": 1,
+        "parent": None,
+        "date": None,
+        "reasons": [],
+        "visits": [],
+        "accepted": False,
+    }
     version = tree | history | {"limb": 0}
     return {"level": tree.get("level"), "limbs": [tree.get("limb")], "versions": [version], "open": 1}
 

@@ -63,7 +63,7 @@ def show(subject: object, result: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(result, indent=1))
         return
     if isinstance(subject, sa.Design):
-        lines = chain(_design_lines(subject), _girth_part_and_load_lines(result))
+        lines: Iterator[str] = chain(_design_lines(subject), _girth_part_and_load_lines(result))
     elif isinstance(subject, sa.Limb):
         lines = _limb_lines(subject, result["descriptors"])
     else:

@@ -23,9 +23,10 @@ def estimate(load: Load) -> Iterator[Flowable]:
     yield Spacer(0, 4)
     yield figures.unwrapped(picture, names, surfaces.map_captions(limb), WIDTH, 200)
     yield figures.colour_scale(WIDTH, ("Pressure, kPa", ""), palette, (0, top_kpa))
+    (least_mm, most_mm), (least, most) = load.sink_range_mm, load.end_share_range
     yield paragraph(
-        "The limb sinks {:z.1f} mm ({:z.1f} to {:z.1f}), and its end bears {:.0%} of the load ({:.0%} to "
-        "{:.0%}).".format(load.sink_mm, *load.sink_range_mm, load.end_share, *load.end_share_range),
+        f"The limb moves {load.sink_mm:z.1f} mm into the socket ({least_mm:z.1f} to {most_mm:z.1f}), and its "
+        f"end bears {load.end_share:.0%} of the load ({least:.0%} to {most:.0%}).",
         CELL,
     )
     rows = [
