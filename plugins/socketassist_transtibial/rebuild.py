@@ -11,7 +11,7 @@ from socketassist_transradial.training_shapes import ARMS
 from . import DATA
 from .training_shapes import LEGS
 
-TRAINING = Training(LEGS, other_levels=[ARMS], scans=20_000, further_scans=6_000)
+TRAINING = Training(LEGS, other_levels=[ARMS], scans=20_000, further_scans=6_000, outline_from_generator=True)
 
 if __name__ == "__main__":
     main(TRAINING, DATA)

@@ -9,9 +9,9 @@ from socketassist.core.limb import Limb
 
 _CALIBRATED = "set on spoiled public and synthetic limbs"
 OTHER_READING = Figure(0.28, "derived", _CALIBRATED)
-DOUBTFUL_HEIGHT_MM = Figure(7.0, "derived", _CALIBRATED)
-DOUBTFUL_ROTATION_DEG = Figure(5.4, "derived", _CALIBRATED)
-OTHER_SIDE = Figure(0.9, "derived", _CALIBRATED)
+DOUBTFUL_HEIGHT_MM = Figure(11.0, "derived", "beyond this, one fit in forty would be over 25 mm off")
+DOUBTFUL_ROTATION_DEG = Figure(7.0, "derived", _CALIBRATED)
+OTHER_SIDE = Figure(0.95, "derived", _CALIBRATED)
 SIDE_UNCONFIRMED = Figure(0.2, "derived", _CALIBRATED)
 UNLIKE_MODEL_MM = Figure(1.8, "derived", _CALIBRATED)
 

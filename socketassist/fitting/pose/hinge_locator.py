@@ -24,7 +24,8 @@ MAX_POSES, RIVAL_BELIEF = (
 # The registration's misfit counts every node as independent, so this much of it is one in log odds.
 MISFIT_PER_LOG_ODDS = 25.0
 MAX_LOG_ODDS = 2.0  # a model of synthetic limbs may tip the balance between poses, but never decide alone
-LIKELY = 0.15  # the belief in another kind of shape from which it is named
+# The user has said which limb it is, so its shape counts against that only with less belief than this.
+TRUSTED_BELIEF = 0.55
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class HingeLocator:
         pose, kinds = located.joint.pose, candidate.kinds
         marked = any(name in surface.marks for name in located.joint.landmarks)
         in_view = kinds[Kind.JOINT] + marked * (kinds[Kind.NO_JOINT] + kinds[Kind.OBJECT])
+        in_view = 1.0 if in_view > TRUSTED_BELIEF else in_view
         other = Kind(int(kinds[: Kind.JOINT].argmax()))
         return replace(
             located,
@@ -60,7 +62,7 @@ class HingeLocator:
             against_marks=marked
             * float(kinds[Kind.JOINT])
             * (1 - candidate.agreement(pose, candidate.shape_belief)),
-            resembles=refusals.in_words(other, scene.level) if 1 - in_view > LIKELY else "",
+            resembles=refusals.in_words(other, scene.level) if in_view < 1 else "",
         )
 
     def _votes(self, end: LimbEnd) -> Array:

@@ -18,7 +18,7 @@ from socketassist.geometry.mesh import Mesh
 # The bones' size from the patient's height counts for this much, against the size that the scan suggests.
 STATED_SIZE_WEIGHT = 0.7
 # A skin that the model follows less closely than the first is unfamiliar, and gets more doubt.
-FAMILIAR_MM, DOUBT_PER_MM = 0.85, 0.5
+FAMILIAR_MM, DOUBT_PER_MM = 0.65, 0.9
 WALL_REACH = 1.6  # in the tube's largest radius: what lies further out is no piece of the limb
 
 
@@ -88,7 +88,7 @@ class Located(LimbSurface):
 
     def quality(self, chart_rms_mm: float) -> FitQuality:
         """How sure the fit is, given how closely the chart follows the scan."""
-        unfamiliar = 1 + DOUBT_PER_MM * max(self.fitted.rms_mm - FAMILIAR_MM, 0)
+        unfamiliar = 1 + DOUBT_PER_MM * max(self.fitted.rms_mm / self.pose.scale - FAMILIAR_MM, 0)
         return FitQuality(
             rms_mm=chart_rms_mm,
             model_rms_mm=self.fitted.rms_mm,

@@ -21,8 +21,12 @@ MARK_SD_MM = 2.0
 ANATOMY_SD_MM = 3.0
 SPREAD_TO_SD = 1.25  # from a mean absolute error to the SD of a normal distribution
 DISAGREEMENT_TO_SD = 0.35  # where the two networks differ, at least one is wrong
-# Where the detail puts the joint well apart from the outline, it has seen something sharp, and gains weight.
-APART_MM, DETAIL_WEIGHT = (6.0, 14.0), (0.0, 0.55)
+# The outline leads on limbs like the generator's. The detail has learnt from more sources, and takes over
+# where it puts the joint well apart from the outline, or where its own SD shows that the skin is featureless.
+APART_MM, FEATURELESS_SD_MM, DETAIL_WEIGHT = (6.0, 16.0), (7.3, 8.8), (0.0, 0.8)
+# Real bones tilt under the skin by 4 degrees (SD), and the networks expect 2. What is left moves a landmark
+# up or down by its distance behind the datum.
+UNEXPECTED_TILT = np.radians(3.5)
 UNSEEN_POSE_SD = np.array([4, 4, 8, 0.02, 0.02, 0.2])  # of a pose on the traced tube, in mm and radians
 # Each round takes out about three quarters of the error. The last one averages the answers of nudged
 # windows, which removes most of what depends on how the scan was sampled.
@@ -53,6 +57,7 @@ def refine(
         images.near_window(points, pose),
         {name: at for name, at in marks.items() if name in usual},
     )
+    tilt_sd = UNEXPECTED_TILT * np.outer([at[1] - usual[level.datum][1] for at in usual.values()], [0, 0, 1])
     for nudges in ROUNDS:
         poses = [pose.corrected(nudge) if nudge.any() else pose for nudge in nudges]
         windows = np.stack([images.window_image(columns, nudged, tip) for nudged in poses])
@@ -64,7 +69,7 @@ def refine(
             pose.corrected(answers[:, :POSE_OUTPUTS].mean(0)),
             sd[:6] * np.repeat([pose.scale, 1], 3),
             dict(zip(usual, landmarks, strict=True)),
-            dict(zip(usual, sd[POSE_OUTPUTS:].reshape(-1, 3) * pose.scale, strict=True)),
+            dict(zip(usual, np.hypot(sd[POSE_OUTPUTS:].reshape(-1, 3), tilt_sd) * pose.scale, strict=True)),
         )
         found = _with_marks(found, marks) if marks else found
         pose = found.pose
@@ -100,8 +105,10 @@ def _answers(
     outline = networks.outline(layers, windows, len(units))
     detail, log_spreads = networks.detail(layers, windows, len(units))
     disagreement = (detail - outline).mean(0)
-    weight = max(np.interp(abs(disagreement[2]) * units[2], APART_MM, DETAIL_WEIGHT), detail_weight)
-    sd = np.hypot(SPREAD_TO_SD * np.exp(log_spreads).mean(0), DISAGREEMENT_TO_SD * disagreement)
+    own_sd = SPREAD_TO_SD * np.exp(log_spreads).mean(0)
+    apart = np.interp(abs(disagreement[2]) * units[2], APART_MM, DETAIL_WEIGHT)
+    weight = max(apart, np.interp(own_sd[2] * units[2], FEATURELESS_SD_MM, DETAIL_WEIGHT), detail_weight)
+    sd = np.hypot(own_sd, DISAGREEMENT_TO_SD * disagreement)
     return (outline + weight * (detail - outline)) * units, sd * units
 
 

@@ -11,7 +11,10 @@ from socketassist.fitting.pose.scene import Scene
 from socketassist.fitting.pose.search import JointCandidate
 from socketassist.geometry import grid
 
-MIN_BELIEF = 0.02  # in a joint of this level. With more, the best reading is given, and doubts are an alert
+# The belief in another kind of shape that refuses a scan. With less, it gets its best reading and an alert.
+# Where no joint shows, there is no reading to give.
+SURE = {Kind.OBJECT: 0.98, Kind.NO_JOINT: 0.92, Kind.OTHER_LEVEL: 0.98, Kind.INTACT: 0.98}
+MIN_BELIEF = 0.002  # in this level's joint, however the rest is shared
 MAX_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MAX_MISSING_END = 0.5
 MAX_MODEL_RMS_MM = 3.5  # five times what real limbs leave
@@ -20,8 +23,9 @@ _SIDES = ("front", "outer (lateral) side", "back", "inner (medial) side")
 
 def check_kind(candidate: JointCandidate, bend: Bend, scene: Scene) -> None:
     """Refuse what is clearly something else, or clearly shows no joint, unless marks say where that is."""
-    level, kind = scene.level, Kind(int(candidate.kinds.argmax()))
-    if candidate.kinds[Kind.JOINT] >= MIN_BELIEF or set(level.settling) <= scene.marked.keys():
+    level, kind = scene.level, Kind(int(candidate.kinds[: Kind.JOINT].argmax()))
+    plausible = candidate.kinds[kind] < SURE[kind] and candidate.kinds[Kind.JOINT] > MIN_BELIEF
+    if plausible or set(level.settling) <= scene.marked.keys():
         return
     if kind == Kind.NO_JOINT and any(
         spec.near_joint and spec.name in scene.marked for spec in level.landmarks

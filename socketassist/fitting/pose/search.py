@@ -21,7 +21,7 @@ TRAINED_BELIEF = 1e-4  # a cell with less is far from any joint, where its pose 
 MARK_HEIGHT_MM, MARK_ANGLE = 10.0, np.radians(16)  # how well a mark places the joint before any refinement
 MAX_TURN_SDS = 5.0  # or marks for the wrong side would be met by turning the limb upside down
 MARK_OFF_SKIN_MM = 10.0
-NEAR_MM, NEAR_ANGLE = 22.0, np.radians(36)  # cells this close to a pose count as agreeing with it
+NEAR_MM, NEAR_ANGLE = 28.0, np.radians(36)  # cells this close to a pose count as agreeing with it
 # In log belief. They tell a limb from the gap beside it, and from a whole limb that leaves the scan.
 MISSING_PENALTY, OPEN_END_PENALTY = 3.0, 3.0
 
@@ -61,7 +61,7 @@ class JointCandidate(Value):
         row, column = map(int, np.unravel_index(belief.argmax(), belief.shape))
         rings, angles = images.cell_places()
         up_mm, turn = (rings - rings[row])[:, None] * images.TUBE_SPACING_MM, wrap(angles - angles[column])
-        weights = belief * (np.abs(up_mm) < 1.2 * NEAR_MM) * (np.abs(turn) < NEAR_ANGLE)
+        weights = belief * (np.abs(up_mm) < NEAR_MM) * (np.abs(turn) < NEAR_ANGLE)
         change = self.changes[:, row, column].copy()
         change[2] = np.average(self.changes[2] + up_mm, weights=weights)
         change[5] = np.average(self.changes[5] - turn, weights=weights)  # spokes run clockwise

@@ -92,17 +92,15 @@ class Recipe:
     decay: float = 0.05
 
 
-RECIPES = {
-    "search": [Recipe(search_loss, (12, 8))],
-    "refine": [Recipe(outline_loss, (8, 6), batch=256, rate=1.5e-3, decay=1.0), Recipe(detail_loss, (3, 2))],
-}
+OUTLINE = Recipe(outline_loss, (8, 6), batch=256, rate=1.5e-3, decay=1.0)
+RECIPES = {"search": [Recipe(search_loss, (12, 8))], "refine": [OUTLINE, Recipe(detail_loss, (3, 2))]}
 LATER_RATE = 0.5  # of a recipe's, in the second stage
 
 
 def train(
     learner: Learner, recipe: Recipe, stage: int, data: Sequence[Array], progress: Callable[[str], None]
-) -> dict[str, Array]:
-    """Train a new learner, or go on with one, on columns of examples. Gives its weights for NumPy."""
+) -> None:
+    """Train a new learner, or go on with one, on columns of examples."""
     loss, epochs, batch = recipe.loss, recipe.epochs[stage], recipe.batch
     torch.manual_seed(stage)
     columns = [torch.from_numpy(column) for column in data]
@@ -130,4 +128,3 @@ def train(
             schedule.step()
             losses.append(value.item())
         progress(f"{loss.__name__}: epoch {epoch + 1} of {epochs}, loss {np.mean(losses):.3f}")
-    return learner.export()

@@ -32,6 +32,8 @@ class Training:
     other_levels: Sequence[LimbShapes]
     scans: int  # from all sources
     further_scans: int  # of the generator's limbs, for the refinement alone: only these have bones
+    # Limbs with no bones blunt the outline network. Where that leads, it learns from the generator alone.
+    outline_from_generator: bool = False
 
 
 def build_model(generate: Generator) -> ShapeModel:
@@ -67,10 +69,17 @@ def train_networks(training: Training, folder: Path, store: Path) -> None:
     for stage, (without, target) in enumerate([("bodies", store), (None, folder)]):
         files = write_examples(training, model, store / "examples", without)
         for part, recipes in learn.RECIPES.items():
-            data = _read_examples(files, part)
             weights: dict[str, Array] = {}
             for recipe in recipes:
-                weights |= learn.train(learners[recipe], recipe, stage, data, print)
+                learner = learners[recipe]
+                if recipe is not learn.OUTLINE or not training.outline_from_generator:
+                    learn.train(learner, recipe, stage, _read_examples(files, part), print)
+                elif stage == 0:
+                    boned = _read_examples(
+                        [path for path in files if path.name.startswith("generator")], part
+                    )
+                    learn.train(learner, replace(recipe, epochs=(sum(recipe.epochs), 0)), 0, boned, print)
+                weights |= learner.export()
             save_arrays(target / f"{part}.npz", weights)
 
 
