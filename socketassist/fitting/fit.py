@@ -52,6 +52,8 @@ def fit_limb(
     raw = SkinSearch(scan, ScanPieces.of(scan), spec, known_side, marks, stated_size_mm(spec, patient))
     with naming_swapped_marks(raw):
         raw, flags = scaled_by_tape(raw, tape)
+        _ = raw.located  # which is otherwise put off until it is needed
+        progress("Charting the skin", 0.45)
         undotted, removals = cleared(raw)
 
     progress("Reading the marks on the skin", 0.7)

@@ -53,7 +53,10 @@ class Match(Value):
         """Fit another model, widened, and free to move as far as the pose is uncertain."""
         shape, pose = model.shape, self.pose
         main = replace(
-            shape, modes=shape.modes[:FITTED_MODES], flexion_deg=shape.flexion_deg[: FITTED_MODES + 1]
+            shape,
+            modes=shape.modes[:FITTED_MODES],
+            flexion_deg=shape.flexion_deg[: FITTED_MODES + 1],
+            member_scores=shape.member_scores[:, :FITTED_MODES],
         )
         share = LENT_SHARE * np.sqrt(FEW_MEMBERS / len(shape.member_scales))
         lent, flexion = lent_modes(shape, self.model.shape)
