@@ -25,10 +25,12 @@ from socketassist.mechanics.wall import BRIM_REACH_MM, SocketWall
 
 WALL_SPOKES, WALL_RINGS = 48, 1.5  # the socket's faces: around it, and for each of the limb's rings
 STICK_MPA_PER_MM = 0.1  # the product's own slope, at a pressure of 60 kPa
-# An increment ends once a step corrects the displacements by 2 %, and no force is out by 1 % of the load.
-CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.005,0.02,,1600.")
+# An increment ends once a step corrects the displacements by 4 %, and no force is out by 1 % of the load.
+CONTROLS = ("*CONTROLS,PARAMETERS=FIELD", "0.4,0.04,,20.,0.4")
 LEVER_MM = 100.0  # scales the core's rotation and moment, which are judged as a displacement and a force
 MAX_SECONDS = 150  # of CPU time: a run that takes longer is cutting its increments without end
+# The first, whole, least and greatest increment, for donning and for the load. The second set is for a retry.
+INCREMENTS = (("0.34,1,0.01,0.34", "0.34,1,0.01,0.5"), ("0.25,1,0.01,0.25", "0.125,1,0.01,0.25"))
 SLIGHT = 1e-3  # of a modulus or of the friction, where CalculiX won't take zero
 
 
@@ -70,7 +72,7 @@ def rigid_core(nodes, core, centre, turn):
     return lines
 
 
-def deck(review, model, case, socket):
+def deck(review, model, case, socket, increments):
     solid, mesh = model.solid, model.mesh
     opened, closed, normals = (part.reshape(-1, 3) for part in socket[:3])
     bricks, nodes, faces = solid.bricks.corners + 1, len(solid.nodes), socket[3]
@@ -116,7 +118,7 @@ def deck(review, model, case, socket):
         *(
             "*STEP,NLGEOM",
             "*STATIC",
-            "0.34,1,0.01,0.34",
+            increments[0],
             *CONTROLS,
             "*BOUNDARY",
             *closing,
@@ -127,7 +129,7 @@ def deck(review, model, case, socket):
         *(
             "*STEP,NLGEOM",
             "*STATIC",
-            "0.34,1,0.01,0.5",
+            increments[1],
             *CONTROLS,
             "*CHANGE FRICTION,INTERACTION=SOCK",
             "*FRICTION",
@@ -141,16 +143,17 @@ def deck(review, model, case, socket):
 def solve(review, model, case, cache=None):
     """Each zone's mean, the sinking, the support and the CPU seconds; None if CalculiX doesn't converge."""
     socket = socket_faces(review, model.mesh)
-    text = "\n".join(deck(review, model, case, socket)) + "\n"
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(cache or scratch) / hashlib.sha256(text.encode()).hexdigest()[:16]
-        if not (folder / "seconds").exists():
-            run(folder, text)
-        if "Job finished" not in (folder / "limb.log").read_text():
-            return None
-        moved, forces = read_tables((folder / "limb.dat").read_text())
-        seconds = float((folder / "seconds").read_text())
-    return zone_means(review, model, socket, moved, forces) | {"seconds": seconds}
+        for increments in INCREMENTS:
+            text = "\n".join(deck(review, model, case, socket, increments)) + "\n"
+            folder = Path(cache or scratch) / hashlib.sha256(text.encode()).hexdigest()[:16]
+            if not (folder / "seconds").exists():
+                run(folder, text)
+            if "Job finished" in (folder / "limb.log").read_text():
+                moved, forces = read_tables((folder / "limb.dat").read_text())
+                seconds = float((folder / "seconds").read_text())
+                return zone_means(review, model, socket, moved, forces) | {"seconds": seconds}
+    return None
 
 
 def run(folder, text):

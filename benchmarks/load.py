@@ -18,7 +18,7 @@ import trimesh
 
 import socketassist as sa
 from socketassist.geometry.mesh import Mesh
-from socketassist.mechanics.model import LimbModel
+from socketassist.mechanics.model import LimbMechanics
 from socketassist.mechanics.solid import Solid
 from tests.support import arms, limbs
 from tests.support.loads import afresh, on_limb
@@ -95,7 +95,7 @@ class LinearSolid(Solid):
         return super().stiffness(strained, strained.volume_ratios)
 
 
-class LinearModel(LimbModel):
+class LinearModel(LimbMechanics):
     def solid_with(self, *changes, **factors):
         solid = super().solid_with(*changes, **factors)
         return LinearSolid(solid.bricks, solid.nodes, solid.shear, solid.bulk)

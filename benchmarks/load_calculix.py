@@ -18,12 +18,12 @@ from tests.support import limbs
 
 # Each leg gets both templates, and then one edit of its PTB socket.
 EDITS = {
-    "release-mean": {"patellar_tendon": 8.7},
-    "draw-02": {"volume": -3},
+    "draw-02": {"patellar_tendon": 8.7},
     "draw-19": {"medial_paratibial": 2.0, "lateral_paratibial": 2.9},
     "cut-120": {"distal_end": -8.0},
     "draw-16": {"fibular_head": -4.4, "popliteal": 6.0},
     "draw-28": {"volume": 2},
+    "release-mean": {"volume": -3},
 }
 NO_CHANGE_KPA = 0.5  # a smaller change in CalculiX has no direction to agree with
 

@@ -12,7 +12,7 @@ FLESH_KPA = Figure(120, "assumed", "muscle, fat and skin together, as they stiff
 TENDON_KPA = Figure(300, "assumed", "the patellar tendon across its fibres, with the knee loaded")
 FRICTION = Figure(0.5, "assumed", "skin, a sock or a liner's cover against the socket")
 BONE_PEAK_KPA = Figure(130, "assumed", "thin skin over bone tolerates less than the tendon does")
-END_SHARE = Figure(0.45, "assumed", "even pressure puts about a third on the end; more is end bearing")
+END_SHARE = Figure(0.35, "assumed", "total contact puts about a fifth on the end; a cut tibia takes little")
 # For a knee of the usual size: the tendon's half width, its middle below the skin, and its reach up and down.
 TENDON_RADIUS_MM, TENDON_DEPTH_MM, TENDON_REACH_MM = 14.0, 7.0, 18.0
 

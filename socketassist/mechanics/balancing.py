@@ -18,8 +18,11 @@ SINK_SLACK_MM = Figure(0.2, "assumed", "less than a thin sock's effect")
 PEAK_RISE = Figure(0.1, "assumed", "the socket's highest pressure may rise by about this share")
 GRIP_ABOVE_MM = Figure(12.0, "assumed", "a carve further above the datum holds the socket on")
 ROUND_SHARES = (0.5, 0.5)  # of the greatest change: how far each round trusts the slopes
+WORST_SLACK = 0.01  # the worst peak may hold level to within this share, while the others fall
 MIN_GAIN = 0.02  # of the cost, for a round to be kept
-COST_OF_MM = 0.01  # as a share of the worst peak, so that a zone that does little is left alone
+RIVAL_SHARE = 0.5  # of the worst peak: within the ranges, a higher one could be the worst itself
+MEAN_WEIGHT = 2.0  # against the worst peak: the ranges overlap so widely that any bone may be the worst
+COST_OF_MM = 0.005  # as a share of the worst peak, so that a zone that does little is left alone
 DEPTH_STEP_MM = 0.1  # suggested depths are multiples of this
 PROBE_MM = 1.0  # each zone is made this much shallower, to see how it shapes the wall
 SLOPE_STEP_MM = 0.01  # of depth, for the finite differences
@@ -130,13 +133,15 @@ def _adjusted(design: Design, limits: dict[str, tuple[float, float]], depths: Ar
 class _Goal:
     """The least sum of the worst peak on bone and the mean of all those peaks.
 
-    The mean counts because the bone that is worst in the patient may not be the estimate's.
+    The bone that is worst in the patient may not be the estimate's. So the mean counts, and no peak that
+    could be the worst may rise.
     """
 
     design: Design
     bones: list[Region]
     max_sink_mm: float
     max_kpa: float
+    max_bone_kpa: float
 
     @classmethod
     def of(cls, design: Design, start: Loaded) -> "_Goal":
@@ -145,7 +150,8 @@ class _Goal:
         ]
         readout = Readout.of(design.review, start)
         max_kpa = (1 + PEAK_RISE.value) * readout.pressure_kpa(readout.outcome).max()
-        return cls(design, bones, readout.sink_mm(readout.outcome) + SINK_SLACK_MM.value, max_kpa)
+        goal = cls(design, bones, readout.sink_mm(readout.outcome) + SINK_SLACK_MM.value, max_kpa, np.inf)
+        return replace(goal, max_bone_kpa=(1 + WORST_SLACK) * goal.peaks_kpa(start).max(initial=0))
 
     def peaks_kpa(self, loaded: Loaded) -> Array:
         readout = Readout.of(self.design.review, loaded)
@@ -154,9 +160,13 @@ class _Goal:
 
     def improves(self, before: Loaded, after: Loaded) -> bool:
         old, new = self.peaks_kpa(before), self.peaks_kpa(after)
-        cheaper = new.max() + new.mean() < (1 - MIN_GAIN) * (old.max() + old.mean())
+        cheaper = new.max() + MEAN_WEIGHT * new.mean() < (1 - MIN_GAIN) * (
+            old.max() + MEAN_WEIGHT * old.mean()
+        )
         return (
-            cheaper and new.max() < old.max() and Readout.sink_mm(after.bearing.outcome) <= self.max_sink_mm
+            cheaper
+            and new.max() <= self.max_bone_kpa
+            and Readout.sink_mm(after.bearing.outcome) <= self.max_sink_mm
         )
 
     def best_step(self, loaded: Loaded, wall_slopes: list[Array], bounds: Array) -> Array:
@@ -189,8 +199,9 @@ class _Goal:
             constraints.append(rise_at_most(values, -values[:, 0], peak))
             constraints.append(rise_at_most(np.zeros_like(sinks), 0.0, each_peak[-1] - peak))
         rows, limits = (np.concatenate(part) for part in zip(*constraints, strict=True))
-        costs = [COST_OF_MM * self.peaks_kpa(loaded).max()] * bounds.size + [1 / count] * count + [1]
-        most = [*bounds[:, 1], *-bounds[:, 0], *[None] * (count + 1)]
+        peaks = self.peaks_kpa(loaded)
+        costs = [COST_OF_MM * peaks.max()] * bounds.size + [MEAN_WEIGHT / count] * count + [1]
+        most = [*bounds[:, 1], *-bounds[:, 0], *np.maximum(peaks, RIVAL_SHARE * peaks.max()), None]
         found = linprog(costs, rows, limits, bounds=[(0, end) for end in most])
         deeper, shallower = found.x[: bounds.size].reshape(2, -1) if found.success else 0 * bounds.T
         return deeper - shallower

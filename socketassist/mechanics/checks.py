@@ -9,7 +9,7 @@ from socketassist.core.flags import Flag, Severity
 from socketassist.geometry.grid import node_areas
 from socketassist.mechanics.conditions import Tissue
 from socketassist.mechanics.load import Load
-from socketassist.mechanics.uncertainty import UNCHECKED_BONES
+from socketassist.mechanics.variants import UNCHECKED_BONES
 
 BEARING_RATIO = Figure(
     1.25, "assumed", "a zone over bone should bear no more than the socket does on average"
@@ -47,13 +47,16 @@ def _on_bone(load: Load, limit: Figure) -> Iterator[Flag]:
 def load_flags(load: Load, tissue: Tissue) -> Iterator[Flag]:
     """A figure over its limit is a warning if its whole range is, and otherwise a note."""
     yield from _on_bone(load, tissue.bone_peak_kpa)
-    if load.end_share > tissue.end_share.value:
+    zones, tip = load.review.layout.template.zones, load.review.limb.level.tip
+    ends = [zone.mean_kpa for name, zone in load.zones.items() if zones[name].at.landmark == tip]
+    slight = max(ends, default=np.inf) < SLIGHT_SHARE * tissue.bone_peak_kpa.value
+    if load.end_share > tissue.end_share.value and not slight:
         low, high = load.end_share_range
         yield Flag(
             "end_bearing",
             "warning" if low > tissue.end_share.value else "info",
-            load.review.limb.level.tip,
-            f"The limb's end bears an estimated {load.end_share:.0%} of the load ({low:.0%} to {high:.0%}).",
+            tip,
+            f"The end gives an estimated {load.end_share:.0%} of the support ({low:.0%} to {high:.0%}).",
             "Give more support higher up, with a tighter fit or deeper carves, before more room at the end.",
             tissue.end_share.citation,
             load.end_share,

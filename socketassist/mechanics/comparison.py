@@ -89,7 +89,11 @@ def compare_loads(before: Load, after: Load) -> LoadComparison:
         modelled = norm(later.shifts - earlier.shifts) if paired else np.hypot(earlier.sd, later.sd)
         local = LOCAL_SD.value * (np.ptp(values) if paired else norm(values))
         resolved = max(floor, RESOLVED_SHARE * np.abs(values).max())
-        return Change(*values.tolist(), float(np.hypot(SDS * np.hypot(modelled, local), resolved)))
+        return Change(
+            float(earlier.value),
+            float(later.value),
+            float(np.hypot(SDS * np.hypot(modelled, local), resolved)),
+        )
 
     zones = {
         name: ZoneChange(

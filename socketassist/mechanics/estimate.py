@@ -17,7 +17,8 @@ from socketassist.mechanics.conditions import LoadCase, Tissue, limb_load_cases,
 from socketassist.mechanics.load import Load, Range, Sensitivities, ZoneLoad
 from socketassist.mechanics.model import Loaded, LoadError, model_for
 from socketassist.mechanics.readout import Readout, Region, regions
-from socketassist.mechanics.uncertainty import STEP, Uncertain, variants
+from socketassist.mechanics.uncertainty import Uncertain
+from socketassist.mechanics.variants import STEP, variants
 from socketassist.socket.measurement import Review
 
 
@@ -126,8 +127,8 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
         sink_mm=float(figures.sink_mm.value),
         sink_range_mm=_floats(figures.sink_mm.range()),
         tilt_deg=float(np.degrees(np.arccos(min(bearing.state.turn[2, 2], 1)))),
-        end_share=max(float(figures.end_share.value), 0.0),
-        end_share_range=_floats(np.maximum(figures.end_share.range(), 0)),
+        end_share=float(figures.end_share.value),
+        end_share_range=_floats(np.clip(figures.end_share.range(), 0, 1)),
         zones={
             name: _zone_load(review, name, zone, figures, pressure.value, shear.value)
             for name, zone in zones.items()

@@ -55,7 +55,7 @@ class Load(Value):
     sink_mm: float  # of the bones into the socket, from where the design has them; negative if they pull out
     sink_range_mm: Range
     tilt_deg: float  # of the bones in the socket
-    end_share: float  # of the load, that pushes on the limb's end along the limb; 0 to about 1
+    end_share: float  # 0 to 1: how much of the socket's push along the limb falls on its last centimetre
     end_share_range: Range
     zones: Mapping[str, ZoneLoad]  # those that the socket covers
     pressure_kpa: Array

@@ -57,7 +57,7 @@ class Variant:
 class Loaded:
     """A limb in equilibrium in a socket."""
 
-    model: "LimbModel"
+    model: "LimbMechanics"
     wall: SocketWall
     donned: Solution
     bearing: Solution
@@ -81,7 +81,7 @@ class Loaded:
 
 
 @dataclass(eq=False)
-class LimbModel:
+class LimbMechanics:
     """What doesn't change between edits: the mesh, its matrices' patterns and its materials.
 
     `last` holds the latest equilibrium, and is only ever a first guess. It is immutable and replaced whole,
@@ -134,6 +134,12 @@ class LimbModel:
 
     def loaded(self, review: Review, case: LoadCase) -> Loaded:
         """The limb in this socket under this load. Raises `LoadError` if no equilibrium is reached."""
+        if self.solid.tangled:
+            raise LoadError(
+                "the load estimate can't converge, because this limb folds too sharply to be divided into "
+                "elements. There are no figures. A scan with the joint less bent would help.",
+                stage="meshing",
+            )
         wall, last = SocketWall.of(review), self.last
         donned = self._don(wall, last.get(None))
         guess = None
@@ -193,11 +199,11 @@ class _Recipe:
 
 
 @lru_cache(maxsize=KEPT_MODELS)
-def _model(recipe: _Recipe) -> LimbModel:
-    return LimbModel(mesh_limb(recipe.layout, recipe.top_ring), recipe.tissue)
+def _model(recipe: _Recipe) -> LimbMechanics:
+    return LimbMechanics(mesh_limb(recipe.layout, recipe.top_ring), recipe.tissue)
 
 
-def model_for(review: Review, tissue: Tissue) -> LimbModel:
+def model_for(review: Review, tissue: Tissue) -> LimbMechanics:
     """The model of a socket's limb. The last few are kept."""
     layout = review.layout
     return _model(_Recipe(review.limb, layout.liner_mm, top_ring(review), tissue, layout))

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from socketassist.core.evidence import Figure
-from socketassist.geometry.arrays import Array, Value, dot, norm, smoothstep
+from socketassist.geometry.arrays import TINY, Array, Value, dot, smoothstep
 from socketassist.mechanics.equilibrium import Response
-from socketassist.mechanics.model import KPA, LimbModel, Loaded
+from socketassist.mechanics.model import KPA, LimbMechanics, Loaded
 from socketassist.socket.layout import COVERED
 from socketassist.socket.measurement import Review
 
-END_MM = Figure(20.0, "assumed", "the limb's end is about this much of its length, for a limb of usual size")
+END_MM = Figure(10.0, "assumed", "the limb's end is about this much of its length, for a limb of usual size")
 PEAK_SHARE = 0.7  # a zone's peak is sought where it has at least this much of its greatest share
 
 
@@ -44,7 +44,7 @@ class Readout:
     """Reads the outcomes of one socket on one model. Stresses are over the deformed skin's area."""
 
     review: Review
-    model: LimbModel
+    model: LimbMechanics
     outcome: Response
     positions: Array  # (nodes, 3): deformed
 
@@ -89,5 +89,6 @@ class Readout:
         return 1 - smoothstep((z - z.min()) / (END_MM.value * self.review.limb.scale), 0.5, 1.5)
 
     def end_share(self, response: Response) -> float:
-        """The push along the limb on its end, as a share of the whole load."""
-        return float(-self._on_end @ response.forces[:, 2] / norm(self.outcome.forces.sum(0)))
+        """The end's share of all the forces that push the limb up along its length."""
+        pushing = np.maximum(-response.forces[:, 2], 0)
+        return float(self._on_end @ pushing / max(pushing.sum(), TINY))

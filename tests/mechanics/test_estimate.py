@@ -72,9 +72,9 @@ def test_a_comparison_tells_a_deeper_bar_from_no_change(design, load):
     assert "smaller than its uncertainty" in unclear and "fibular head" in unclear
 
 
-def test_a_loose_socket_sinks_onto_its_end(design, load):
-    loose = sa.estimate_load(design.resize(percent=12), 80)
-    assert loose.sink_mm > load.sink_mm + 1
+def test_a_loose_short_socket_bears_on_the_end(design, load):
+    loose = sa.estimate_load(design.resize(percent=12).lengthen(-8), 80)
+    assert load.end_share + 0.1 < loose.end_share <= 1
     assert "end_bearing" in codes(loose) - codes(load)
     assert not codes(loose, "alert")
 
@@ -139,6 +139,7 @@ def test_an_arm_holds_a_share_of_the_patients_weight(arm):
     held, hanging = (sa.estimate_load(design, 80, name) for name in sa.load_cases(arm, 80))
     assert (held.support_n, hanging.support_n) == pytest.approx((2 * 9.80665, 4 * 9.80665), rel=0.01)
     assert hanging.sink_mm < 0
+    assert 0 <= hanging.end_share <= held.end_share_range[1] <= 1
     assert "bones_unchecked" in codes(held, "info")
     # The weight levers the socket down onto the front of the forearm's end.
     low = (arm.chart.heights < 0.7 * arm.chart.heights.min())[:, 0]
