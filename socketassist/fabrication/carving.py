@@ -56,7 +56,7 @@ def upright_mould(design: Design) -> Mesh:
     rings = np.minimum(shares * last.max(), last.min() - 1)
     rings = rings + (shares * last.max() - rings) / (last.max() - last.min() + 1) * (last - last.min() + 1)
     points = grid.look_up(points, rings, spokes[None])
-    mesh = grid.grid_mesh(points - [0, 0, points[..., 2].min()])
+    mesh = grid.fair_mesh(points - [0, 0, points[..., 2].min()])
     return Mesh(mesh.vertices, mesh.faces[:, ::-1]) if design.limb.side == "left" else mesh
 
 
@@ -84,12 +84,14 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     heights = np.append(END_SLICES_MM, END_SLICES_MM[-1] + step * np.arange(1, count + 1))
     heights = np.append(heights[heights < top - bottom - 0.1], top - bottom)
     mould = grid.grid_mesh(closed)
-    inner, outer = _radii(mould, bottom + heights, spokes)
+    in_socket = np.zeros(len(mould.vertices), bool)
+    in_socket[: local[..., 0].size] = (np.arange(len(local))[:, None] < design.review.trim + 1).ravel()
+    outer, undercut = _radii(mould, in_socket, bottom + heights, spokes)
     level = np.abs(np.diff(outer, axis=0)).max(1) > LEVEL_SLOPE * np.diff(heights)
     if (level := level & (heights[:-1] >= END_SLICES_MM[-1])).any():
         heights = np.union1d(heights, np.linspace(heights[:-1][level], heights[1:][level], LEVEL_PARTS + 1))
-        inner, outer = _radii(mould, bottom + heights, spokes)
-    if not (outer - inner < UNDERCUT_MM)[heights > BLUNT_MM].all():
+        outer, undercut = _radii(mould, in_socket, bottom + heights, spokes)
+    if not (undercut < UNDERCUT_MM)[heights > BLUNT_MM].all():
         raise OutputError(
             "the mould bends or folds too much for the one straight axis of an AOP file. Use socket.stl."
         )
@@ -104,10 +106,29 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     return carved
 
 
-def _radii(mould: Mesh, heights: Array, spokes: int) -> tuple[Array, Array]:
-    """The first and the last crossing of each spoke of each slice."""
+class _Slices(Spine):
+    """Level rings on the z axis. They are too unevenly spaced for a spine's own search to find."""
+
+    def coordinates(self, points: Array) -> tuple[Array, Array, Array]:
+        (x, y, z), heights = points.T, self.centres[:, 2]
+        ring = np.interp(z, heights, np.arange(len(heights)), left=-0.5, right=len(heights) - 0.5)
+        return ring, np.arctan2(-x, -y), np.hypot(x, y)
+
+
+def _radii(mould: Mesh, in_socket: Array, heights: Array, spokes: int) -> tuple[Array, Array]:
+    """(slices, spokes) twice: each spoke's last crossing, and how much of the socket that hides.
+
+    `in_socket` marks the vertices up to the trimline. A fold that lies wholly above it, as in the crease of a
+    bent joint, is no part of the socket, and is carved full. Both are NaN where a spoke misses the mould.
+    """
     axis = np.tile([0, 0, 1.0], (len(heights), 1))
-    return Spine.along(axis * heights[:, None], axis, np.array([0, -1.0, 0])).radii(mould, spokes)
+    slices = _Slices.along(axis * heights[:, None], axis, np.array([0, -1.0, 0]))
+    node, distance, face = slices.hits(mould, spokes)
+    first, last = np.full((2, len(heights) * spokes), np.nan)
+    np.fmin.at(first, node, distance)
+    np.fmax.at(last, node, distance)
+    meets_socket = np.bincount(node, in_socket[mould.faces[face]].any(1), len(last)) > 0
+    return last.reshape(-1, spokes), ((last - first) * meets_socket).reshape(-1, spokes)
 
 
 def _mean_error_mm(carved: Carving, mould: Array) -> float:

@@ -1,4 +1,4 @@
-from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -44,11 +44,18 @@ def test_a_left_arm_s_aop_keeps_its_shape_side_and_hand():
     assert len(scan.landmarks) == len(design.limb.landmarks)
 
 
-def test_an_arm_bent_until_its_front_is_level_gets_a_true_aop_or_none():
+def test_an_arm_bent_until_its_front_is_level_gets_a_true_aop():
     errors = []
-    for seed in (29, 72, 3):
+    for seed in (29, 72, 84):
         design = sa.propose_socket(arms.synthetic(seed, flexion_deg=85).fit(units="mm"), "otto_bock")
-        with suppress(sa.OutputError):
-            place = design.limb.frame.then(carve(design).frame)
-            errors.append(aop_error_mm(design, mould_aop(design), place, rays=1500))
-    assert len(errors) >= 2 and max(errors) < 0.25
+        place = design.limb.frame.then(carve(design).frame)
+        errors.append(aop_error_mm(design, mould_aop(design), place, rays=1500))
+    assert max(errors) < 0.25
+
+
+def test_an_undercut_in_the_socket_itself_gets_no_aop(arm):
+    design = sa.propose_socket(arm)
+    socket, radii = design.review.socket, design.review.socket.radii.copy()
+    radii[socket.spine.cap // 2 : socket.spine.cap // 2 + 3, :20] += 25  # a fin that hangs from the end
+    with pytest.raises(sa.OutputError, match="folds"):
+        carve(replace(design, review=replace(design.review, socket=socket.with_radii(radii))))
