@@ -11,6 +11,7 @@ from socketassist.core.flags import Flag, over_limit
 from socketassist.core.level import spoken
 from socketassist.fitting.checks import UNCERTAIN_LANDMARK_MM
 from socketassist.geometry.arrays import Array
+from socketassist.socket.checks import FLUSH_MM
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, core_depths
@@ -111,6 +112,23 @@ def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Ar
         short = wanted - [peaks[name] for name in layout.shares]
         amplitudes = np.clip(amplitudes + short, wanted - room, wanted + room)
     return gross + np.tensordot(amplitudes, layout.stacked_shares, 1)
+
+
+def lost_reliefs(review: Review, depths: Mapping[str, float]) -> Iterator[Flag]:
+    """A flag for each zone that was to be a relief, and that other edits have made a carve."""
+    for name, zone in review.layout.template.zones.items():
+        if depths[name] < -FLUSH_MM and (found := review.zones[name]) > 0 and name not in review.trimmed:
+            yield Flag(
+                "relief_lost",
+                "warning",
+                name,
+                f"{zone.label}: its relief of {-depths[name]:.1f} mm is lost, and the socket presses in by "
+                f"{found:.1f} mm.",
+                "Deepen the relief, or ease the size or the edit that covers it.",
+                "derived: the depth that was asked for against the socket's",
+                found,
+                zone.usual_mm,
+            )
 
 
 def missed(review: Review, depths: Mapping[str, float]) -> Iterator[Flag]:

@@ -1,4 +1,4 @@
-"""Meeting typed girths and widths, by the least smooth change to the wall that spares the bony reliefs."""
+"""Meeting typed girths and widths, by the least smooth change to the wall that spares the reliefs."""
 
 from collections.abc import Iterator, Mapping
 
@@ -15,11 +15,13 @@ from socketassist.socket.girths import level_range
 from socketassist.socket.layout import Layout
 
 MISSED_MM = Figure(2.0, "assumed", "about the error of a tape measurement")
-SPREAD_MM = 18.0  # the SD of a change along the limb: wide enough to blend, and to keep rows apart
+# The SDs of a change along the limb. The narrow part keeps rows apart, and the wide one leaves no waist.
+SPREADS_MM = (18.0, 36.0)
 MAX_CHANGE_MM = 15.0  # of the wall; targets that contradict each other would ask for any amount
 MAX_ROUNDS, CLOSE_ENOUGH_MM = 6, 0.2
 DAMPING = 1e-3  # keeps a round finite where two targets ask the same of the wall
-BONY_SHARE = 0.1  # what a relief takes of a change, so that a level with bone on both sides can still be met
+RELIEF_SHARE = 0.06  # what a relief takes of a change, so that a level with one on both sides can be met
+LINER_SHARES = (-1.0, 0.5)  # of what a liner adds: a typed size this near the bare limb's has left it out
 
 
 def sized(layout: Layout, body: Chart, targets: Mapping[str, float]) -> Chart:
@@ -28,8 +30,8 @@ def sized(layout: Layout, body: Chart, targets: Mapping[str, float]) -> Chart:
     levels = {below: layout.datum_z - below for _, below in keys}
     angles, heights = spoke_angles(body.radii.shape[1]), body.points[..., 2]
     around = {"girth": np.ones(len(angles)), "ap": np.cos(angles) ** 4, "ml": np.sin(angles) ** 4}
-    movable = (1 - (1 - BONY_SHARE) * layout.bony) / layout.ray_cosine
-    bands = {below: bell(heights, z, SPREAD_MM) * movable for below, z in levels.items()}
+    movable = (RELIEF_SHARE + (1 - RELIEF_SHARE) * layout.yielding) / layout.ray_cosine
+    bands = {below: sum(bell(heights, z, sd) for sd in SPREADS_MM) * movable for below, z in levels.items()}
     fields = np.stack([bands[below] * around[measure] for measure, below in keys], axis=-1)
     spokes = np.arange(len(angles), dtype=float)
     at_level = {below: look_up(fields, ring_at(heights, z), spokes) for below, z in levels.items()}
@@ -77,6 +79,28 @@ def missed_targets(layout: Layout, body: Chart, targets: Mapping[str, float]) ->
         advice = "It is too far from the limb's, or from the other sizes that were typed. Check them."
         miss = abs(found[key] - targets[key])
         yield from over_limit(miss, MISSED_MM, "girth_missed", "warning", key, message, advice)
+
+
+def forgotten_liner(layout: Layout, targets: Mapping[str, float]) -> Iterator[Flag]:
+    """One flag, if a size was typed as the bare limb's though the socket goes over a liner."""
+    for key, mm in targets.items() if layout.liner_mm else ():
+        measure, below = _parsed(key)
+        bare, lined = (
+            measure_of(section(chart.points, layout.datum_z - below), measure)
+            for chart in (layout.skin, layout.base)
+        )
+        if LINER_SHARES[0] * (lined - bare) < mm - bare < LINER_SHARES[1] * (lined - bare):
+            yield Flag(
+                "liner_left_out",
+                "warning",
+                key,
+                f"{MEASURE_LABELS[measure]} at {below:g} mm was typed as {mm:g} mm, about the bare limb's. "
+                f"With its {layout.liner_mm:g} mm liner, the limb measures {lined:.0f} mm there.",
+                f"A typed size is the socket's, over the liner. Add about {lined - bare:.0f} mm to it.",
+                "derived: the limb's section with and without its liner",
+                mm,
+            )
+            return
 
 
 def _parsed(key: str) -> tuple[str, float]:

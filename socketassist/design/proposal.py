@@ -15,8 +15,8 @@ from socketassist.core.level import Recommendation
 from socketassist.core.limb import Limb
 from socketassist.core.template import Template
 from socketassist.design.controls import Control, controls_of
-from socketassist.design.depths import depth_field, missed
-from socketassist.design.girth_targets import missed_targets
+from socketassist.design.depths import depth_field, lost_reliefs, missed
+from socketassist.design.girth_targets import forgotten_liner, missed_targets
 from socketassist.design.handles import dragged, handles_of
 from socketassist.design.handwork import Handwork
 from socketassist.design.keys import Setting, unknown_key, with_lift, with_settings
@@ -71,7 +71,8 @@ class Design(Value):
         review = Review.of(layout, whole, brim.trim, body)
 
         flags = [*brim.flags, *socket_flags(review), *without_effect(review, edits, handwork)]
-        flags += missed_targets(layout, body, edits.girths)
+        flags += [*missed_targets(layout, body, edits.girths), *forgotten_liner(layout, edits.girths)]
+        flags += lost_reliefs(review, depths)
         flags += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]
         # Any other edit is meant to change the zones' depths.
         if not any(value for name, value in edits if name not in ("depths", *BRIM_EDITS)):

@@ -72,8 +72,8 @@ def built_up(layout: Layout, body: Chart, brim: BrimShape) -> Chart:
 
 
 def _resized(layout: Layout, body: Chart, percent: float) -> Chart:
-    """Everything but the reliefs over bone moves in or out evenly, by an amount that secants find."""
-    step = layout.below_brim * (1 - layout.bony) / layout.ray_cosine
+    """Everything but the reliefs moves in or out, by an amount that secants find."""
+    step = layout.below_brim * layout.yielding / layout.ray_cosine
     start, wanted, mm = volume_below(body.points, layout.datum_z), percent / 100 * layout.base_sizes[0], 1.0
     for _ in range(2):
         gain = volume_below(body.spine.surface(body.radii + mm * step), layout.datum_z) - start

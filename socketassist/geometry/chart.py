@@ -1,9 +1,10 @@
 """A surface resampled onto rings and spokes, on which every field about it is an array."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy import ndimage, special
 
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, Value, dot, norm, read_only, smoothstep, unit, wrap
@@ -16,6 +17,7 @@ FOLD_SHARE, MIN_RADIUS_MM = 0.95, 1.0
 MIN_FACING = 0.3
 OFFSET_SMOOTHING_MM = 3.0
 POLE_SHARE = 0.1  # of the cap's rings
+SEAM_SHARE = 0.3  # of the cap's rings, over which an even blur's width goes from the cap's to the wall's
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +74,20 @@ class Chart(Value):
         """A field on the chart, after a Gaussian blur of this SD."""
         return grid.blur(field, mm / self.spacing[0], mm / self.spacing[1])
 
+    def even_blur(self, field: Array, mm: float) -> Array:
+        """`blur` for what shapes a surface: it leaves no ring where the cap meets the wall.
+
+        The cap's rings are further apart than the wall's, so a blur that counts rings kinks a slope there.
+        """
+        cap, (along, around) = self.spine.cap, self.spacing
+        cap_step = float(self.radii[cap].mean()) * np.pi / 2 / (cap + 0.5)
+        weights = _ring_weights(len(field), cap, round(cap_step / along, 1), mm / along)
+        return grid.blur(np.tensordot(weights, field, 1), 0, mm / around)
+
     def smoothed(self, mm: float) -> "Chart":
         """Without the detail below this size. What one blur takes off large shapes, a second puts back."""
-        once = self.blur(self.points, mm)
-        smooth = once + self.blur(self.points - once, mm)
+        once = self.even_blur(self.points, mm)
+        smooth = once + self.even_blur(self.points - once, mm)
         # The points are smoothed, not the radii, which have a kink wherever the spine has.
         normals = grid.normals(smooth)
         facing = np.maximum(dot(normals, self.spine.rays(self.radii.shape[1])[1]), MIN_FACING)
@@ -113,3 +125,12 @@ class Chart(Value):
         excess = np.maximum(radius + margin - grid.look_up(self.radii, ring, spoke), 0)
         rays = grid.look_up(self.spine.rays(self.radii.shape[1])[1], ring, spoke)
         return points - (excess / norm(rays))[:, None] * rays
+
+
+@lru_cache(maxsize=16)
+def _ring_weights(rings: int, cap: int, cap_step: float, sd: float) -> Array:
+    """(rings, rings): a Gaussian blur along the spokes. `cap_step` and `sd` are in steps of the wall."""
+    steps = np.where(np.arange(rings - 1) < cap, cap_step, 1.0)
+    places = np.append(0, np.cumsum(steps / ndimage.gaussian_filter1d(steps, SEAM_SHARE * max(cap, 1))))
+    borders = np.concatenate([[-np.inf], (places[1:] + places[:-1]) / 2, [np.inf]])
+    return read_only(np.diff(special.ndtr((borders - places[:, None]) / sd)))

@@ -10,7 +10,7 @@ from scipy import ndimage
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import spsolve
 
-from socketassist.geometry.arrays import Array, norm, read_only, smoothstep, unit
+from socketassist.geometry.arrays import Array, dot, norm, read_only, smoothstep, unit
 from socketassist.geometry.mesh import Mesh
 
 
@@ -40,6 +40,19 @@ def grid_mesh(points: Array, *, open_top: bool = False) -> Mesh:
         vertices.append(points[-1].mean(0, keepdims=True))
         faces.append(np.stack([np.full(spokes, count + 1), last + beside, last + here], axis=1))
     return Mesh(np.concatenate(vertices), np.concatenate(faces))
+
+
+def fair_mesh(points: Array) -> Mesh:
+    """`grid_mesh` with each cell split along its straighter diagonal, so that no slanted edge is jagged."""
+    mesh, facing = grid_mesh(points), normals(points).reshape(-1, 3)
+    count = 2 * (len(points) - 1) * points.shape[1]
+    a, b, c, _, _, d = mesh.faces[:count].reshape(-1, 6).T
+    usual, other = (
+        np.abs(dot(facing[start] - facing[end], mesh.vertices[start] - mesh.vertices[end]))
+        for start, end in ((a, c), (b, d))
+    )
+    cells = np.where(other < usual, [a, b, d, b, c, d], [a, b, c, a, c, d])
+    return Mesh(mesh.vertices, np.vstack([cells.T.reshape(-1, 3), mesh.faces[count:]]))
 
 
 def area_vectors(points: Array) -> Array:

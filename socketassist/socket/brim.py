@@ -10,7 +10,7 @@ from socketassist.core.evidence import Figure
 from socketassist.core.template import Brim, Shelf
 from socketassist.geometry.arrays import Array, dot, smoothstep, wrap
 from socketassist.geometry.chart import FOLD_SHARE, Chart
-from socketassist.geometry.grid import spoke_angles
+from socketassist.geometry.grid import blur, spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket.layout import Layout
 from socketassist.socket.trimline import closed_spline, heights_of, usual
@@ -21,6 +21,7 @@ ROUNDING_MM = 3.0  # above the trimline, the mould turns upwards again over abou
 MIN_LENGTH_MM = 10.0  # however small the limb, a shorter flare is too sharp a hollow for a printed wall
 MIN_RADIUS_MM = 11.0  # at the flare's foot, which a 6 mm wall must go round on the outside
 SLOPE_BLUR = np.radians(8)  # so that a corner of the trimline leaves no crease in the wall below it
+EDGE_BLUR_SPOKES = 1.5
 FOLD_EASING_MM = 2.0
 # In a socket from elsewhere, a wall that leaves the limb faster than this, in mm per mm, is flaring.
 FLARING_SLOPE, SHELF_SLOPE = 0.3, 0.8
@@ -44,7 +45,8 @@ def build_up(layout: Layout, trim: Array, shelf_mm: float | None = None, flare_p
     # A parabola, which leaves the wall without a crease, and above the trimline levels off from its slope.
     turning = np.clip(1 + above / length, 0, 1) ** 2
     levelling = -2 * ROUNDING_MM / length * np.expm1(-np.maximum(above, 0) / ROUNDING_MM)
-    return _short_of_folding(layout.base, out * (turning + levelling))
+    # A steep trimline crosses the spokes faster than they can follow its edge, which would be serrated.
+    return _short_of_folding(layout.base, blur(out * (turning + levelling), 0, EDGE_BLUR_SPOKES))
 
 
 def usual_shelf_mm(layout: Layout) -> float:

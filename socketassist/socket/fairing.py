@@ -22,7 +22,7 @@ def without_wrinkles(chart: Chart, tissue: Array) -> Chart:
     smooth = chart.smoothed(_scaled(chart, SKIN_DETAIL_MM))
     shaved = np.maximum(chart.blur(chart.radii - smooth.radii, 1.5), 0) * _bony(tissue)
     radii = smooth.radii + close_pole(chart.blur(shaved, 1.0), 4)
-    lost = chart.blur(chart.radii - radii, SKIN_DETAIL_MM).mean(1, keepdims=True)  # so each girth is kept
+    lost = chart.even_blur(chart.radii - radii, SKIN_DETAIL_MM).mean(1, keepdims=True)  # to keep each girth
     return smooth.with_radii(radii + lost)
 
 
@@ -35,14 +35,14 @@ def bumps(skin: Chart, tissue: Array, size_mm: float) -> Array:
     depth = limit * np.tanh(depth / limit) * (1 - (depth > 0) * _bony(tissue))
     # Smoothing has no skin beyond the scan's top to lean on, and draws it in.
     below_top = 1 - smoothstep(np.arange(len(depth)) - len(depth), -2 * size_mm / skin.spacing[0], 0)
-    return close_pole(skin.blur(depth * below_top[:, None], 2.0), skin.spine.cap * POLE_SHARE)
+    return close_pole(skin.even_blur(depth * below_top[:, None], 2.0), skin.spine.cap * POLE_SHARE)
 
 
 def thin_relief(skin: Chart, tissue: Array, finish: Finish, size: float) -> Array:
     """(rings, spokes): a relief, so a negative depth, wherever bone lies close under the skin."""
     limit = finish.thin_cover_mm * min(size, 1)
     thin = 1 - smoothstep(tissue, limit - THIN_FADE_MM, limit + THIN_FADE_MM)
-    relief = -finish.thin_relief_mm * min(size, 1) * skin.blur(thin, THIN_BLEND_MM)
+    relief = -finish.thin_relief_mm * min(size, 1) * skin.even_blur(thin, THIN_BLEND_MM)
     return close_pole(relief, skin.spine.cap * POLE_SHARE)
 
 

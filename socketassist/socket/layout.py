@@ -26,9 +26,12 @@ MIN_RAY_COSINE = 0.5
 FLAT, FLAT_OVER_BONE = 0.08, 0.3
 TRIMMED = 0.4  # a zone is cut away if nothing within this share of its size is below the trimline
 UNSHAVED = (0.6, 1.3)  # of a bony zone's size: between these, fairing may again take from the limb
+UNSHAVED_BLEND_MM = 3.0  # takes out the crease between a hollow that is filled and a bump that is kept
 COVERED = 0.05  # a zone whose share is nowhere above this lies wholly under others
 CORE = 0.9  # a zone is measured where it has at least this share of its own greatest share
 THIN_SHARE = Figure(0.7, "assumed", "thin cover takes this much less of the gross sizing")
+CARVED_SHARE = Figure(0.5, "assumed", "a carve takes this much less of a typed size's change")
+SPARED_BLEND_MM = 14.0  # about the half width of a relief
 KNOTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the gross sizing, from the datum to the tip
 
 
@@ -98,7 +101,7 @@ class Layout(Value):
             flat = FLAT_OVER_BONE if self.template.zones[name].over_bone else FLAT
             alone[name] = 1 - smoothstep(self.distances[name], flat, 1)
             if finish and finish.blend_mm:
-                blurred = self.skin.blur(alone[name], finish.blend_mm * min(self.limb.size, 1))
+                blurred = self.skin.even_blur(alone[name], finish.blend_mm * min(self.limb.size, 1))
                 alone[name] = blurred * alone[name].max() / max(blurred.max(), TINY)
         return alone
 
@@ -128,10 +131,17 @@ class Layout(Value):
         return np.array(list(self.shares.values())).reshape(-1, *self.tissue.shape)
 
     @cached_property
-    def bony(self) -> Array:
-        """The share of the zones over bone, which a change of size spares."""
-        over_bone = [self.template.zones[name].over_bone for name in self.shares]
-        return self.stacked_shares[np.array(over_bone, bool)].sum(0)
+    def yielding(self) -> Array:
+        """(rings, spokes): the share of a typed size's change that each place takes.
+
+        Reliefs take none, and the wall around them takes it up gradually. Carves take less than plain wall,
+        because they are already pressed. Otherwise a tighter socket has trenches beside each relief.
+        """
+        zones = [self.template.zones[name] for name in self.shares]
+        spared = self.stacked_shares[np.array([z.over_bone or z.depth_mm < 0 for z in zones], bool)].sum(0)
+        carved = self.stacked_shares[np.array([z.depth_mm > 0 for z in zones], bool)].sum(0)
+        near = self.skin.even_blur(spared, SPARED_BLEND_MM * min(self.limb.size, 1))
+        return (1 - spared) * (1 - near) * (1 - CARVED_SHARE.value * carved)
 
     @cached_property
     def finish(self) -> Array:
@@ -150,7 +160,7 @@ class Layout(Value):
                 )
             if zone.over_bone or zone.at == Place(landmark=zone.at.landmark):  # the shape there is anatomy
                 bumps = bumps * smoothstep(self.distances[name], FLAT_OVER_BONE / 2, 1)
-        return bumps + relief
+        return self.skin.even_blur(bumps, UNSHAVED_BLEND_MM) + relief
 
     @cached_property
     def over_skin(self) -> Array:
@@ -178,7 +188,7 @@ class Layout(Value):
     @cached_property
     def soft(self) -> Array:
         """(rings, spokes): the gross sizing's share: whatever no zone claims, and less over thin cover."""
-        flesh = self.skin.blur(smoothstep(self.tissue, *THIN_COVER_MM), 2 * NORMAL_SMOOTHING_MM)
+        flesh = self.skin.even_blur(smoothstep(self.tissue, *THIN_COVER_MM), 2 * NORMAL_SMOOTHING_MM)
         return self.below_brim * (1 - sum(self.shares.values())) * (1 - THIN_SHARE.value * (1 - flesh))
 
     @cached_property

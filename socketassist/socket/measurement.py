@@ -11,7 +11,7 @@ from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.chart import Chart
-from socketassist.geometry.grid import grid_mesh
+from socketassist.geometry.grid import fair_mesh
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
 from socketassist.socket.brim import without_brim
@@ -66,7 +66,7 @@ class Review(Value):
     @cached_property
     def mould(self) -> Mesh:
         """The socket's inner shape as a closed positive mould, over the scan."""
-        return self.limb.frame.place(grid_mesh(self.socket.points))
+        return self.limb.frame.place(fair_mesh(self.socket.points))
 
     @property
     def trimline(self) -> Array:

@@ -19,9 +19,11 @@ CAUSES = (
     ("no_suspension", "zone_trimmed"),
     ("no_suspension", "sizing"),
     ("pressure_on_bone", "no_relief"),
+    ("pressure_on_bone", "relief_lost"),
+    ("relief_lost", "no_relief"),
 )
 # Several of one of these codes have one cause: a lean limb, a low trimline, another size, crowded zones.
-SHARED_CAUSE = ("thin_cover", "zone_trimmed", "sizing", "zone_missed")
+SHARED_CAUSE = ("thin_cover", "zone_trimmed", "sizing", "zone_missed", "relief_lost")
 SAME_EDGE_MM = 70.0  # two flags on the trimline are about one part of it within this distance
 EVEN_CHANGE = 1.5  # a change of size spares the bones, so the rest moves by this many times the mean
 

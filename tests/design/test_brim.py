@@ -7,6 +7,7 @@ import pytest
 import trimesh
 
 import socketassist as sa
+from socketassist.design.seat import seat_build_up
 from tests.support.limbs import codes
 
 
@@ -103,3 +104,37 @@ def test_a_real_mould_keeps_its_shape_and_is_trimmed_on_its_own_shelf(data):
     assert design.trimline[76, 2] == pytest.approx(127.5, abs=8)  # the file's own mid patellar tendon
     assert "already_rectified" not in codes(design)
     assert sa.make_shell(design).volume_ml > 0
+
+
+def turns_deg(chart):
+    """By how much each spoke turns at each ring; positive where the surface is convex."""
+    steps = np.diff(chart.points, axis=0)
+    outwards = chart.spine.rays(steps.shape[1])[1][chart.spine.cap]
+    return np.diff(
+        np.degrees(np.unwrap(np.arctan2(steps[..., 2], (steps * outwards).sum(-1)), axis=0)), axis=0
+    )
+
+
+def test_there_is_no_ring_where_the_end_meets_the_wall(limb):
+    body = sa.propose_socket(limb, "ptb").review.body
+    before, at, after = turns_deg(body)[body.spine.cap - 2 : body.spine.cap + 1]
+    assert np.abs(at - (before + after) / 2).max() < 2
+
+
+def test_a_pin_s_seat_joins_a_pointed_end_without_a_step(limb):
+    design = sa.propose_socket(limb, suspension="pin", liner_mm=6)
+    body, cap = design.review.body, design.review.body.spine.cap
+    pointed = body.with_radii(
+        body.radii + 25 * np.clip(1 - np.arange(len(body.radii)) / cap * 2, 0, 1)[:, None] ** 2
+    )
+    added = seat_build_up(design.review.layout, pointed, design.template.suspension.seat)
+    assert turns_deg(pointed.with_radii(pointed.radii + added))[2 : cap - 4].min() > -2
+
+
+def test_the_shelf_runs_up_the_side_walls_without_serration(limb):
+    design = sa.propose_socket(limb, suspension="supracondylar")
+    mould = mesh_of(design.socket)
+    ring, spoke = np.divmod(mould.face_adjacency_edges[:, 0], len(design.review.trim))
+    near = np.abs(ring - design.review.trim[spoke]) < 5
+    hollow = np.degrees(mould.face_adjacency_angles[near & ~mould.face_adjacency_convex])
+    assert hollow.max() < 12

@@ -120,6 +120,29 @@ def test_typed_sizes_are_met(design, changes):
     assert sized.zones["fibular_head"] < -0.5
 
 
+def test_a_tighter_size_keeps_the_reliefs_and_digs_no_trench_beside_them(design):
+    typed = {"girth_50": 0.95 * sizes(design, 50)["girth"], "ap_0": design.girths[0].socket_ap_mm - 5}
+    tight = design.set(typed | {"volume": -3})
+    deeper = {name: tight.zones[name] - depth for name, depth in design.zones.items()}
+    even = (design.girths[2].socket_mm - tight.girths[2].socket_mm) / (2 * np.pi)
+    assert max(deeper["medial_paratibial"], deeper["lateral_paratibial"]) < even
+    assert max(tight.zones["medial_hamstring"], tight.zones["lateral_hamstring"]) < 0
+    assert "relief_lost" not in codes(tight, "warning")
+
+
+def test_a_relief_that_an_edit_makes_a_carve_is_a_warning(design):
+    covered = design.add_patch("over", 4, at=design.handles["medial_hamstring"], half_height_mm=40)
+    assert covered.zones["medial_hamstring"] > 0 and "relief_lost" in codes(covered, "warning")
+    assert "relief_lost" not in {flag.code for flag in design.adjust(medial_hamstring=1).flags}
+
+
+def test_a_girth_that_leaves_out_the_liner_is_told_so(limb):
+    lined = sa.propose_socket(limb, liner_mm=6)
+    row = lined.girths[2]
+    assert "liner_left_out" in codes(lined.set({"girth_50": row.limb_mm}), "warning")
+    assert "liner_left_out" not in codes(lined.set({"girth_50": row.socket_mm - 5}), "warning")
+
+
 def test_sizes_that_contradict_each_other_are_flagged(design):
     now = sizes(design, 75)
     edited = design.set({"girth_75": 1.25 * now["girth"], "ap_75": 0.8 * now["ap"], "ml_75": 0.8 * now["ml"]})
