@@ -11,7 +11,7 @@ from socketassist_transtibial.training_shapes import LEGS
 from . import DATA
 from .training_shapes import ARMS
 
-TRAINING = Training(ARMS, other_levels=[LEGS], scans=12_000, further_scans=1_000)
+TRAINING = Training(ARMS, other_levels=[LEGS], scans=12_000, further_scans=1_000, average_stages=True)
 
 if __name__ == "__main__":
     main(TRAINING, DATA)

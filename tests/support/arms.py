@@ -62,11 +62,9 @@ def crude(flexion_deg, length_mm=130, radius_mm=37, knobs_mm=6):
         ),
         sections=72,
     )
-    places = {
-        "olecranon": (0, 0.95, 0.1),
-        "medial_epicondyle": (0.92, 0.25, 0),
-        "lateral_epicondyle": (-0.92, 0.25, 0),
-    }
+    places = {"medial_epicondyle": (0.92, 0.25, 0), "lateral_epicondyle": (-0.92, 0.25, 0)}
+    # The olecranon belongs to the forearm, so it starts as far down the tube as the bend will swing it up.
+    places["olecranon"] = (0, 0.95, 0.1 - 0.005 * max(flexion_deg - 25, 0))
     nodes = {
         name: np.linalg.norm(tube.vertices - radius_mm * np.array(at), axis=1).argmin()
         for name, at in places.items()

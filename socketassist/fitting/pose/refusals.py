@@ -13,7 +13,7 @@ from socketassist.geometry import grid
 
 # The belief in another kind of shape that refuses a scan. With less, it gets its best reading and an alert.
 # Where no joint shows, there is no reading to give.
-SURE = {Kind.OBJECT: 0.98, Kind.NO_JOINT: 0.92, Kind.OTHER_LEVEL: 0.98, Kind.INTACT: 0.98}
+SURE = {Kind.OBJECT: 0.98, Kind.NO_JOINT: 0.8, Kind.OTHER_LEVEL: 0.98, Kind.INTACT: 0.98}
 MIN_BELIEF = 0.002  # in this level's joint, however the rest is shared
 MAX_MISSING = 0.21  # a quarter of the way round is a little less of the area, where the limb is flat
 MAX_MISSING_END = 0.5

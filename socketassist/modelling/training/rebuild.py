@@ -16,7 +16,7 @@ from socketassist.geometry.arrays import Array
 from socketassist.modelling.training import examples, learn
 from socketassist.modelling.training.sources import LimbShapes, Source, sources
 from socketassist.population.model import ShapeModel
-from socketassist.population.population import read_shape_model, save_arrays, write_shape_model
+from socketassist.population.population import read_arrays, read_shape_model, save_arrays, write_shape_model
 from socketassist.population.specimen import Generator, along_limb, member
 
 MEMBERS, MODES = 1200, 110
@@ -34,6 +34,9 @@ class Training:
     further_scans: int  # of the generator's limbs, for the refinement alone: only these have bones
     # Limbs with no bones blunt the outline network. Where that leads, it learns from the generator alone.
     outline_from_generator: bool = False
+    # The body model's rig puts a joint a little off, and the second stage learns that. Its refinement's
+    # weights are then averaged with the first stage's, which keeps most of what each does well.
+    average_stages: bool = False
 
 
 def build_model(generate: Generator) -> ShapeModel:
@@ -80,6 +83,9 @@ def train_networks(training: Training, folder: Path, store: Path) -> None:
                     )
                     learn.train(learner, replace(recipe, epochs=(sum(recipe.epochs), 0)), 0, boned, print)
                 weights |= learner.export()
+            if stage and part == "refine" and training.average_stages:
+                first = read_arrays(store / "refine.npz")
+                weights = {name: (first[name] + matrix) / 2 for name, matrix in weights.items()}
             save_arrays(target / f"{part}.npz", weights)
 
 
