@@ -1,12 +1,14 @@
 """What is fused to the limb but isn't limb goes, and what is limb stays."""
 
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import socketassist as sa
-from tests.support import arms, fused, limbs, spoil
+from tests.clinic.prosthetists import patient
+from tests.support import arms, fused, limbs, sources, spoil
 from tests.support.limbs import assert_same
 
 REMOVED = {"not_limb_removed", "end_rebuilt"}
@@ -27,6 +29,7 @@ def reports(limb):
         (fused.with_pin, "pin"),
         (fused.held, "Fingers"),
         (partial(fused.held, count=1, towards_deg=0), "Fingers"),
+        (fused.with_thumb, "Fingers"),
     ],
 )
 def test_the_skin_under_a_fused_thing_is_rebuilt_and_reported_once(spoiler, words, known, limb):
@@ -86,6 +89,21 @@ def test_a_square_end_and_a_rough_one_stay(known):
     assert not reports(spoil.cropped(limbs.typical(end_squareness=3.5, end_height=0.5), 150).fit())
     rng = np.random.default_rng(0)
     assert not reports(spoil.noisy(spoil.wrinkled(known, 2, rng), 1, rng).fit())
+
+
+def test_a_fibula_that_stands_out_of_a_wasted_limb_is_not_a_finger():
+    bony = patient(2)
+    found = bony.fit()
+    assert not reports(found)
+    shaft = found.frame.to_local(bony.vertices[bony.vertices[:, 2] < -100])
+    assert np.abs(found.chart.depth_of(shaft)).max() < 2
+
+
+@pytest.mark.parametrize(("number", "severity"), [(3, None), (5, None), (4, "alert"), (16, "alert")])
+def test_only_a_wide_hole_in_a_public_end_is_an_alert(number, severity, data):
+    """By the meshes' own boundaries, the first is closed, and the holes are 30, 79 and 92 mm across."""
+    found = next(islice(sources.bodies("legs"), number - 1, None)).fit()
+    assert [flag.severity for flag in reports(found)] == ([severity] if severity else [])
 
 
 @pytest.mark.parametrize("name", ["end-on-table", "fingers", "liner-pin", "tip-capped"])

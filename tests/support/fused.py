@@ -79,6 +79,13 @@ def held(limb, towards_deg=180, count=3, radius_mm=8.5):
     return as_limb(limb, shape)
 
 
+def with_thumb(limb, towards_deg=90, radius_mm=9):
+    """One digit that lies along the limb, as the shaft of a bone does."""
+    joints = [skin_at(limb, towards_deg, tip(limb)[2] + up_mm) for up_mm in (40, 90)]
+    thumb = Manifold.batch_hull([Manifold.sphere(radius_mm, 20).translate(joint) for joint in joints])
+    return as_limb(limb, solid(limb) + thumb.refine_to_length(4))
+
+
 def with_dog_ears(limb, radius_mm=10):
     """A sharply bounded lump on each side of the end."""
     shape = solid(limb)

@@ -1,7 +1,8 @@
 """Fingers that hold the limb, and that the scanner has fused to it.
 
 They stand well proud of the skin, with steep sides, for several centimetres. A bony point is gentler, a
-dog-ear is shorter and at the end, and a scar or a crease is sunken.
+bone's shaft sinks gradually into the flesh above, a dog-ear is shorter and at the end, and a scar or a crease
+is sunken.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import ndimage
 from socketassist.fitting.charting import Charted
 from socketassist.fitting.removal.removal import Removal
 from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.arrays import Array, norm, unit
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.mesh import Mesh
 
@@ -25,6 +26,10 @@ MIN_RAISED_SHARE = 0.12  # of the whole region
 MAX_HEIGHT_MM = 40.0  # above the joint, where clothing begins
 LEDGE_SHARE = 0.62  # of the steep nodes, which face down the limb
 MIN_RAY_COSINE = 0.7  # rays that graze the skin, as inside a bent joint, make any fold look steep
+# Derived: over this run, synthetic fingers drop by 5 mm or more, and bony ridges and noise by 1 to 3.
+STEP_RUN_MM, MIN_STEP_MM = 6.0, 4.0
+FOLDING_BEND = np.radians(20)  # assumed: from here on, flesh bunches up inside a joint
+FOLD_HALF_ANGLE = np.radians(45)  # round the limb, from the middle of the bend's inside
 PALM_MM = 60.0  # what is this far outside the region goes with it
 # Skin filled in under a patch may be out by this share of the way to the patch's nearest edge.
 ERROR_PER_MM = 0.15
@@ -50,11 +55,13 @@ def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
         return None
     radii = np.where(np.isfinite(charted.first_hits), charted.first_hits, chart.radii)
     under = grid.fill_gaps(np.where(labels > 0, np.nan, radii), smooth=True)
-    raised = radii - under > MIN_HEIGHT_MM
+    raised, drops = radii - under > MIN_HEIGHT_MM, _drops(radii - under, chart)
     held = [
         number
         for number in np.unique(labels)[1:]
         if _is_fingers(labels == number, raised, steep, guide.points, chart.edge)
+        and _ends_in_a_step(raised & (labels == number), drops)
+        and not _is_fold(raised & (labels == number), chart)
         and not _is_ledge(steep & (labels == number), rising, chart.heights)
     ]
     if not held:
@@ -83,6 +90,12 @@ def _slopes(field: Array, chart: Chart) -> Array:
     )
 
 
+def _drops(field: Array, chart: Chart) -> Array:
+    """How far the field falls over a short run up the limb from each node, without its noise."""
+    smooth, rings = chart.blur(field, SLOPE_SPAN_MM / 2), max(round(STEP_RUN_MM / chart.spacing[0]), 1)
+    return np.pad(smooth[:-rings] - smooth[rings:], ((0, rings), (0, 0)))
+
+
 def _regions(steep: Array, spacing: Array) -> Array:
     """What lies between steep sides, with a margin. Parts that are close together share a number."""
     joined = ndimage.binary_fill_holes(_grown(steep, FINGER_WIDTH_MM / 2, spacing))
@@ -106,6 +119,19 @@ def _is_fingers(region: Array, raised: Array, steep: Array, points: Array, edge:
     spots = points[proud]
     furthest = spots[norm(spots - spots.mean(0)).argmax()]
     return bool(norm(spots - furthest).max() > MIN_LENGTH_MM)
+
+
+def _ends_in_a_step(proud: Array, drops: Array) -> bool:
+    """Whether most spokes come down to the skin abruptly, as over a finger's side or its tip."""
+    return bool(np.median(np.where(proud, drops, 0).max(0)[proud.any(0)]) > MIN_STEP_MM)
+
+
+def _is_fold(proud: Array, chart: Chart) -> bool:
+    """A roll of flesh above a bent joint, on the inside of the bend."""
+    bend = chart.spine.axes[-1] - chart.spine.axes[0]
+    facing = chart.spine.rays(proud.shape[1])[1][proud].mean(0)
+    inside = unit(facing) @ unit(bend) > np.cos(FOLD_HALF_ANGLE)
+    return bool(norm(bend) > FOLDING_BEND and inside and chart.heights[proud].mean() > 0)
 
 
 def _is_ledge(steep: Array, rising: Array, heights: Array) -> bool:
