@@ -3,39 +3,51 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
 from socketassist.core.scan import Scan
+from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, dot, norm, unit
 
 CHORD_MM = 10.0  # each way from a groove, in an adult
-ALONG_GROOVE_MM = 7.0  # each way. A thumb's dent or a wrinkle is shorter
+ALONG_GROOVE_MM = 7.0  # each way. A thumb's dent is shorter
+WRINKLE_PERCENTILE = 75  # high enough to see patchy wrinkles, and too low for one scar or a liner's edge
+# Derived: on wrinkled synthetic legs the deepest is 2 to 3 times that. A mould's bar is 5 to 45 times.
+MIN_TIMES_WRINKLES = 4.0
 
 
 def groove_mm(limb: Limb, near: Array, within_mm: float) -> float:
     """The depth of the deepest groove that runs across the limb, near a point in its frame.
 
     It is the skin's sag under a short chord along the limb, where that holds for a centimetre or two round.
+    It is 0 unless it is much deeper than the wrinkles and lumps further down, since a mould is smooth.
     """
     chart = limb.chart
     ring, angle, _ = chart.spine.coordinates(near[None])
     reach, chord = (round(mm * limb.scale / chart.spacing[0]) for mm in (within_mm, CHORD_MM))
     side = max(round(ALONG_GROOVE_MM * limb.scale / chart.spacing[1]), 1)
-    spokes = (round(float(chart.spoke_of(angle)[0])) + np.arange(-side, side + 1)) % chart.radii.shape[1]
-    low, high = (
-        max(round(ring[0]) - reach - chord, 0),
-        min(round(ring[0]) + reach + chord, chart.edge[spokes].min()),
-    )
-    lines = chart.points[low:high, spokes]
-    if len(lines) <= 2 * chord:
-        return 0.0
-    below, middle, above = lines[: -2 * chord], lines[chord:-chord], lines[2 * chord :]
-    outwards = unit(np.cross(above - below, middle[:, -1:] - middle[:, :1]))
+    spoke = round(float(chart.spoke_of(angle)[0]))
+    edge = chart.edge.take(spoke + np.arange(-side, side + 1), mode="wrap").min()
+    sags, rings = _sags(chart.points, chord, side), np.arange(chord, len(chart.points) - chord)
+    nearby = (np.abs(rings - round(ring[0])) <= reach) & (rings + chord < edge)
+    depth = float(sags[nearby, spoke % sags.shape[1]].max(initial=0))
+    # The limb's own curve along its length is no wrinkle.
+    ripples = np.abs(sags - grid.blur(sags, chord, 0))
+    lower = ripples[(rings > chart.spine.cap // 2) & (rings < ring[0] - chord)]
+    wrinkles = np.percentile(lower, WRINKLE_PERCENTILE) if lower.size else 0.0
+    return depth if depth > MIN_TIMES_WRINKLES * wrinkles else 0.0
+
+
+def _sags(points: Array, chord: int, side: int) -> Array:
+    """(rings - 2 * chord, spokes): the sag under each chord, averaged over `side` spokes each way."""
+    below, middle, above = points[: -2 * chord], points[chord:-chord], points[2 * chord :]
+    outwards = unit(np.cross(above - below, np.roll(middle, -side, 1) - np.roll(middle, side, 1)))
     # Rings spread and crowd round a bend, and a sag grows with the square of its chord.
-    sag = dot((below + above) / 2 - middle, outwards) * 2 * CHORD_MM / norm(above - below)
-    return float(sag.mean(1).max())
+    sags = dot((below + above) / 2 - middle, outwards) * 2 * CHORD_MM / norm(above - below)
+    return ndimage.uniform_filter1d(sags, 2 * side + 1, axis=1, mode="wrap")
 
 
 def rectified_flags(depth_mm: float, limit: Figure, what: str) -> Iterator[Flag]:

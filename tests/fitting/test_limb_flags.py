@@ -1,8 +1,10 @@
 """A mould given as a limb, and one flag for each cause."""
 
+import numpy as np
 import pytest
 
 import socketassist as sa
+from benchmarks.robustness import spoiled
 from socketassist.fitting.checks import merged
 from socketassist.formats.meshes import stl_bytes
 from tests.support import limbs, spoil
@@ -25,6 +27,22 @@ def test_real_moulds_are_told_from_casts(name, data):
     scan = sa.load_scan(data / "real" / name)
     limb = sa.fit_limb(scan, "transtibial", scan.side or "right")
     assert ("already_rectified" in limbs.codes(limb, "alert")) == ("cast" not in name)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wrinkled_sock_is_not_a_rectification(seed, known):
+    assert "already_rectified" not in limbs.codes(spoil.wrinkled(known, 2, np.random.default_rng(seed)).fit())
+
+
+@pytest.mark.parametrize("index", [6, 19, 25])
+def test_the_crease_of_a_bent_knee_is_not_a_shelf(index, data):
+    assert "already_rectified" not in limbs.codes(spoiled(3, index).fit())
+
+
+def test_a_shelf_with_no_bar_is_a_rectification(limb):
+    mould = sa.propose_socket(limb, "tsb").set({"patellar_tendon": 0}).socket
+    again = sa.fit_limb(sa.Scan(mould.vertices, mould.faces), "transtibial", "right")
+    assert any("posterior shelf" in flag.message for flag in limbs.fit_alerts(again))
 
 
 def test_a_mould_that_we_wrote_says_so_itself(arm, tmp_path):
