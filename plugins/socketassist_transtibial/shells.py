@@ -26,6 +26,9 @@ from . import wedge
 LIGHT_SHARE = Figure(0.7, "assumed", "of the loaded wall, between the areas that carry the load")
 SMALL_CHILD = Figure(0.85, "assumed", "of an adult's size: a larger child takes an adult's hardware")
 CHILD_KG = Figure(45.0, "assumed", "children's components are usually rated to about this weight")
+HEAVY_KG = Figure(
+    100.0, "assumed", "the usual wall is meant for an average adult, and has not been load tested"
+)
 CHILD_WALL_SHARE = Figure(0.75, "assumed", "of an adult's wall")
 _LOADED = "where a socket takes the limb's weight, or passes it to the fitting"
 COLLAR_MM = (Figure(-18.0, "assumed", _LOADED), Figure(10.0, "assumed", _LOADED))  # from the tendon
@@ -53,6 +56,11 @@ def is_small_child(design: Design) -> bool:
     """Whether a child's wall and hardware suit this limb."""
     limb = design.limb
     return limb.is_child and limb.size < SMALL_CHILD.value and (limb.patient.weight_kg or 0) <= CHILD_KG.value
+
+
+def is_heavy(design: Design) -> bool:
+    """Whether the patient weighs more than the usual wall is meant for."""
+    return (design.limb.patient.weight_kg or 0) > HEAVY_KG.value
 
 
 def _is_bulbous(specification: Specification) -> bool:
@@ -92,7 +100,7 @@ def usual_settings(design: Design, fabrication: Fabrication) -> Iterator[tuple[s
     yield "wall_mm", wall_mm
     if not (fabrication.inner_socket or fabrication.windows):  # an inner socket has its own build-ups
         yield "medial_wedge", _also_as_proposed(wedge.is_needed)
-    if fabrication.wall_mm is None and not fabrication.windows:  # a frame needs all its wall
+    if fabrication.wall_mm is None and not (fabrication.windows or is_heavy(design)):  # they need it all
         yield "light_wall_mm", round(LIGHT_SHARE.value * wall_mm, 1)
     if making.fitting == "four_hole":
         yield "fitting", ("shuttle_lock" if design.suspension == "pin" else "four_hole") + "_child" * child
@@ -194,6 +202,24 @@ def flags(specification: Specification) -> Iterator[Flag]:
     if specification.fabrication.light_wall_mm and specification.wall_mm >= (
         usual := specification.usual("wall_mm")
     ):
-        least = round(LIGHT_SHARE.value * usual, 1)
+        least = usual if is_heavy(specification.design) else round(LIGHT_SHARE.value * usual, 1)
         yield from thin_wall(specification, "light_wall_mm", least, " where it is unloaded")
+    yield from _heavy_patient(specification)
     yield from wedge.flags(specification)
+
+
+def _heavy_patient(specification: Specification) -> Iterator[Flag]:
+    if is_heavy(specification.design):
+        weight = specification.design.limb.patient.weight_kg
+        yield Flag(
+            "heavy_patient",
+            "warning",
+            "shell",
+            f"The patient weighs {weight:g} kg, and the usual wall and fitting are meant for up to "
+            f"{HEAVY_KG.value:g} kg." + " Windows weaken the frame further." * specification.windows,
+            "No strength is calculated. Thicken or reinforce the wall, check each component's weight limit, "
+            "and test the socket before it bears load.",
+            HEAVY_KG.citation,
+            weight,
+            (0.0, HEAVY_KG.value),
+        )

@@ -5,21 +5,27 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.fabrication.build import Build, Feature
 from socketassist.fabrication.solid import hull
-from socketassist.geometry.arrays import Array, norm
+from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.grid import spoke_angles
 
-STRUT_MM = Figure(14.0, "assumed", "of frame between a window and the brim, the fitting or another opening")
+from .shells import is_heavy
+
+STRUT_MM = Figure(14.0, "assumed", "of frame between a window and the fitting or another opening")
+BRIM_STRUT_MM = Figure(18.0, "assumed", "of frame above a window, which alone carries the brim there")
+HEAVY_STRUTS = Figure(1.3, "assumed", "a heavy patient's struts are this many times as wide")
 VALVE_MM = 16.0  # from a valve's middle to the foot of its seat
 SIZES = (1.0, 0.8, 0.62)  # tried in turn, where there is little room
-SHIFTS = (0.0, 0.3, -0.3, 0.6, -0.6)  # up the wall, in half heights: the window still covers its place
+# Around the wall and up it, in half widths and heights, nearest first: the window still covers its place.
+SHIFTS = sorted(product((0.0, -0.3, 0.3, -0.6, 0.6), repeat=2), key=lambda shift: np.hypot(*shift))
 ROUNDNESS = 2.5  # a superellipse's exponent: 2 is an ellipse
-CORNERS = 40
+CORNERS, LOOPS = 40, 9
 PAST_MM = 14.0  # the cutter runs this far inside and outside the wall, which curves away from it
 
 
@@ -51,7 +57,9 @@ def window_cuts(build: Build) -> Iterator[Feature | Flag]:
     specification, wall, size = build.specification, build.wall, build.design.limb.size
     if not (specification.windows and specification.inner_socket):
         return
-    taken, missing = [wall.inner[-1]], []
+    widths = size * (HEAVY_STRUTS.value if is_heavy(build.design) else 1)
+    brim, taken, missing = np.vstack([wall.inner[-1], wall.outer[wall.below_edge]]), [], []
+    radius = float(np.median(build.inside.radii))
     if specification.valve:
         column = np.abs(
             wall.spokes - build.inside.spoke_of(np.radians(specification.valve_angle_deg % 360))
@@ -61,13 +69,21 @@ def window_cuts(build: Build) -> Iterator[Feature | Flag]:
     for window in _windows(build):
         for share, shift in product(SIZES, SHIFTS):
             half = share * size * np.array([window.half_width_mm, window.half_height_mm])
-            frame, thickness = build.spot(window.angle_deg, window.up_mm + shift * half[1])
+            around, up = shift * half
+            frame, thickness = build.spot(window.angle_deg + np.degrees(around / radius), window.up_mm + up)
             outline = _outline(half)
-            rim = frame.to_world(outline)
-            apart = norm(np.vstack(taken)[:, None] - np.vstack([rim, frame.origin])).min()
-            if min(apart, rim[:, 2].min() - specification.fitting.height_mm) > STRUT_MM.value * size:
+            rim, cutter = frame.to_world(outline), _cutter(frame, outline, thickness, radius)
+            sides = cKDTree(np.vstack([cutter, frame.origin]))
+            apart = [
+                rim[:, 2].min() - specification.fitting.height_mm,
+                *(sides.query(t)[0].min() for t in taken),
+            ]
+            if (
+                min(apart) > STRUT_MM.value * widths
+                and sides.query(brim)[0].min() > BRIM_STRUT_MM.value * widths
+            ):
                 taken.append(rim)
-                yield Feature("window", hull(_cutter(frame, outline, thickness, build)))
+                yield Feature("window", hull(np.vstack([cutter[:CORNERS], cutter[-CORNERS:]])))
                 break
         else:
             missing.append(window.label)
@@ -88,8 +104,7 @@ def _outline(half: Array) -> Array:
     return np.sign(circle) * np.abs(circle) ** (2 / ROUNDNESS) * np.append(half, 0)
 
 
-def _cutter(frame: Frame, outline: Array, thickness_mm: float, build: Build) -> Array:
-    """The corners of a cutter that widens with the wall's curve, so that the window's sides are square."""
-    radius = float(np.median(build.inside.radii))
-    ends = [outline * [1 + z / radius, 1, 0] + [0, 0, z] for z in (-PAST_MM, thickness_mm + PAST_MM)]
-    return frame.to_world(np.vstack(ends))
+def _cutter(frame: Frame, outline: Array, thickness_mm: float, radius: float) -> Array:
+    """Points on the sides of a cutter that widens with the wall's curve, so that it cuts squarely."""
+    depths = np.linspace(-PAST_MM, thickness_mm + PAST_MM, LOOPS)
+    return frame.to_world(np.vstack([outline * [1 + z / radius, 1, 0] + [0, 0, z] for z in depths]))
