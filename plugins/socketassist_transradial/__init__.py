@@ -178,10 +178,11 @@ def shell_end(build: "Build") -> Iterator["End"]:
 
 @hookimpl
 def build_shell(build: "Build") -> Iterator["Addition"]:
-    if _has_forearm(build.specification):
+    if _is_arm(build.design):
         from .prosthesis import assembly
 
         yield from assembly.additions(build)
+        yield from assembly.elbow_range(build)
 
 
 @hookimpl

@@ -64,6 +64,7 @@ class End:
     solid: Solid | None = None  # joined to the wall. What lies below z = 0 is cut off
     outer: Array | None = None  # the wall's outer sheet, reshaped
     fitting_in: str | None = "shell"  # the part that the fitting's holes are cut in, if any
+    least_wall_mm: float = np.inf  # of its own walls, if it is hollow
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,7 @@ def _shell(specification: Specification, version: int | None, most_splits: int) 
         bench=build.design.limb.frame.then(build.bench),
         features={name: tuple(f.mesh for f in features if f.name == name) for name in names},
         plumb_lines=lines,
-        least_wall_mm=wall.least_mm,
+        least_wall_mm=min(wall.least_mm, build.end.least_wall_mm),
         flare_length_mm=wall.flare_length_mm,
         build_height_mm=float(build.wall.inner[..., 2].min()),
         overhang_mm2=checks.overhang_mm2(build.wall.mesh()),

@@ -17,7 +17,8 @@ from socketassist.fabrication.solid import Solid, loft, mesh_of, placed
 from socketassist.fabrication.specification import Specification
 from socketassist.geometry.frames import Frame
 
-from . import body_powered, length, myoelectric, pull_sock
+from .. import motion
+from . import battery, body_powered, length, myoelectric, pull_sock
 from .forearm import Forearm, clearance_mm
 from .myoelectric import Electrode
 from .other_arm import other_forearm
@@ -38,6 +39,7 @@ class ForearmEnd(End):
     forearm: Forearm
     room: Room
     electrodes: list[Electrode]
+    bay: battery.Bay | None
     straps: list[Frame]
     sock_hole: Frame | None
 
@@ -59,10 +61,15 @@ def forearm_end(build: Build) -> ForearmEnd:
     above_seam = [each.housing for each in electrodes] + body_powered.strap_blocks(specification, straps)
     lowest = min((solid.bounding_box()[2] for solid in above_seam), default=np.inf)
     forearm = Forearm.of(specification, profile, lowest - SEAM_CLEAR_MM)
+    bay = battery.place(forearm, room, electrodes) if specification.control == "myoelectric" else None
+    if bay:
+        forearm = battery.swollen(forearm, bay)
     return ForearmEnd(
         solid=placed(forearm.on_socket(), hand),
         fitting_in=forearm.part,
+        least_wall_mm=specification.forearm_wall_mm,
         forearm=forearm,
+        bay=bay,
         room=room,
         electrodes=electrodes,
         straps=straps,
@@ -95,6 +102,16 @@ def additions(build: Build) -> Iterator[Addition]:
             yield replace(each, solid=placed(each.solid, hand)) if isinstance(each, Feature | Piece) else each
 
 
+def elbow_range(build: Build) -> Iterator[Dimension]:
+    """Between which angles the brim leaves the elbow free."""
+    review, about = build.design.review, "From straight. Estimated from the brim; check it at the fitting."
+    yield Dimension(
+        "elbow_extension_deg", "Elbow straightens to", motion.extension_deg(review), "degrees", about
+    )
+    most = min(motion.flexion_deg(review), float(motion.ANGLES_DEG[-1]))
+    yield Dimension("elbow_flexion_deg", "Elbow bends to", most, "degrees", about)
+
+
 def _right_additions(build: Build, end: ForearmEnd) -> Iterator[Addition]:
     specification, forearm, room = build.specification, end.forearm, end.room
     built, added = length.built_length(specification), list[Addition]()
@@ -107,7 +124,7 @@ def _right_additions(build: Build, end: ForearmEnd) -> Iterator[Addition]:
             added += myoelectric.electrode_features(forearm, electrode, mould)
         if specification.control == "myoelectric":
             added += myoelectric.electrode_notes(specification, room, end.electrodes)
-            added += myoelectric.battery_bay(forearm, room)
+            added += battery.features(forearm, end.bay)
         if specification.control == "body_powered":
             hollow = mould + forearm.filled(specification.forearm_wall_mm / 2)
             added += body_powered.anchors(forearm, room, end.straps, hollow)

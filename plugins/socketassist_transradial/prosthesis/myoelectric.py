@@ -1,4 +1,4 @@
-"""Electrode windows, a battery bay, and the way for the wires between them and the wrist."""
+"""Electrode windows, and the way for their wires to the wrist."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
 from socketassist.fabrication.build import EVERY_PART, Addition, Feature
 from socketassist.fabrication.parts import Dimension
-from socketassist.fabrication.solid import Solid, bore, circle, loft, rounded_box
+from socketassist.fabrication.solid import Solid, circle, loft, rounded_box
 from socketassist.fabrication.specification import Specification
 from socketassist.geometry.arrays import norm
 from socketassist.geometry.frames import Frame
 
 from .forearm import WIRE_ROOM_MM, Forearm
-from .profile import STEP_MM, points
+from .profile import STEP_MM
 from .sites import Room, no_room
 
 MUSCLES = ("flexor", "extensor")
@@ -29,7 +29,6 @@ SEAT_MM = 3.0  # the ledge behind an electrode. The window within it gives acces
 FOOT_MM = 2.5  # a housing is this much wider all round where it meets the wall
 CURVE_MM = 8.0  # behind a flat frame, a round wall has fallen away by at most this much
 OUTSIDE_MM = 60.0  # past any wall
-BATTERY_WIRE_MM = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,41 +128,3 @@ def electrode_notes(specification: Specification, room: Room, placed: list[Elect
         yield from no_room(
             "electrode_mm", what, "Choose a smaller electrode or another site, or raise the brim."
         )
-
-
-def battery_bay(forearm: Forearm, room: Room) -> Iterator[Addition]:
-    """An open pocket, as flush and as near the elbow as the socket allows, with a hole for its lead."""
-    specification, profile = forearm.specification, forearm.profile
-    length, width, thickness = (mm + 2 * PLAY_MM for mm in specification.battery_mm)
-    angle, (low, high), half = specification.battery_angle_deg, forearm.free_mm, length / 2 + RIM_MM
-    socket = points(profile.socket, profile.heights)[
-        (profile.socket > 0) & (profile.heights < profile.top_mm)
-    ]
-    choices = []
-    for height in np.arange(high - half, low + half, -2 * STEP_MM):
-        spot = profile.spot(angle, height, length)
-        x, y, z = spot.to_local(socket).T
-        under = z[(np.abs(x) < width / 2 + 2 * RIM_MM) & (np.abs(y) < half + RIM_MM)]
-        floor = max(-thickness, under.max(initial=-np.inf) + RIM_MM + WIRE_ROOM_MM.value / 2)
-        if room.is_clear(
-            spot.to_world(np.outer([-1, 0, 1], [0, half - width / 2, 0])), width / 2 + RIM_MM
-        ).all():
-            choices.append((round(floor), floor, spot))
-    if not choices:
-        advice = "Choose a smaller battery or another side, or carry it outside the forearm."
-        yield from no_room("battery_mm", "the battery bay", advice)
-        return
-    _, floor, spot = min(choices, key=lambda choice: choice[0])
-    walls = rounded_box(
-        spot,
-        width + 2 * RIM_MM,
-        2 * half,
-        (floor - RIM_MM, floor + thickness + RIM_MM / 2),
-        CORNER_MM + RIM_MM,
-    )
-    lead = spot.to_world(np.array([[0, BATTERY_WIRE_MM - length / 2, floor + z] for z in (-RIM_MM - 1, 1)]))
-    yield Feature("battery_housing", walls, "add", forearm.part)
-    yield Feature(
-        "battery_bay", rounded_box(spot, width, length, (floor, OUTSIDE_MM), CORNER_MM), part=forearm.part
-    )
-    yield Feature("wire_way", bore(lead[0], lead[1], BATTERY_WIRE_MM), part=forearm.part)

@@ -17,6 +17,7 @@ from .. import donning, measures
 CHILD_WRIST_BELOW = Figure(0.8, "assumed", "an elbow this much smaller than an adult's takes a child's wrist")
 _PREFLEXION = "of the forearm remains: preflexion is for short limbs, and would kink a long one's forearm"
 PREFLEXED_UP_TO, STRAIGHT_FROM = Figure(0.5, "assumed", _PREFLEXION), Figure(0.7, "assumed", _PREFLEXION)
+BATTERY_MM, CHILD_BATTERY_MM = (52.0, 25.0, 10.0), (35.0, 18.0, 8.0)  # assumed; a smaller hand draws less
 MIN_CUP_MM = 7.0  # of wall above the socket's bottom, for the forearm to join on to in front
 ELECTRODE_BELOW_MM = Figure(
     65, "assumed", "below an adult's olecranon, where the forearm's muscles are fullest"
@@ -35,6 +36,10 @@ def _usual_length_mm(specification: Any) -> float | None:
 
 def _usual_pull_sock(specification: Any) -> bool:
     return donning.end_squeeze(specification.design.review).share > 1
+
+
+def _usual_battery_mm(specification: Any) -> tuple[float, float, float]:
+    return CHILD_BATTERY_MM if specification.design.limb.size < CHILD_WRIST_BELOW.value else BATTERY_MM
 
 
 def _electrode_below_mm(specification: Any) -> float:
@@ -72,9 +77,10 @@ _MYOELECTRIC = (
             about=f"{_ROUND} Find the site with a myotester."),
     Setting("extensor_below_mm", "Extensor electrode, down", "number", _electrode_below_mm, "mm", (0, 300),
             about="Below the olecranon."),
-    Setting("battery_mm", "Battery size", "size", (52.0, 25.0, 10.0), "mm", (4, 100),
+    Setting("battery_mm", "Battery size", "size", _usual_battery_mm, "mm", (4, 100),
             about="Its length, width and thickness. Makers differ: measure yours."),
-    Setting("battery_angle_deg", "Battery, around", "number", 0.0, "degrees", _ANGLES, about=_ROUND),
+    Setting("battery_angle_deg", "Battery, around", "number", None, "degrees", _ANGLES,
+            about=f"{_ROUND} Without it, in front, or where it sinks deeper."),
 )
 _BODY_POWERED = (
     Setting("cable_angle_deg", "Cable, around", "number", 90.0, "degrees", _ANGLES, about=_ROUND),

@@ -116,6 +116,29 @@ def test_the_wires_get_from_each_electrode_and_the_battery_to_the_wrist(myoelect
     assert hits(parts[1], (0, 0, -1), (0, 0, 1), 60) == []
 
 
+def test_the_battery_bay_is_sunk_into_the_forearm(myoelectric):
+    forearm = myoelectric.parts[1]
+    solid = as_manifold(myoelectric.bench.inverse.place(forearm.frame.place(forearm.mesh)))
+    (pocket,), (housing,) = myoelectric.features["battery_bay"], myoelectric.features["battery_housing"]
+    assert (as_manifold(pocket) ^ solid.hull()).volume() > 52 * 25 * 10
+    low, high = np.percentile(housing.vertices[:, 2], [0, 100])
+    outside = [np.ptp(np.vstack(solid.slice(z).to_polygons())[:, 1]) for z in np.arange(low - 6, high + 6, 2)]
+    assert np.abs(np.diff(outside)).max() < 3  # a box on the outside would start with a step
+
+
+def test_a_child_gets_a_smaller_battery(design):
+    child = sa.propose_socket(arms.typical(age_years=7).fit(units="mm"))
+    small, usual = (Specification(each).battery_mm for each in (child, design))
+    assert np.prod(small) < np.prod(usual) / 2
+
+
+def test_the_thinnest_wall_is_the_forearm_s_and_the_elbow_s_range_is_stated(myoelectric):
+    near, far = hits(as_manifold(myoelectric.parts[1].mesh), (0, 0, 40), (1, 0, 0), 100)
+    assert myoelectric.least_wall_mm == pytest.approx(far - near, abs=0.1)
+    found = {each.key: each.value for each in myoelectric.dimensions}
+    assert 0 <= found["elbow_extension_deg"] <= 45 and 90 <= found["elbow_flexion_deg"] <= 145
+
+
 def test_an_electrode_is_movable_but_not_onto_a_bone(design):
     sites = {
         "flexor_angle_deg": -120,
