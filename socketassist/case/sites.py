@@ -82,4 +82,5 @@ def _patch_name(design: Design, point: Array) -> str:
         if norm(_on_skin(design, patch.angle_deg, patch.up_mm) - point) < SAME_SITE_MM.value:
             return name
     angle, height = design.review.layout.skin.place_of(point)
-    return f"Patch at {np.degrees(angle):z.0f}/{height - design.review.layout.datum_z:z.0f}"
+    up_mm = round(height - design.review.layout.datum_z)
+    return f"Patch {abs(up_mm)} mm {'up' if up_mm > 0 else 'down'} at {np.degrees(angle):z.0f} deg"

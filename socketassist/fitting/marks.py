@@ -50,7 +50,7 @@ def check(
     for name, at in marks.items():
         if name not in off_skin and (distance := cloud.tree.query(at)[0]) > MARK_OFF_SKIN_MM:
             raise InputError(
-                f"the landmark {name!r} is {distance:.0f} mm from the skin. "
+                f"the mark of the {spoken(name)} is {distance:.0f} mm from the skin. "
                 "Mark it on this scan's surface, in the scan's own units and position."
             )
     room = TIP_ROOM * candidate.tube.radii[0]
@@ -91,4 +91,4 @@ def check_fit(marks: Mapping[str, Array], joint: Refined, tip: Array, level: Lev
         from_tip = joint.pose.to_local(marks[name]) - joint.pose.to_local(tip)
         spread = norm((model.modes[:, mark] - model.modes[:, end]).T)
         if (np.abs(from_tip - model.mean[mark] + model.mean[end]) > MAX_SDS * spread).any():
-            raise InputError(f"the landmark {name!r} is marked where no {spoken(name)} could be. Check it.")
+            raise InputError(f"the {spoken(name)} is marked where it could not be on this limb. Check it.")

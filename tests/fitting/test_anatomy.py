@@ -164,7 +164,7 @@ def test_any_mark_is_kept_in_the_scan_s_own_units_and_pose(name, known):
     ("marks", "cause"),
     [
         ({"patelar_tendon": [0, 0, 0]}, "Did you mean 'patellar_tendon'"),
-        ({"fibular_head": [-95, 30, -30]}, "'fibular_head' is .* mm from the skin"),
+        ({"fibular_head": [-95, 30, -30]}, "fibular head is .* mm from the skin"),
         ({"fibular_head": [-5000, 30, -30]}, "from the skin"),
     ],
 )
