@@ -164,6 +164,9 @@ async def test_conflicts_a_finding_at_the_mark_and_the_difference(design, saved,
         visit = await reach(pilot, "VisitScreen")
         for words in ("Loose", "The whole socket", "Tight", "The whole socket", "Redness"):
             await click_on(pilot, f" {words}")
+        await pilot.press("d")
+        await until(pilot, lambda: any("Redness has no place" in n.message for n in pilot.app._notifications))
+        assert pilot.app.screen is visit
         await pilot.click("#map", (5, 12))
         await submit(pilot, "enter d", "Record the fitting", comfort=3)
         assert abs(visit.findings[-1].angle_deg) > 120  # the map's edge is the back
@@ -174,7 +177,7 @@ async def test_conflicts_a_finding_at_the_mark_and_the_difference(design, saved,
         await reach(pilot, "Workspace")
         assert screen.design.edits.volume_percent < 0 and screen.bench.case.number == 2
         await pilot.press("up")
-        await see(pilot, "Against version 1", "Volume: 0.0 % to -", "Girths")
+        await see(pilot, "Against version 1", "Volume, from the proposal: 0.0 % to -", "Girths")
         assert np.median(screen.views.drawing.paint.values[design.review.inside]) > 0
 
 

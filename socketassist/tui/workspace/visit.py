@@ -80,7 +80,7 @@ class VisitScreen(Viewing):
                 Option(Text(f" {n + 1} {each.described()}"), str(n)) for n, each in enumerate(self.findings)
             ]
         self.kind, self.list.set_options(options).highlighted = kind, 1
-        hint = f"The mark can be moved. {HOW_TO_MARK}" if kind else "Add each finding, if any. Then press d."
+        hint = f"To place the mark: {HOW_TO_MARK}" if kind else "Add each finding, if any. Then press d."
         self.query_one(".about", Static).update(hint)
         self.views.show(Drawing(self.design.review, pins=pins_of(self.findings, self.design)))
 
@@ -121,6 +121,8 @@ class VisitScreen(Viewing):
             self.bench.apply(lambda case: case.record_visit(visit))
             return True
 
+        if self.kind:  # or the fitting would be recorded without this finding
+            return self.tell(f"{visits.LABELS[self.kind]} has no place yet. Choose one, or press Esc.")
         found = sa.FittingVisit.model_construct(findings=tuple(self.findings)).described()
         if await self.ask(Form("Record the fitting", SCORES, record, verb="Record", text=f"{found}.")):
             self.dismiss(True)
