@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from socketassist.case.case import Case
-from socketassist.case.difference import SocketComparison, compare_sockets
+from socketassist.case.difference import compare_sockets
 from socketassist.case.revision import revise
 from socketassist.core.flags import Flag
 from socketassist.studio.session import Session
@@ -46,16 +46,25 @@ class SlowResults:
         return self._noted(ask, wanted, "Estimating the load")
 
     @cached_property
+    def _earlier(self) -> Case:
+        """What a change is from: another version, or this one's first proposal."""
+        other = next((version for version in self.case.others if version.number == self.view.compare), None)
+        return other or replace(self.case, design=self.session.bench.first_proposal)
+
+    @cached_property
     def difference(self) -> Task:
-        """From another version, or from this one's first proposal."""
-        case, bench = self.case, self.session.bench
-        other = next((version for version in case.others if version.number == self.view.compare), None)
-
-        def compare() -> SocketComparison:
-            return compare_sockets(other or replace(case, design=bench.first_proposal), case, with_load=False)
-
-        key = ("difference", case.design, case.fabrication, other)
+        """The change of shape alone, so that its map needn't wait for two load estimates."""
+        earlier, case = self._earlier, self.case
+        key = ("difference", earlier.design, earlier.fabrication, case.design, case.fabrication)
+        compare = partial(compare_sockets, earlier, case, with_load=False)
         return self._task(key, compare, self.view.colouring == "change", "Comparing")
+
+    @cached_property
+    def difference_with_load(self) -> Task:
+        """The same with the loads, where there is a weight and the figures are in view."""
+        wanted = bool(self.case.weight_kg and self.view.change_figures and self.difference.value)
+        ask = partial(self.session.background.difference, self._earlier, self.case)
+        return self._noted(ask, wanted, "Comparing the loads")
 
     @cached_property
     def revision(self) -> Task:

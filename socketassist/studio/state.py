@@ -167,6 +167,16 @@ def _style(design: Design) -> dict[str, Any]:
     }
 
 
+def _subject_label(subject: str, design: Design) -> str:
+    """A flag's subject, under the name that its zone or measure has elsewhere on the page."""
+    level, template = design.limb.level, design.template
+    if subject not in design.limb.landmarks:
+        for named in (template.zones, template.sizing, level.measures, level.predictors):
+            if subject in named:
+                return named[subject].label
+    return _label(subject)
+
+
 def _flags(slow: SlowResults) -> list[dict[str, Any]]:
     case, scene = slow.case, Scene(slow.case.design.review)
 
@@ -175,7 +185,8 @@ def _flags(slow: SlowResults) -> list[dict[str, Any]]:
         return {
             name: getattr(flag, name) for name in ("key", "code", "severity", "message", "advice", "source")
         } | {
-            "subject": _label(flag.subject),
+            "subject": _subject_label(flag.subject, case.design),
+            "about_limb": flag in case.design.limb.flags,
             "note": case.acknowledged.get(flag.key),
             "position": None if place is None else case.design.limb.frame.to_world(place),
         }
@@ -198,11 +209,15 @@ def _load(slow: SlowResults) -> dict[str, Any] | None:
 def _difference(slow: SlowResults) -> dict[str, Any]:
     if (found := slow.difference.value) is None:
         return {"error": slow.difference.error}
+    loaded = slow.difference_with_load
+    found = loaded.value or found
     return {
         "edits": found.edits,
         "volume_change_percent": found.volume_change_percent,
         "girths": [(below, *pair) for below, pair in found.girths_mm.items()],
-        "doubts": [flag.message for flag in found.flags],
+        "doubts": [flag.message for flag in found.flags] + [*filter(None, [loaded.error])],
+        "load": found.load and {"changes": list(found.load.described()), "caveat": found.load.after.caveat},
+        "load_pending": bool(slow.case.weight_kg) and not loaded.done,
     }
 
 

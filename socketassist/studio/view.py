@@ -14,5 +14,6 @@ class View(BaseModel):
     colouring: Colouring = "rectification"
     section_mm: FiniteFloat | None = None  # below the datum
     compare: int = 0  # the version that the change is from; with no such version, the first proposal
+    change_figures: bool = False  # whether the figures behind the map of a change are unfolded
     load_case: str | None = None
     dragging: bool = False  # slow work waits until the drag ends

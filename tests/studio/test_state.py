@@ -1,6 +1,7 @@
 """What the server sends, and what it does with each action."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -64,6 +65,25 @@ def test_a_slow_result_is_never_shown_for_another_design(bench, client):
     assert client.settle()["load"]["figures"]["sink_mm"] > before["sink_mm"]
 
 
+def test_a_change_s_figures_compare_the_loads(client):
+    client.act("set_patient", details={"weight_kg": "80"})
+    client.act("set_control", key="volume", value=4)
+    client.view = {"colouring": "change"}
+    assert client.settle()["difference"]["load"] is None  # the map alone doesn't wait for them
+    client.view = {"colouring": "change", "change_figures": True}
+    assert client.settle()["difference"]["load"]["changes"][0].startswith("Sinking: up")
+
+
+def test_flags_are_headed_in_words_and_the_limb_s_are_told_apart(design, studio):
+    own = sa.Flag("unusual_limb", "info", "profile_50", "The limb is conical.", "", "assumed")
+    limb = replace(design.limb, flags=(own,))
+    studio.session.open(Workbench(sa.Case(sa.propose_socket(limb, "ptb").adjust(popliteal=12))))
+    page = Client(studio.address)
+    page.act()
+    about_limb = {flag["subject"]: flag["about_limb"] for flag in page.state["flags"]}
+    assert about_limb["Profile ratio at half length"] and not about_limb["Popliteal counter-pressure"]
+
+
 def test_work_that_was_overtaken_before_it_began_is_skipped():
     done, ran = threading.Event(), []
     background = Background(done.set, str)
@@ -96,7 +116,7 @@ def test_a_later_scan_continues_the_history_and_shows_the_change(bench, client, 
 def test_marks_that_do_not_fit_stay_to_be_corrected(bench, client):
     design = bench.design
     client.act("mark", name="patellar_tendon", position=[500, 500, 500])
-    assert "from the skin" in client.state["session"]["refusal"]
+    assert "mark of the patellar tendon is" in client.state["session"]["refusal"]
     assert bench.design is design
     assert client.state["landmarks"][0]["position"] == [500, 500, 500]
     client.act("drop_marks")

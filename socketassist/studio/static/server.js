@@ -56,6 +56,7 @@ export function upload(files, query, options = {}) {
 
 async function beside(route, body, { expected }) {
   jobs += 1;
+  if (ui.toast?.kind === "error") ui.toast = null; // or it would seem to be about this new try
   redraw();
   await sending;
   const answer = await post(route, body);

@@ -20,6 +20,7 @@ export function resetView(opened) {
   Object.assign(ui, { opened, looks, step: "landmarks", tab: "shape", tool: "move", chosen: null });
   Object.assign(ui, { section: null, compare: 0, loadCase: null, radius: 15, depth: 1, dragging: false });
   Object.assign(ui, { outlineDepth: "3", findingKind: null, folder: null, anotherVisit: false });
+  Object.assign(ui, { changeFigures: false });
 }
 
 resetView(null);
@@ -48,6 +49,7 @@ export function view() {
     colouring: look().colouring,
     section_mm: ui.section,
     compare: ui.compare,
+    change_figures: ui.changeFigures,
     load_case: ui.loadCase,
     dragging: ui.dragging,
   };

@@ -1,7 +1,7 @@
-import { ask } from "../dialog.js";
 import { h } from "../dom.js";
 import { colourBy, goTo } from "../navigation.js";
-import { run, show } from "../server.js";
+import { restyle } from "../restyle.js";
+import { show } from "../server.js";
 import { look, state, ui } from "../store.js";
 import {
   counted,
@@ -98,18 +98,6 @@ function trimlineTab() {
     section("Brim", rows("trimline")),
     folded("Each point", rows("trimline_points"), { open: ui.chosen?.startsWith("trimline.") }),
   ];
-}
-
-async function restyle(choices) {
-  const { error } = await run("set_style", choices, { expected: ({ code }) => code === "needs_library" });
-  if (error?.code !== "needs_library") return;
-  const body = [h("p", null, error.message), field("The library's file", textBox("", { name: "library" }))];
-  const answer = await ask("Which library?", body, { use: "Use it", without: "Go on without" });
-  if (answer)
-    restyle({
-      ...choices,
-      ...(answer.choice === "use" ? { library: answer.library } : { without_library: true }),
-    });
 }
 
 function styleTab() {

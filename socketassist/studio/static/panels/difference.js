@@ -1,8 +1,21 @@
 import { h } from "../dom.js";
-import { state } from "../store.js";
-import { callout, fixed, folded, hint, signed, table } from "../widgets.js";
+import { show } from "../server.js";
+import { state, ui } from "../store.js";
+import { callout, fixed, folded, hint, section, signed, table } from "../widgets.js";
 
-/** The figures behind the map of a change. It starts folded, so that the controls don't move as it is redone. */
+const listed = (lines) =>
+  h(
+    "ul.reasons",
+    null,
+    lines.map((words) => h("li", null, words)),
+  );
+
+function loadChange({ load, load_pending }) {
+  if (load) return section("Load", listed(load.changes), hint(load.caveat));
+  return load_pending && section("Load", hint("Estimating…"));
+}
+
+/** The figures behind the map of a change. Folded, they don't move the controls as they are redone. */
 export function differenceFigures() {
   if (!state.difference) return false;
   const { edits, volume_change_percent, girths, doubts } = state.difference;
@@ -14,15 +27,11 @@ export function differenceFigures() {
   ];
   const figures = edits && [
     doubts.map((words) => callout("warning", words)),
-    edits.length
-      ? h(
-          "ul.reasons",
-          null,
-          edits.map((words) => h("li", null, words)),
-        )
-      : hint("No edit differs."),
+    edits.length ? listed(edits) : hint("No edit differs."),
     h("p", null, `The volume has changed by ${signed(volume_change_percent)} %.`),
     table(["Girth at, mm", "Before", "Now", "Change"], girths.map(line)),
+    loadChange(state.difference),
   ];
-  return folded("What changed", figures ?? hint("Comparing…"));
+  const ontoggle = (event) => show({ changeFigures: event.target.open });
+  return folded("What changed", figures ?? hint("Comparing…"), { open: ui.changeFigures, ontoggle });
 }

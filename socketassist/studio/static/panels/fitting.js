@@ -30,9 +30,9 @@ const day = (date) =>
 const isTaken = ({ name, taken }) => draft("choices")?.[name] ?? taken;
 
 /** Show the design coloured by its change from another version. */
-function compareWith(number) {
+function compareWith(number, { changeFigures = false } = {}) {
   Object.assign(ui.looks.design, { colouring: "change", layers: ["mould"] });
-  Object.assign(ui, { compare: number, tab: "shape" });
+  Object.assign(ui, { compare: number, tab: "shape", changeFigures });
   goTo("design");
 }
 
@@ -43,7 +43,10 @@ function versionCard({ number, parent, date, reasons, accepted, visits }) {
         link("Branch from it", () => act("branch")),
         !accepted && link("This one fits", () => act("accept_version")),
       ]
-    : [link("Open", () => act("open_version", { number })), link("Compare", () => compareWith(number))];
+    : [
+        link("Open", () => act("open_version", { number })),
+        link("Compare", () => compareWith(number, { changeFigures: true })),
+      ];
   return h(
     "article.version",
     { key: number, class: isOpen && "chosen" },

@@ -2,6 +2,7 @@ import { ask } from "../dialog.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { goTo } from "../navigation.js";
+import { restyle } from "../restyle.js";
 import { act, run } from "../server.js";
 import { state, ui } from "../store.js";
 import { choose } from "../view3d/markers.js";
@@ -51,10 +52,18 @@ async function acknowledge({ key, message }) {
   if (answer) act("acknowledge", { key, note: answer.note });
 }
 
-function otherSide() {
+/** The one click that deals with a flag's cause, where there is one. */
+function remedy({ code }) {
+  if (code === "already_rectified") return link("Design it as it is", () => restyle({ as_is: true }));
   const side = state.case.side === "left" ? "right" : "left";
-  return link(`Fit it again as a ${side} limb`, () => run("set_side", { side }));
+  return code === "wrong_side" && link(`Fit it again as a ${side} limb`, () => run("set_side", { side }));
 }
+
+/** Alerts about the scan and its fit, which are best dealt with before any shaping. */
+export const limbAlerts = () =>
+  openAlerts()
+    .filter(({ about_limb }) => about_limb)
+    .map((flag) => callout("alert", flag.message, h("p", null, remedy(flag) || flag.advice)));
 
 function card(flag) {
   const { key, severity, subject, message, advice, source, note, position } = flag;
@@ -74,7 +83,7 @@ function card(flag) {
     h("header", null, heading),
     h("p", null, message),
     advice && hint(advice),
-    flag.code === "wrong_side" && otherSide(),
+    remedy(flag),
     chosen && h("p.source", null, `Basis: ${source}`),
     note === null
       ? severity !== "info" && button("Acknowledge", () => acknowledge(flag))

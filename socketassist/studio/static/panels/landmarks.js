@@ -23,6 +23,7 @@ import {
   segments,
 } from "../widgets.js";
 import { patientFields } from "./details.js";
+import { limbAlerts } from "./flags.js";
 
 const SIDES = [
   ["left", "Left"],
@@ -78,6 +79,7 @@ export function landmarksPanel() {
           link("Go back to those", () => act("drop_marks")),
         ),
       ),
+    limbAlerts(),
     section(null, h("ul.list", null, state.landmarks.map(landmarkRow))),
     folded("Patient and side", [
       segments("Side", SIDES, state.case.side, (side) => run("set_side", { side })),

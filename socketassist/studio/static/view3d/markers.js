@@ -58,13 +58,14 @@ function handles() {
 
 function flags() {
   if (stage() !== "case" || ui.step !== "flags") return [];
-  return state.flags.map(({ key, subject, position, severity }, index) => ({
+  const worstFirst = state.flags.map(({ key, subject, position, severity }, index) => ({
     id: key,
     label: subject,
     position,
     kind: `flag ${severity}`,
     text: index + 1,
   }));
+  return worstFirst.reverse(); // the last is drawn on top, and a note mustn't hide an alert
 }
 
 function findings() {
