@@ -19,11 +19,11 @@ WRINKLE_PERCENTILE = 75  # high enough to see patchy wrinkles, and too low for o
 MIN_TIMES_WRINKLES = 4.0
 
 
-def groove_mm(limb: Limb, near: Array, within_mm: float) -> float:
+def groove_mm(limb: Limb, near: Array, within_mm: float, times_wrinkles: float = MIN_TIMES_WRINKLES) -> float:
     """The depth of the deepest groove that runs across the limb, near a point in its frame.
 
     It is the skin's sag under a short chord along the limb, where that holds for a centimetre or two round.
-    It is 0 unless it is much deeper than the wrinkles and lumps further down, since a mould is smooth.
+    It is 0 unless it is `times_wrinkles` as deep as the wrinkles and lumps further down: a mould is smooth.
     """
     chart = limb.chart
     ring, angle, _ = chart.spine.coordinates(near[None])
@@ -38,7 +38,7 @@ def groove_mm(limb: Limb, near: Array, within_mm: float) -> float:
     ripples = np.abs(sags - grid.blur(sags, chord, 0))
     lower = ripples[(rings > chart.spine.cap // 2) & (rings < ring[0] - chord)]
     wrinkles = np.percentile(lower, WRINKLE_PERCENTILE) if lower.size else 0.0
-    return depth if depth > MIN_TIMES_WRINKLES * wrinkles else 0.0
+    return depth if depth > times_wrinkles * wrinkles else 0.0
 
 
 def _sags(points: Array, chord: int, side: int) -> Array:

@@ -30,8 +30,9 @@ def test_real_moulds_are_told_from_casts(name, data):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_wrinkled_sock_is_not_a_rectification(seed, known):
-    assert "already_rectified" not in limbs.codes(spoil.wrinkled(known, 2, np.random.default_rng(seed)).fit())
+def test_a_wrinkled_sock_is_not_a_rectification(seed, known, known_arm):
+    wrinkled = spoil.wrinkled(known_arm if seed % 2 else known, 2, np.random.default_rng(seed))
+    assert "already_rectified" not in limbs.codes(wrinkled.fit())
 
 
 @pytest.mark.parametrize("index", [6, 19, 25])

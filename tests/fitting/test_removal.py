@@ -91,12 +91,13 @@ def test_a_square_end_and_a_rough_one_stay(known):
     assert not reports(spoil.noisy(spoil.wrinkled(known, 2, rng), 1, rng).fit())
 
 
-def test_a_fibula_that_stands_out_of_a_wasted_limb_is_not_a_finger():
-    bony = patient(2)
+@pytest.mark.parametrize("number", [2, 12], ids=["shaft", "head"])
+def test_a_fibula_that_stands_out_of_a_wasted_limb_is_not_a_finger(number):
+    bony = patient(number)
     found = bony.fit()
     assert not reports(found)
-    shaft = found.frame.to_local(bony.vertices[bony.vertices[:, 2] < -100])
-    assert np.abs(found.chart.depth_of(shaft)).max() < 2
+    skin = found.frame.to_local(bony.vertices[bony.vertices[:, 2] < -15])
+    assert np.abs(found.chart.depth_of(skin)).max() < 2
 
 
 @pytest.mark.parametrize(("number", "severity"), [(3, None), (5, None), (4, "alert"), (16, "alert")])

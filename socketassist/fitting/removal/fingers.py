@@ -18,6 +18,7 @@ from socketassist.geometry.mesh import Mesh
 STEEP, SLOPE_SPAN_MM = 0.75, 2.0  # a rise over the run, measured this far either way
 MIN_STEEP_MM2 = 120.0  # the two sides of one finger
 FINGER_WIDTH_MM, MIN_LENGTH_MM, MIN_HEIGHT_MM = 22.0, 35.0, 4.5
+CREST_SHARE = 0.55  # of its greatest height, which a finger keeps along its length
 MARGIN_MM = 5.0  # round the fingers, where the scanner has webbed them to the skin
 PROUD_MM = 2.5  # of the fitted model, which follows skin more closely than this
 EDGE_BLUR_MM = 2.5
@@ -55,11 +56,13 @@ def fingers(mesh: Mesh, charted: Charted) -> Removal | None:
         return None
     radii = np.where(np.isfinite(charted.first_hits), charted.first_hits, chart.radii)
     under = grid.fill_gaps(np.where(labels > 0, np.nan, radii), smooth=True)
-    raised, drops = radii - under > MIN_HEIGHT_MM, _drops(radii - under, chart)
+    raised, heights = radii - under > MIN_HEIGHT_MM, chart.blur(radii - under, SLOPE_SPAN_MM / 2)
+    drops = _drops(heights, chart)
     held = [
         number
         for number in np.unique(labels)[1:]
-        if _is_fingers(labels == number, raised, steep, guide.points, chart.edge)
+        if _is_fingers(labels == number, raised, steep, chart.edge)
+        and _crest_mm(np.where(labels == number, heights, 0), guide.points, turn) > MIN_LENGTH_MM
         and _ends_in_a_step(raised & (labels == number), drops)
         and not _is_fold(raised & (labels == number), chart)
         and not _is_ledge(steep & (labels == number), rising, chart.heights)
@@ -91,9 +94,9 @@ def _slopes(field: Array, chart: Chart) -> Array:
 
 
 def _drops(field: Array, chart: Chart) -> Array:
-    """How far the field falls over a short run up the limb from each node, without its noise."""
-    smooth, rings = chart.blur(field, SLOPE_SPAN_MM / 2), max(round(STEP_RUN_MM / chart.spacing[0]), 1)
-    return np.pad(smooth[:-rings] - smooth[rings:], ((0, rings), (0, 0)))
+    """How far the field falls over a short run up the limb from each node."""
+    rings = max(round(STEP_RUN_MM / chart.spacing[0]), 1)
+    return np.pad(field[:-rings] - field[rings:], ((0, rings), (0, 0)))
 
 
 def _regions(steep: Array, spacing: Array) -> Array:
@@ -107,18 +110,23 @@ def _grown(mask: Array, mm: float, spacing: Array) -> Array:
     return ndimage.distance_transform_edt(~mask, sampling=spacing) <= mm if mask.any() else mask
 
 
-def _is_fingers(region: Array, raised: Array, steep: Array, points: Array, edge: Array) -> bool:
+def _is_fingers(region: Array, raised: Array, steep: Array, edge: Array) -> bool:
     proud = region & raised
     if (
         proud.sum() < MIN_RAISED_SHARE * region.sum()
         or (steep & region).sum() < MIN_STEEP_SHARE * proud.sum()
     ):
         return False
-    if (region & (np.arange(len(region))[:, None] >= edge)).any() or region.any(0).all():
-        return False  # a cuff, or a band right round the limb
-    spots = points[proud]
+    cuff = (region & (np.arange(len(region))[:, None] >= edge)).any()
+    return not (cuff or region.any(0).all())  # nor a band right round the limb
+
+
+def _crest_mm(heights: Array, points: Array, turn: int) -> float:
+    """The length of the largest piece that is near the full height. A bone's head is high but short."""
+    pieces = ndimage.label(np.roll(heights >= CREST_SHARE * heights.max(), turn, 1))[0]
+    spots = np.roll(points, turn, 1)[pieces == 1 + np.bincount(pieces.ravel())[1:].argmax()]
     furthest = spots[norm(spots - spots.mean(0)).argmax()]
-    return bool(norm(spots - furthest).max() > MIN_LENGTH_MM)
+    return float(norm(spots - furthest).max())
 
 
 def _ends_in_a_step(proud: Array, drops: Array) -> bool:
