@@ -23,7 +23,7 @@ HEAVY_STRUTS = Figure(1.3, "assumed", "a heavy patient's struts are this many ti
 VALVE_MM = 16.0  # from a valve's middle to the foot of its seat
 SIZES = (1.0, 0.8, 0.62)  # tried in turn, where there is little room
 # Around the wall and up it, in half widths and heights, nearest first: the window still covers its place.
-SHIFTS = sorted(product((0.0, -0.3, 0.3, -0.6, 0.6), repeat=2), key=lambda shift: np.hypot(*shift))
+SHIFTS = sorted(product((0.0, -0.3, 0.3, -0.6, 0.6), repeat=2), key=lambda shift: np.linalg.norm(shift))
 ROUNDNESS = 2.5  # a superellipse's exponent: 2 is an ellipse
 CORNERS, LOOPS = 40, 9
 PAST_MM = 14.0  # the cutter runs this far inside and outside the wall, which curves away from it
