@@ -9,7 +9,6 @@ from socketassist.fitting.rectified import groove_mm, rectified_flags
 
 GRIP_MM = Figure(1.6, "derived", "public arms have up to 0.5 mm on both sides, and their moulds 1.8 to 2.6")
 GRIP_WITHIN_MM = 45.0
-TIMES_WRINKLES = 3.0  # less than usual: a grip is shallow, and wrinkles seldom pass on both sides at once
 BONY_ARM_RMS_MM = 0.4  # a very bony elbow has such hollows too, but the shape model follows those closely
 
 
@@ -17,5 +16,5 @@ def mould_flags(limb: Limb) -> Iterator[Flag]:
     """The `already_rectified` alert, where the shape calls for it."""
     if limb.fit.model_rms_mm > BONY_ARM_RMS_MM:
         sides = (limb.local(f"{side}_epicondyle") for side in ("medial", "lateral"))
-        grip = min(groove_mm(limb, epicondyle, GRIP_WITHIN_MM, TIMES_WRINKLES) for epicondyle in sides)
+        grip = min(groove_mm(limb, epicondyle, GRIP_WITHIN_MM) for epicondyle in sides)
         yield from rectified_flags(grip, GRIP_MM, "a grip above both epicondyles")

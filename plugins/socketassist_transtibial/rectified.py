@@ -14,6 +14,7 @@ SHELF_MM = Figure(2.2, "derived", "public limbs that aren't bent have up to 1.8 
 BAR_WITHIN_MM = 20.0
 # Derived: moulds' shelves lie within 8 mm of the tendon's level. The knee's own crease is mostly higher.
 SHELF_WITHIN_MM, CREASE_WITHIN_MM = 10.0, 25.0
+SHELF_TIMES_WRINKLES = 4.0  # more than for a bar, as the hollow behind the knee deepens any wrinkle
 CREASED_DEG = 30.0  # a knee that is bent this far may have its crease at any height
 SLIGHT_BAR_MM = 1.8  # more than a bent limb has below its kneecap
 
@@ -26,6 +27,6 @@ def mould_flags(limb: Limb) -> Iterator[Flag]:
         yield from rectified_flags(bar, BAR_MM, "a patellar bar")
     elif limb.fit.flexion_deg < CREASED_DEG or bar > SLIGHT_BAR_MM:
         behind = limb.chart.point_at(np.array([np.pi]), tendon[2:])[0]
-        shelf = groove_mm(limb, behind, SHELF_WITHIN_MM)
+        shelf = groove_mm(limb, behind, SHELF_WITHIN_MM, SHELF_TIMES_WRINKLES)
         if shelf >= groove_mm(limb, behind, CREASE_WITHIN_MM):  # or else it is the flank of a crease
             yield from rectified_flags(shelf, SHELF_MM, "a posterior shelf")

@@ -15,8 +15,8 @@ from socketassist.geometry.arrays import Array, dot, norm, unit
 CHORD_MM = 10.0  # each way from a groove, in an adult
 ALONG_GROOVE_MM = 7.0  # each way. A thumb's dent is shorter
 WRINKLE_PERCENTILE = 75  # high enough to see patchy wrinkles, and too low for one scar or a liner's edge
-# Derived: on wrinkled synthetic legs the deepest is 2 to 3 times that. A mould's bar is 5 to 45 times.
-MIN_TIMES_WRINKLES = 4.0
+# Derived: on wrinkled synthetic legs the deepest is about twice that. A mould's bar is 3 to 45 times.
+MIN_TIMES_WRINKLES = 3.0
 
 
 def groove_mm(limb: Limb, near: Array, within_mm: float, times_wrinkles: float = MIN_TIMES_WRINKLES) -> float:

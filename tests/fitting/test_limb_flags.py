@@ -7,6 +7,7 @@ import socketassist as sa
 from benchmarks.robustness import spoiled
 from socketassist.fitting.checks import merged
 from socketassist.formats.meshes import stl_bytes
+from tests.clinic.prosthetists import patient
 from tests.support import limbs, spoil
 
 
@@ -38,6 +39,12 @@ def test_a_wrinkled_sock_is_not_a_rectification(seed, known, known_arm):
 @pytest.mark.parametrize("index", [6, 19, 25])
 def test_the_crease_of_a_bent_knee_is_not_a_shelf(index, data):
     assert "already_rectified" not in limbs.codes(spoiled(3, index).fit())
+
+
+def test_the_mould_of_a_lumpy_limb_is_still_a_mould():
+    mould = sa.propose_socket(patient(48).fit(), "ptb").socket
+    again = sa.fit_limb(sa.Scan(mould.vertices, mould.faces), "transtibial", "right")
+    assert "already_rectified" in limbs.codes(again, "alert")
 
 
 def test_a_shelf_with_no_bar_is_a_rectification(limb):
