@@ -15,7 +15,7 @@ import numpy as np
 import socketassist as sa
 from socketassist.geometry.frames import rotation
 from socketassist.geometry.grid import area_vectors
-from socketassist.socket.places import spot
+from socketassist.socket.places import place_named
 
 BASES = ("published", "derived", "assumed")
 
@@ -59,7 +59,7 @@ class LevelContract:
         for name, at in limb.level.synthetic(None).landmarks.items():
             assert np.linalg.norm(limb.landmarks[name].position - at) < self.landmark_error_mm, name
         assert {"length_mm", "volume_ml", *limb.level.measures} <= limb.measures.keys()
-        assert all(spot(limb, name).shape == (3,) for name in limb.level.places)
+        assert all(place_named(limb, name).shape == (3,) for name in limb.level.places)
 
     def test_a_left_limb_in_another_pose_is_the_same_limb(self) -> None:
         scan, move = sa.synthetic_scan(self.level), np.diag([-1, 1, 1]) @ rotation(np.array([0.7, -1.9, 0.4]))

@@ -1,3 +1,4 @@
+import inspect
 import os
 import re
 import shutil
@@ -6,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+import socketassist.plugin
 
 ROOT = Path(__file__).parent.parent
 
@@ -72,3 +75,24 @@ for level in socketassist.levels():
     for command in ("demo", f"design {level}.stl --side right --out out/{level}"):
         application()([*command.split(), "--level", level], standalone_mode=False)
 """
+
+
+def test_plugins_import_only_the_public_module():
+    sources = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "examples" / "plugin").glob("*/*.py")]
+    imported = r"^\s*(?:from|import) (socketassist\b[\w.]*)"
+    assert {name for path in sources for name in re.findall(imported, path.read_text(), re.MULTILINE)} == {
+        "socketassist.plugin"
+    }
+
+
+@pytest.mark.parametrize("module", [socketassist, socketassist.plugin])
+def test_every_public_name_exists_and_has_a_docstring(module):
+    for name in module.__all__:
+        try:
+            value = getattr(module, name)
+        except ModuleNotFoundError as error:
+            assert error.name in ("torch", "anny"), name  # training has an extra of its own
+            continue
+        if inspect.isfunction(value) or inspect.isclass(value):
+            assert value.__doc__, name
+            assert not value.__doc__.startswith(f"{name}("), "a dataclass without one is given its signature"

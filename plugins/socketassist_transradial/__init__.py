@@ -7,21 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import socketassist_templates
 
-from socketassist.core.edits import ZoneMove
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.core.level import Level
-from socketassist.core.limb import Limb
-from socketassist.core.registry import hookimpl
-from socketassist.core.template import Zone
-from socketassist.design.depths import Target
-from socketassist.fitting.pose.hinge_locator import HingeLocator
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.chart import Chart
-from socketassist.population.population import Population
-from socketassist.population.specimen import Specimen, member
-from socketassist.socket.layout import Layout
-from socketassist.socket.measurement import Review
+from socketassist.plugin import (
+    Array,
+    Chart,
+    Figure,
+    Flag,
+    HingeLocator,
+    Layout,
+    Level,
+    Limb,
+    Population,
+    Review,
+    Specimen,
+    Target,
+    Zone,
+    ZoneMove,
+    hookimpl,
+    member,
+)
 
 from . import checks, descriptors, donning, elbow, grips, measures, targets
 from .landmarks import LANDMARKS
@@ -31,12 +34,7 @@ from .rectified import mould_flags
 if TYPE_CHECKING:
     from typer import Typer
 
-    from socketassist.design.proposal import Design
-    from socketassist.fabrication.build import Addition, Build, End
-    from socketassist.fabrication.donning import Donning
-    from socketassist.fabrication.setting import Setting
-    from socketassist.fabrication.specification import Specification
-    from socketassist.geometry.frames import Frame
+    from socketassist.plugin import Addition, Build, Design, Donning, End, Frame, Setting, Specification
 
 DATA = Path(__file__).parent / "data"
 
@@ -146,7 +144,7 @@ def usual_settings(design: "Design") -> Iterable[tuple[str, Any]]:
 @hookimpl
 def check_donning(specification: "Specification") -> Iterator["Donning"]:
     if _is_arm(specification.design):
-        from socketassist.fabrication.donning import Donning
+        from socketassist.plugin import Donning
 
         squeeze = donning.tightest(specification.design.review, pull_sock=specification.pull_sock)
         yield Donning(squeeze.mm, tuple(squeeze.flags))

@@ -5,14 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import savgol_filter
 
-from socketassist.core.errors import FitError
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, norm, smoothstep, unit
-from socketassist.geometry.cavity import spine_of
-from socketassist.geometry.frames import Frame, angle_deg, rotation
-from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.spine import arc_lengths, interpolate
-from socketassist.geometry.tubes import TRACED_POINTS, Tube, find_tubes
+from socketassist.plugin import (
+    TRACED_POINTS,
+    Array,
+    FitError,
+    Frame,
+    Mesh,
+    Tube,
+    Value,
+    angle_deg,
+    arc_lengths,
+    fill_gaps,
+    find_tubes,
+    interpolate,
+    norm,
+    rotation,
+    smoothstep,
+    spine_of,
+    unit,
+)
 
 SLICE_MM, SPOKES = 2.0, 48
 WINDOW_MM, ORDER = 62.0, 3  # of the Savitzky-Golay filter
@@ -62,7 +73,7 @@ def reference_axis(mesh: Mesh) -> ReferenceAxis:
             raise FitError(
                 "too little of the arm is in the scan to find its axis. Scan 100 mm above the elbow."
             )
-        radii = grid.fill_gaps(np.where(radii < 2 * np.median(tube.radii), radii, np.nan))
+        radii = fill_gaps(np.where(radii < 2 * np.median(tube.radii), radii, np.nan))
         # A slice's centroid: each spoke stands for a thin triangle.
         centres = (
             spine.centres

@@ -3,10 +3,16 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, smoothstep, wrap
-from socketassist.geometry.frames import rotation
-from socketassist.geometry.grid import spoke_angles
-from socketassist.population.sculpt import loft, round_off
+from socketassist.plugin import (
+    Array,
+    bell,
+    loft_ellipses,
+    rotation,
+    round_off,
+    smoothstep,
+    spoke_angles,
+    wrap,
+)
 
 EPICONDYLE_RADIUS_MM = 7.0
 # Columns: centre x, centre y, half width, half depth.
@@ -73,7 +79,9 @@ def olecranon(p: dict[str, float]) -> Array:
 
 def _shaft(table: PchipInterpolator, z: Array, spokes: int, width: float) -> Array:
     x, y, half_width, half_depth = table(z).T
-    return loft(np.column_stack([x * width, y]), z, half_width * width, half_depth, np.ones((len(z), spokes)))
+    return loft_ellipses(
+        np.column_stack([x * width, y]), z, half_width * width, half_depth, np.ones((len(z), spokes))
+    )
 
 
 def skeleton(p: dict[str, float], end: float) -> dict[str, Array]:

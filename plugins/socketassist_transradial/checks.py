@@ -2,11 +2,7 @@
 
 from collections.abc import Iterator
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, over_limit
-from socketassist.core.limb import Limb
-from socketassist.geometry.sections import curve_at
-from socketassist.socket.measurement import Review
+from socketassist.plugin import Figure, Flag, Limb, Review, curve_at, over_limit
 
 from . import grips, motion, size_flags
 

@@ -6,13 +6,20 @@ from typing import Annotated
 
 import typer
 
-from socketassist import load_scan
-from socketassist.cli.options import Force, Json, Out, Units
-from socketassist.cli.output import print_line
-from socketassist.formats.files import about
-from socketassist.formats.meshes import stl_bytes
-from socketassist.formats.plain import json_bytes, plain
-from socketassist.formats.results_folder import check_folder, write_results
+from socketassist.plugin import (
+    Force,
+    Json,
+    Out,
+    Units,
+    about,
+    check_folder,
+    json_bytes,
+    load_scan,
+    plain,
+    print_line,
+    stl_bytes,
+    write_results,
+)
 
 FILES = ("limb.stl", "socket.stl", "alignment.json")
 

@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from socketassist.core.level import Predictor
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import area_below, section, volume_below
-from socketassist.population.regression import Regression
+from socketassist.plugin import Array, Predictor, Regression, area_below, section, volume_below
 
 PAPER = "Toward predictive prosthetic socket modeling"
 PAIRS = 14

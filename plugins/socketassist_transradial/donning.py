@@ -11,10 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.geometry.arrays import Array, norm
-from socketassist.socket.measurement import Review
+from socketassist.plugin import Array, Figure, Flag, Review, norm
 
 from . import elbow
 from .landmarks import BEHIND_AND_UP

@@ -5,12 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.grid import look_up
-from socketassist.geometry.sections import curve_at, ring_at, section
-from socketassist.geometry.spine import arc_lengths, interpolate
+from socketassist.plugin import (
+    Array,
+    Figure,
+    Limb,
+    arc_lengths,
+    curve_at,
+    interpolate,
+    look_up,
+    ring_at,
+    section,
+)
 
 SUPRACONDYLAR_MM = Figure(
     24, "assumed", "how far above an adult's epicondyles the humerus is narrowest to grip"

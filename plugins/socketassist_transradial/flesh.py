@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, smoothstep, wrap
-from socketassist.geometry.grid import look_up, spoke_angles
+from socketassist.plugin import Array, bell, look_up, smoothstep, spoke_angles, wrap
 
 SPOKES, ROWS = 48, 72
 ANGLE = spoke_angles(SPOKES)

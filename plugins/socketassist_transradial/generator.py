@@ -7,12 +7,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from socketassist.geometry.arrays import Array, norm, random_field, smoothstep, unit
-from socketassist.geometry.grid import close_pole, grid_mesh
-from socketassist.geometry.spine import Spine
-from socketassist.population.parameters import draw
-from socketassist.population.sculpt import POLE_RINGS, most_along
-from socketassist.population.specimen import Specimen
+from socketassist.plugin import (
+    POLE_RINGS,
+    Array,
+    Specimen,
+    Spine,
+    close_pole,
+    draw_parameters,
+    grid_mesh,
+    most_along,
+    norm,
+    random_field,
+    smoothstep,
+    unit,
+)
 
 from . import bones, flesh
 from .landmarks import BEHIND_AND_UP, LATERAL, MEDIAL
@@ -29,7 +37,7 @@ CREASE_ROOM_MM = 12.0  # the rings' planes meet no closer than this to the flesh
 
 def generate(rng: np.random.Generator, **fixed: float) -> Specimen:
     """A random synthetic right limb. Keywords fix any of `parameters.PARAMETERS`."""
-    p = draw(PARAMETERS, rng, fixed)
+    p = draw_parameters(PARAMETERS, rng, fixed)
     if p["congenital"] > 0:
         shortest = PARAMETERS["residual_fraction"].low
         p |= {

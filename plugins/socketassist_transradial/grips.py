@@ -6,16 +6,25 @@ That one long, even ramp is what lets it be deep without being a ledge.
 
 import numpy as np
 
-from socketassist.core.edits import ZoneMove
-from socketassist.core.evidence import Figure
-from socketassist.core.limb import Limb
-from socketassist.core.template import Zone
-from socketassist.geometry.arrays import TINY, Array, dot, norm, unit
-from socketassist.geometry.chart import Chart
-from socketassist.socket.layout import FLAT, FLAT_OVER_BONE, Layout
-from socketassist.socket.measurement import Review
-from socketassist.socket.places import spot, zone_distance
-from socketassist.socket.trimline import usual
+from socketassist.plugin import (
+    FLAT,
+    FLAT_OVER_BONE,
+    TINY,
+    Array,
+    Chart,
+    Figure,
+    Layout,
+    Limb,
+    Review,
+    Zone,
+    ZoneMove,
+    dot,
+    norm,
+    place_named,
+    unit,
+    usual_trimline,
+    zone_distance,
+)
 
 from . import elbow
 from .side_view import SideView
@@ -55,7 +64,7 @@ def _even_oval(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove) -> Array:
 
 
 def _along_humerus(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove) -> Array:
-    place, up = spot(limb, zone.at.landmark), elbow.humerus(limb)
+    place, up = place_named(limb, zone.at.landmark), elbow.humerus(limb)
     around = -np.sign(place[0]) * elbow.behind_humerus(limb.fit.flexion_deg)
     middle = place + (zone.at.up_mm * limb.scale + move.up_mm) * up
     middle = middle + (zone.at.around_mm * limb.scale + move.around_mm) * around
@@ -115,7 +124,7 @@ def _hold_mm(layout: Layout, socket: Chart, trim: Array) -> float | None:
 
 def depths(layout: Layout) -> dict[str, float]:
     """The template's depths, deeper on a full upper arm and shallower on a bony one, but never too steep."""
-    limb, zones, trim = layout.limb, layout.template.zones, usual(layout)
+    limb, zones, trim = layout.limb, layout.template.zones, usual_trimline(layout)
     wanted = {name: zone.depth_mm * min(limb.size, 1) for name, zone in zones.items()}
     grips = [name for name in GRIPS if wanted.get(name, 0) > 0]
     if set(SUPRACONDYLAR) <= set(grips):

@@ -2,7 +2,7 @@
 
 import math
 
-from socketassist.core.level import LandmarkSpec
+from socketassist.plugin import LandmarkSpec
 
 BEHIND_AND_UP = (0.0, math.cos(math.radians(25)), math.sin(math.radians(25)))
 MEDIAL, LATERAL = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)

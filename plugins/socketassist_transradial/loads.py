@@ -3,10 +3,7 @@
 An arm doesn't bear the patient's weight. That weight sets what is held, so that a child holds less.
 """
 
-from socketassist.core.evidence import Figure
-from socketassist.core.limb import Limb
-from socketassist.core.registry import hookimpl
-from socketassist.mechanics.conditions import GRAVITY, LoadCase, Tissue
+from socketassist.plugin import GRAVITY, Figure, Limb, LoadCase, Tissue, hookimpl
 
 from .measures import forearm_length_mm
 

@@ -1,11 +1,6 @@
 """The limb's measures from the olecranon, its classes, and the style that suits it."""
 
-from socketassist.core.evidence import Figure
-from socketassist.core.level import Measure, Recommendation
-from socketassist.core.limb import Limb
-from socketassist.core.patient import Patient
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import section, volume_below
+from socketassist.plugin import Array, Figure, Limb, Measure, Patient, Recommendation, section, volume_below
 
 from .descriptors import PAPER
 

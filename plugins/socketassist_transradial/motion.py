@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from socketassist.geometry.grid import spoke_angles
-from socketassist.geometry.sections import curve_at
-from socketassist.socket.measurement import Review
+from socketassist.plugin import Review, curve_at, spoke_angles
 
 from . import elbow
 

@@ -5,7 +5,7 @@ congenital, straight to bent past a right angle. Their means and SDs are those t
 Table 2.
 """
 
-from socketassist.modelling.training.rebuild import Training, main
+from socketassist.plugin import Training, rebuild_main
 from socketassist_transtibial.training_shapes import LEGS
 
 from . import DATA
@@ -14,4 +14,4 @@ from .training_shapes import ARMS
 TRAINING = Training(ARMS, other_levels=[LEGS], scans=12_000, further_scans=1_000, average_stages=True)
 
 if __name__ == "__main__":
-    main(TRAINING, DATA)
+    rebuild_main(TRAINING, DATA)

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.core.limb import Limb
-from socketassist.fitting.rectified import groove_mm, rectified_flags
+from socketassist.plugin import Figure, Flag, Limb, groove_mm, rectified_flags
 
 GRIP_MM = Figure(1.6, "derived", "public arms have up to 0.5 mm on both sides, and their moulds 1.8 to 2.6")
 GRIP_WITHIN_MM = 45.0

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import Array, Value
-from socketassist.geometry.chart import Chart
+from socketassist.plugin import Array, Chart, Limb, Value
 
 from . import elbow
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import WORST_FIRST, Flag, Severity
-from socketassist.socket.descriptors import COHORT_SDS, Descriptor
-from socketassist.socket.measurement import Review
+from socketassist.plugin import COHORT_SDS, WORST_FIRST, Descriptor, Figure, Flag, Review, Severity
 
 from .descriptors import ERRORS, PAIRS, PAPER, PREDICTORS
 

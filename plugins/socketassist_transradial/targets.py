@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.design.depths import Target
-from socketassist.socket.descriptors import trust
-from socketassist.socket.layout import Layout
-from socketassist.socket.measurement import top_of
-from socketassist.socket.trimline import on_scan, trimline
+from socketassist.plugin import (
+    Figure,
+    Layout,
+    Target,
+    lowered_to_scan,
+    regression_weight,
+    template_trimline,
+    top_of,
+)
 
 from . import grips
 from .descriptors import PREDICTORS, describe
@@ -32,13 +35,13 @@ def _clearance(layout: Layout) -> float:
     """What the length regression asks for, within the template's range: there is always some."""
     zone, own = (
         layout.template.zones["distal_end"],
-        describe(layout.base.points, top_of(layout, on_scan(layout, trimline(layout))[0])),
+        describe(layout.base.points, top_of(layout, lowered_to_scan(layout, template_trimline(layout))[0])),
     )
     asked = float(np.clip(own["length"] - PREDICTORS["length"].line.predict(own["length"]), *zone.usual_mm))
     # Length adds wall, and a stout limb's area is near the top of its interval already.
     spare = PREDICTORS["surface_area"].line.interval(own["surface_area"])[1] - own["surface_area"]
     most = min(MAX_CLEARANCE.value * own["length"], spare / (WALL_GAINED * own["circumference_25"]))
     asked = min(max(asked, -most), zone.usual_mm[1])
-    return zone.depth_mm + layout.template.regressions * trust(layout.limb.level, own) * (
+    return zone.depth_mm + layout.template.regressions * regression_weight(layout.limb.level, own) * (
         asked - zone.depth_mm
     )

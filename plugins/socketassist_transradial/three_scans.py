@@ -14,16 +14,33 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from socketassist.core.errors import FitError
-from socketassist.core.scan import MM_PER_UNIT, Scan
-from socketassist.fitting.cleaning import ScanPieces
-from socketassist.geometry import grid
-from socketassist.geometry.alignment import COARSE_MM, FINE_MM, Aligned, Surface, align, align_tips, tip_frame
-from socketassist.geometry.arrays import Array, Value, bell, norm, smoothstep, unit
-from socketassist.geometry.cavity import cavities, spine_of
-from socketassist.geometry.frames import Frame, angle_deg, perpendicular
-from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.tubes import Tube
+from socketassist.plugin import (
+    COARSE_MM,
+    FINE_MM,
+    MM_PER_UNIT,
+    Aligned,
+    Array,
+    FitError,
+    Frame,
+    Mesh,
+    Scan,
+    ScanPieces,
+    Surface,
+    Tube,
+    Value,
+    align,
+    align_tips,
+    angle_deg,
+    bell,
+    cavities,
+    fill_gaps,
+    norm,
+    perpendicular,
+    smoothstep,
+    spine_of,
+    tip_frame,
+    unit,
+)
 
 from .axis import ReferenceAxis, reference_axis, turn_about, with_forearm_moved
 
@@ -143,7 +160,7 @@ def _fiducial(mesh: Mesh, axis: ReferenceAxis, which: str) -> Frame:
     path = axis.points[min(axis.elbow_index + 15, len(axis.points) - 4) :]
     spine = spine_of(Tube(path, np.full(len(path), axis.radius_mm)), 64, 0, onwards=0.5)
     radii = spine.radii(mesh, 72)[1]
-    filled = grid.fill_gaps(np.where(radii < 2.5 * axis.radius_mm, radii, np.nan))
+    filled = fill_gaps(np.where(radii < 2.5 * axis.radius_mm, radii, np.nan))
     proud = np.where(np.isfinite(radii), filled - ndimage.median_filter(filled, (3, 27), mode="wrap"), 0)
     proud = ndimage.uniform_filter(proud, 3, mode=("nearest", "wrap"))
     if proud.max() < MIN_FIDUCIAL_MM:

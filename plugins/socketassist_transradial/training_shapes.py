@@ -3,14 +3,19 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array
-from socketassist.modelling.training.bodies import BodyLimb
-from socketassist.modelling.training.intact import Amputation
-from socketassist.modelling.training.scanner import ScanVariety
-from socketassist.modelling.training.silhouettes import Prominence, Silhouettes
-from socketassist.modelling.training.sources import LimbShapes
-from socketassist.population import sculpt
-from socketassist.population.decoys import SPOKES, bent, finished
+from socketassist.plugin import (
+    DECOY_SPOKES,
+    Amputation,
+    Array,
+    BodyLimb,
+    LimbShapes,
+    Prominence,
+    ScanVariety,
+    Silhouettes,
+    bent_decoy,
+    ellipse_radii,
+    finished_decoy,
+)
 
 from . import TRANSRADIAL
 from .generator import generate
@@ -57,8 +62,8 @@ def hand(rng: np.random.Generator) -> Array:
         (38, 38),
     ]
     width, depth = PchipInterpolator([-170, -80, -35, 5, 70, 190, 300], halves)(z).T
-    spine = bent(z, rng.normal(0, 18), 25, rng.normal(0, 8))
-    return finished(spine, sculpt.ellipse_radii(size * width, size * depth, SPOKES), 20, rng)
+    spine = bent_decoy(z, rng.normal(0, 18), 25, rng.normal(0, 8))
+    return finished_decoy(spine, ellipse_radii(size * width, size * depth, DECOY_SPOKES), 20, rng)
 
 
 ARMS = LimbShapes(

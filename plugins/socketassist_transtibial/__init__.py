@@ -7,24 +7,28 @@ from typing import Any
 
 import socketassist_templates
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.core.level import Level
-from socketassist.core.limb import Limb
-from socketassist.core.registry import hookimpl
-from socketassist.design.depths import Target
-from socketassist.design.proposal import Design
-from socketassist.fabrication.build import Addition, Build
-from socketassist.fabrication.donning import Donning
-from socketassist.fabrication.setting import Setting
-from socketassist.fabrication.settings import Fabrication
-from socketassist.fabrication.specification import Specification
-from socketassist.fitting.pose.hinge_locator import HingeLocator
-from socketassist.geometry.arrays import Array
-from socketassist.population.population import Population
-from socketassist.population.specimen import Specimen, member
-from socketassist.socket.layout import Layout
-from socketassist.socket.measurement import Review
+from socketassist.plugin import (
+    Addition,
+    Array,
+    Build,
+    Design,
+    Donning,
+    Fabrication,
+    Figure,
+    Flag,
+    HingeLocator,
+    Layout,
+    Level,
+    Limb,
+    Population,
+    Review,
+    Setting,
+    Specification,
+    Specimen,
+    Target,
+    hookimpl,
+    member,
+)
 
 from . import checks, measures, shells, suspension, wedge, windows
 from .anatomy import ANATOMY

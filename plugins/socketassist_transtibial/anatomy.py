@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.frames import Frame
-from socketassist.population.anatomy import Anatomy, Bones
+from socketassist.plugin import Anatomy, Array, Bones, Figure, Frame
 
 from .openlimbtt import OPENLIMBTT
 from .parameters import NOMINAL_TIBIA_MM

@@ -3,10 +3,18 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, smoothstep, wrap
-from socketassist.geometry.frames import rotation
-from socketassist.geometry.grid import spoke_angles
-from socketassist.population.sculpt import ellipsoid, loft, most_along, round_off
+from socketassist.plugin import (
+    Array,
+    bell,
+    ellipsoid,
+    loft_ellipses,
+    most_along,
+    rotation,
+    round_off,
+    smoothstep,
+    spoke_angles,
+    wrap,
+)
 
 from .parameters import NOMINAL_TIBIA_MM
 
@@ -71,7 +79,7 @@ def tibia(p: dict[str, float]) -> Array:
     from_crest = wrap(angle - np.radians(24 + p["tibial_torsion_deg"]))
     bulge = 1 + triangular[:, None] * np.cos(3 * from_crest)
     bulge += (p["tuberosity_mm"] / depth * bell(z, -38, 11))[:, None] * bell(from_crest, 0, 0.4)
-    points = loft(np.column_stack([x, y]) + shaft_lean(p, z), z, width, depth, bulge)
+    points = loft_ellipses(np.column_stack([x, y]) + shaft_lean(p, z), z, width, depth, bulge)
     points = round_off(round_off(points, -6.0), 2.0)
     points[-1, :, 2] += 2  # the intercondylar eminence
     return points
@@ -92,7 +100,9 @@ def fibula(p: dict[str, float]) -> Array:
     inwards = 9 * (1 - np.exp(-np.maximum(below, 0) / 45))
     x = head[0] + inwards - np.maximum(below, 0) * np.tan(np.radians(p["fibula_splay_deg"]))
     centres = np.column_stack([x, np.full_like(x, head[1])]) + 0.7 * shaft_lean(p, z)
-    return round_off(round_off(loft(centres, z, half, 0.95 * half, np.ones((len(z), 12))), -3.0), 4.5)
+    return round_off(
+        round_off(loft_ellipses(centres, z, half, 0.95 * half, np.ones((len(z), 12))), -3.0), 4.5
+    )
 
 
 def femur(p: dict[str, float]) -> Array:
@@ -101,7 +111,9 @@ def femur(p: dict[str, float]) -> Array:
     angle = wrap(spoke_angles(28))
     condyles = 0.2 * bell(np.abs(angle), 2.45, 0.3) + 0.2 * bell(angle, 0.5, 0.25)
     bulge = 1 + notch[:, None] * (condyles - bell(np.abs(angle), np.pi, 0.24) - 0.2 * bell(angle, 0, 0.25))
-    points = loft(np.column_stack([x, y]), z, width * p["plateau_width"], depth * p["plateau_depth"], bulge)
+    points = loft_ellipses(
+        np.column_stack([x, y]), z, width * p["plateau_width"], depth * p["plateau_depth"], bulge
+    )
     points = round_off(round_off(points, -1.0), 0.5)
     points[..., 2] += 7 * bell(points[..., 0], 0, 8) * (1 - smoothstep(points[..., 2], 2, 22))
     return (points - FLEXION_AXIS) @ thigh_turn(p) + FLEXION_AXIS - [0, p["femur_forward_mm"], 0]

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, Severity, over_limit
-from socketassist.core.limb import CHILD_SIZE, Limb
-from socketassist.geometry.arrays import smoothstep
-from socketassist.geometry.grid import spoke_angles
-from socketassist.geometry.sections import curve_at
-from socketassist.socket.measurement import Review
+from socketassist.plugin import (
+    CHILD_SIZE,
+    Figure,
+    Flag,
+    Limb,
+    Review,
+    Severity,
+    curve_at,
+    over_limit,
+    smoothstep,
+    spoke_angles,
+)
 
 from .rectified import mould_flags
 from .suspension import suspension_flags

@@ -3,13 +3,29 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, norm, random_field, smoothstep, wrap
-from socketassist.geometry.grid import blur, close_pole, grid_mesh, spoke_angles
-from socketassist.geometry.mesh import join
-from socketassist.geometry.spine import Spine
-from socketassist.population import sculpt
-from socketassist.population.parameters import draw
-from socketassist.population.specimen import Specimen
+from socketassist.plugin import (
+    POLE_RINGS,
+    Array,
+    Specimen,
+    Spine,
+    bell,
+    blur,
+    close_pole,
+    drape,
+    draw_parameters,
+    ellipse_radii,
+    ellipsoid,
+    grid_mesh,
+    join,
+    loft_ellipses,
+    most_along,
+    norm,
+    random_field,
+    smoothstep,
+    spoke_angles,
+    with_cap,
+    wrap,
+)
 
 from . import bones
 from .landmarks import BACKWARDS_LATERAL, FORWARDS
@@ -43,7 +59,7 @@ _FAT_MM = np.array([3.6, 9.0, 7.0, 10.5])  # one unit of fat, in the same order
 
 def generate(rng: np.random.Generator, **fixed: float) -> Specimen:
     """A random synthetic right limb. Keywords fix any of `parameters.PARAMETERS`."""
-    p = draw(PARAMETERS, rng, fixed)
+    p = draw_parameters(PARAMETERS, rng, fixed)
     skeleton = bones.skeleton(p)
     z, spine, flesh = _flesh(p, rng)
     skin = spine.surface(_skin_radii(p, z, spine, flesh, skeleton, rng))
@@ -103,9 +119,9 @@ def _flesh(p: dict[str, float], rng: np.random.Generator) -> tuple[Array, Spine,
 
     head = bones.fibular_head(p)[:2] - centre[SHANK - 2]
     radii = _sculpted(
-        p, z, sculpt.ellipse_radii(half[:, 0], half[:, 1], SPOKES), np.degrees(np.arctan2(*-head)), rng
+        p, z, ellipse_radii(half[:, 0], half[:, 1], SPOKES), np.degrees(np.arctan2(*-head)), rng
     )
-    return z, spine, sculpt.with_cap(radii, spine, first - tip, p["end_squareness"])
+    return z, spine, with_cap(radii, spine, first - tip, p["end_squareness"])
 
 
 def _sculpted(
@@ -145,9 +161,9 @@ def _ligaments(p: dict[str, float], skeleton: dict[str, Array]) -> list[Array]:
     low, pole = bones.tuberosity(skeleton["tibia"]), bones.lower_pole(skeleton["patella"])
     share = np.linspace(0, 1, 5)
     line = low + share[:, None] * (pole + np.array([0, -4, 5]) - low)
-    tendon = sculpt.loft(line[:, :2], line[:, 2], 9 + 5 * share, np.full(5, 2.5), np.ones((5, 10)))
+    tendon = loft_ellipses(line[:, :2], line[:, 2], 9 + 5 * share, np.full(5, 2.5), np.ones((5, 10)))
     middle = low + 0.9 * (pole - low)
-    pad = sculpt.ellipsoid(np.array([28, 17, 24]), 8, 14) + middle + [4, 16 - p["fat_pad_mm"], 0]
+    pad = ellipsoid(np.array([28, 17, 24]), 8, 14) + middle + [4, 16 - p["fat_pad_mm"], 0]
     cap = skeleton["patella"].mean((0, 1))
     sleeve = (skeleton["patella"] - cap) * [p["retinaculum"], 1.1, 1.05] + cap + [0, 2, 0]
     return [tendon, pad, sleeve]
@@ -169,9 +185,9 @@ def _skin_radii(
     cover = (
         2.5 + fat * (1.7 * p["front_fat"] + 1.8 * np.sin(angle / 2) ** 2) + 0.7 * random_field(at, 35, rng)
     )
-    cover = close_pole(cover, sculpt.POLE_RINGS)
+    cover = close_pole(cover, POLE_RINGS)
     cover[:CAP] = np.minimum(cover[:CAP], p["distal_padding_mm"])
-    radii = sculpt.drape(flesh, core + cover, p["drape"] * (1 + 0.22 * fat), p["drape_stretch"])
+    radii = drape(flesh, core + cover, p["drape"] * (1 + 0.22 * fat), p["drape_stretch"])
 
     hollows = bell(np.abs(angle - 0.14), 0.42, 0.14) * bell(level, 0.5 * p["patella_height_mm"] - 22, 11)
     radii -= p["tendon_hollow_mm"] * hollows
@@ -182,7 +198,7 @@ def _skin_radii(
     )
     stretched = at * [1, 1, 0.3]  # muscles and tendons run along the limb
     lumps += sum(size * random_field(stretched, scale, rng) for scale, size in ((30, 2.4), (16, 1.2)))
-    radii += p["irregularity"] * close_pole(freedom, sculpt.POLE_RINGS) * lumps
+    radii += p["irregularity"] * close_pole(freedom, POLE_RINGS) * lumps
     crease = 0.92 * spine.fold_limits(SPOKES)
     radii -= blur(np.maximum(radii - crease, 0), 1, 1)
     return np.maximum(np.minimum(radii + p["outer_layer_mm"], crease), core + MIN_COVER_MM)
@@ -207,5 +223,5 @@ def _landmarks(p: dict[str, float], skeleton: dict[str, Array], skin: Array) -> 
         "fibular_head": carried(bones.fibular_head(p), BACKWARDS_LATERAL),
         "distal_tibia": carried(bones.most_anterior(cut_end) + np.array([0, 0, 1.5]), FORWARDS),
         "distal_fibula": carried(bones.fibular_end(skeleton["fibula"]), BACKWARDS_LATERAL),
-        "distal_end": sculpt.most_along(skin[:CAP].reshape(-1, 3), np.array([0, 0, -1.0])),
+        "distal_end": most_along(skin[:CAP].reshape(-1, 3), np.array([0, 0, -1.0])),
     }

@@ -2,7 +2,7 @@
 
 import math
 
-from socketassist.core.level import LandmarkSpec
+from socketassist.plugin import LandmarkSpec
 
 FORWARDS = (0.0, -1.0, 0.0)
 BACKWARDS_LATERAL = (-math.cos(math.radians(20)), math.sin(math.radians(20)), 0.0)

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.limb import Limb
-from socketassist.core.registry import hookimpl
-from socketassist.mechanics.conditions import GRAVITY, LoadCase, Tendon, Tissue
+from socketassist.plugin import GRAVITY, Figure, Limb, LoadCase, Tendon, Tissue, hookimpl
 
 LEVEL = "transtibial"
 FLESH_KPA = Figure(120, "assumed", "muscle, fat and skin together, as they stiffen in a socket")

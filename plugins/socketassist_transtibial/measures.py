@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from socketassist.core.level import Measure
-from socketassist.core.patient import Patient
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import section, volume_below
+from socketassist.plugin import Array, Measure, Patient, section, volume_below
 
 TABLE_3 = "Dickinson et al. 2021, Table 3"
 

@@ -5,12 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.progress import Progress
-from socketassist.formats.readers.stl import STL_HEADER, STL_RECORD
-from socketassist.geometry.mesh import Mesh
-from socketassist.population.anatomy import Download
-from socketassist.population.limbmodel import LimbModel
+from socketassist.plugin import STL_HEADER, STL_RECORD, Download, Figure, LimbModel, Mesh, Progress
 
 from .parameters import NOMINAL_TIBIA_MM
 
@@ -33,7 +28,7 @@ REMAINING = (
 
 
 def convert(files: Mapping[str, bytes], progress: Progress) -> LimbModel:
-    from socketassist.modelling.published import model_from_extremes  # only a fetch needs it
+    from socketassist.plugin import model_from_extremes
 
     model = model_from_extremes(
         "openlimbtt",

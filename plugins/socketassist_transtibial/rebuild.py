@@ -5,7 +5,7 @@ parameters are set to cover the 67 clinic scans of Dickinson et al. 2021, and th
 OpenLimbTT.
 """
 
-from socketassist.modelling.training.rebuild import Training, main
+from socketassist.plugin import Training, rebuild_main
 from socketassist_transradial.training_shapes import ARMS
 
 from . import DATA
@@ -14,4 +14,4 @@ from .training_shapes import LEGS
 TRAINING = Training(LEGS, other_levels=[ARMS], scans=20_000, further_scans=6_000, outline_from_generator=True)
 
 if __name__ == "__main__":
-    main(TRAINING, DATA)
+    rebuild_main(TRAINING, DATA)

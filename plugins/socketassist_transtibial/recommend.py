@@ -3,9 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from socketassist.core.evidence import Figure
-from socketassist.core.level import Recommendation
-from socketassist.core.limb import Limb
+from socketassist.plugin import Figure, Limb, Recommendation
 
 from .measures import REFERENCES
 

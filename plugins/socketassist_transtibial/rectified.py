@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.core.limb import Limb
-from socketassist.fitting.rectified import groove_mm, rectified_flags
+from socketassist.plugin import Figure, Flag, Limb, groove_mm, rectified_flags
 
 BAR_MM = Figure(2.4, "derived", "public limbs and casts have up to 1.5 mm there, and most moulds 2.5 to 5")
 SHELF_MM = Figure(2.2, "derived", "public limbs that aren't bent have up to 1.8 mm, and most moulds 2.4 to 5")

@@ -7,19 +7,23 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from socketassist.core.edits import Edits
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.design.plan import Plan
-from socketassist.design.proposal import Design
-from socketassist.fabrication.checks import thin_wall
-from socketassist.fabrication.donning import SQUEEZE_MM
-from socketassist.fabrication.setting import Setting
-from socketassist.fabrication.settings import Fabrication
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry.arrays import Array, smoothstep, wrap
-from socketassist.geometry.grid import spoke_angles
-from socketassist.socket.measurement import Review
+from socketassist.plugin import (
+    SQUEEZE_MM,
+    Array,
+    Design,
+    Edits,
+    Fabrication,
+    Figure,
+    Flag,
+    Plan,
+    Review,
+    Setting,
+    Specification,
+    smoothstep,
+    spoke_angles,
+    thin_wall,
+    wrap,
+)
 
 from . import wedge
 

@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, over_limit
-from socketassist.design.depths import Target
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import curve_at
-from socketassist.socket.layout import Layout
-from socketassist.socket.measurement import Review
+from socketassist.plugin import Array, Figure, Flag, Layout, Review, Target, curve_at, over_limit
 
 GRIPS = ("medial_supracondylar", "lateral_supracondylar")
 GRIP_MM = Figure(10, "assumed", "the walls above the condyles are this much narrower than the condyles")

@@ -3,15 +3,22 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from socketassist.geometry.arrays import Array, bell, wrap
-from socketassist.geometry.grid import spoke_angles
-from socketassist.modelling.training.bodies import BodyLimb
-from socketassist.modelling.training.intact import Amputation
-from socketassist.modelling.training.scanner import ScanVariety
-from socketassist.modelling.training.silhouettes import Prominence, Silhouettes
-from socketassist.modelling.training.sources import LimbShapes
-from socketassist.population import sculpt
-from socketassist.population.decoys import SPOKES, bent, finished
+from socketassist.plugin import (
+    DECOY_SPOKES,
+    Amputation,
+    Array,
+    BodyLimb,
+    LimbShapes,
+    Prominence,
+    ScanVariety,
+    Silhouettes,
+    bell,
+    bent_decoy,
+    ellipse_radii,
+    finished_decoy,
+    spoke_angles,
+    wrap,
+)
 
 from . import TRANSTIBIAL
 from .generator import generate
@@ -53,14 +60,14 @@ SILHOUETTES = Silhouettes(
 def foot(rng: np.random.Generator) -> Array:
     """The skin grid of a foot and its ankle."""
     z = np.linspace(-rng.uniform(120, 190), 300, 70)
-    spine, size = bent(z, rng.uniform(50, 100), rng.uniform(25, 50)), rng.uniform(0.75, 1.15)
+    spine, size = bent_decoy(z, rng.uniform(50, 100), rng.uniform(25, 50)), rng.uniform(0.75, 1.15)
     heights = [-190, -110, 0, 70, 300]
     width, depth = PchipInterpolator(heights, [(40, 12), (47, 22), (35, 48), (30, 37), (55, 58)])(z).T
-    radii = sculpt.ellipse_radii(size * width, size * depth, SPOKES)
+    radii = ellipse_radii(size * width, size * depth, DECOY_SPOKES)
     radii += (
-        rng.uniform(0, 35) * bell(z[:, None], 0, 22) * bell(wrap(spoke_angles(SPOKES)), 0, 0.6)
+        rng.uniform(0, 35) * bell(z[:, None], 0, 22) * bell(wrap(spoke_angles(DECOY_SPOKES)), 0, 0.6)
     )  # the heel
-    return finished(spine, radii, 25, rng)
+    return finished_decoy(spine, radii, 25, rng)
 
 
 LEGS = LimbShapes(

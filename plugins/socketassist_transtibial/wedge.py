@@ -9,18 +9,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.design.proposal import Design
-from socketassist.fabrication.build import Build, Feature, Piece
-from socketassist.fabrication.donning import EASY_SHARE, Donning, gate, shortfall, straight_donning, undercut
-from socketassist.fabrication.solid import rounded_box, slab
-from socketassist.fabrication.specification import Specification
-from socketassist.fabrication.wall import CLEARANCE_MM
-from socketassist.geometry.arrays import Array, dot, smoothstep, unit, wrap
-from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import look_up, normals, spoke_angles
-from socketassist.geometry.sections import ring_at
+from socketassist.plugin import (
+    CLEARANCE_MM,
+    EASY_SHARE,
+    Array,
+    Build,
+    Design,
+    Donning,
+    Feature,
+    Figure,
+    Flag,
+    Frame,
+    Piece,
+    Specification,
+    dot,
+    highest_gate_ring,
+    look_up,
+    normals,
+    ring_at,
+    rounded_box,
+    shortfall,
+    slab,
+    smoothstep,
+    spoke_angles,
+    straight_donning,
+    undercut,
+    unit,
+    wrap,
+)
 
 _SHAPE = "a wedge that covers the medial condyle's upper slope"
 MIDDLE_DEG = Figure(-85.0, "assumed", _SHAPE)
@@ -62,7 +78,9 @@ def rigid_undercut_mm(specification: Specification) -> float:
 def _undercut_mm(specification: Specification, room: Array | float) -> float:
     review = specification.design.review
     return undercut(
-        review.layout.base, review.socket.with_radii(review.socket.radii + room), gate(specification)
+        review.layout.base,
+        review.socket.with_radii(review.socket.radii + room),
+        highest_gate_ring(specification),
     )[0]
 
 
@@ -81,7 +99,7 @@ def _shares(design: Design) -> Array:
 
 def _room(specification: Specification) -> Array:
     design, shares = specification.design, _shares(specification.design)
-    short = shortfall(design.review.layout.base, design.review.socket, gate(specification))
+    short = shortfall(design.review.layout.base, design.review.socket, highest_gate_ring(specification))
     held = shares[: len(short)]
     excess = (short - EASY_SHARE.value * design.template.making.undercut_mm) / np.maximum(held, MIN_SHARE)
     thinnest, thickest = (figure.value for figure in THICKNESS_MM)

@@ -7,13 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.spatial import cKDTree
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.fabrication.build import Build, Feature
-from socketassist.fabrication.solid import hull
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import spoke_angles
+from socketassist.plugin import Array, Build, Feature, Figure, Flag, Frame, hull, spoke_angles
 
 from .shells import is_heavy
 

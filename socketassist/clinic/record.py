@@ -29,7 +29,7 @@ from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review, top_of
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM
 from socketassist.socket.styles import lay_out
-from socketassist.socket.trimline import on_scan
+from socketassist.socket.trimline import lowered_to_scan
 
 ZONE_REACH = 1.3  # a clinic's rectification may lie a little outside the template's zone
 MARGIN_NODES = 3  # about 15 mm, within which a flare or another relief would pass for a zone's own
@@ -159,7 +159,7 @@ def record_of(review: Review, notes: Notes, source: str | None = None) -> Record
     review = Review.of(layout, review.socket, review.trim, review.body)
     plan = plan_for(layout)
     shared = shared_grid.SharedGrid.of(layout)
-    lift = (review.trim - on_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
+    lift = (review.trim - lowered_to_scan(layout, plan.trim)[0]) * layout.base.spacing[0]
     usual = limb.chart.blur(planned_depth(layout, plan) + layout.finish, LIGHT_SMOOTHING_MM)
     # Above its own edge a socket says nothing, so the template takes over there.
     above_mm = (np.arange(len(usual))[:, None] - review.socket.edge) * layout.base.spacing[0]

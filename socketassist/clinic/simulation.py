@@ -128,9 +128,11 @@ def _rectified(layout: Layout, seed: int, rng: np.random.Generator) -> tuple[Arr
 
 def _cup(layout: Layout, depth: Array) -> Mesh:
     raised = brim.moved(
-        layout, brim.trimline(layout), [BrimMove(angle_deg=0, up_mm=BRIM_LIFT_MM, half_width_deg=120)]
+        layout,
+        brim.template_trimline(layout),
+        [BrimMove(angle_deg=0, up_mm=BRIM_LIFT_MM, half_width_deg=120)],
     )
-    trim = brim.on_scan(layout, raised)[0]
+    trim = brim.lowered_to_scan(layout, raised)[0]
     rings = np.linspace(0, 1, SOCKET_RINGS)[:, None] * trim
     points = grid.look_up(layout.surface(depth).points, rings, np.arange(len(trim), dtype=float)[None])
     return layout.limb.frame.place(grid.grid_mesh(points, open_top=True))

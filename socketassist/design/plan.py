@@ -13,7 +13,7 @@ from socketassist.formats.templates import load_template
 from socketassist.geometry.arrays import Array, Value
 from socketassist.socket.brim import along_shelf
 from socketassist.socket.layout import Layout
-from socketassist.socket.trimline import on_scan, trimline
+from socketassist.socket.trimline import lowered_to_scan, template_trimline
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Plan(Value):
 
 def plan_for(layout: Layout) -> Plan:
     """The template's plan for a limb: the zones' depths, the gross sizing under them, and the trimline."""
-    limb, wanted, trim = layout.limb, dict(targets(layout)), trimline(layout)
+    limb, wanted, trim = layout.limb, dict(targets(layout)), template_trimline(layout)
     recommendation = limb.level.recommend(limb)
     if layout.template.as_is:
         brim = load_template(limb.level.name, recommendation.template).brim
@@ -45,7 +45,7 @@ def plan_for(layout: Layout) -> Plan:
         reasons_now = (reason, *recommendation.reasons)
         recommendation = replace(recommendation, template=suspension.style, reasons=reasons_now)
     depths = {name: target.depth_mm for name, target in wanted.items()}
-    return Plan(recommendation, wanted, solve_gross(layout, depths, on_scan(layout, trim)[0]), trim)
+    return Plan(recommendation, wanted, solve_gross(layout, depths, lowered_to_scan(layout, trim)[0]), trim)
 
 
 def gross_sizing(layout: Layout, plan: Plan) -> Array:

@@ -10,7 +10,7 @@ from socketassist.design.depths import depth_field
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.grid import spoke_angles
-from socketassist.socket.descriptors import trust
+from socketassist.socket.descriptors import regression_weight
 from socketassist.socket.layout import KNOTS, Layout
 from socketassist.socket.measurement import top_of
 
@@ -36,7 +36,7 @@ def solve_gross(layout: Layout, depths: Mapping[str, float], trim: Array) -> Arr
     low, high = (np.full(len(KNOTS), bound.value) for bound in GROSS_MM)
     gross = _solved(layout, zones, fields, _template_misses(layout), (low, high))
     own = level.describe(layout.base.points, top)
-    if share := layout.template.regressions * trust(level, own):
+    if share := layout.template.regressions * regression_weight(level, own):
         flat = np.full(len(KNOTS), MAX_FLATTENING_MM.value)
         high = np.minimum(high, MAX_BY_REGRESSION.value * np.median(layout.base.radii))
         fields = np.concatenate([fields, fields * np.cos(2 * spoke_angles(fields.shape[2]))])

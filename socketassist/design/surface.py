@@ -19,7 +19,7 @@ from socketassist.socket.brim import build_up
 from socketassist.socket.layout import Layout
 from socketassist.socket.measurement import Review
 from socketassist.socket.socks import thickness_mm
-from socketassist.socket.trimline import on_scan
+from socketassist.socket.trimline import lowered_to_scan
 
 _OWN = "derived: from the edit's place on this socket"
 LENGTHENED_SHARE = 0.45  # of the limb, from its tip, over which extra length is spread
@@ -43,7 +43,7 @@ class BrimShape(Value):
         own = tuple(getattr(edits, name) for name in BRIM_EDITS)
         if earlier and earlier.edits == own:
             return earlier
-        trim, flags = on_scan(layout, edited_trimline(layout, trim, edits))
+        trim, flags = lowered_to_scan(layout, edited_trimline(layout, trim, edits))
         return cls(own, trim, build_up(layout, trim, edits.shelf_mm, edits.flare_percent), tuple(flags))
 
 

@@ -46,10 +46,10 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
     """For a rigid limb that goes straight in. `socket` is the inside, if a part is taken out to don it."""
     review, making = specification.design.review, specification.design.template.making
     socket = socket or review.socket
-    short, angle_deg = undercut(review.layout.base, socket, gate(specification))
+    short, angle_deg = undercut(review.layout.base, socket, highest_gate_ring(specification))
     if specification.inner_socket:  # the limb enters that first, and the two then enter the frame
         frame = socket.with_radii(socket.radii + build_up(specification, socket))
-        into_frame = undercut(review.layout.base, frame, gate(specification))
+        into_frame = undercut(review.layout.base, frame, highest_gate_ring(specification))
         short, angle_deg = max((short - STRETCH_MM.value, angle_deg), into_frame)
     if short <= (allowed := making.undercut_mm):
         return Donning(short)
@@ -74,7 +74,7 @@ def build_up(specification: Specification, socket: Chart) -> Array:
     It goes on to the limb first and stretches over it. Its outside then slides into the frame.
     """
     limb, allowed = specification.design.review.layout.base, specification.design.template.making.undercut_mm
-    top, added = gate(specification), np.zeros(socket.radii.shape)
+    top, added = highest_gate_ring(specification), np.zeros(socket.radii.shape)
     for _ in range(BUILD_UP_PASSES):
         short = shortfall(limb, socket.with_radii(socket.radii + added), top)
         if short.max() <= allowed:
@@ -87,7 +87,7 @@ def build_up(specification: Specification, socket: Chart) -> Array:
     return added
 
 
-def gate(specification: Specification) -> Array:
+def highest_gate_ring(specification: Specification) -> Array:
     """(spokes,): the highest ring that can stop the limb. Above the middle of its flare, the brim opens."""
     review = specification.design.review
     flare = flare_length_mm(specification.wall_mm, specification.flare_mm) / 2

@@ -26,7 +26,7 @@ class Parameter:
         return value
 
 
-def draw(
+def draw_parameters(
     parameters: Mapping[str, Parameter], rng: np.random.Generator, fixed: dict[str, float]
 ) -> dict[str, float]:
     """A value for every parameter. Fixing some leaves the others as this seed gives them."""

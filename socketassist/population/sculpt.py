@@ -9,7 +9,7 @@ from socketassist.geometry.spine import Spine
 POLE_RINGS = 3.5
 
 
-def loft(centres: Array, z: Array, half_width: Array, half_depth: Array, bulge: Array) -> Array:
+def loft_ellipses(centres: Array, z: Array, half_width: Array, half_depth: Array, bulge: Array) -> Array:
     """A grid of ellipses around (n, 2) centres, each spoke stretched by the (n, spokes) `bulge`."""
     angle = spoke_angles(bulge.shape[1])
     x = centres[:, :1] - half_width[:, None] * np.sin(angle) * bulge
@@ -20,7 +20,7 @@ def loft(centres: Array, z: Array, half_width: Array, half_depth: Array, bulge: 
 def ellipsoid(half_sizes: Array, rings: int, spokes: int) -> Array:
     """(rings, spokes, 3), around the origin."""
     polar = (np.arange(rings) + 0.3) / (rings - 0.4) * np.pi
-    sphere = loft(
+    sphere = loft_ellipses(
         np.zeros((rings, 2)), -np.cos(polar), np.sin(polar), np.sin(polar), np.ones((rings, spokes))
     )
     return sphere * half_sizes

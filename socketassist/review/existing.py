@@ -147,7 +147,7 @@ def _covered(layout: Layout, charted: ChartedSurface) -> float:
     """The share of the lower wall that the socket covers, leaving out a style's own openings."""
     rings, cap = np.arange(len(charted.seen))[:, None], layout.base.spine.cap
     lower = layout.base.heights < layout.datum_z - 0.45 * layout.length_mm
-    lower = lower & (rings < trimline.usual(layout))
+    lower = lower & (rings < trimline.usual_trimline(layout))
     lower[: cap // 2] = False  # a pin lock leaves a hole here
     return float(charted.seen[lower if lower.any() else np.s_[:cap]].mean())
 
@@ -220,7 +220,7 @@ def _trimline(layout: Layout, charted: ChartedSurface, socket: Scan) -> tuple[Ar
     edge = ndimage.gaussian_filter1d(charted.chart.edge + 0.5, 1.0, mode="wrap")
     edge = edge.clip(1, len(charted.seen) - 1.001)
     flat = is_flat_rim(charted.chart.points, edge)
-    usual = trimline.usual(layout)
+    usual = trimline.usual_trimline(layout)
     short_of_scan_mm = np.median(layout.base.edge - edge) * layout.base.spacing[0]
     runs_on = short_of_scan_mm < FLARE_MM and (edge > usual).mean() > 0.8
     if socket.mould or runs_on or (charted.closed_top and (flat or (edge > usual).all())):

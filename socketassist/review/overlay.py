@@ -14,7 +14,7 @@ from socketassist.geometry.mesh import Mesh
 from socketassist.review import posture
 from socketassist.socket.brim import build_up
 from socketassist.socket.layout import Layout
-from socketassist.socket.trimline import usual
+from socketassist.socket.trimline import usual_trimline
 
 # SDs, in mm or as a share, of the ways in which a socket differs from its limb, and a limb from its past.
 GROSS_SD_MM, ZONE_SD_MM, DISTAL_SD_MM, SCALE_SD = 2.5, 4.0, 12.0, 0.04
@@ -59,7 +59,7 @@ def socket_target(layout: Layout) -> Surface:
     if not layout.template.brim:
         return _surface(layout, chart, fields, FLESH_WEIGHT)
     # A socket may have any brim or none, so the flare is one more difference, and the shelf is left out.
-    built_up = build_up(layout, usual(layout))
+    built_up = build_up(layout, usual_trimline(layout))
     target = _surface(layout, chart, [*fields, built_up * layout.ray_cosine], FLESH_WEIGHT)
     return replace(target, weights=target.weights * (1 - smoothstep(built_up.ravel(), *SHELF_MM)))
 

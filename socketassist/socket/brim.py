@@ -13,7 +13,7 @@ from socketassist.geometry.chart import FOLD_SHARE, Chart
 from socketassist.geometry.grid import blur, spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket.layout import Layout
-from socketassist.socket.trimline import closed_spline, heights_of, usual
+from socketassist.socket.trimline import closed_spline, heights_of, usual_trimline
 
 MAX_BULGE_MM = Figure(10.0, "assumed", "a shelf reaches up to this much further, to clear a bulge below it")
 WALL_BELOW_MM = (22.0, 40.0)  # below the trimline: the wall that a shelf stands out from
@@ -78,8 +78,8 @@ def without_brim(layout: Layout, socket: Chart, trim: Array) -> Chart:
     held = np.maximum(held, held * carried)
     kept = gap - np.maximum(gap - held, 0) * smoothstep(rings - foot, 0, 2)
     # A relief that runs on into the flare can only be told from it where the brim is the template's own.
-    under_usual = gap - build_up(layout, usual(layout))
-    if np.abs(under_usual - kept)[rings < np.minimum(trim, usual(layout)) - 1].max() < USUAL_BRIM_MM:
+    under_usual = gap - build_up(layout, usual_trimline(layout))
+    if np.abs(under_usual - kept)[rings < np.minimum(trim, usual_trimline(layout)) - 1].max() < USUAL_BRIM_MM:
         beyond = np.minimum(gap, _eased(curve_at(under_usual, trim - 2)))
         return socket.with_radii(layout.base.radii + np.where(rings < trim - 2, under_usual, beyond))
     # Where the flare was cut off there is a crease, which isn't the socket's.

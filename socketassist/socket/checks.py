@@ -118,7 +118,9 @@ def _zone_depths(review: Review) -> Iterator[Flag]:
 
 def _trimmed_zones(review: Review) -> Iterator[Flag]:
     layout = review.layout
-    for name in sorted(review.trimmed and review.trimmed - layout.anatomy.above(trimline.usual(layout))):
+    for name in sorted(
+        review.trimmed and review.trimmed - layout.anatomy.above(trimline.usual_trimline(layout))
+    ):
         zone = layout.template.zones[name]
         yield Flag(
             "zone_trimmed",
@@ -132,7 +134,7 @@ def _trimmed_zones(review: Review) -> Iterator[Flag]:
 
 def _brim(review: Review) -> Iterator[Flag]:
     layout, limb = review.layout, review.limb
-    usual = trimline.usual(layout)
+    usual = trimline.usual_trimline(layout)
     follows_mould = layout.template.as_is or (review.origin and not review.origin.trimline_found)
     if follows_mould or np.array_equal(usual, review.trim):
         return

@@ -51,7 +51,7 @@ def described(level: Level, limb: Array, socket: Array, top: float) -> Iterator[
         )
 
 
-def trust(level: Level, limb: Mapping[str, float]) -> float:
+def regression_weight(level: Level, limb: Mapping[str, float]) -> float:
     """1 for a limb like the regressions' cohort, fading to 0 for one far outside it."""
     furthest = max((abs(p.line.sds(limb[name])) for name, p in level.predictors.items()), default=np.inf)
     return 1 - float(smoothstep(furthest, COHORT_SDS.value, FADED_SDS.value))

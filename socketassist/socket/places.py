@@ -23,7 +23,7 @@ UNMOVED = ZoneMove()
 DIRECTIONS = ("at the front", "laterally", "at the back", "medially")
 
 
-def spot(limb: Limb, name: str) -> Array:
+def place_named(limb: Limb, name: str) -> Array:
     """A landmark, or another of the level's places, in the limb's frame."""
     return limb.local(name) if name in limb.landmarks else limb.level.places[name](limb)
 
@@ -46,7 +46,7 @@ def direction(angle: float) -> str:
 
 def angle_and_height(limb: Limb, chart: Chart, place: Place, move: ZoneMove) -> tuple[float, float]:
     """The angle and the height that a template's place stands for on this limb."""
-    at = spot(limb, place.landmark)
+    at = place_named(limb, place.landmark)
     angle, height = chart.place_of(at)
     if place.angle_deg is not None:
         angle = np.radians(place.angle_deg)
@@ -70,7 +70,7 @@ def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED
             code="unknown_zone_shape",
         )
     if zone.lengthens:
-        return _over_end(chart, spot(limb, zone.at.landmark), move.width)
+        return _over_end(chart, place_named(limb, zone.at.landmark), move.width)
     grown = 0.0
     if zone.over_bone and not zone.to:
         grown = float(
@@ -85,7 +85,7 @@ def zone_distance(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove = UNMOVED
         and move == UNMOVED
         and not (zone.at.up_mm or zone.at.around_mm)
     ):
-        return _around(chart, spot(limb, zone.at.landmark), chart.heights - top[1], width, height)
+        return _around(chart, place_named(limb, zone.at.landmark), chart.heights - top[1], width, height)
     return patch_distance(
         chart, top, angle_and_height(limb, chart, zone.to, move) if zone.to else top, width, height
     )

@@ -16,7 +16,7 @@ from socketassist.geometry.arrays import Array, read_only, smoothstep, wrap
 from socketassist.geometry.grid import look_up, spoke_angles
 from socketassist.geometry.sections import curve_at, ring_at
 from socketassist.socket.layout import Layout
-from socketassist.socket.places import direction, radius_at, spot
+from socketassist.socket.places import direction, place_named, radius_at
 
 EDGE_MARGIN_MM = Figure(3.0, "assumed", "a scan's last few millimetres are unreliable")
 NOTABLE_MM = 2.0
@@ -43,7 +43,7 @@ def template_points(layout: Layout) -> dict[str, tuple[float, float]]:
     return dict(sorted(_POINTS[home].items(), key=lambda item: float(wrap(item[1][0]))))
 
 
-def trimline(layout: Layout) -> Array:
+def template_trimline(layout: Layout) -> Array:
     """The template's trimline, which may lie above the scan's edge."""
     angles = spoke_angles(layout.skin.radii.shape[1])
     at, rings = np.array(list(template_points(layout).values())).T
@@ -69,7 +69,7 @@ def _located(layout: Layout, points: Iterable[TrimPoint], prefix: str) -> dict[s
 
 def _point(layout: Layout, point: TrimPoint) -> tuple[float, float]:
     limb, chart = layout.limb, layout.skin
-    start = spot(limb, point.landmark or layout.template.trimline.landmark)
+    start = place_named(limb, point.landmark or layout.template.trimline.landmark)
     angle, height = chart.place_of(start)
     if point.angle_deg is not None:
         angle = np.radians(point.angle_deg)
@@ -106,7 +106,7 @@ def rings_of(layout: Layout, heights: Array) -> Array:
     return ring_at(layout.over_skin, heights) + beyond / layout.skin.spacing[0]
 
 
-def on_scan(layout: Layout, wanted: Array) -> tuple[Array, list[Flag]]:
+def lowered_to_scan(layout: Layout, wanted: Array) -> tuple[Array, list[Flag]]:
     """The brim kept below the scan's edge, and a flag if it had to be lowered."""
     chart, angles = layout.skin, spoke_angles(len(wanted))
     if wanted.min() < chart.spine.cap / 3:
@@ -133,8 +133,8 @@ def on_scan(layout: Layout, wanted: Array) -> tuple[Array, list[Flag]]:
     )
 
 
-def usual(layout: Layout) -> Array:
+def usual_trimline(layout: Layout) -> Array:
     """The template's brim on this scan. Every edit is checked against it, so it is kept."""
     if (home := layout.anatomy) not in _USUAL:
-        _USUAL[home] = read_only(on_scan(home, trimline(home))[0])
+        _USUAL[home] = read_only(lowered_to_scan(home, template_trimline(home))[0])
     return _USUAL[home]

@@ -4,15 +4,23 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-import socketassist as sa
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import over_limit
-from socketassist.core.level import LandmarkSpec, Measure, Recommendation
-from socketassist.fitting.pose.mark_locator import locate_by_marks
-from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import section, volume_below
-from socketassist.population.population import Population
-from socketassist.population.specimen import member
+from socketassist.plugin import (
+    Array,
+    Figure,
+    Flag,
+    LandmarkSpec,
+    Level,
+    Measure,
+    Population,
+    Recommendation,
+    Review,
+    hookimpl,
+    locate_by_marks,
+    member,
+    over_limit,
+    section,
+    volume_below,
+)
 
 from .generator import generate
 
@@ -28,7 +36,7 @@ def measure(skin: Array, datum_z: float) -> dict[str, float]:
     }
 
 
-THIGH = sa.Level(
+THIGH = Level(
     name="thigh",
     joint="hip",
     landmarks=(
@@ -49,18 +57,18 @@ THIGH = sa.Level(
 )
 
 
-@sa.hookimpl
-def register_levels() -> Iterable[sa.Level]:
+@hookimpl
+def register_levels() -> Iterable[Level]:
     return [THIGH]
 
 
-@sa.hookimpl
+@hookimpl
 def register_templates(level: str) -> Iterable[Path]:
     return [Path(__file__).with_name("plug.toml")] if level == THIGH.name else []
 
 
-@sa.hookimpl
-def check_socket(review: sa.Review) -> Iterable[sa.Flag]:
+@hookimpl
+def check_socket(review: Review) -> Iterable[Flag]:
     if review.limb.level.name != THIGH.name:  # every plugin is asked about every socket
         return []
     tension = -review.sizing["volume"]

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from socketassist.geometry.spine import Spine
-from socketassist.population import sculpt
-from socketassist.population.specimen import Specimen
+from socketassist.plugin import Specimen, Spine, ellipse_radii, with_cap
 
 SPOKES, CAP, BELOW, ABOVE = 48, 10, 24, 8
 
@@ -18,8 +16,8 @@ def generate(rng: np.random.Generator) -> Specimen:
     radii = radius * (1 + taper * z / length)
     up = np.tile([0, 0, 1.0], (len(z), 1))
     spine = Spine.along(up * z[:, None], up, np.array([0, -1.0, 0]), CAP)
-    wall = sculpt.ellipse_radii(radii * flat, radii / flat, SPOKES)
-    skin = spine.surface(sculpt.with_cap(wall, spine, end_mm, 2.2))
+    wall = ellipse_radii(radii * flat, radii / flat, SPOKES)
+    skin = spine.surface(with_cap(wall, spine, end_mm, 2.2))
     hip = CAP + BELOW - 1
     landmarks = {
         "ischium": skin[hip, SPOKES * 29 // 48],  # behind and medial

@@ -8,14 +8,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.fabrication.bench import true_hand
-from socketassist.fabrication.build import Addition, Build, End, Feature, Piece
-from socketassist.fabrication.parts import Dimension
-from socketassist.fabrication.solid import Solid, loft, mesh_of, placed
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry.frames import Frame
+from socketassist.plugin import (
+    Addition,
+    Build,
+    Dimension,
+    End,
+    Feature,
+    Figure,
+    Flag,
+    Frame,
+    Piece,
+    Solid,
+    Specification,
+    loft,
+    mesh_of,
+    placed,
+    true_hand,
+)
 
 from .. import motion
 from . import battery, body_powered, length, myoelectric, pull_sock

@@ -6,13 +6,20 @@ from itertools import product
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.fabrication.build import Addition, Feature
-from socketassist.fabrication.parts import Dimension
-from socketassist.fabrication.solid import bore, rounded_box
-from socketassist.geometry.arrays import Array, norm, smoothstep, wrap
-from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import spoke_angles
+from socketassist.plugin import (
+    Addition,
+    Array,
+    Dimension,
+    Feature,
+    Figure,
+    Frame,
+    bore,
+    norm,
+    rounded_box,
+    smoothstep,
+    spoke_angles,
+    wrap,
+)
 
 from .forearm import WIRE_ROOM_MM, Forearm
 from .myoelectric import CORNER_MM, OUTSIDE_MM, PLAY_MM, RIM_MM, Electrode

@@ -4,11 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.fabrication.build import Addition, Feature
-from socketassist.fabrication.solid import Solid, bore, rounded_box
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry.frames import Frame
+from socketassist.plugin import Addition, Feature, Figure, Frame, Solid, Specification, bore, rounded_box
 
 from .forearm import Forearm
 from .profile import STEP_MM, Profile

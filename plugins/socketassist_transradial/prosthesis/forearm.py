@@ -6,13 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from socketassist.core.errors import OutputError
-from socketassist.core.evidence import Figure
-from socketassist.fabrication.solid import Solid, bore, loft, solid_of, volume_mm3
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, norm
-from socketassist.geometry.mesh import Mesh
+from socketassist.plugin import (
+    Array,
+    Figure,
+    Mesh,
+    OutputError,
+    Solid,
+    Specification,
+    bore,
+    loft,
+    norm,
+    solid_of,
+    volume_mm3,
+    wall_faces,
+)
 
 from .length import wrist_block_mm
 from .profile import BLEND_MM, PROUD_MM, SPOKES, STEP_MM, Profile, at, points
@@ -171,5 +178,5 @@ def _tube(heights: Array, outside: Array, inside: Array) -> Solid:
         sheet[np.append(True, norm(np.diff(sheet, axis=0)).max(1) > SAME_RING_MM)] for sheet in sheets
     )
     vertices = np.vstack([outer, inner[::-1]]).reshape(-1, 3)
-    mesh = Mesh(vertices, grid.wall_faces(len(outer) + len(inner) + 1, SPOKES) % len(vertices))
+    mesh = Mesh(vertices, wall_faces(len(outer) + len(inner) + 1, SPOKES) % len(vertices))
     return solid_of(mesh if volume_mm3(mesh) > 0 else Mesh(mesh.vertices, mesh.faces[:, ::-1]))

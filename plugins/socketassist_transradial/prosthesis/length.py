@@ -5,13 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.fabrication.bench import true_hand
-from socketassist.fabrication.pad import pad_room
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry.frames import Frame, rotation
-from socketassist.geometry.sections import curve_at
+from socketassist.plugin import Figure, Flag, Frame, Specification, curve_at, pad_room, rotation, true_hand
 
 from .. import measures
 from .other_arm import other_forearm

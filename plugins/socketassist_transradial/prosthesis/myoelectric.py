@@ -5,14 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.fabrication.build import EVERY_PART, Addition, Feature
-from socketassist.fabrication.parts import Dimension
-from socketassist.fabrication.solid import Solid, circle, loft, rounded_box
-from socketassist.fabrication.specification import Specification
-from socketassist.geometry.arrays import norm
-from socketassist.geometry.frames import Frame
+from socketassist.plugin import (
+    EVERY_PART,
+    Addition,
+    Dimension,
+    Feature,
+    Figure,
+    Flag,
+    Frame,
+    Solid,
+    Specification,
+    circle,
+    loft,
+    norm,
+    rounded_box,
+)
 
 from .forearm import WIRE_ROOM_MM, Forearm
 from .profile import STEP_MM

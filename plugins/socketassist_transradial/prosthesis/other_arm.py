@@ -9,15 +9,26 @@ from typing import NoReturn
 
 import numpy as np
 
-from socketassist.core.errors import InputError
-from socketassist.core.evidence import Figure
-from socketassist.core.limb import Limb
-from socketassist.core.scan import MM_PER_UNIT, Scan
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, norm, unit
-from socketassist.geometry.frames import Frame, angle_deg
-from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.tubes import TRACED_POINTS, Tube, find_tubes
+from socketassist.plugin import (
+    MM_PER_UNIT,
+    TRACED_POINTS,
+    Array,
+    Figure,
+    Frame,
+    InputError,
+    Limb,
+    Mesh,
+    Scan,
+    Tube,
+    Value,
+    angle_deg,
+    blur,
+    fill_gaps,
+    find_tubes,
+    look_up,
+    norm,
+    unit,
+)
 
 from .. import measures
 from ..landmarks import BEHIND_AND_UP
@@ -44,7 +55,7 @@ class OtherForearm(Value):
     def radii(self, length_mm: float) -> Array:
         """The same, stretched to another length."""
         levels = np.arange(0, length_mm, STEP_MM)[:, None] * self.length_mm / length_mm / STEP_MM
-        return grid.look_up(self.shape, levels, np.arange(SPOKES, dtype=float)[None])
+        return look_up(self.shape, levels, np.arange(SPOKES, dtype=float)[None])
 
 
 @lru_cache(maxsize=1)  # every edit checks the length again
@@ -76,7 +87,7 @@ def other_forearm(scan: Scan, limb: Limb) -> OtherForearm:
     length = float(frame.to_local(_olecranon(mesh, elbow, forearm, upper_arm, expected))[2])
     if abs(length / expected - 1) > PLAUSIBLE.value:
         _refuse(f"its forearm measures {length:.0f} mm, and this patient's would be about {expected:.0f} mm")
-    return OtherForearm(length, grid.blur(grid.fill_gaps(_sections(mesh, frame, length)), 1, 1))
+    return OtherForearm(length, blur(fill_gaps(_sections(mesh, frame, length)), 1, 1))
 
 
 def _bend(tube: Tube) -> tuple[Array, Array, Array]:

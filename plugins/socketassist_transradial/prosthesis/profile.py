@@ -11,13 +11,21 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from socketassist.core.errors import OutputError
-from socketassist.core.evidence import Figure
-from socketassist.fabrication.wall import Wall
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, smoothstep, unit
-from socketassist.geometry.frames import Frame
-from socketassist.geometry.spine import Spine
+from socketassist.plugin import (
+    Array,
+    Figure,
+    Frame,
+    OutputError,
+    Spine,
+    Value,
+    Wall,
+    blur,
+    grid_mesh,
+    look_up,
+    smoothstep,
+    spoke_angles,
+    unit,
+)
 
 STEP_MM, SPOKES = 2.0, 96
 FULLNESS = Figure(0.6, "assumed", "between a cone (0) and an S: slim above the wrist, full below the elbow")
@@ -56,7 +64,7 @@ class Profile(Value):
         """The forearm's radii at (n, spokes) heights, with its top sunk into the wall."""
         outside, socket = (at(field, self.top_mm[None]) for field in (self.outside, self.socket))
         excess = np.where(socket > 0, outside - socket + SUNK_MM, 0)
-        excess = grid.blur(ndimage.maximum_filter1d(excess, 9, mode="wrap"), 0, FAIRING_SPOKES)
+        excess = blur(ndimage.maximum_filter1d(excess, 9, mode="wrap"), 0, FAIRING_SPOKES)
         share = smoothstep(heights, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
         share /= smoothstep(self.top_mm, self.top_mm.min() - BLEND_MM, self.top_mm + BLEND_MM / 4)
         return np.maximum(at(self.outside, heights) - share * excess, at(self.mid_wall, heights))
@@ -64,7 +72,7 @@ class Profile(Value):
     def point(self, angle_deg: float | Array, height_mm: float | Array, field: Array | None = None) -> Array:
         """(..., 3): on the `skin`, or on another field. The angle is 0 in front and 90 laterally."""
         angle, height = np.broadcast_arrays(np.radians(angle_deg), np.asarray(height_mm, float))
-        radius = grid.look_up(
+        radius = look_up(
             self.skin if field is None else field, height / STEP_MM, angle / (2 * np.pi) * SPOKES
         )
         return np.stack([-radius * np.sin(angle), -radius * np.cos(angle), height], axis=-1)
@@ -80,12 +88,12 @@ class Profile(Value):
 
 def at(field: Array, heights: Array) -> Array:
     """A field at (n, spokes) heights."""
-    return grid.look_up(field, heights / STEP_MM, np.arange(SPOKES, dtype=float)[None])
+    return look_up(field, heights / STEP_MM, np.arange(SPOKES, dtype=float)[None])
 
 
 def points(radii: Array, heights: Array) -> Array:
     """(n, spokes, 3): the surface with these radii at these heights."""
-    angles = grid.spoke_angles(SPOKES)
+    angles = spoke_angles(SPOKES)
     return np.stack(np.broadcast_arrays(-radii * np.sin(angles), -radii * np.cos(angles), heights), axis=-1)
 
 
@@ -133,7 +141,7 @@ def taper(
 
 def _radii(axis: Spine, sheet: Array) -> Array:
     """(levels, spokes): to a sheet, up to where each spoke first leaves it; otherwise NaN."""
-    radii = axis.radii(grid.grid_mesh(sheet[(len(sheet) - 1) % 2 :: 2, ::2], open_top=True), SPOKES)[1]
+    radii = axis.radii(grid_mesh(sheet[(len(sheet) - 1) % 2 :: 2, ::2], open_top=True), SPOKES)[1]
     met = np.isfinite(radii)
     return np.where(np.logical_or.accumulate(np.logical_or.accumulate(met) & ~met), np.nan, radii)
 
@@ -191,8 +199,8 @@ def _faired(shape: Array, needed: Array, heights: Array, block: float) -> Array:
     widths = FAIRING_MM / STEP_MM, FAIRING_SPOKES
     free = smoothstep(heights, 0, block + FAIRING_MM)
     for _ in range(3):
-        smooth = shape + free * (grid.blur(shape, *widths) - shape)
+        smooth = shape + free * (blur(shape, *widths) - shape)
         sunk = ndimage.maximum_filter(np.maximum(needed - smooth, 0), 5, mode=("nearest", "wrap"))
-        shape = np.maximum(smooth + free * grid.blur(sunk, *widths), needed)
+        shape = np.maximum(smooth + free * blur(sunk, *widths), needed)
         widths = widths[0] * 0.7, widths[1] * 0.7
     return shape

@@ -4,12 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socketassist.core.evidence import Figure
-from socketassist.fabrication.build import EVERY_PART, Addition, Feature
-from socketassist.fabrication.solid import Solid, bore, circle, hull
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, unit
-from socketassist.geometry.frames import Frame
+from socketassist.plugin import (
+    EVERY_PART,
+    Addition,
+    Array,
+    Feature,
+    Figure,
+    Frame,
+    Solid,
+    bore,
+    circle,
+    hull,
+    look_up,
+    unit,
+)
 
 from .forearm import Forearm
 from .sites import Room, no_room
@@ -30,7 +38,7 @@ def place(room: Room) -> tuple[Room, Frame | None]:
     """The hole's mouth inside the socket, if there is room for it; and the room that is left."""
     socket, size = room.review.socket, diameter_mm(room) + 2 * CHAMFER_MM
     ring, spoke = np.array(CAP_SHARE * socket.spine.cap), socket.spoke_of(np.radians(ANGLE_DEG.value))
-    mouth = room.site(room.bench.to_local(grid.look_up(socket.points, ring, spoke)), size, size, REACH_MM)
+    mouth = room.site(room.bench.to_local(look_up(socket.points, ring, spoke)), size, size, REACH_MM)
     if mouth is None:
         return room, None
     return room.without(mouth.origin + np.arange(0, 30, 5)[:, None] * _way_out(mouth), size / 2), mouth

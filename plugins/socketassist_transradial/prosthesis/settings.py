@@ -6,11 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from socketassist.core.errors import InputError
-from socketassist.core.evidence import Figure
-from socketassist.design.proposal import Design
-from socketassist.fabrication.setting import Setting
-from socketassist.geometry.arrays import smoothstep
+from socketassist.plugin import Design, Figure, InputError, Setting, smoothstep
 
 from .. import donning, measures
 

@@ -6,12 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import cKDTree
 
-from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
-from socketassist.geometry import grid
-from socketassist.geometry.arrays import Array, Value, norm, unit
-from socketassist.geometry.frames import Frame
-from socketassist.socket.measurement import Review
+from socketassist.plugin import Array, Figure, Flag, Frame, Review, Value, area_vectors, look_up, norm, unit
 
 RELIEF_SHARE = Figure(0.25, "assumed", "further out than this share of its depth, a relief is off the bone")
 BRIM_MM = Figure(6, "assumed", "of plain wall is left under an adult's brim, which must spring")
@@ -39,7 +34,7 @@ class Room(Value):
                 bony |= (share > RELIEF_SHARE.value) & zones[name].over_bone & (not zones[name].lengthens)
         columns = np.arange(0, len(review.trim), 0.25)
         rings = np.interp(columns, np.arange(len(review.trim)), review.trim, period=len(review.trim))
-        brim = grid.look_up(points, rings, columns)
+        brim = look_up(points, rings, columns)
         return cls(review, bench, ((points[bony], 0.0), (brim, BRIM_MM.value * min(review.limb.size, 1))))
 
     def without(self, centres: Array, radius_mm: float) -> "Room":
@@ -75,7 +70,7 @@ class Room(Value):
             return None
         centre = wanted if self._takes(wanted, centres, free) else free[norm(free - wanted).argmin()]
         around = norm(points - centre) < SURROUNDINGS_MM
-        out = unit(grid.area_vectors(points)[around].sum(0))
+        out = unit(area_vectors(points)[around].sum(0))
         across = unit(np.cross(ups[around].sum(0), out))
         return Frame(centre, np.stack([across, np.cross(out, across), out]))
 

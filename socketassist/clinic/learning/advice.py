@@ -22,7 +22,7 @@ from socketassist.socket.checks import BONE_WARNING_MM
 from socketassist.socket.layout import FLAT_OVER_BONE, Layout
 from socketassist.socket.peaks import LIGHT_SMOOTHING_MM, core_depths, find_peaks
 from socketassist.socket.surface_checks import BONY_CARVE_MM, THIN_TISSUE_MM
-from socketassist.socket.trimline import on_scan
+from socketassist.socket.trimline import lowered_to_scan
 
 _OUTSIDE = "in the population's SDs, beyond the library's least or most"
 TRUSTED_SDS, UNTRUSTED_SDS = Figure(1.5, "assumed", _OUTSIDE), Figure(3.0, "assumed", _OUTSIDE)
@@ -57,7 +57,7 @@ def advised(
     # The cases' depths have the template's finish in them, and the design will add it again.
     clinic = validation.kept * (usual + layout.finish) + shared.back(expected) - layout.finish
     if learned.includes_brim:  # so will it add a flare and a shelf, which mustn't stand on the clinic's
-        clinic = clinic + np.clip(usual - clinic, 0, build_up(layout, on_scan(layout, trim)[0]))
+        clinic = clinic + np.clip(usual - clinic, 0, build_up(layout, lowered_to_scan(layout, trim)[0]))
     peaks = {name: float(features @ slopes) for name, slopes in trend.zones.items()}
     reach = shared.coverage * _clear_of_suspension(layout, learned)
     depth = usual + share * reach * (_sharpened(layout, clinic, trim, peaks) - usual)

@@ -47,7 +47,7 @@ def build_model(generate: Generator) -> ShapeModel:
     return ShapeModel.build("builtin", members, MODES, synthetic=True)
 
 
-def main(training: Training, folder: Path) -> None:
+def rebuild_main(training: Training, folder: Path) -> None:
     """The command line of a plugin's `rebuild` module, which writes its data files into `folder`."""
     level = training.shapes.amputation.level
     parser = argparse.ArgumentParser(description=f"Rebuild the synthetic {level.name} population.")

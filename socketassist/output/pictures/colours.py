@@ -19,6 +19,7 @@ _STOPS = np.array(
 
 
 def depth_colours(depth_mm: Array) -> Array:
+    """(..., 3) from 0 to 1: red for a carve and blue for a relief."""
     return interpolate(depth_mm, SCALE_MM * np.array([-1, -0.4, 0, 0.4, 1]), _STOPS)
 
 

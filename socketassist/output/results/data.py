@@ -19,7 +19,7 @@ from socketassist.review.ranking import Ranked, rank_sockets
 from socketassist.socket.descriptors import Descriptor, described
 from socketassist.socket.measurement import Review, top_of
 from socketassist.socket.styles import lay_out
-from socketassist.socket.trimline import on_scan, trimline
+from socketassist.socket.trimline import lowered_to_scan, template_trimline
 
 FORMAT = 1
 Subject = Limb | Design | Case | Review | Mapping[str, Review] | Comparison | SocketComparison | Load
@@ -130,7 +130,7 @@ def _own_descriptors(limb: Limb) -> Json:
     if not limb.level.predictors:
         return {}
     layout = lay_out(limb, None, 0)
-    points, top = layout.base.points, top_of(layout, on_scan(layout, trimline(layout))[0])
+    points, top = layout.base.points, top_of(layout, lowered_to_scan(layout, template_trimline(layout))[0])
     keys = [part.name for part in fields(Descriptor) if part.name != "socket"]
     return {
         name: {key: getattr(found, key) for key in keys}
