@@ -133,7 +133,11 @@ class Case(Value):
         )
 
     def record_visit(self, visit: FittingVisit) -> "Case":
-        """With one more fitting of this version."""
+        """With one more fitting of this version. A blank one is refused, as it would fix the version."""
+        if visit == FittingVisit(date=visit.date):
+            raise InputError(
+                "the fitting is blank. Give a comfort score, a finding or a note.", code="blank_visit"
+            )
         return replace(self, visits=(*self.visits, visit.on(self.design)))
 
     def accept(self) -> "Case":

@@ -51,10 +51,10 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
         depth, flag = own.get(name, zone.depth_mm) * min(limb.size / FULL_DEPTH_SCALE.value, 1), None
         sd_mm = doubt_mm(limb, zone.at.landmark)
         if zone.shallower_if_uncertain and (doubt := sd_mm - UNCERTAIN_LANDMARK_MM.value) > 0:
-            depth *= 1 - (1 - SHALLOWEST.value) * min(doubt / FADE_MM, 1)
+            depth -= (less_mm := depth * (1 - SHALLOWEST.value) * min(doubt / FADE_MM, 1))
             flag = Flag(
                 "zone_reduced",
-                "warning",
+                "warning" if less_mm > MISSED_MM.value else "info",
                 name,
                 f"{zone.label} is {depth:.1f} mm instead of {zone.depth_mm:.1f} mm, because its place is "
                 "uncertain by "

@@ -65,6 +65,11 @@ def test_typed_girths_do_not_undo_a_revision(design):
     assert eased.review.sizing["volume"] - typed.review.sizing["volume"] == pytest.approx(2.5, abs=0.5)
 
 
+def test_a_blank_fitting_does_not_mark_a_version_as_tried(design):
+    with pytest.raises(sa.InputError, match="blank"):
+        revised(design)
+
+
 def test_a_change_can_be_left(design):
     case = revised(design, "pain=fibular_head", "tight").apply(leave=["volume"])
     assert case.design.edits.volume_percent == 0 and "fibular_head" in case.design.edits.depths

@@ -182,9 +182,12 @@ def test_a_prominent_fibular_head_without_relief_is_flagged():
     assert "no_relief" not in codes(sa.propose_socket(lean, "ptb"))
 
 
-def test_uncertainty_widens_a_relief_and_makes_the_bar_shallower(limb, design):
-    unsure = {name: replace(limb.landmarks[name], sd_mm=15.0) for name in ("patellar_tendon", "fibular_head")}
-    cautious = sa.propose_socket(replace(limb, landmarks={**limb.landmarks, **unsure}), "ptb")
+def test_uncertainty_widens_a_relief_and_makes_the_bar_shallower(limb):
+    def known_to(sd_mm):
+        marks = {n: replace(limb.landmarks[n], sd_mm=sd_mm) for n in ("patellar_tendon", "fibular_head")}
+        return sa.propose_socket(replace(limb, landmarks={**limb.landmarks, **marks}), "ptb")
+
+    cautious, design = known_to(15.0), known_to(6.0)
     below = limb.chart.point_at(*np.array([limb.chart.place_of(limb.local("fibular_head"))]).T - [[0], [20]])
     assert depths(cautious, below) < depths(design, below) - 0.5
     assert 3 < depths(cautious, limb.local("patellar_tendon")) < 5.5

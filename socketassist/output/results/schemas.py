@@ -262,6 +262,7 @@ def _as_file(whole: dict[str, Any]) -> dict[str, Any]:
     """A file is named by its path, and one that `extends` another may leave out any key."""
     del whole["properties"]["name"]
     whole["required"].remove("name")
+    whole["properties"]["suspension"]["anyOf"].append({"type": "string"})  # a file may just name one
     text = json.dumps(whole).replace("#/$defs/", "#/$defs/Some")
     partial = json.loads(
         text, object_hook=lambda part: {key: value for key, value in part.items() if key != "required"}
