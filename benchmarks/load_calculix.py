@@ -1,6 +1,6 @@
 """The load estimate beside CalculiX, on public legs: `python -m benchmarks.load_calculix [LEGS] [CACHE]`.
 
-Each leg takes about three minutes, nearly all of it in `ccx`. The default is one; the manual's figures use
+Each leg takes about three minutes, nearly all of it in `ccx`. The default is one; the manual uses
 all six. CACHE is a folder that keeps CalculiX's answers, by the hash of their input.
 """
 
