@@ -44,15 +44,13 @@ def grid_mesh(points: Array, *, open_top: bool = False) -> Mesh:
 
 def fair_mesh(points: Array) -> Mesh:
     """`grid_mesh` with each cell split along its straighter diagonal, so that no slanted edge is jagged."""
-    mesh, facing = grid_mesh(points), normals(points).reshape(-1, 3)
-    count = 2 * (len(points) - 1) * points.shape[1]
-    a, b, c, _, _, d = mesh.faces[:count].reshape(-1, 6).T
-    usual, other = (
-        np.abs(dot(facing[start] - facing[end], mesh.vertices[start] - mesh.vertices[end]))
-        for start, end in ((a, c), (b, d))
-    )
-    cells = np.where(other < usual, [a, b, d, b, c, d], [a, b, c, a, c, d])
-    return Mesh(mesh.vertices, np.vstack([cells.T.reshape(-1, 3), mesh.faces[count:]]))
+    mesh, facing = grid_mesh(points), normals(points)
+    points_beside, facing_beside = np.roll(points, -1, axis=1), np.roll(facing, -1, axis=1)
+    usual = np.abs(dot(facing[:-1] - facing_beside[1:], points[:-1] - points_beside[1:]))
+    other = np.abs(dot(facing[1:] - facing_beside[:-1], points[1:] - points_beside[:-1]))
+    faces, turned = mesh.faces.copy(), 2 * np.flatnonzero(other < usual)
+    faces[turned, 2], faces[turned + 1, 0] = faces[turned + 1, 2], faces[turned, 1]  # abc acd to abd bcd
+    return Mesh(mesh.vertices, faces)
 
 
 def area_vectors(points: Array) -> Array:

@@ -9,10 +9,17 @@ from tests.clinic import prosthetists
 TAUGHT, FRESH = 16, 8
 
 
+def fitted(known):
+    """As the flag asks, the tendon is marked where the fit is unsure."""
+    limb = known.fit()
+    unsure = any(flag.code == "landmark_uncertain" for flag in limb.flags)
+    return known.fit(marked=["patellar_tendon"]) if unsure else limb
+
+
 @pytest.fixture(scope="session")
 def patients():
     """Each synthetic patient's mesh with its truth, and their fitted limb."""
-    return [(known := prosthetists.patient(number), known.fit()) for number in range(TAUGHT + FRESH)]
+    return [(known := prosthetists.patient(number), fitted(known)) for number in range(TAUGHT + FRESH)]
 
 
 @pytest.fixture(scope="session")

@@ -136,8 +136,12 @@ def test_a_vendor_s_file_gives_its_side_and_landmarks(data):
 
 def test_our_own_mould_is_read_back_whatever_its_liner_and_gap(limb):
     design = sa.propose_socket(limb, liner_mm=9).adjust(distal_end=-14)
-    mould = sa.fit_limb(read_aop(mould_aop(design)), "transtibial")
-    assert mould.measures["length_mm"] == pytest.approx(limb.measures["length_mm"] + 9 + 14, abs=4)
+    scan = read_aop(mould_aop(design))
+    heights = carve(design).frame.to_world(np.vstack([scan.landmarks["MPT"], scan.vertices]))[:, 2]
+    length = limb.measures["length_mm"] + 9 + 14
+    assert heights[0] - heights[1:].min() == pytest.approx(length, abs=1)
+    refitted = sa.fit_limb(scan, "transtibial")  # along its own estimate of the axis
+    assert refitted.measures["length_mm"] == pytest.approx(length, abs=6)
 
 
 @pytest.mark.parametrize("top_mm", [5, 30])
