@@ -11,7 +11,7 @@ import time
 
 import psutil
 
-from socketassist.cli.studio import TRIM_EVERY_S
+from socketassist.studio.memory import TRIM_EVERY_S
 from tests.support import limbs
 from tests.support.studio_client import Client
 

@@ -1,7 +1,6 @@
 """The case file: writing it without losing what an earlier one recorded, and reading it."""
 
 import glob
-import hashlib
 import os
 import zipfile
 from collections.abc import Callable
@@ -42,7 +41,6 @@ from socketassist.formats.saving import write_file
 
 SUFFIX, CASE_FILE = CASE_SUFFIX, f"design{CASE_SUFFIX}"
 LIMIT_MB = 2000  # about a thousand versions with their parts
-STAMP_BYTES = 256
 _KEPT_AS_THEY_ARE = set(schema.StoredVersion.model_fields) - {"patient", "content", "parts", "decisions"}
 
 
@@ -107,20 +105,6 @@ def _results_folders(path: Path) -> list[Path]:
         return [path.parent]
     beside = path.parent.glob(f"{glob.escape(path.stem)}-version-*")
     return [folder for folder in beside if folder.is_dir() and not (folder / CASE_FILE).exists()]
-
-
-def stamp_of(path: Path) -> str | None:
-    """What changes whenever a case file does, and survives copying. None if there is no such file.
-
-    A zip ends with its last entry's checksum, and a case's last entry is its index, which names every blob.
-    """
-    try:
-        with path.open("rb") as file:
-            size = file.seek(0, os.SEEK_END)
-            file.seek(max(size - STAMP_BYTES, 0))
-            return f"{size}-{hashlib.sha256(file.read()).hexdigest()[:12]}"
-    except OSError:
-        return None
 
 
 def check_replaceable(case: Case, path: Path) -> None:

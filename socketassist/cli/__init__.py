@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -51,6 +52,9 @@ ABOUT_A_GIVEN_TAPE = ("bad_tape", "too_few_measures", "measures_disagree")
 
 
 def main() -> None:
+    # The matrices are small. On a busy computer, BLAS's own threads wait for each other: a fit then took four
+    # times as long, and the terminal left keys unanswered for a minute. NumPy reads this as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)  # nor need the libraries be searched as the process ends
     for stream in (sys.stdout, sys.stderr):
@@ -68,7 +72,8 @@ def main() -> None:
     try:
         from socketassist.cli.commands import application
 
-        application()(prog_name="socketassist", windows_expand_args=False)  # or "~3 mm" would be a folder
+        command = application(*arguments[:1])
+        command(prog_name="socketassist", windows_expand_args=False)  # or "~3 mm" would be a folder
     except SocketAssistError as error:
         argument = str(error.fields.get("detail", error.argument))  # of the patient's details, the wrong one
         option = (

@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import socketassist as sa
-from socketassist.cli import designing, library, models, ordering, patients, reviewing, revising, studio
-from socketassist.cli.form_options import with_fields
-from socketassist.cli.inputs import intake_fields, setting_fields
-from socketassist.cli.tape_sheet import tape_sheet
+from socketassist.cli.form_options import with_its_fields
 from socketassist.core import registry
-from socketassist.forms.visit import VISIT
+
+# Each command's module, in the order of the help.
+MODULES = {
+    "design": "designing", "measure": "reviewing", "check": "reviewing", "compare": "reviewing",
+    "export": "designing", "revise": "revising", "order": "ordering", "versions": "revising",
+    "sheet": "revising", "tape-sheet": "tape_sheet", "keys": "revising", "demo": "designing",
+    "studio": "studio", "schema": "commands", "patients": "patients", "model": "models", "library": "library",
+}  # fmt: skip
 
 
 @registry.hook
@@ -26,7 +31,8 @@ def schema(name: Annotated[str, typer.Argument(metavar="measure|design|check|com
     print(json.dumps(sa.schema(name), indent=1))
 
 
-def application() -> typer.Typer:
+def application(wanted: str = "") -> typer.Typer:
+    """If `wanted` names one of the core's commands, only that one is imported, so that it starts sooner."""
     app = typer.Typer(
         help="From a scan of a residual limb to an explained prosthetic socket. Not a certified device.\n\n"
         "With no command, or with a scan or a case alone, it opens the terminal UI.",
@@ -35,28 +41,12 @@ def application() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,  # they would print local variables, which hold patient data
     )
-    of_limb, of_size = ("level", "side", "units", "model"), ("height_cm", "age_years", "sex")
-    worn = ("interface", "liner_mm", "liner_in_scan", "socks")
-    settings = setting_fields()
-    for command in (
-        with_fields(designing.design, [*intake_fields(), *settings]),
-        with_fields(reviewing.measure, intake_fields(*of_limb, *of_size)),
-        with_fields(reviewing.check, intake_fields(*of_limb, *of_size, "template", *worn, "name")),
-        with_fields(reviewing.compare, intake_fields(*of_limb, "name", "weight_kg")),
-        with_fields(designing.export, [*intake_fields(), *settings]),
-        with_fields(revising.revise, [*VISIT.fields, *intake_fields("weight_kg", "skin"), *settings]),
-        ordering.order,
-        revising.versions,
-        revising.sheet,
-        tape_sheet,
-        revising.keys,
-        designing.demo,
-        studio.studio,
-    ):
-        app.command()(command)
-    app.add_typer(patients.app, name="patients")
-    app.add_typer(models.app, name="model")
-    app.add_typer(library.app, name="library")
-    app.command()(schema)
+    app.callback()(lambda: None)  # or Typer would take a single command for the whole program
+    for name in [wanted] if wanted in MODULES else MODULES:
+        module = import_module(f"socketassist.cli.{MODULES[name]}")
+        if group := getattr(module, "app", None):
+            app.add_typer(group, name=name)
+        else:
+            app.command(name)(with_its_fields(getattr(module, name.replace("-", "_"))))
     register_commands(app)
     return app

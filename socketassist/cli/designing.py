@@ -12,11 +12,11 @@ import socketassist as sa
 from socketassist.case.stages import REQUIREMENTS
 from socketassist.cli import inputs
 from socketassist.cli import options as o
+from socketassist.cli.form_options import takes
 from socketassist.cli.output import show
 from socketassist.cli.printing import print_line, print_wrapped
 from socketassist.cli.source_case import SourceCase, source_case
 from socketassist.core.confirmation import would_settle
-from socketassist.design.inked import follow_ink, taken_from_ink
 from socketassist.formats.files import about
 from socketassist.forms.form import Texts
 from socketassist.output.results.files import check_design_folder, export_case
@@ -53,6 +53,7 @@ FollowInk = Annotated[
 ]
 
 
+@takes(lambda: [*inputs.intake_fields(), *inputs.setting_fields()])
 def design(
     out: o.Out, typed: Texts, scan: ScanOrNone = None, landmarks: o.Landmarks = None, tape: o.Tape = None,
     edits: o.Edits = None, library: Library = None, carry: Carry = None, making: o.Making = None,
@@ -88,6 +89,7 @@ def design(
         finish(edited(case, changes, settings, note), out, force, accept, head, as_json, source)
 
 
+@takes(lambda: [*inputs.intake_fields(), *inputs.setting_fields()])
 def export(
     case: o.CaseFile, out: o.Out, typed: Texts, version: o.Version = None, scan: OtherScan = None,
     landmarks: o.Landmarks = None, tape: o.Tape = None, edits: o.Edits = None, library: Library = None,
@@ -139,6 +141,8 @@ def demo(
 
 def inked(case: "sa.Case") -> "sa.Case":
     """The case with what is drawn on its limb. The areas' keys are printed, for `--set`."""
+    from socketassist.design.inked import follow_ink, taken_from_ink  # slow to import
+
     design = follow_ink(case.design)
     keys = [f"outline.{name}" for name in design.edits.outlines if name not in case.design.edits.outlines]
     print_line(" ".join([taken_from_ink(case.design, design), *keys]), stderr=True)

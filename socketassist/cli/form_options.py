@@ -11,14 +11,27 @@ from socketassist.forms.form import Field, text_of
 
 Command = Callable[..., None]
 METAVARS = {"date": "YYYY-MM-DD", "choice": "NAME", "file": "FILE", "number": "NUMBER"}
+_FIELDS: dict[Command, Callable[[], Iterable[Field]]] = {}
 
 
-def with_fields(command: Command, fields: Iterable[Field]) -> Command:
-    """The command with an option for each field that names one.
+def takes(fields: Callable[[], Iterable[Field]]) -> Callable[[Command], Command]:
+    """Declare a command's form fields. They depend on the installed levels, so they are asked for later."""
+
+    def declared(command: Command) -> Command:
+        _FIELDS[command] = fields
+        return command
+
+    return declared
+
+
+def with_its_fields(command: Command) -> Command:
+    """The command with an option for each of its fields that names one.
 
     Its `typed` gets the texts that were given.
     """
-    known = {f"field_{each.name}": each for each in fields if each.option}
+    if command not in _FIELDS:
+        return command
+    known = {f"field_{each.name}": each for each in _FIELDS[command]() if each.option}
 
     @wraps(command)
     def run(**arguments: Any) -> None:

@@ -10,6 +10,7 @@ from socketassist.case.difference import is_one_scan
 from socketassist.case.storage import SUFFIX
 from socketassist.cli import inputs
 from socketassist.cli import options as o
+from socketassist.cli.form_options import takes
 from socketassist.cli.output import show
 from socketassist.cli.printing import print_line
 from socketassist.cli.source_case import source_case
@@ -19,7 +20,11 @@ from socketassist.formats.liners import interface_of
 from socketassist.forms.form import Texts
 from socketassist.output.results.files import Reviewed, check_review_folder
 
+OF_LIMB, OF_SIZE = ("level", "side", "units", "model"), ("height_cm", "age_years", "sex")
+WORN = ("interface", "liner_mm", "liner_in_scan", "socks")
 
+
+@takes(lambda: inputs.intake_fields(*OF_LIMB, *OF_SIZE))
 def measure(
     scan: o.ScanFile, typed: Texts, landmarks: o.Landmarks = None, tape: o.Tape = None,
     as_json: o.Json = False
@@ -29,6 +34,7 @@ def measure(
     show(limb, sa.result(limb), as_json=as_json)
 
 
+@takes(lambda: inputs.intake_fields(*OF_LIMB, *OF_SIZE, "template", *WORN, "name"))
 def check(
     scan: Annotated[Path, typer.Argument(metavar="SCAN|CASE", help="A limb's scan, or a saved case.")],
     sockets: Annotated[list[Path], typer.Argument(metavar="SOCKET...", help="Moulds, shells or cases.")],
@@ -70,6 +76,7 @@ def check(
     _finish(reviews, out, force, head, as_json)
 
 
+@takes(lambda: inputs.intake_fields(*OF_LIMB, "name", "weight_kg"))
 def compare(
     earlier: Annotated[Path, typer.Argument(metavar="EARLIER", help="A scan, or a saved case.")],
     out: o.Out, typed: Texts,

@@ -13,6 +13,7 @@ from socketassist.case.definitive import awaits_definitive
 from socketassist.cli import inputs
 from socketassist.cli import options as o
 from socketassist.cli.designing import edited, finish
+from socketassist.cli.form_options import takes
 from socketassist.cli.printing import print_line, print_wrapped
 from socketassist.cli.source_case import source_case
 from socketassist.formats.files import about
@@ -44,6 +45,7 @@ Withdraw = Annotated[
 ]
 
 
+@takes(lambda: [*VISIT.fields, *inputs.intake_fields("weight_kg", "skin"), *inputs.setting_fields()])
 def revise(
     case: o.CaseFile, out: o.Out, typed: Texts, findings: Findings = None, version: o.Version = None,
     take: Take = None, leave: Leave = None, fits: Fits = False, correct: Correct = None,

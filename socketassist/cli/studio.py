@@ -1,10 +1,6 @@
 """The `studio` command."""
 
-import ctypes
-import gc
 import logging
-import platform
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -12,27 +8,6 @@ from typing import Annotated
 import typer
 
 from socketassist.cli.printing import print_line
-
-TRIM_EVERY_S = 2
-IDLE_CPU_S = 0.05  # in that time
-
-
-def _return_freed_memory_forever() -> None:
-    """Whenever work pauses, free what refers to itself, which holds a closed case's arrays.
-
-    The GNU allocator keeps what each thread has freed, hundreds of megabytes, until it is asked for it.
-    """
-    trim = ctypes.CDLL(None).malloc_trim if platform.libc_ver()[0] == "glibc" else None
-    worked = False
-    while True:
-        before = time.process_time()
-        time.sleep(TRIM_EVERY_S)  # on Windows, Ctrl+C interrupts a sleep but not a wait for a thread
-        is_idle = time.process_time() - before < IDLE_CPU_S
-        if worked and is_idle:
-            gc.collect()
-        if worked and trim:
-            trim(0)
-        worked = not is_idle
 
 
 def studio(
@@ -43,12 +18,14 @@ def studio(
     ] = 0,
 ) -> None:
     """Open the 3D workspace in the browser. It runs on this computer alone, until Ctrl+C."""
+    from socketassist.studio.memory import return_freed_memory_forever, share_one_heap
     from socketassist.studio.problems import log
     from socketassist.studio.server import Studio
     from socketassist.studio.session import Session
     from socketassist.studio.uploads import open_path
     from socketassist.workbench.scratch import sweep
 
+    share_one_heap()
     sweep()
     log.addHandler(logging.StreamHandler())
     session = Session()
@@ -63,6 +40,6 @@ def studio(
             "Keep the address to yourself. Ctrl+C stops. Every change is saved as it is made.", stderr=True
         )
         with suppress(KeyboardInterrupt):
-            _return_freed_memory_forever()
+            return_freed_memory_forever()
     finally:
         running.stop()

@@ -7,7 +7,6 @@ from socketassist.core.display_units import METRIC, DisplayUnits
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.numbers import INCH_MM
 from socketassist.geometry.arrays import Array
-from socketassist.geometry.sections import measure_of, whole_section
 
 # From an infant's forearm to the largest thigh. A reading in centimetres or inches mostly falls below.
 PLAUSIBLE_MM = {"girth": (70, 1000), "ap": (20, 350), "ml": (20, 350), "length": (15, 500)}
@@ -87,6 +86,11 @@ class TapeReading:
 
     def on_surface(self, points: Array, datum_z: float) -> float | None:
         """The same measure of a (rings, spokes, 3) grid in a limb's frame. None beyond either of its ends."""
+        from socketassist.geometry.sections import (  # the patients' list needs no SciPy
+            measure_of,
+            whole_section,
+        )
+
         if not self.is_of_skin:
             return None
         end_z = float(points[..., 2].min())

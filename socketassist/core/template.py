@@ -27,7 +27,7 @@ Text = Annotated[str, Field(min_length=1, max_length=400)]
 class FrozenModel(BaseModel):
     """Immutable data that refuses unknown keys and numbers that aren't finite."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Sourced(FrozenModel, Cited):

@@ -18,7 +18,6 @@ from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan, Side, parse_side
 from socketassist.core.tape import Tape
 from socketassist.fitting.cleaning import ScanPieces
-from socketassist.fitting.colour.skin_marks import with_skin_marks
 from socketassist.fitting.kept_scan import ABOUT_THE_SCAN, limb_alone, scan_id
 from socketassist.fitting.limb_flags import flagged
 from socketassist.fitting.limb_from_skin import limb_from_skin
@@ -103,7 +102,11 @@ def fit_kept_scan(
         undotted, removals = (raw, []) if isinstance(raw, SocketSearch) else cleared(raw)
 
     progress("Reading the marks on the skin", 0.7)
-    skin, colours, colour_flags = with_skin_marks(undotted)
+    skin, colours, colour_flags = undotted, None, list[Flag]()
+    if undotted.scan.coloured:
+        from socketassist.fitting.colour.skin_marks import with_skin_marks  # slow to import
+
+        skin, colours, colour_flags = with_skin_marks(undotted)
     unmarked = shape_alone(undotted.with_marks({})) if marks else undotted
 
     def limb_of(search: SkinSearch) -> Limb:

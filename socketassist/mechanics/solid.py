@@ -82,8 +82,8 @@ class ElasticBody(Value):
     bulk: Array  # (bricks,)
 
     @cached_property
-    def _integrals(self) -> tuple[Array, Array]:
-        """The volume at each Gauss point, and each brick's (8, 8) matrix for the integral of tr F'F."""
+    def _integrals(self) -> tuple[Array, csr_array]:
+        """The volume at each Gauss point, and the energy's first term, (nodes, nodes) for any one axis."""
         along = _SLOPES.transpose(0, 2, 1) @ self.nodes[self.bricks.corners][:, None]
         cofactors = np.cross(along[:, :, _ROW], along[:, :, _COLUMN])
         determinants = (along[:, :, 0] * cofactors[:, :, 0]).sum(-1)
@@ -91,7 +91,11 @@ class ElasticBody(Value):
         weighted = slopes / np.repeat(determinants, 3, axis=1)[:, None]
         whole, mean = weighted @ slopes.transpose(0, 2, 1), slopes.reshape(-1, 8, 8, 3).sum(2)
         affine = mean @ mean.transpose(0, 2, 1) / determinants.sum(1)[:, None, None]
-        return determinants, whole + HOURGLASS_STIFFENING * (whole - affine)
+        stiffened = whole + HOURGLASS_STIFFENING * (whole - affine)
+        values = self.bricks.sum_by_pair(self.shear[:, None, None] * stiffened)[:, 0]
+        rows, columns = self.bricks.pairs
+        starts = np.searchsorted(rows, np.arange(len(self.nodes) + 1))
+        return determinants, csr_array((values, columns, starts))
 
     @cached_property
     def volumes(self) -> Array:
@@ -103,12 +107,9 @@ class ElasticBody(Value):
         """Whether a brick is inside out anywhere, at rest."""
         return not (self._integrals[0] > 0).all()
 
-    @cached_property
+    @property
     def _stretching(self) -> csr_array:
-        """(nodes, nodes): the energy's first term, which is the same for each axis."""
-        values = self.bricks.sum_by_pair(self.shear[:, None, None] * self._integrals[1])[:, 0]
-        rows, columns = self.bricks.pairs
-        return csr_array((values, columns, np.searchsorted(rows, np.arange(len(self.nodes) + 1))))
+        return self._integrals[1]
 
     @cached_property
     def _dilating(self) -> Array:

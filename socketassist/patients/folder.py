@@ -16,27 +16,31 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import ValidationError
 
-from socketassist.case.case import Case
-from socketassist.case.storage import SUFFIX, read_record, stamp_of, write_case
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.core.patient import Patient
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.home import OWNER_ONLY, home
-from socketassist.formats.results_folder import locked_folder
+from socketassist.formats.results_folder import CASE_SUFFIX, locked_folder
 from socketassist.formats.saving import write_file, writing_to
 from socketassist.formats.user_settings import user_settings
 from socketassist.patients.index import LOGS, Index
 from socketassist.patients.locks import this_user
-from socketassist.patients.records import FORMAT, REVIEWED, CaseSummary, PatientRecord
+from socketassist.patients.records import FORMAT, REVIEWED, PatientRecord
+from socketassist.patients.stamp import stamp_of
+
+if TYPE_CHECKING:  # cases bring in the geometry, which is slow to import, and the lists need none
+    from socketassist.case.case import Case
 
 RECORD_FILE, SCAN_SUFFIX, RECORD_LIMIT_MB = "patient.json", ".socketscan", 50
 ID_LETTERS, ID_LENGTH = "23456789ABCDEFGHJKMNPQRSTUVWXYZ", 6  # without those that are misread for each other
 ID, LIMB = re.compile(rf"P-[{ID_LETTERS}]{{{ID_LENGTH}}}"), re.compile(r"limb-\d{1,4}")
 PASSING = ".passing"  # holds the folders of patients who are being added or erased
+# In the user's own folder: work that couldn't be saved to its place, and version 0.2's list of recent cases.
+UNSAVED, RECENT = "unsaved", "recent.json"
 
 
 class LimbPlace(NamedTuple):
@@ -107,7 +111,7 @@ class Patients:
         """The limb's case, which any command opens."""
         if not (ID.fullmatch(place.patient) and LIMB.fullmatch(place.limb)):
             raise InputError("there is no such limb.", code="unknown_limb")
-        return self.folder / place.patient / f"{place.limb}{SUFFIX}"
+        return self.folder / place.patient / f"{place.limb}{CASE_SUFFIX}"
 
     def place_of(self, path: Path) -> LimbPlace | None:
         """Whose case a file is, if it is in this folder."""
@@ -203,8 +207,10 @@ class Patients:
 
         self.change(place.patient, dated)
 
-    def write_case(self, place: LimbPlace, case: Case, check: Callable[[], None]) -> None:
+    def write_case(self, place: LimbPlace, case: "Case", check: Callable[[], None]) -> None:
         """Write a limb's case, unless `check` raises."""
+        from socketassist.case.storage import write_case
+
         self.folder_of(place.patient)
         with self.logging(place.patient):
             write_case(case, self.case_path(place), check)
@@ -253,24 +259,33 @@ def _blank(folder: Path, details: Patient | None = None) -> PatientRecord:
     )
 
 
+def _case(path: Path) -> "Case":
+    from socketassist.case.case import Case
+    from socketassist.case.storage import read_record
+
+    return Case.of(read_record(path))
+
+
 def _from_cases(folder: Path) -> PatientRecord:
-    for path in sorted(folder.glob(f"limb-*{SUFFIX}")):
+    for path in sorted(folder.glob(f"limb-*{CASE_SUFFIX}")):
         with suppress(InputError):
-            return _blank(folder, Case.of(read_record(path)).patient)
+            return _blank(folder, _case(path).patient)
     return _blank(folder)
 
 
 def _refreshed(folder: Path, record: PatientRecord) -> PatientRecord:
     """With a new summary of each case that has changed."""
-    for path in sorted(folder.glob(f"limb-*{SUFFIX}")):
+    for path in sorted(folder.glob(f"limb-*{CASE_SUFFIX}")):
         entry, stamp = record.limbs.get(path.stem), stamp_of(path)
         if (
             stamp
             and LIMB.fullmatch(path.stem)
             and not (entry and entry.summary and entry.summary.stamp == stamp)
         ):
+            from socketassist.patients.summary import summary_of
+
             try:
-                summary = CaseSummary.of(Case.of(read_record(path)), stamp)
+                summary = summary_of(_case(path), stamp)
                 record = record.with_limb(path.stem, summary=summary, problem="")
             except InputError as error:
                 record = record.with_limb(path.stem, problem=str(error))

@@ -1,7 +1,6 @@
 """Erasing a patient: their cases, their files, and their entries in the index and the clinic's library."""
 
 import shutil
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -10,12 +9,11 @@ from socketassist.case.case import Case
 from socketassist.case.storage import SUFFIX, load_case, read_record
 from socketassist.core.errors import InputError
 from socketassist.formats.home import home
-from socketassist.formats.saving import ABANDONED_S, writing_to
-from socketassist.patients.folder import ID, PASSING, LimbPlace, Patients
+from socketassist.formats.saving import writing_to
+from socketassist.patients.folder import PASSING, UNSAVED, LimbPlace, Patients
 from socketassist.patients.library_feed import erase_from_library
 from socketassist.patients.locks import CaseLock
 from socketassist.patients.records import PatientRecord
-from socketassist.patients.taking_in import UNSAVED
 
 
 def removal_question(record: PatientRecord) -> str:
@@ -55,11 +53,3 @@ def _readable(paths: Iterable[Path]) -> Iterator[Case]:
     for path in paths:
         with suppress(InputError):
             yield load_case(path)
-
-
-def sweep(patients: Patients) -> None:
-    """Finish erasing what a killed program left."""
-    for folder in (patients.folder / PASSING).glob("*"):
-        with suppress(OSError):
-            if ID.fullmatch(folder.name) or time.time() - folder.stat().st_mtime > ABANDONED_S:
-                shutil.rmtree(folder)

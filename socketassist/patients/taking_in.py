@@ -11,15 +11,14 @@ from filelock import FileLock
 
 from socketassist.case.case import Case
 from socketassist.case.merging import merged
-from socketassist.case.storage import SUFFIX, check_replaceable, load_case, stamp_of
+from socketassist.case.storage import SUFFIX, check_replaceable, load_case
 from socketassist.core.errors import InputError, SocketAssistError
 from socketassist.formats.files import StrPath
 from socketassist.formats.home import home
-from socketassist.patients.folder import LimbPlace, Patients
+from socketassist.patients.folder import RECENT, UNSAVED, LimbPlace, Patients
 from socketassist.patients.library_feed import update_library
 from socketassist.patients.locks import CaseLock
-
-UNSAVED = "unsaved"  # in the user's folder: work that couldn't be saved to its own place
+from socketassist.patients.stamp import stamp_of
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def take_in_leftovers(patients: Patients) -> list[str]:
 
     What can't be taken in stays where it is, for the next time.
     """
-    problems, recent, names = [], home() / "recent.json", []
+    problems, recent, names = [], home() / RECENT, []
     with suppress(OSError, ValueError, TypeError, KeyError):
         names = [name for name in json.loads(recent.read_bytes())["cases"] if Path(name).is_file()]
     for name in names[::-1]:

@@ -1,6 +1,5 @@
 """The application. It imports no geometry, so that its first screen shows at once."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -42,9 +41,6 @@ class SocketApp(App[None]):
     def __init__(self, path: Path | None = None) -> None:
         super().__init__()
         self.first_path = path
-        # The load estimate's factorisation blocks every Python thread. On a busy computer, BLAS's own threads
-        # wait for each other there, and keys then went unanswered for a minute. NumPy reads this as it loads.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     def get_default_screen(self) -> Screen[None]:
         return Start(self.first_path)

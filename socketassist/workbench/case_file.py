@@ -6,16 +6,16 @@ from pathlib import Path
 from uuid import uuid4
 
 from socketassist.case.case import Case
-from socketassist.case.storage import SUFFIX, case_bytes, check_replaceable, load_case, stamp_of, write_case
+from socketassist.case.storage import SUFFIX, case_bytes, check_replaceable, load_case, write_case
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.core.patient import Patient
 from socketassist.formats.home import home
 from socketassist.formats.saving import write_file
 from socketassist.patients.details import store_details, with_current_details
-from socketassist.patients.folder import Patients
+from socketassist.patients.folder import UNSAVED, Patients
 from socketassist.patients.library_feed import update_library
 from socketassist.patients.locks import CaseLock
-from socketassist.patients.taking_in import UNSAVED
+from socketassist.patients.stamp import stamp_of
 
 
 class CaseFile:

@@ -10,10 +10,8 @@ from socketassist.fitting.skin import SkinSearch
 from socketassist.geometry.arrays import Array
 
 
-def with_skin_marks(skin: SkinSearch) -> tuple[SkinSearch, Array | None, list[Flag]]:
-    """The skin with its dots and its ink among its marks, the colours on its chart, and any flags."""
-    if not skin.scan.coloured:
-        return skin, None, []
+def with_skin_marks(skin: SkinSearch) -> tuple[SkinSearch, Array, list[Flag]]:
+    """For a coloured scan: the skin with its dots and ink as marks, its chart's colours, and any flags."""
     samples = skin_samples(skin.scan, skin.located.mm_per_unit)
 
     def colours_of(search: SkinSearch) -> Array:

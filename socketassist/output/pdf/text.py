@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from xml.sax.saxutils import escape
+from html import escape
 
 import pymupdf_fonts
 from reportlab.lib.colors import HexColor
@@ -54,11 +54,11 @@ def paragraph(text: str, style: ParagraphStyle = BODY) -> Paragraph:
 
     def marked(c: str) -> str:
         if c not in missing:
-            return escape(c)
+            return escape(c, quote=False)
         font = _east_asian_font(c)
         return f'{gap}<font name="{font}">{c}</font>{gap}' if font else f"[U+{ord(c):04X}]"
 
-    shown = "".join(map(marked, text)) if missing else escape(text)
+    shown = "".join(map(marked, text)) if missing else escape(text, quote=False)
     return Paragraph(shown.strip().replace("\n", "<br/>"), style)
 
 

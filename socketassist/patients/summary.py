@@ -1,0 +1,74 @@
+"""What the lists and a patient's page show of a case."""
+
+import datetime
+from collections.abc import Iterator
+
+from socketassist.case.case import Case
+from socketassist.case.version import Version
+from socketassist.fabrication.settings import CHECK
+from socketassist.patients.records import CaseSummary, Event
+
+
+def summary_of(case: Case, stamp: str) -> CaseSummary:
+    """It reads no version's design."""
+    record, newest = case.record, max(case.record.versions)
+    last = record.acceptances[-1] if record.acceptances else None
+    accepted = last if last and last.version and last.newest == newest else None
+    latest = newest if case.frozen else case.number  # a draft that is open is the one being worked on
+    shown = case.version(record.released or (accepted and accepted.version) or latest)
+    if accepted and shown.accepted:
+        stage = "accepted"
+    else:
+        stage = "tried" if shown.visits else "released" if record.released else "draft"
+    limb = shown.open_version.limb
+    return CaseSummary(
+        stamp=stamp,
+        case_id=record.id,
+        level=limb.level,
+        side=limb.side,
+        version=shown.number,
+        stage=stage,  # type: ignore[arg-type]
+        code=shown.code if shown.frozen else "",
+        accepted_on=accepted.date if accepted else None,
+        is_check=shown.stage == CHECK and not shown.open_version.earlier_format,
+        events=tuple(sorted(_events(case), key=lambda event: event.date or datetime.date.min)),
+    )
+
+
+def _limb_event(version: Version) -> Event:
+    volume_ml, error_mm = version.limb.volume_ml, version.limb.from_measures_mm
+    scan = Event(
+        date=version.date,
+        kind="scan",
+        version=version.number,
+        text=f"Scan: {volume_ml:.0f} ml",
+        volume_ml=volume_ml,
+    )
+    if not error_mm:
+        return scan
+    text = f"From measures alone: about {volume_ml:.0f} ml, skin to about {error_mm:.0f} mm"
+    return scan.model_copy(update={"kind": "measures", "text": text})
+
+
+def _events(case: Case) -> Iterator[Event]:
+    scans: set[str] = set()
+    for each in case.versions:
+        own, number = each.open_version, each.number
+        if own.limb.scan_id not in scans:
+            scans.add(own.limb.scan_id)
+            yield _limb_event(own)
+        unchanged = f"A copy of version {own.parent}." if own.parent else "The first design."
+        yield Event(date=own.date, kind="version", version=number, text=" ".join(each.reasons) or unchanged)
+        if own.made:
+            yield Event(
+                date=own.made, kind="made", version=number, text=f"Released, with the code {each.code}."
+            )
+        for name, day, text in own.making_history():
+            yield Event(date=day, kind="made", version=number, text=f"{name}: {text}")
+        for visit in each.visits:
+            text, scores = (visit.described_with_note(), visit.model_dump(include={"comfort", "sock_ply"}))
+            yield Event(date=visit.date, kind="fitting", version=number, text=text, **scores)
+        if each.accepted:
+            yield Event(
+                date=case.record.acceptances[-1].date, kind="accepted", version=number, text="Accepted."
+            )
