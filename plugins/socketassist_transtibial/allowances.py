@@ -6,6 +6,7 @@ is an alert.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -85,11 +86,16 @@ def _wide_relief(limb: Limb, chart: Chart, zone: Zone, move: ZoneMove) -> Array:
 SHAPES = {"bar": _bar, "wide_relief": _wide_relief}
 
 
+@lru_cache(maxsize=1)  # every edit asks again
+def _pole(limb: Limb, skin: Chart) -> Array:
+    angle, height = skin.place_of(limb.local(TENDON))
+    return skin.point_at(np.array([angle]), np.array([height + HALF_TENDON_MM.value * limb.scale]))[0]
+
+
 def patella(review: Review) -> Prominence:
     """Its lower pole, which is nearest to the bar."""
-    limb, skin = review.limb, review.layout.skin
-    angle, height = skin.place_of(limb.local(TENDON))
-    pole = skin.point_at(np.array([angle]), np.array([height + HALF_TENDON_MM.value * limb.scale]))[0]
+    limb = review.limb
+    pole = _pole(limb, review.layout.skin)
     least_mm = LEAST_ON_BONE_MM.value * min(limb.size, 1)
     tolerates_mm = float(np.clip(review.zones.get(TENDON, 0.0) / 2, least_mm, MOST_ON_BONE_MM.value))
     return Prominence("the patella", pole, _height_covariance(limb), 0.0, tolerates_mm, TENDON)

@@ -169,7 +169,7 @@ def _plain(review: Review, plan: Plan, edits: Edits) -> Iterator[Control]:
         value, measured, usual, basis = getattr(edits, field), None, None, None
         edited = value != Edits.model_fields[field].default
         if key == "volume":
-            proposed = proposed_volume_percent(layout, plan)
+            proposed = review.sizing["volume"] if edits == Edits() else proposed_volume_percent(layout, plan)
             measured = review.sizing["volume"] - proposed
             about += f" The proposal is {proposed:+z.1f} % against the limb with its liner."
             if sizing := template.sizing.get("volume"):

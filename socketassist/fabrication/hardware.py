@@ -1,7 +1,8 @@
 """Distal fittings and valve ports, as data."""
 
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, model_validator
@@ -168,8 +169,15 @@ def load_hardware(kind: type[P], choice: P | str) -> P:
     if not isinstance(choice, str):
         return choice
     known = built_in(kind)
-    path = known.get(choice.lower(), Path(choice))
-    if not path.suffix:
+    if choice.lower() in known:
+        return cast(P, _read_built_in(kind, known[choice.lower()]))
+    if not (path := Path(choice)).suffix:
         raise InputError(unknown_name(kind.__name__.lower(), choice, known) + " Or give a TOML file.")
+    with about(path):
+        return kind.model_validate(read_toml(path))
+
+
+@cache
+def _read_built_in(kind: type[Hardware], path: Path) -> Hardware:
     with about(path):
         return kind.model_validate(read_toml(path))

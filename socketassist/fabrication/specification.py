@@ -1,7 +1,7 @@
 """A design's fabrication settings with every blank filled in."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -67,7 +67,14 @@ class Specification:
     def usual(self, key: str) -> Any:
         """The value that a setting has unless the prosthetist chooses another."""
         usual = self._usual.get(key, self._settings[key].usual)
-        return usual(self) if callable(usual) else usual
+        if callable(usual) and key not in self._worked_out:
+            self._worked_out[key] = usual(self)
+        return self._worked_out.get(key, usual)
+
+    @cached_property
+    def _worked_out(self) -> dict[str, Any]:
+        """The usual values that depend on the design. Some measure the whole socket, and many ask."""
+        return {}
 
     def as_proposed(self) -> "Specification":
         """The same choices, for the design as it was before any edit."""
@@ -102,7 +109,7 @@ class Specification:
             choices = tuple(
                 name
                 for name in choices
-                if name == self.usual(setting.key) or self.builder.offers(self, _built_in_fitting(name))
+                if name == self.usual(setting.key) or self.builder.offers(self, load_hardware(named, name))
             )
         return replace(
             setting,
@@ -110,11 +117,6 @@ class Specification:
             value=getattr(self.fabrication, setting.key),
             choices=choices,
         )
-
-
-@cache
-def _built_in_fitting(name: str) -> DistalFitting:
-    return load_hardware(DistalFitting, name)
 
 
 def settings_for(design: Design, fabrication: Fabrication | None = None) -> tuple[Setting, ...]:

@@ -1,6 +1,7 @@
 """Telling a mould from a limb. A rectified shape has grooves where no limb has; a level says where."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -12,6 +13,7 @@ from socketassist.core.scan import Scan
 from socketassist.fitting.open_edge import BRIM_WARP
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, dot, norm, unit
+from socketassist.geometry.chart import Chart
 
 CHORD_MM = 10.0  # each way from a groove, in an adult
 ALONG_GROOVE_MM = 7.0  # each way. A thumb's dent is shorter
@@ -39,24 +41,28 @@ def deepest_groove(
     side = max(round(ALONG_GROOVE_MM * limb.scale / chart.spacing[1]), 1)
     spoke = round(float(chart.spoke_of(angle)[0]))
     edge = chart.edge.take(spoke + np.arange(-side, side + 1), mode="wrap").min()
-    sags, rings = _sags(chart.points, chord, side), np.arange(chord, len(chart.points) - chord)
+    (sags, ripples), rings = _sags(chart, chord, side), np.arange(chord, len(chart.points) - chord)
     nearby = (np.abs(rings - round(ring[0])) <= reach) & (rings + chord < edge)
     along = np.where(nearby, sags[:, spoke % sags.shape[1]], 0)
     depth, bottom = float(along.max()), chart.points[rings[along.argmax()], spoke % sags.shape[1]]
-    # The limb's own curve along its length is no wrinkle.
-    ripples = np.abs(sags - grid.blur(sags, chord, 0))
     lower = ripples[(rings > chart.spine.cap // 2) & (rings < ring[0] - chord)]
     wrinkles = np.percentile(lower, WRINKLE_PERCENTILE) if lower.size else 0.0
     return depth if depth > times_wrinkles * wrinkles else 0.0, bottom
 
 
-def _sags(points: Array, chord: int, side: int) -> Array:
-    """(rings - 2 * chord, spokes): the sag under each chord, averaged over `side` spokes each way."""
+@lru_cache(maxsize=1)  # a limb is searched for several grooves
+def _sags(chart: Chart, chord: int, side: int) -> tuple[Array, Array]:
+    """(rings - 2 * chord, spokes): the sag under each chord, averaged over `side` spokes each way.
+
+    The second array has its ripples: the limb's own curve along its length is no wrinkle.
+    """
+    points = chart.points
     below, middle, above = points[: -2 * chord], points[chord:-chord], points[2 * chord :]
     outwards = unit(np.cross(above - below, np.roll(middle, -side, 1) - np.roll(middle, side, 1)))
     # Rings spread and crowd round a bend, and a sag grows with the square of its chord.
     sags = dot((below + above) / 2 - middle, outwards) * 2 * CHORD_MM / norm(above - below)
-    return ndimage.uniform_filter1d(sags, 2 * side + 1, axis=1, mode="wrap")
+    sags = ndimage.uniform_filter1d(sags, 2 * side + 1, axis=1, mode="wrap")
+    return sags, np.abs(sags - grid.blur(sags, chord, 0))
 
 
 def rectified_flags(depth_mm: float, limit: Figure, what: str) -> Iterator[Flag]:

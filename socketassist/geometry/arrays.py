@@ -32,8 +32,7 @@ class Value:
     """A base for frozen dataclasses that makes their arrays and mappings read-only too."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):  # type: ignore[arg-type]
-            object.__setattr__(self, field.name, _frozen(getattr(self, field.name)))
+        vars(self).update({name: _frozen(value) for name, value in vars(self).items()})
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """Read-only mappings can't be copied or sent to another process as they are."""

@@ -28,8 +28,7 @@ def wall_faces(rings: int, spokes: int) -> Array:
     return read_only(np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3))
 
 
-def grid_mesh(points: Array, *, open_top: bool = False) -> Mesh:
-    """The grid as a mesh with outward faces, watertight unless its top is left open."""
+def _closed(points: Array, open_top: bool) -> tuple[Array, Array]:
     rings, spokes = points.shape[:2]
     count, here = rings * spokes, np.arange(spokes)
     beside = np.roll(here, -1)
@@ -39,18 +38,24 @@ def grid_mesh(points: Array, *, open_top: bool = False) -> Mesh:
         last = count - spokes
         vertices.append(points[-1].mean(0, keepdims=True))
         faces.append(np.stack([np.full(spokes, count + 1), last + beside, last + here], axis=1))
-    return Mesh(np.concatenate(vertices), np.concatenate(faces))
+    return np.concatenate(vertices), np.concatenate(faces)
+
+
+def grid_mesh(points: Array, *, open_top: bool = False) -> Mesh:
+    """The grid as a mesh with outward faces, watertight unless its top is left open."""
+    return Mesh(*_closed(points, open_top))
 
 
 def fair_mesh(points: Array) -> Mesh:
     """`grid_mesh` with each cell split along its straighter diagonal, so that no slanted edge is jagged."""
-    mesh, facing = grid_mesh(points), normals(points)
+    (vertices, faces), facing = _closed(points, open_top=False), normals(points)
     points_beside, facing_beside = np.roll(points, -1, axis=1), np.roll(facing, -1, axis=1)
     usual = np.abs(dot(facing[:-1] - facing_beside[1:], points[:-1] - points_beside[1:]))
     other = np.abs(dot(facing[1:] - facing_beside[:-1], points[1:] - points_beside[:-1]))
-    faces, turned = mesh.faces.copy(), 2 * np.flatnonzero(other < usual)
-    faces[turned, 2], faces[turned + 1, 0] = faces[turned + 1, 2], faces[turned, 1]  # abc acd to abd bcd
-    return Mesh(mesh.vertices, faces)
+    cells, turned = faces[: 2 * usual.size].reshape(-1, 6), (other < usual).ravel()
+    np.copyto(cells[:, 2], cells[:, 5], where=turned)  # abc acd to abd bcd
+    np.copyto(cells[:, 3], cells[:, 1], where=turned)
+    return Mesh(vertices, faces)
 
 
 def area_vectors(points: Array) -> Array:

@@ -1,6 +1,7 @@
 """Plane sections of a grid surface, measured as a tape or a caliper would."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Section(Value):
         """Its perimeter."""
         return float(norm(self.points - np.roll(self.points, 1, axis=0)).sum())
 
-    @property
+    @cached_property
     def tape_girth(self) -> float:
         """What a tape reads round it, bridging its hollows."""
         import shapely  # it is slow to import
@@ -129,9 +130,11 @@ def _wall_below(points: Array, z: float) -> tuple[Array, Array]:
     ring = _cut(points, z)
     rim = curve_at(points, ring)
     rows = min(int(ring.max()) + 2, len(points))
-    inside = (np.arange(rows)[:, None] <= ring)[..., None]
-    wall = np.where(inside, points[:rows], rim) - rim.mean(0)
-    wall = np.concatenate([np.broadcast_to(wall[0].mean(0), wall[:1].shape), wall])
+    wall, whole = np.empty((rows + 1, *rim.shape)), min(int(ring.min()) + 1, rows)
+    wall[1:] = points[:rows]
+    np.copyto(wall[1 + whole :], rim, where=(np.arange(whole, rows)[:, None] > ring)[..., None])
+    wall[1:] -= np.broadcast_to(rim.mean(0), rim.shape).copy()  # whole rows subtract much faster than triples
+    wall[0] = wall[1].mean(0)
     return wall, np.roll(wall, -1, axis=1)
 
 

@@ -56,6 +56,15 @@ class Spine(Value):
 
     def fold_limits(self, spokes: int) -> Array:
         """(rings, spokes): how long each ray can be before it meets its neighbours inside a bend."""
+        if spokes not in self._fold_limits:
+            self._fold_limits[spokes] = read_only(self._meeting(spokes))
+        return self._fold_limits[spokes]
+
+    @cached_property
+    def _fold_limits(self) -> dict[int, Array]:
+        return {}
+
+    def _meeting(self, spokes: int) -> Array:
         advance = dot(np.gradient(self.centres, axis=0), self.axes)
         closing = dot(self.rays(spokes)[1][self.cap :], np.gradient(self.axes, axis=0)[:, None])
         return np.vstack([np.full((self.cap, spokes), np.inf), advance[:, None] / np.maximum(closing, 1e-6)])

@@ -50,8 +50,8 @@ class Clearance:
 
 def clearance(review: Review, bone: Prominence) -> Clearance:
     """Measured on the mould below its trimline, so that it follows every edit."""
-    skin = review.layout.skin
-    offsets = skin.points[review.inside & (review.made_depth > bone.tolerates_mm)] - bone.at
+    skin, pressed = review.layout.skin, review.inside & (review.made_depth > bone.tolerates_mm)
+    offsets = skin.points.reshape(-1, 3).compress(pressed.ravel(), axis=0) - bone.at
     if not len(offsets):
         return Clearance(np.inf, 1.0)
     apart = np.maximum(norm(offsets), TINY)

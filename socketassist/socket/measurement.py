@@ -9,7 +9,7 @@ import numpy as np
 from socketassist.core.errors import InputError
 from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import Array, Value
+from socketassist.geometry.arrays import Array, Value, read_only
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.grid import fair_mesh, spoke_angles
 from socketassist.geometry.mesh import Mesh
@@ -182,10 +182,10 @@ class Review(Value):
         """A zone's name for a reader, which says so if the zone is cut away."""
         return self.layout.template.zones[zone].label + " (above the brim)" * (zone in self.trimmed)
 
-    @property
+    @cached_property
     def inside(self) -> Array:
         """(rings, spokes): whether each node is below the trimline."""
-        return np.arange(len(self.depth))[:, None] < self.trim
+        return read_only(np.arange(len(self.depth))[:, None] < self.trim)
 
 
 def top_of(layout: Layout, trim: Array) -> float:

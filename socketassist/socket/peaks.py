@@ -33,6 +33,18 @@ def core_depths(layout: Layout, depth: Array) -> dict[str, float]:
     return {name: float(values[np.abs(values).argmax()]) for name, values in cores.items()}
 
 
+def _peak_nodes(field: Array, among: Array, size: list[int], wide: list[int]) -> Array:
+    """Where a field is the greatest in a window of this `size`, and stands out from a `wide` one."""
+    found = among & (field > MIN_PEAK_MM)
+    found &= field >= ndimage.maximum_filter(field, size, mode=("nearest", "wrap"))
+    rings, spokes = np.nonzero(found)  # so few that their own windows are quicker than a filter
+    rows = np.clip(rings[:, None] + np.arange(wide[0]) - wide[0] // 2, 0, len(field) - 1)
+    columns = (spokes[:, None] + np.arange(wide[1]) - wide[1] // 2) % field.shape[1]
+    around = field[rows[:, :, None], columns[:, None]].min((1, 2))
+    found[rings, spokes] = field[rings, spokes] > around + MIN_PEAK_MM
+    return found
+
+
 def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
     """Largest first, below the trimline."""
     chart, zones = layout.skin, layout.template.zones
@@ -41,14 +53,8 @@ def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
     )
     depth = depth[: int(trim.max()) + wide[0]]  # nothing higher bears on a peak below the trimline
     inside = np.arange(len(depth))[:, None] < trim - PEAK_REACH_MM / chart.spacing[0]
-    found = np.zeros(depth.shape, bool)
-    for signed in (depth, -depth):
-        top = signed >= ndimage.maximum_filter(signed, size, mode=("nearest", "wrap"))
-        found |= top & (
-            signed
-            > np.maximum(ndimage.minimum_filter(signed, wide, mode=("nearest", "wrap")), 0) + MIN_PEAK_MM
-        )
-    rings, spokes = np.nonzero(found & inside)
+    found = _peak_nodes(depth, inside, size, wide) | _peak_nodes(-depth, inside, size, wide)
+    rings, spokes = np.nonzero(found)
     peaks: list[Peak] = []
     for index in np.argsort(-np.abs(depth[rings, spokes]))[:200]:
         node = int(rings[index]), int(spokes[index])

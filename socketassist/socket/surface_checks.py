@@ -83,9 +83,8 @@ def _sharpness(review: Review, depth: Array) -> Array:
         np.maximum(length[: len(depth)], usual)
         for length, usual in zip(chart.steps, chart.spacing, strict=True)
     )
-    slope = np.hypot(
-        np.gradient(lost, axis=0) / along, (np.roll(lost, -1, 1) - np.roll(lost, 1, 1)) / 2 / around
-    )
+    across = (np.roll(lost, -1, 1) - np.roll(lost, 1, 1)) / 2
+    slope = np.sqrt((np.gradient(lost, axis=0) / along) ** 2 + (across / around) ** 2)
     rings = np.arange(len(depth))[:, None]
     judged = (rings < np.minimum(review.trim, chart.edge) - BRIM_MM / chart.spacing[0]) & (
         rings > chart.spine.cap / 2

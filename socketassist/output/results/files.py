@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -147,9 +148,12 @@ def design_files(
         built = replace(built, case=built.case.release(built.parts))
         files |= _files_for_machines(built)
     progress("Drawing the report", 0.4)
-    data, report = design_result(built.case, built) | {"left_out": left_out}, report_bytes(built, letterhead)
-    progress("Writing the files", 0.8)
-    contents = {name: write() for name, write in files.items()} | {"report.pdf": report}
+    with ThreadPoolExecutor(1) as meanwhile:  # packing meshes mostly leaves Python free for the report
+        packed = {name: meanwhile.submit(write) for name, write in files.items()}
+        data = design_result(built.case, built) | {"left_out": left_out}
+        report = report_bytes(built, letterhead)
+        progress("Writing the files", 0.8)
+    contents = {name: file.result() for name, file in packed.items()} | {"report.pdf": report}
     return built.case, data, dict.fromkeys(left_out) | contents | {"result.json": json_bytes(data)}
 
 
