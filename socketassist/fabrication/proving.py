@@ -184,6 +184,6 @@ class Proof:
                 "warning",
                 "fitting",
                 "The adapter has no bolts with nuts, so the strength estimate leaves out how it is fixed.",
-                "Printed sockets often break there. Test the joint, or choose a bolted fitting.",
+                "Printed sockets often break there. Test the joint, or choose a bolted adapter.",
                 _SOURCE,
             )

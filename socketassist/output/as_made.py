@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from socketassist.core.display_units import DisplayUnits
 from socketassist.core.edits import MEASURE_LABELS, Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.level import spoken
@@ -17,7 +18,7 @@ ADAPTER_MM = Figure(5.0, "assumed", "a plain pyramid adapter has no slide, and t
 SAME_DEPTH_MM, SAME_GIRTH_MM = 0.05, 0.5  # each is lost in rounding
 
 
-def edit_lines(design: Design) -> Iterator[str]:
+def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     """Each edit in words. A typed figure that the mould doesn't have gives way to the one that it has."""
     edits = design.edits
     yield from edits.but(depths={}, girths={}, brim_sizes={}).described()
@@ -39,10 +40,11 @@ def edit_lines(design: Design) -> Iterator[str]:
         yield f"Reliefs, as made: {', '.join(figures)} mm."
     for key, asked in edits.girths.items():
         made, (measure, below) = design.control(key).measured or asked, key.split("_")
+        level = f"{units.text(abs(float(below)))} {'up' if below.startswith('-') else 'down'} the limb"
         if abs(made - asked) < SAME_GIRTH_MM:
-            yield from Edits(girths={key: asked}).described()
+            yield f"{MEASURE_LABELS[measure]} {level}: set to {units.text(asked)}."
         else:
-            yield f"{MEASURE_LABELS[measure]} at {below} mm edited, and {made:.0f} mm as made."
+            yield f"{MEASURE_LABELS[measure]} {level}: edited, and {units.text(made)} as made."
 
 
 def wall_line(shell: Shell) -> str:

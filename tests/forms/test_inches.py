@@ -51,6 +51,16 @@ def test_the_report_is_in_inches_and_a_command_means_what_it_always_does(run, tm
     assert f"{result['limb']['length_mm'] / 25.4:.2f} in long" in printed
 
 
+def test_a_typed_girth_is_listed_in_them(scan_file, tmp_path):
+    design = sa.propose_socket(sa.fit_limb(sa.load_scan(scan_file), "transtibial", "right"))
+    inches = round(design.control("girth_50").value / 25.4, 1)
+    sa.write_report(
+        design.set({"girth_50": 25.4 * inches}), tmp_path / "a.pdf", letterhead=sa.Letterhead.saved()
+    )
+    first = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0].get_textpage().get_text_range()
+    assert f"1.97 in down the limb: set to {inches:.2f} in." in first
+
+
 def test_another_unit_is_refused_with_its_file(home):
     (home / "settings.toml").write_text('lengths = "inches"\n')
     with pytest.raises(sa.InputError, match=r"settings\.toml.*Did you mean 'in'"):

@@ -29,7 +29,7 @@ def report_bytes(built: Manufacture, letterhead: Letterhead) -> bytes:
 
 def _story(built: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
     case, design, review = built.case, built.case.design, built.case.design.review
-    edits = list(edit_lines(design))
+    edits = list(edit_lines(design, letterhead.units))
     yield from front.first_page(
         TITLE,
         list(_summary(built, edits, letterhead.units)),

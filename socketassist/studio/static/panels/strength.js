@@ -4,10 +4,11 @@ import { colourBy } from "../navigation.js";
 import { look, state } from "../store.js";
 import { button, hint, section, table } from "../widgets.js";
 
-/** The caveat, or why there is no estimate. */
+/** How to read the colours, with the caveat, or why there is no estimate. */
 export const strengthHint = () =>
   state.case.has_weight
-    ? state.strength?.caveat
+    ? state.strength &&
+      `The base is coloured on the end of the mould. ${state.strength.verdict} ${state.strength.caveat}`
     : "For an estimate of strength, give the patient's weight under Design, Load.";
 
 export function strengthSection() {
