@@ -71,7 +71,8 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def command(line):
-        assert not application()(shlex.split(line), standalone_mode=False)
+        words = shlex.split(line.replace("\\", "\\\\"))  # a backslash is part of a Windows path
+        assert not application()(words, standalone_mode=False)
         return capsys.readouterr()
 
     return command
