@@ -1,12 +1,13 @@
 """Reading a user's file, or a zip, within a limit of size."""
 
 import io
+import time
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from socketassist.core.errors import InputError, SocketAssistError
 
@@ -14,6 +15,28 @@ StrPath = str | PathLike[str]
 MB = 1_000_000
 EMPTY = "the file is empty. Save or export it again."
 ZIP_ENCRYPTED = 0x1  # a bit of an entry's flags
+BEING_REPLACED_S, RETRY_S = 0.2, 0.01
+
+T = TypeVar("T")
+
+
+def when_free(step: Callable[[], T], within_s: float) -> T:
+    """Do something to a file, and again while it is denied.
+
+    Windows denies renaming a file that anyone is reading, such as a colleague's list of patients or a virus
+    scanner, and reading one that is being renamed.
+    """
+    deadline = time.monotonic() + within_s
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return step()
+        time.sleep(RETRY_S)
+    return step()
+
+
+def open_to_read(path: Path) -> BinaryIO:
+    """It waits for a file that is being saved at this moment."""
+    return when_free(lambda: path.open("rb"), BEING_REPLACED_S)
 
 
 @contextmanager
@@ -45,11 +68,11 @@ def opened(path: Path, limit_mb: int) -> Iterator[BinaryIO]:
         check_size(size := path.stat().st_size, limit_mb)
         if not size:
             raise InputError(EMPTY)
-        with path.open("rb") as file:
+        with open_to_read(path) as file:
             yield file
     except OSError as error:
         raise InputError(
-            f"it can't be read ({error.strerror}). Check the path and its permissions."
+            f"it can't be read ({error.strerror}). Check the path and its permissions.", code="unreadable"
         ) from None
 
 

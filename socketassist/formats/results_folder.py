@@ -17,6 +17,7 @@ from socketassist.core.errors import OutputError
 from socketassist.formats.files import StrPath
 from socketassist.formats.saving import (
     OWN_PREFIX,
+    move,
     replace_files,
     sync_folder,
     write_file,
@@ -118,8 +119,7 @@ def put_results_aside(folder: Path) -> None:
             folder / RECORD, _record_bytes(record | {new: record[name] for name, new in marked.items()})
         )
         for name, new in marked.items():
-            with suppress(*[PermissionError] * name.endswith(".pdf")):  # on Windows, a viewer locks it
-                (folder / name).replace(folder / new)
+            _rename_result(folder / name, folder / new)
         sync_folder(folder)
 
 
@@ -130,9 +130,16 @@ def bring_results_back(folder: Path) -> None:
         record = _read_record(folder)
         write_file(folder / RECORD, _record_bytes(record | {name: record[old] for name, old in back.items()}))
         for name in sorted(back, key=lambda name: name.endswith(".json")):  # which tells that it is done
-            with suppress(*[PermissionError] * name.endswith(".pdf")):
-                (folder / back[name]).replace(folder / name)
+            _rename_result(folder / back[name], folder / name)
         sync_folder(folder)
+
+
+def _rename_result(source: Path, target: Path) -> None:
+    if source.suffix == ".pdf":
+        with suppress(PermissionError):  # on Windows, a viewer locks it for as long as it is shown
+            source.replace(target)
+    else:
+        move(source, target)
 
 
 def _record_bytes(record: Mapping[str, Written]) -> bytes:
@@ -152,9 +159,9 @@ def _locked(folder: Path, shown: StrPath) -> Iterator[Path]:
     """Keep other runs out, and give an empty subfolder to stage files in. A kill frees the lock."""
     from filelock import FileLock, Timeout  # slow to import
 
-    # A plain folder passes its parent's access on to its files, which `mkdtemp`'s doesn't on Windows. Making
-    # it first also tells a denied folder from a busy one.
-    (staging := folder / STAGING).mkdir(exist_ok=True)
+    # A plain folder passes its parent's access on to its files, which `mkdtemp`'s doesn't on Windows. Only
+    # the lock's holder may touch it, as Windows puts off removing a folder that another run is looking at.
+    staging = folder / STAGING
     try:
         with FileLock(folder / LOCK, timeout=WAIT_S):
             try:

@@ -13,10 +13,11 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from socketassist.core.errors import OutputError
-from socketassist.formats.files import StrPath
+from socketassist.formats.files import StrPath, when_free
 from socketassist.formats.home import OWNER_ONLY, is_private, make_private_folder
 
 ABANDONED_S = 600  # no save takes this long, so an older unfinished copy was left by a kill
+BEING_READ_S = 2  # a file that is denied for longer is open in a viewer
 NAME_IN_COPY = 40  # characters of a file's name in its unfinished copy's, which must fit the system's limit
 OWN_PREFIX = ".socketassist"  # of the hidden files that keep order in a results folder
 OUR_NAMES = "names"  # a list, beside a twin, of the files in it that are ours to remove
@@ -50,7 +51,7 @@ def replacing(path: StrPath, *, replace: bool = True, private: bool = False) -> 
         try:
             with _created(unfinished, None if private else target, private) as file:
                 yield file
-            unfinished.replace(target)
+            move(unfinished, target)
         finally:
             with suppress(OSError):
                 unfinished.unlink()
@@ -59,6 +60,11 @@ def replacing(path: StrPath, *, replace: bool = True, private: bool = False) -> 
         for left in target.parent.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 8}.writing"):
             if time.time() - left.stat().st_mtime > ABANDONED_S:
                 left.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder in one step, once no one is reading it or the file that it replaces."""
+    when_free(lambda: source.replace(target), BEING_READ_S)
 
 
 @contextmanager
@@ -152,15 +158,21 @@ def _move_in(folder: Path, staging: Path, names: Collection[str], in_place: Coll
     moves += [(staging / name, folder / name) for name in staged]
     try:
         for source, target in moves:
-            source.replace(target)
-    except BaseException:
+            move(source, target)
+    except BaseException as error:
+        stuck = source.name
         for source, target in reversed(moves):
             if os.path.lexists(source):
                 continue
             if source.name in copied:
-                (aside / source.name).replace(target)
+                move(aside / source.name, target)
             else:
-                target.replace(source)
+                move(target, source)
+        if isinstance(error, PermissionError):
+            raise OutputError(
+                f"{stuck} can't be replaced ({error.strerror}). Close any program that has it open, and "
+                "try again."
+            ) from None
         raise
     sync_folder(folder)
 

@@ -25,7 +25,7 @@ from socketassist.core.patient import Patient
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.home import OWNER_ONLY, home
 from socketassist.formats.results_folder import CASE_SUFFIX, locked_folder
-from socketassist.formats.saving import write_file, writing_to
+from socketassist.formats.saving import move, write_file, writing_to
 from socketassist.formats.user_settings import user_settings
 from socketassist.patients.index import LOGS, Index
 from socketassist.patients.locks import this_user
@@ -139,7 +139,7 @@ class Patients:
                 self.make_folder(staging.parent)
                 self.make_folder(staging)
                 yield staging
-                staging.rename(self.folder / patient)
+                move(staging, self.folder / patient)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
 
@@ -241,9 +241,9 @@ def _read(folder: Path) -> PatientRecord:
     try:
         with about(path):
             record = PatientRecord.model_validate_json(read_bytes(path, RECORD_LIMIT_MB))
-    except (ValidationError, InputError):
-        if path.is_file() and not os.access(path, os.R_OK):
-            raise InputError(f"{path}: it can't be read. Check its permissions.") from None
+    except (ValidationError, InputError) as error:
+        if isinstance(error, InputError) and error.code == "unreadable":  # it may be whole, so it must stay
+            raise
         return _from_cases(folder)
     if record.format != FORMAT:
         raise InputError(

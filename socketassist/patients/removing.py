@@ -9,7 +9,7 @@ from socketassist.case.case import Case
 from socketassist.case.storage import SUFFIX, load_case, read_record
 from socketassist.core.errors import InputError
 from socketassist.formats.home import home
-from socketassist.formats.saving import writing_to
+from socketassist.formats.saving import move, writing_to
 from socketassist.patients.folder import PASSING, UNSAVED, LimbPlace, Patients
 from socketassist.patients.library_feed import erase_from_library
 from socketassist.patients.locks import CaseLock
@@ -43,7 +43,7 @@ def remove_patient(patients: Patients, patient: str) -> None:
                 path.unlink()
     with writing_to(patients.folder, folder), patients.logging(record.id):
         patients.make_folder(patients.folder / PASSING)
-        leaving = folder.rename(patients.folder / PASSING / record.id)  # so that none is left half erased
+        move(folder, leaving := patients.folder / PASSING / record.id)  # so that none is left half erased
         shutil.rmtree(leaving)
     patients.index.update()
 

@@ -1,10 +1,12 @@
 """Writing results and single files: what may be replaced, and what a failure or a kill leaves."""
 
+import itertools
 import os
 import signal
 import stat
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -101,7 +103,8 @@ def test_results_of_the_first_release_are_known_by_their_signature_and_time(tmp_
     assert visible(tmp_path) == files
 
 
-def test_of_several_runs_into_one_new_folder_one_wins(tmp_path):
+@pytest.mark.parametrize("attempt", range(10))  # a race is lost only now and then
+def test_of_several_runs_into_one_new_folder_one_wins(attempt, tmp_path):
     def run(number):
         try:
             design(tmp_path / "out", dict.fromkeys(NEW, b"%d" % number), force=False)
@@ -139,6 +142,34 @@ def test_a_full_disk_or_a_locked_file_changes_nothing(call, number, out, monkeyp
             design(out, NEW)
     assert (visible(out), list(out.parent.iterdir())) == (OLD, [out])
     design(out, NEW)
+
+
+def test_a_file_that_is_being_read_is_replaced_once_it_is_closed(out):
+    threading.Timer(0.3, (out / CASE).open("rb").close).start()
+    design(out, NEW)
+    threading.Timer(0.3, (out / "insert.stl").open("rb").close).start()
+    write_file(out / "insert.stl", b"x")
+    assert visible(out) == NEW | {"insert.stl": b"x"}
+
+
+@pytest.mark.parametrize("denials", [3, float("inf")])
+def test_a_denied_file_is_waited_for_and_then_refused_by_name(denials, out, monkeypatch):
+    real, count = os.replace, itertools.count()
+
+    def as_on_windows(source, target):
+        if Path(source).name == "shell.stl" and next(count) < denials:
+            raise PermissionError(13, "Sharing violation")
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    monkeypatch.setattr(saving, "BEING_READ_S", 0.5)
+    if denials == 3:
+        design(out, NEW)
+        assert visible(out) == NEW
+    else:
+        with pytest.raises(sa.OutputError, match=r"shell\.stl can't be replaced.*Close any program"):
+            design(out, NEW)
+        assert visible(out) == OLD
 
 
 def test_a_denied_folder_is_an_error_and_a_failure_leaves_no_folder(tmp_path, monkeypatch):

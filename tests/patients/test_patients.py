@@ -1,10 +1,12 @@
 import datetime
 import io
+import itertools
 import json
 import shutil
 import stat
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 
@@ -280,3 +282,32 @@ def test_the_paper_says_which_patient_of_that_name(design, tmp_path):
         text = pypdfium2.PdfDocument(path)[0].get_textpage().get_text_range()
         assert f"Alex Example, {place.patient}" in text and result["code"] in text
     assert result["patient_id"] == place.patient
+
+
+def test_a_patient_is_saved_while_a_colleague_reads_them():
+    patients, colleague = Patients(), Patients()
+    patient = patients.add(sa.Patient(name="Zoë")).id
+    with ThreadPoolExecutor(1) as pool:
+        saving = pool.submit(lambda: [patients.change(patient, lambda same: same) for _ in range(50)])
+        while not wait([saving], timeout=0.005).done:
+            assert colleague.patient(patient).details.name == "Zoë"
+    assert len(saving.result()) == 50
+
+
+def test_a_record_that_is_denied_is_waited_for_and_never_taken_for_a_damaged_one(monkeypatch):
+    patients, real = Patients(), Path.open
+    patient = patients.add(sa.Patient(name="Zoë")).id
+
+    def deny(denials):
+        def as_on_windows(path, *arguments, **options):
+            if path.name == "patient.json" and next(denials, False):
+                raise PermissionError(13, "Sharing violation")
+            return real(path, *arguments, **options)
+
+        monkeypatch.setattr(Path, "open", as_on_windows)
+
+    deny(itertools.repeat(True))
+    with pytest.raises(sa.InputError, match="can't be read"):
+        patients.change(patient, lambda same: same)
+    deny(itertools.repeat(True, 2))
+    assert patients.patient(patient).details.name == "Zoë"
