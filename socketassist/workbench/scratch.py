@@ -1,14 +1,18 @@
 """Private folders for files that a viewer opens, or that a browser uploads."""
 
+import atexit
 import shutil
 import signal
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
+
+from socketassist.formats.saving import ABANDONED_S
 
 SCRATCH = "socketassist-viewed-"
 
@@ -18,9 +22,12 @@ def _lock(path: Path) -> BaseFileLock:
     return FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
 
 
-def _is_abandoned(path: Path) -> bool:
-    with suppress(OSError), _lock(path):
-        return True
+def _is_abandoned(folder: Path) -> bool:
+    with suppress(OSError):
+        if not (owner := folder / "owner.lock").exists():  # on Windows, a file in a viewer outlasts the lock
+            return time.time() - folder.stat().st_mtime > ABANDONED_S
+        with _lock(owner):
+            return True
     return False
 
 
@@ -28,6 +35,7 @@ def _is_abandoned(path: Path) -> bool:
 def _scratch() -> tuple[tempfile.TemporaryDirectory[str], BaseFileLock]:
     folder = tempfile.TemporaryDirectory(prefix=SCRATCH, ignore_cleanup_errors=True)
     (lock := _lock(Path(folder.name, "owner"))).acquire()
+    atexit.register(lock.release)  # before the folder goes, as Windows won't remove an open file
 
     def hung_up(number: int, frame: object) -> None:
         folder.cleanup()
@@ -57,6 +65,6 @@ def short_lived_folder() -> Iterator[Path]:
 
 def sweep() -> None:
     """Remove what a killed program left for its viewers."""
-    for owner in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*/owner.lock"):
-        if _is_abandoned(owner):
-            shutil.rmtree(owner.parent, ignore_errors=True)
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*"):
+        if _is_abandoned(folder):
+            shutil.rmtree(folder, ignore_errors=True)
