@@ -258,7 +258,20 @@ class Case:
         if (level := design.limb.level).name != case.design.limb.level.name:
             own = settings_of(level)  # and one level's hardware doesn't suit another
             chosen = {key: value for key, value in chosen.items() if key in own and not own[key].hardware}
-        return case._changed(Content(design, Fabrication(**chosen)))
+        changed = case._changed(Content(design, Fabrication(**chosen)))
+        return changed._unless_as_parent() if case.reasons else changed
+
+    def _unless_as_parent(self) -> "Case":
+        """A correction that has been taken back leaves no version that is only a copy of a frozen one."""
+        own, versions = self.open_version, self.record.versions
+        parent = versions.get(own.parent or 0)
+        if not (parent and parent.seal) or own.seal or own.draft_visit or own.number != max(versions):
+            return self
+        said = [(each.patient, each.note, each.acknowledgements) for each in (own, parent)]
+        if self.reasons or said[0] != said[1] or own.content.value.seal != parent.seal:
+            return self
+        kept = {number: version for number, version in versions.items() if version is not own}
+        return Case.of(replace(self.record, versions=kept, open=parent.number))
 
     def rename(self, name: str) -> "Case":
         """With the patient's name corrected in every version."""

@@ -95,6 +95,15 @@ def write_case(case: Case, path: Path, check: Callable[[], None]) -> None:
                 bring_results_back(results)
 
 
+def put_all_results_aside(path: Path) -> bool:
+    """Mark every result beside a case as outdated, and leave the case as it is. Whether any was current."""
+    with locked_folder(path.resolve().parent, path):
+        current = [each for each in _results_folders(path.resolve()) if (each / "result.json").exists()]
+        for results in current:
+            put_results_aside(results)
+    return bool(current)
+
+
 def results_folder_of(path: Path, version: int) -> Path:
     """Where a version's files go: the case's own folder if `design` wrote it, or else one beside it."""
     return path.parent if path.name == CASE_FILE else path.with_name(f"{path.stem}-version-{version}")

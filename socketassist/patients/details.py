@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from socketassist.case.case import Case
-from socketassist.case.storage import check_replaceable, load_case
-from socketassist.core.errors import InputError
+from socketassist.case.storage import check_replaceable, load_case, put_all_results_aside
+from socketassist.core.errors import InputError, OutputError
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.patients.folder import LimbPlace, Patients
 from socketassist.patients.locks import CaseLock
 from socketassist.patients.records import PatientRecord
+from socketassist.patients.stamp import stamp_of
 
 
 def corrected(case: Case, progress: Progress = silent, **inputs: Any) -> Case:
@@ -30,7 +31,7 @@ def change_details(
 ) -> PatientRecord:
     """Change a patient's details, unless they contradict one of their scans.
 
-    A case that someone has open takes them when it is next opened.
+    A case that someone has open takes them before it is exported or closed. Its files go out of date at once.
     """
     record = patients.patient(patient)
     if details == record.details_today:
@@ -55,8 +56,18 @@ def store_details(patients: Patients, patient: str, details: Patient, done: Coll
     for place in (
         LimbPlace(record.id, limb) for limb, entry in record.limbs.items() if entry.details_changed
     ):
-        with suppress(InputError), CaseLock(patients.case_path(place)):
-            with_current_details(patients, place, load_case(patients.case_path(place)))
+        try:
+            with CaseLock(path := patients.case_path(place)):
+                with_current_details(patients, place, load_case(path))
+        except InputError:
+            with suppress(OutputError):
+                if put_all_results_aside(path):
+                    _note_outdated(patients, place)
+
+
+def _note_outdated(patients: Patients, place: LimbPlace) -> None:
+    stamp = stamp_of(patients.case_path(place)) or ""
+    patients.change(place.patient, lambda record: record.with_limb(place.limb, outdated_at=stamp))
 
 
 def with_current_details(patients: Patients, place: LimbPlace, case: Case) -> Case:
@@ -64,7 +75,10 @@ def with_current_details(patients: Patients, place: LimbPlace, case: Case) -> Ca
     record = patients.patient(place.patient)
     if not record.limbs[place.limb].details_changed:
         return case
+    had_files = bool(case.record.released or record.limbs[place.limb].notice)
     case = corrected(case, patient=record.details_today)
     patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
     patients.change(place.patient, lambda record: record.with_limb(place.limb, details_changed=False))
+    if had_files and not case.record.released:
+        _note_outdated(patients, place)
     return case

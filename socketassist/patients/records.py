@@ -71,6 +71,7 @@ class LimbEntry(_Record):
     printed: str = ""  # the code of the shell that was last said to be printed
     review: datetime.date | None = None  # instead of the usual date
     details_changed: bool = False  # the patient's details have changed, and its case doesn't have that yet
+    outdated_at: str = ""  # the stamp of its case once new details had put its exported files out of date
     in_library: str = ""  # the state of the case that the clinic's library was last given
     problem: str = ""  # why its case can't be read
 
@@ -79,9 +80,21 @@ class LimbEntry(_Record):
         """The next step. A socket that was tried and not accepted waits for its next design."""
         if self.scan or not self.summary or self.summary.stage in ("draft", "tried"):
             return "design"
+        if self.details_changed and self.summary.stage == "released":
+            return "design"
         if self.summary.stage == "accepted":
             return "definitive" if self.summary.is_check else "review"
         return "fitting" if self.printed == self.summary.code else "print"
+
+    @property
+    def notice(self) -> str:
+        """What has happened to it that nobody did in it."""
+        if self.summary and self.outdated_at == self.summary.stamp:
+            return (
+                "The patient's details have changed since this limb's files were exported, so those are "
+                "marked as outdated. Open it, check its flags and export it again."
+            )
+        return ""
 
     @property
     def title(self) -> str:

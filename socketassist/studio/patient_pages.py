@@ -32,6 +32,7 @@ class LimbCard(Shown):
     title: str
     waiting: Waiting
     problem: str
+    notice: str
     scan_waits: bool
     measures_wait: bool  # and what waits is a tape alone
     version: int | None  # None until its first scan has been fitted

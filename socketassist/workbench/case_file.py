@@ -25,6 +25,7 @@ class CaseFile:
         self.path, self.patients = path.resolve(), patients or Patients()
         self.place, self.lock = self.patients.place_of(self.path), CaseLock(self.path)
         self.warning = ""  # about something that saving should also have done
+        self.misses_details = False  # as of its last saving
         self._stamp: str | None = None
         self._rescued: Path | None = None
 
@@ -65,6 +66,8 @@ class CaseFile:
             if self._stamp is None:
                 check_replaceable(case, self.path)
 
+        self.misses_details = not details and bool(self.missed_details())
+        case = case.without_release() if self.misses_details else case  # or its files would be current again
         if self.place:
             try:
                 self.patients.write_case(self.place, case, check)
@@ -78,10 +81,16 @@ class CaseFile:
             )
         self._stamp = stamp_of(self.path)
         self.forget_rescue()
-        if self.place and details:
-            store_details(self.patients, self.place.patient, details, [self.place.limb])
+        if details:
+            self.keep_details(details)
         elif self.place:
             self.patients.change(self.place.patient, lambda record: record)
+
+    def keep_details(self, details: Patient) -> None:
+        """Give the patient's record, and their other limbs, the details that this case was saved with."""
+        if self.place:
+            store_details(self.patients, self.place.patient, details, [self.place.limb])
+            self.misses_details = False
 
     def details_after(
         self, before: Patient, after: Patient, on_record: Patient | None = None
@@ -97,6 +106,13 @@ class CaseFile:
         """Those of the patient whose folder the case is in, if that can be read."""
         with suppress(SocketAssistError):
             return self.place and self.patients.patient(self.place.patient).details_today
+        return None
+
+    def missed_details(self) -> Patient | None:
+        """The patient's details, if they were changed elsewhere while this case was open."""
+        with suppress(SocketAssistError):
+            if self.place and (record := self.patients.patient(self.place.patient)):
+                return record.details_today if record.limb(self.place.limb).details_changed else None
         return None
 
     def feed_library(self, case: Case) -> None:

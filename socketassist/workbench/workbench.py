@@ -35,6 +35,7 @@ from socketassist.workbench.case_file import CaseFile
 
 MAX_UNDO_STEPS = 200
 WHOLE_UNDO_STEPS = 5  # these keep their measured designs, of about 3 MB each
+MISSED_DETAILS = "The patient's details have been changed elsewhere. This case takes them before any export."
 Line = tuple[tuple[float, ...], ...]
 
 
@@ -174,6 +175,7 @@ class Workbench:
 
     def correct(self, progress: Progress = silent, **inputs: Any) -> None:
         """`Case.correct`. A `patient`'s details also reach their record and their other limbs."""
+        self._check_details_current(progress)
         before = self.case.patient
         details = self.file.details_after(before, inputs.get("patient") or before, self._state.details)
         self.apply_slowly(
@@ -182,6 +184,7 @@ class Workbench:
 
     def make_definitive(self, progress: Progress = silent, **choices: Any) -> None:
         """`make_definitive`. The weight and the activity also reach the patient's record."""
+        self._check_details_current(progress)
         before, given = self.case.patient, {key: value for key, value in choices.items() if key != "material"}
         details = self.file.details_after(before, before.updated(Patient(**given)), self._state.details)
         self.apply_slowly(
@@ -296,6 +299,21 @@ class Workbench:
                     "the case has their changes now. Check it, and try that again.", code="overtaken"
                 )
 
+    def _check_details_current(self, progress: Progress) -> None:
+        """Take details that were changed elsewhere, as a step of its own, and have the user look first."""
+        self._check_may_change()
+        if details := self.file.missed_details():
+            self.apply_slowly(
+                lambda case: corrected(case, progress, patient=details), progress, details=details
+            )
+            self.save()
+            self.file.keep_details(details)
+            message = (
+                "the patient's details were changed elsewhere, and this case has them now. Check it, and try "
+                "that again."
+            )
+            raise InputError(message, code="overtaken")
+
     def _changed(self) -> None:
         self.change_count += 1
         if not self.saved:
@@ -315,7 +333,9 @@ class Workbench:
     def save_problem(self) -> str:
         """Why it isn't saved, or what saving left undone. Saving is tried again until it works."""
         error = self._autosave.error
-        return f"Not saved, but still here: {error}" if error and not self.saved else self.file.warning
+        if error and not self.saved:
+            return f"Not saved, but still here: {error}"
+        return self.file.warning or MISSED_DETAILS * self.file.misses_details
 
     def _write(self) -> None:
         if self.saved:
@@ -365,14 +385,14 @@ class Workbench:
         Unless an alert holds the files for machines back, that freezes the version. With `order`, its order
         is among them, or else nothing is written. A version that has been ordered keeps its order.
         """
-        self._check_may_change()
+        self._check_details_current(progress)
         before = self.case
         head, with_order = letterhead or Letterhead.saved(), order or bool(before.open_version.ordered)
         case, result, files = design_files(before, accept, head, progress, with_order)
         if order and ORDER_FILE in result["left_out"]:
             raise OutputError(result["left_out"][ORDER_FILE], code="not_ordered")
         with self._autosave.disk, self._lock:
-            if self.case is not before:
+            if self.case is not before or self.file.missed_details():
                 raise InputError("the case was changed meanwhile. Export it again.", code="overtaken")
             self._state, self._gesture = replace(self._state, case=case), ""
             for states in (self._past, self._future):  # the files that they released are being replaced
@@ -399,4 +419,7 @@ class Workbench:
         with self._autosave.disk:
             if discard:
                 self.file.forget_rescue()
+            if self.saved and self.file.missed_details():
+                with suppress(InputError):
+                    self.file.read()  # which gives them to the case on the disk
             self.file.lock.release()

@@ -110,6 +110,42 @@ def test_details_are_typed_once_and_reach_both_limbs(design, arm):
     assert patients.patient(leg.patient).details == heavier
 
 
+def test_an_open_case_releases_nothing_at_a_weight_that_was_changed_elsewhere(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.correct(patient=(details := sa.Patient("Alex Example", weight_kg=70)))
+    bench.export()
+    change_details(patients, place.patient, replace(details, weight_kg=95))
+    assert not for_machines(patients.folder) and patients.index.waiting()["design"]
+    bench.keep_draft_visit(1, {"comfort": "7"})
+    bench.save()
+    assert not for_machines(patients.folder) and "changed elsewhere" in bench.save_problem
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.export()
+    assert not for_machines(patients.folder) and not bench.save_problem
+    assert bench.export()["strength"]["weight_kg"] == 95
+    change_details(patients, place.patient, replace(details, weight_kg=60))
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.correct(patient=replace(bench.case.patient, age_years=50))
+    change_details(patients, place.patient, lighter := replace(details, weight_kg=65))
+    bench.close()
+    assert sa.load_case(bench.file.path).patient == lighter == patients.patient(place.patient).details
+
+
+def test_a_mistyped_weight_that_is_put_right_leaves_no_version_and_is_noticed(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.correct(patient=(details := sa.Patient("Alex Example", weight_kg=70)))
+    code = bench.export()["code"]
+    bench.close()
+    assert change_details(patients, place.patient, replace(details, weight_kg=130)).limb(place.limb).notice
+    assert sa.load_case(bench.file.path).number == 2
+    assert change_details(patients, place.patient, details).limb(place.limb).notice
+    bench = opened(place)
+    assert len(bench.case.versions) == 1 and bench.export()["code"] == code
+    bench.close()
+    assert not patients.patient(place.patient).limb(place.limb).notice
+    assert sa.Case(design).accept().branch().rename("A").correct(patient=sa.Patient("B")).number == 2
+
+
 @pytest.mark.parametrize(
     ("typed", "found"),
     [

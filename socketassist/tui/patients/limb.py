@@ -43,6 +43,8 @@ class LimbPanel(Vertical):
         entry, summary, review = self.entry, self.entry.summary, self.record.review_date(self.limb)
         if entry.problem:
             return Text(printable(entry.problem), DUE)
+        if entry.notice and not entry.scan:
+            return _two("New details have outdated its files", "Open it, check it and export it again", DUE)
         if entry.measures_wait:
             return _two("This limb is being measured", "x removes it")
         if entry.scan or not summary:

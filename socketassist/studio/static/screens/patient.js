@@ -83,7 +83,7 @@ const eventLine = ({ date, kind, version, text }) =>
 
 /** @param {Api.LimbCard} card @param {number} index */
 function limbCard(card, index) {
-  const { limb, title, waiting, problem, scan_waits, version, code, events } = card;
+  const { limb, title, waiting, problem, notice, scan_waits, version, code, events } = card;
   /** @param {boolean} printed */
   const markPrinted = (printed) => () => act("mark_printed", { limb, printed });
   return h(
@@ -96,6 +96,7 @@ function limbCard(card, index) {
       nextFor(card),
     ),
     problem && callout("alert", problem),
+    notice && callout("warning", notice),
     scan_waits && waitingFor(card),
     version &&
       h(
