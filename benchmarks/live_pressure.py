@@ -1,11 +1,13 @@
 """The pressure after an edit, beside CalculiX: `python -m benchmarks.live_pressure [LEGS]`.
 
-Every second public leg gets random edits of up to 2 mm, and one large one. CalculiX solves one edited socket
-on the first leg that it can, which takes minutes. Times are CPU seconds.
+Every second public leg gets random edits of up to 2 mm, and one large one. CalculiX solves each leg's edited
+socket on the same mesh, which takes minutes. A ratio compares CPU seconds on one leg, and a leg that CalculiX
+can't solve gives none.
 """
 
 import sys
 import time
+from collections import defaultdict
 
 import numpy as np
 
@@ -41,31 +43,29 @@ def means(load):
 
 
 def main(count=8):
-    rng, errors, seconds, reference = np.random.default_rng(0), [], {}, None
+    rng, errors, taken = np.random.default_rng(0), [], defaultdict(list)
     for number, known in enumerate(list(limbs.public_legs())[4::2][: int(count)]):
-        design = sa.propose_socket(known.fit(), ("ptb", "tsb")[number % 2])
+        design, seconds = sa.propose_socket(known.fit(), ("ptb", "tsb")[number % 2]), []
         sa.estimate_load(design, WEIGHT_KG)
         sa.preview_load(design, WEIGHT_KG)
         for edit in range(EDITS):
             design = small_edit(design, edit, rng)
             (first, quick), (load, slow) = timed(sa.preview_load, design), timed(sa.estimate_load, design)
             errors.append(np.abs(means(first) - means(load)) / np.maximum(0.1 * means(load), 5))
-            seconds.setdefault("The first answer", []).append(quick)
-            seconds.setdefault("Converged, small edits", []).append(slow)
-        seconds.setdefault("Converged, a large edit", []).append(
-            timed(sa.estimate_load, design.set(LARGE))[1]
-        )
-        model = model_for(load.review, tissue_of(design.limb))
-        reference = reference or calculix.solve(load.review, model, load.case)
+            seconds += [("The first answer", quick), ("Converged, small edits", slow)]
+        seconds.append(("Converged, a large edit", timed(sa.estimate_load, design.set(LARGE))[1]))
+        solved = calculix.solve(load.review, model_for(load.review, tissue_of(design.limb)), load.case)
+        print(known.name, f"CalculiX: {solved['seconds']:.0f} s" if solved else "no solution", flush=True)
+        for name, own in seconds:
+            taken[name].append((own, solved["seconds"] / own if solved else np.nan))
     worst, every = np.array([each.max() for each in errors]), np.concatenate(errors)
     print(f"Within 10 % or 5 kPa: {(every <= 1).sum()} of {len(every)} zone means, and all of them after")
     print(f"{(worst <= 1).sum()} of {len(worst)} edits. The worst is {worst.max():.2f} of that limit.")
-    print(f"CalculiX: {reference['seconds']:.0f} s")
-    for name, taken in seconds.items():
-        median, most = np.median(taken), max(taken)
-        ratios = reference["seconds"] / median, reference["seconds"] / most
+    for name, pairs in taken.items():
+        own, ratios = np.transpose(pairs)
         print(
-            f"{name}: {median:.3f} s, at most {most:.3f}; {ratios[0]:,.0f} and {ratios[1]:,.0f} times faster"
+            f"{name}: {np.median(own):.3f} s, at most {own.max():.3f}; {np.nanmedian(ratios):,.0f} times "
+            f"faster, and at least {np.nanmin(ratios):,.0f}"
         )
 
 

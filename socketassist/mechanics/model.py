@@ -14,7 +14,7 @@ from socketassist.core.errors import SocketAssistError
 from socketassist.core.evidence import Figure
 from socketassist.core.interface import Interface
 from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import Array, dot, norm, smoothstep
+from socketassist.geometry.arrays import TINY, Array, dot, norm, smoothstep
 from socketassist.geometry.grid import look_up
 from socketassist.mechanics.banded import Band
 from socketassist.mechanics.conditions import LoadCase, Tissue
@@ -22,6 +22,7 @@ from socketassist.mechanics.contact import Contact, Wall
 from socketassist.mechanics.equilibrium import Problem, Response, Solution, State, Tangent
 from socketassist.mechanics.facets import FACET_SHAPES, Facets
 from socketassist.mechanics.meshing import LimbMesh, mesh_limb
+from socketassist.mechanics.moved_wall import in_moved_wall
 from socketassist.mechanics.newton import by_increments, newton
 from socketassist.mechanics.solid import SHAPES, ElasticBody, moduli
 from socketassist.mechanics.wall import BRIM_REACH_MM, SocketWall
@@ -36,6 +37,7 @@ ONSET_MM = 0.2  # well under the error of making a socket
 KPA = 1e-3  # in MPa
 TENDON_EDGE = (0.7, 1.3)  # of its radius: it fades into the flesh over about one brick
 USUAL_TOP_MM = 90.0  # above the datum, for a limb of the usual size; a higher brim gets the whole chart
+LOOSER_MM = 0.3  # on average: after such an edit, the preview is the better first guess
 KEPT_MODELS = 1  # it holds about 100 MB, and is built again in a few tenths of a second
 
 
@@ -144,21 +146,29 @@ class LimbMechanics:
                 stage="meshing",
             )
         wall, last = SocketWall.of(review), self.last
-        donned = self._don(wall, last.get(None))
-        guess = None
-        if before := last.get(case.name):
-            change = donned.state.displacements - last[None].state.displacements
-            guess = replace(before.state, displacements=before.state.displacements + change), before.tangent
+        earlier, guess = last.get(None), None
+        # Where the skin leaves the wall, Newton's method lets go of it only a little at each step.
+        if earlier and (is_looser := _mean_closing_mm(earlier, wall) < -LOOSER_MM):
+            guess = in_moved_wall(earlier, wall, 0.0)[1], earlier.tangent
+        elif earlier:
+            guess = earlier.state, earlier.tangent
+        donned, guess = self._don(wall, guess), None
+        if earlier and (before := last.get(case.name)):
+            change = donned.state.displacements - earlier.state.displacements
+            state = replace(before.state, displacements=before.state.displacements + change)
+            if is_looser:
+                state = in_moved_wall(before, wall, donned.outcome.points - earlier.outcome.points)[1]
+            guess = state, before.tangent
         bearing = self._bear(donned, case, guess)
         self.last = {None: donned, case.name: bearing}
         return Loaded(self, wall, donned, bearing)
 
-    def _don(self, wall: SocketWall, before: Solution | None) -> Solution:
+    def _don(self, wall: SocketWall, guess: tuple[State, Tangent] | None) -> Solution:
         above = smoothstep(self.at_points(wall.above_brim_mm) / BRIM_REACH_MM, 0.75, 1)
         areas = self.facets.areas(self.solid.nodes) * (1 - above)
         contact = Contact(wall, areas, KPA * CONTACT_KPA_PER_MM.value, ONSET_MM, stick_mm=STICK_MM.value)
         problem = Problem(self.solid, self.band, self.facets, contact)
-        if before and (solution := newton(problem, before.state, before.tangent)):
+        if guess and (solution := newton(problem, *guess)):
             return solution
         overlap = np.maximum(wall(self.facets.to_points @ self.solid.nodes)[0], 0)
         if solution := by_increments(
@@ -188,6 +198,13 @@ class LimbMechanics:
             "figures. The socket may be too loose to hold the limb, or the load too great for its tissue.",
             stage="bearing",
         )
+
+
+def _mean_closing_mm(solved: Solution, wall: SocketWall) -> float:
+    """How much further into the skin this wall lies, on average, where the earlier one touched it."""
+    touch = solved.residual.touch
+    areas = solved.problem.contact.areas * (touch.pressure > 0)
+    return float((wall(touch.points)[0] - touch.overlap) @ areas / (areas.sum() + TINY))
 
 
 def load_on_core(case: LoadCase) -> Array:

@@ -5,24 +5,21 @@ assembled. Only the contact is corrected, where the edit opens or closes a gap.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from socketassist.design.proposal import Design
-from socketassist.geometry.arrays import TINY, Array, Value, dot, read_only
-from socketassist.mechanics.equilibrium import Residual, Response, Solution
+from socketassist.geometry.arrays import Array, Value, read_only
 from socketassist.mechanics.estimate import chosen_case, tissue_of
 from socketassist.mechanics.model import load_on_core, model_for
+from socketassist.mechanics.moved_wall import in_moved_wall
 from socketassist.mechanics.newton import MAX_STEP_MM
 from socketassist.mechanics.readout import Readout, regions
 from socketassist.mechanics.wall import SocketWall
 from socketassist.socket.measurement import Review
 
 CHECKED_MM = 2.0  # the largest edit for which previews were compared with the converged estimate
-CORRECTIONS = 4  # of the contact. Each costs one back-substitution, and further ones gained little
-FLESH_SHARE = 0.1  # the flesh behind a contact point is about this much as stiff as the contact
-DAMPING = 0.5  # of a correction where the skin touched, whose gain that share gives only roughly
 
 
 @dataclass(frozen=True)
@@ -66,9 +63,9 @@ def preview_load(
     if moved_mm > MAX_STEP_MM or not np.allclose(wall.above_brim_mm, before.above_brim_mm, atol=CHECKED_MM):
         return None
 
-    anchors_step = _in_moved_wall(donned, wall, 0.0)[0].points - donned.outcome.points
-    outcome, nodes = _in_moved_wall(bearing, wall, anchors_step)
-    readout = Readout(review, model, outcome, model.solid.nodes + bearing.state.displacements + nodes)
+    anchors_step = in_moved_wall(donned, wall, 0.0)[0].points - donned.outcome.points
+    outcome, state = in_moved_wall(bearing, wall, anchors_step)
+    readout = Readout(review, model, outcome, model.solid.nodes + state.displacements)
     pressure, templates = model.mesh.on_chart(readout.pressure_kpa(outcome)), review.layout.template.zones
     zones = {
         name: ZonePreview(
@@ -80,45 +77,3 @@ def preview_load(
         for name, region in regions(review).items()
     }
     return LoadPreview(zones, read_only(pressure), moved_mm)
-
-
-def _in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | float) -> tuple[Response, Array]:
-    """The outcome in another wall, and the (nodes, 3) step that leads there from an equilibrium.
-
-    The tangent holds each point against the wall, or leaves it free, as it was. A further pressure at each
-    point makes up for that: it cancels a pull, and pushes back skin that has passed through the wall.
-    """
-    from scipy.optimize import anderson  # slow to import
-
-    problem, own, rates = solved.problem, solved.residual, solved.tangent.rates
-    contact, touch = problem.contact, own.touch
-    overlap, normals = wall(touch.points)
-    stiffness = contact.stiffness * contact.engaged(touch)
-    touching = stiffness > 0
-    deepening = np.where(touching[:, None], rates.pressure / (stiffness + TINY)[:, None], normals)
-    onset = touching * (touch.overlap - touch.pressure / contact.stiffness)
-    gain = np.where(stiffness > contact.stiffness / 2, DAMPING / FLESH_SHARE, 1) * (contact.areas > 0)
-    pressed = touch.pressure + stiffness * (overlap - touch.overlap)
-    loosened = np.einsum("nij,nj->ni", rates.grip, np.broadcast_to(anchors_step, normals.shape))
-    turned = touch.pressure[:, None] * (normals - touch.normals - contact.friction * loosened)
-    found: list[tuple[Response, Array]] = []
-
-    def correction(further: Array) -> Array:
-        along = (pressed + further)[:, None] * (touch.normals + contact.friction * touch.grip)
-        forces = contact.areas[:, None] * (along + turned)
-        other = Residual.balancing(problem, solved.state, own.strained, replace(touch, forces=forces))
-        (nodes,), (core,) = solved.tangent.steps(
-            (other.nodes - own.nodes)[None], (other.core - own.core)[None]
-        )
-        step = own.points_step(problem, nodes, core)
-        pressure = pressed + further + dot(rates.pressure, step)
-        forces += np.einsum("nij,nj->ni", rates.forces, step)
-        normal_forces = contact.areas * np.maximum(pressure, 0)
-        found.append(
-            (Response(touch.points + step, forces, normal_forces, solved.state.shift + core[:3]), nodes)
-        )
-        through = contact.stiffness * (overlap - onset + dot(deepening, step)) - pressure
-        return gain * (np.maximum(pressure + FLESH_SHARE * through, 0) - pressure)
-
-    anderson(correction, np.zeros(len(overlap)), iter=CORRECTIONS, alpha=1, line_search=None)
-    return found[-1]

@@ -1,0 +1,54 @@
+"""An equilibrium's quick answer to a wall that has moved, with the tangent that it has already factorised."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from socketassist.geometry.arrays import TINY, Array, dot
+from socketassist.mechanics.equilibrium import Residual, Response, Solution, State
+from socketassist.mechanics.wall import SocketWall
+
+CORRECTIONS = 4  # of the contact. Each costs one back-substitution, and further ones gained little
+FLESH_SHARE = 0.1  # the flesh behind a contact point is about this much as stiff as the contact
+DAMPING = 0.5  # of a correction where the skin touched, whose gain that share gives only roughly
+
+
+def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | float) -> tuple[Response, State]:
+    """The outcome in another wall, and the state that has it, to first order from an equilibrium.
+
+    The tangent holds each point against the wall, or leaves it free, as it was. A further pressure at each
+    point makes up for that: it cancels a pull, and pushes back skin that has passed through the wall.
+    """
+    from scipy.optimize import anderson  # slow to import
+
+    problem, own, rates = solved.problem, solved.residual, solved.tangent.rates
+    contact, touch = problem.contact, own.touch
+    overlap, normals = wall(touch.points)
+    stiffness = contact.stiffness * contact.engaged(touch)
+    touching = stiffness > 0
+    deepening = np.where(touching[:, None], rates.pressure / (stiffness + TINY)[:, None], normals)
+    onset = touching * (touch.overlap - touch.pressure / contact.stiffness)
+    gain = np.where(stiffness > contact.stiffness / 2, DAMPING / FLESH_SHARE, 1) * (contact.areas > 0)
+    pressed = touch.pressure + stiffness * (overlap - touch.overlap)
+    loosened = np.einsum("nij,nj->ni", rates.grip, np.broadcast_to(anchors_step, normals.shape))
+    turned = touch.pressure[:, None] * (normals - touch.normals - contact.friction * loosened)
+    found: list[tuple[Response, State]] = []
+
+    def correction(further: Array) -> Array:
+        along = (pressed + further)[:, None] * (touch.normals + contact.friction * touch.grip)
+        forces = contact.areas[:, None] * (along + turned)
+        other = Residual.balancing(problem, solved.state, own.strained, replace(touch, forces=forces))
+        (nodes,), (core,) = solved.tangent.steps(
+            (other.nodes - own.nodes)[None], (other.core - own.core)[None]
+        )
+        step = own.points_step(problem, nodes, core)
+        pressure = pressed + further + dot(rates.pressure, step)
+        forces += np.einsum("nij,nj->ni", rates.forces, step)
+        normal_forces = contact.areas * np.maximum(pressure, 0)
+        state = solved.state.stepped(nodes, core)
+        found.append((Response(touch.points + step, forces, normal_forces, state.shift), state))
+        through = contact.stiffness * (overlap - onset + dot(deepening, step)) - pressure
+        return gain * (np.maximum(pressure + FLESH_SHARE * through, 0) - pressure)
+
+    anderson(correction, np.zeros(len(overlap)), iter=CORRECTIONS, alpha=1, line_search=None)
+    return found[-1]
