@@ -1,8 +1,8 @@
 """The pressure after an edit, beside CalculiX: `python -m benchmarks.live_pressure [LEGS]`.
 
-Every second public leg gets random edits of up to 2 mm, and one large one. CalculiX solves each leg's edited
-socket on the same mesh, which takes minutes. A ratio compares CPU seconds on one leg, and a leg that CalculiX
-can't solve gives none.
+Every second public leg gets random edits of up to 2 mm, is loosened by 3 % and tightened again, which is the
+hardest for a first answer, and then gets one large edit. CalculiX solves each leg's socket on the same mesh,
+which takes minutes. A ratio compares CPU seconds on one leg, and a leg that CalculiX can't solve gives none.
 """
 
 import sys
@@ -38,6 +38,12 @@ def small_edit(design, number, rng):
     return design.brush("carve" if step > 0 else "relieve", path, 15, abs(step))
 
 
+def edits_of(design, rng):
+    for number in range(EDITS):
+        yield (design := small_edit(design, number, rng))
+    yield from (design.set({"volume": design.control("volume").value + 3}), design)
+
+
 def means(load):
     return np.array([zone.mean_kpa for zone in load.zones.values()])
 
@@ -45,11 +51,10 @@ def means(load):
 def main(count=8):
     rng, errors, taken = np.random.default_rng(0), [], defaultdict(list)
     for number, known in enumerate(list(limbs.public_legs())[4::2][: int(count)]):
-        design, seconds = sa.propose_socket(known.fit(), ("ptb", "tsb")[number % 2]), []
-        sa.estimate_load(design, WEIGHT_KG)
-        sa.preview_load(design, WEIGHT_KG)
-        for edit in range(EDITS):
-            design = small_edit(design, edit, rng)
+        proposed, seconds = sa.propose_socket(known.fit(), ("ptb", "tsb")[number % 2]), []
+        sa.estimate_load(proposed, WEIGHT_KG)
+        sa.preview_load(proposed, WEIGHT_KG)
+        for design in edits_of(proposed, rng):
             (first, quick), (load, slow) = timed(sa.preview_load, design), timed(sa.estimate_load, design)
             errors.append(np.abs(means(first) - means(load)) / np.maximum(0.1 * means(load), 5))
             seconds += [("The first answer", quick), ("Converged, small edits", slow)]

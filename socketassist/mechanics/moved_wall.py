@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.geometry.arrays import TINY, Array, dot
+from socketassist.geometry.arrays import TINY, Array, dot, norm
+from socketassist.mechanics.contact import Contact
 from socketassist.mechanics.equilibrium import Residual, Response, Solution, State
 from socketassist.mechanics.wall import SocketWall
 
 CORRECTIONS = 4  # of the contact. Each costs one back-substitution, and further ones gained little
 FLESH_SHARE = 0.1  # the flesh behind a contact point is about this much as stiff as the contact
+FLESH_SHEAR_MPA_PER_MM = 0.015  # about how stiffly it holds a point that is dragged along the wall
 DAMPING = 0.5  # of a correction where the skin touched, whose gain that share gives only roughly
 
 
@@ -17,7 +19,8 @@ def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | floa
     """The outcome in another wall, and the state that has it, to first order from an equilibrium.
 
     The tangent holds each point against the wall, or leaves it free, as it was. A further pressure at each
-    point makes up for that: it cancels a pull, and pushes back skin that has passed through the wall.
+    point makes up for that: it cancels a pull, and pushes back skin that has passed through the wall. A
+    further shear does the same for friction, where skin that slipped now sticks, or the reverse.
     """
     from scipy.optimize import anderson  # slow to import
 
@@ -34,9 +37,10 @@ def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | floa
     turned = touch.pressure[:, None] * (normals - touch.normals - contact.friction * loosened)
     found: list[tuple[Response, State]] = []
 
-    def correction(further: Array) -> Array:
+    def correction(unknowns: Array) -> Array:
+        further, shear = unknowns[:, 0], unknowns[:, 1:] if contact.friction else 0.0
         along = (pressed + further)[:, None] * (touch.normals + contact.friction * touch.grip)
-        forces = contact.areas[:, None] * (along + turned)
+        forces = contact.areas[:, None] * (along + turned + shear)
         other = Residual.balancing(problem, solved.state, own.strained, replace(touch, forces=forces))
         (nodes,), (core,) = solved.tangent.steps(
             (other.nodes - own.nodes)[None], (other.core - own.core)[None]
@@ -48,7 +52,24 @@ def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | floa
         state = solved.state.stepped(nodes, core)
         found.append((Response(touch.points + step, forces, normal_forces, state.shift), state))
         through = contact.stiffness * (overlap - onset + dot(deepening, step)) - pressure
-        return gain * (np.maximum(pressure + FLESH_SHARE * through, 0) - pressure)
+        closing = (gain * (np.maximum(pressure + FLESH_SHARE * through, 0) - pressure))[:, None]
+        if not contact.friction or contact.anchors is None:
+            return closing
+        gripped = touch.pressure[:, None] * np.einsum("nij,nj->ni", rates.grip, step - anchors_step)
+        linear = contact.friction * (pressure[:, None] * touch.grip + gripped) + shear
+        moved = touch.points + step - contact.anchors - anchors_step
+        return np.hstack([closing, _missing_friction(contact, pressure, moved, normals, linear)])
 
-    anderson(correction, np.zeros(len(overlap)), iter=CORRECTIONS, alpha=1, line_search=None)
+    start = np.zeros((len(overlap), 4 if contact.friction else 1))
+    anderson(correction, start, iter=CORRECTIONS, alpha=1, line_search=None)
     return found[-1]
+
+
+def _missing_friction(
+    contact: Contact, pressure: Array, moved: Array, normals: Array, linear: Array
+) -> Array:
+    """(n, 3): a damped step from the `linear` friction towards that of skin which has `moved` this far."""
+    slip = moved - dot(moved, normals)[:, None] * normals
+    holding = contact.friction * np.maximum(pressure, 0) / np.hypot(norm(slip), contact.stick_mm)
+    share = (contact.areas > 0) / (1 + holding / FLESH_SHEAR_MPA_PER_MM)
+    return share[:, None] * (holding[:, None] * slip - linear)

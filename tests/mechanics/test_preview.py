@@ -19,6 +19,12 @@ def test_a_preview_is_near_the_converged_estimate(design, zone, step_mm):
     assert np.abs(first - true).max() < np.abs(before - true).max() / 2
 
 
+def test_a_preview_follows_skin_that_sticks_again_in_a_socket_that_was_loose(design):
+    sa.estimate_load(design.set({"volume": 3}), 80)
+    first, true = means(sa.preview_load(design, 80)), means(sa.estimate_load(design, 80))
+    assert (np.abs(first - true) <= np.maximum(0.1 * true, 5)).all()
+
+
 def test_with_no_edit_a_preview_is_the_estimate(design):
     load = sa.estimate_load(design, 80)
     assert sa.preview_load(design, 80).pressure_kpa == pytest.approx(load.pressure_kpa, abs=0.1)
