@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import socketassist as sa
+from tests.support import limbs
 
 
 def means(load):
@@ -19,7 +20,9 @@ def test_a_preview_is_near_the_converged_estimate(design, zone, step_mm):
     assert np.abs(first - true).max() < np.abs(before - true).max() / 2
 
 
-def test_a_preview_follows_skin_that_sticks_again_in_a_socket_that_was_loose(design):
+def test_a_preview_follows_skin_that_sticks_again_in_a_socket_that_was_loose(data):
+    leg = next(each for each in limbs.public_legs() if each.name == "draw-03")
+    design = sa.propose_socket(leg.fit(), "ptb")
     sa.estimate_load(design.set({"volume": 3}), 80)
     first, true = means(sa.preview_load(design, 80)), means(sa.estimate_load(design, 80))
     assert (np.abs(first - true) <= np.maximum(0.1 * true, 5)).all()
