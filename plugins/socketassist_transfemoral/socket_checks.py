@@ -11,6 +11,7 @@ from socketassist.toolkits.sockets import brim_scale, worn_mm
 from socketassist_legs.suspensions import airtight_flags, open_end_flags
 
 from .recommend import SHORTEST_SUBISCHIAL_MM, shortest_subischial_mm
+from .widths import TAPE_MEASURES
 
 # How far above the ischium the brim's edge may stand.
 RAMUS_MM = Figure(3, "assumed", "the ramus leaves the socket at about the ischium's level")
@@ -22,17 +23,30 @@ TROCHANTER_MM = Figure(14, "assumed", "an edge this near the trochanter's level 
 TENDON_MM = Figure(1.5, "assumed", "the adductor longus tendon bears no pressure")
 SCARPA_MM = Figure(20, "assumed", "a deeper bulge presses on the femoral nerve and vessels")
 NARROW_MM = Figure(6, "assumed", "calipers have pressed the flesh already, so little more can give")
-WIDE_MM = Figure(12, "assumed", "in a wider brim the pelvis moves away from the lateral wall")
+WIDE_MM = Figure(12, "assumed", "in a wider brim the pelvis moves away from the wall that should hold it")
 LOW_BRIM_MM = 15.0  # a brim whose edge is everywhere below this doesn't hold the pelvis
+# For each measure: which way it runs, and what a brim does that is too narrow for it, or too wide.
+BONY_WIDTHS = {
+    "skeletal_ml": (
+        "from side to side",
+        "It would press on the ischium and the femur.",
+        "The lateral wall would gape in stance.",
+    ),
+    "medial_ap": (
+        "from front to back on its medial side",
+        "It would press on the ischium and the adductor tendon.",
+        "The ischium would slip forwards into the socket, and the ramus would meet the brim.",
+    ),
+}
 
 
 def socket_flags(review: Review) -> Iterator[Flag]:
-    """The edge against the pelvis, the tendon and the nerve, the bony width, the end and the suspension."""
+    """The edge against the pelvis, the tendon and the nerve, the bony widths, the end and the suspension."""
     yield from airtight_flags(review)
     yield from open_end_flags(review)
     if not review.origin:  # in a socket from elsewhere, these can't be told from its brim's own shape
         yield from _soft_parts(review)
-    yield from _bony_width(review)
+    yield from _bony_widths(review)
     if not review.origin or review.origin.trimline_found:
         yield from _edge(review)
         yield from _edge_on_trochanter(review)
@@ -110,22 +124,35 @@ def _soft_parts(review: Review) -> Iterator[Flag]:
         yield from over_limit(depth, limit, "pressure_on_groin", "warning", zone, message, advice)
 
 
-def _bony_width(review: Review) -> Iterator[Flag]:
-    """Against the patient's skeletal M-L. A brim that isn't sized by it must still have room for it."""
-    own = review.brim_sizes.get("skeletal_ml")
-    if not (
-        (found := own or review.brim_sizes.get("ml")) and (measured := review.limb.tape_mm("skeletal_ml"))
-    ):
+def _bony_widths(review: Review) -> Iterator[Flag]:
+    """Each width that rests on a measure of the patient, as the mould has it after every edit."""
+    shape = review.layout.template.shaped_brim
+    own = {name: size.measure for name, size in shape.sizes.items() if size.measure} if shape else {}
+    for name, measure in own.items():
+        yield from _against_tape(review, name, measure)
+    if "skeletal_ml" not in own.values():  # a brim that isn't sized by it must still have room for it
+        yield from (f for f in _against_tape(review, "ml", "skeletal_ml") if f.code == "brim_too_narrow")
+
+
+def _against_tape(review: Review, name: str, measure: str) -> Iterator[Flag]:
+    found, measured = review.brim_sizes.get(name), review.limb.tape_mm(measure)
+    if not (found and measured and measure in BONY_WIDTHS):
         return
-    needed, key = measured + 2 * worn_mm(review.layout), "brim.skeletal_ml" if own else "brim.ml"
-    message = f"The brim is {found.value:.0f} mm wide, and the bones with any liner measure {needed:.0f} mm."
+    way, if_narrow, if_wide = BONY_WIDTHS[measure]
+    label = next(each.label for each in TAPE_MEASURES if each.name == measure)
+    needed, key = measured + 2 * worn_mm(review.layout), f"brim.{name}"
+    message = (
+        f"The brim is {found.value:.0f} mm {way}, and the patient's {label[0].lower()}{label[1:]} with any "
+        f"liner is {needed:.0f} mm."
+    )
     short = needed - found.value
     severity: Severity = "alert" if short > 2 * NARROW_MM.value else "warning"
-    advice = "It would press on the ischium and the femur. Widen it, or correct the tape."
-    flags = list(over_limit(short, NARROW_MM, "brim_too_narrow", severity, key, message, advice))
-    if own:
-        advice = "The lateral wall would gape in stance. Narrow it, or correct the tape."
-        flags += over_limit(-short, WIDE_MM, "brim_too_wide", "warning", key, message, advice)
-    yield from (
-        replace(flag, position=tuple(review.limb.frame.to_world(found.ends[0]).tolist())) for flag in flags
+    widen, narrow = (
+        f"{if_narrow} Widen it, or correct the tape.",
+        f"{if_wide} Narrow it, or correct the tape.",
     )
+    for flag in (
+        *over_limit(short, NARROW_MM, "brim_too_narrow", severity, key, message, widen),
+        *over_limit(-short, WIDE_MM, "brim_too_wide", "warning", key, message, narrow),
+    ):
+        yield replace(flag, position=tuple(review.limb.frame.to_world(found.ends[0]).tolist()))

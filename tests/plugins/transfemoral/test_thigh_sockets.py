@@ -152,12 +152,29 @@ def test_a_brush_shapes_the_brim_where_it_is_drawn(contained):
         ({"adductor_tendon": 4}, "pressure_on_groin"),
         ({"distal_femur": 4}, "pressure_on_bone"),
         ({"brim.skeletal_ml": 108}, "brim_too_narrow"),
+        ({"volume": -8}, "brim_too_narrow"),
         ({"brim.skeletal_ml": 140}, "brim_too_wide"),
         ({"brim.medial_ap": 300}, "brim_size_missed"),
     ],
 )
 def test_what_must_bear_no_pressure_is_flagged(contained, edit, code):
     assert code in codes(contained.set(edit))
+
+
+@pytest.mark.parametrize("style", [CONTAINMENT, "quadrilateral"])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"brim.medial_ap": 80}, []),
+        ({"brim.medial_ap": 76}, [("brim_too_narrow", "warning")]),
+        ({"brim.medial_ap": 69}, [("brim_too_narrow", "alert")]),
+        ({"brim.medial_ap": 93}, []),
+        ({"brim.medial_ap": 99}, [("brim_too_wide", "warning")]),
+    ],
+)
+def test_the_medial_ap_is_checked_as_made_against_the_patients_84_mm(designs, style, edit, expected):
+    flags = designs[style].set(edit).flags
+    assert [(f.code, f.severity) for f in flags if f.subject == "brim.medial_ap"] == expected
 
 
 def test_a_saved_case_keeps_its_brim_and_sets_it_aside_in_another_style(contained, tmp_path):
