@@ -121,11 +121,12 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
         for columns in [uncertain([read(outcome) for outcome in outcomes])]
     )
     zones = regions(review)
+    means = {name: uncertain(readout.mean_kpa(zone, outcomes)) for name, zone in zones.items()}
     figures = Sensitivities(
         uncertain([readout.sink_mm(outcome) for outcome in outcomes]),
         uncertain([readout.end_share(outcome) for outcome in outcomes]),
-        {name: uncertain(readout.mean_kpa(zone, outcomes)) for name, zone in zones.items()},
-        {name: _peak(zone, pressure) for name, zone in zones.items()},
+        means,
+        {name: _peak(zone, pressure, means[name]) for name, zone in zones.items()},
     )
     left = bearing.residual.core
     load = Load(
@@ -152,10 +153,12 @@ def read_load(review: Review, weight_kg: float, case: LoadCase, loaded: Loaded) 
     return replace(load, flags=ranked(load_flags(load, loaded.model.tissue)))
 
 
-def _peak(zone: LoadRegion, pressure: Uncertain) -> Uncertain:
+def _peak(zone: LoadRegion, pressure: Uncertain, mean: Uncertain) -> Uncertain:
     """The peak may move to another place, so it is found again on either side of each unknown."""
-    values, shifts = zone.in_middle(pressure.value)[:, None], zone.in_middle(pressure.shifts)
-    return Uncertain(values.max(), ((values + shifts).max(0) - (values - shifts).max(0)) / 2)
+    values = np.append(zone.in_middle(pressure.value), mean.value)[:, None]
+    shifts = np.vstack([zone.in_middle(pressure.shifts), mean.shifts])
+    peak = np.array(zone.peak_kpa(pressure.value, float(mean.value)))
+    return Uncertain(peak, ((values + shifts).max(0) - (values - shifts).max(0)) / 2)
 
 
 def _zone_load(
@@ -168,7 +171,7 @@ def _zone_load(
         float(mean.value),
         _floats(mean.pressure_range()),
         float(peak.value),
-        _floats(peak.pressure_range()),
+        _floats(np.maximum(peak.pressure_range(), mean.pressure_range())),
         float(region.in_middle(shear).max()),
         divmod(int(region.middle[region.in_middle(pressure).argmax()]), pressure.shape[1]),
     )

@@ -24,7 +24,7 @@ class ZoneLoad:
     peak_kpa: float
     peak_range_kpa: Range
     peak_shear_kpa: float
-    peak_node: tuple[int, int]  # the ring and the spoke on the chart
+    peak_node: tuple[int, int]  # the ring and the spoke where the zone's middle is pressed hardest
 
 
 @dataclass(frozen=True, eq=False)

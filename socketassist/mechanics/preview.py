@@ -69,11 +69,9 @@ def preview_load(
     pressure, templates = model.mesh.on_chart(readout.pressure_kpa(outcome)), review.layout.template.zones
     zones = {
         name: ZonePreview(
-            templates[name].label,
-            templates[name].over_bone,
-            readout.mean_kpa(region, [outcome])[0],
-            float(region.in_middle(pressure).max()),
+            templates[name].label, templates[name].over_bone, mean, region.peak_kpa(pressure, mean)
         )
         for name, region in regions(review).items()
+        for mean in readout.mean_kpa(region, [outcome])
     }
     return LoadPreview(zones, read_only(pressure), moved_mm)

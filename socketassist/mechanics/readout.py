@@ -27,6 +27,14 @@ class LoadRegion(Value):
         """The values of a (rings, spokes, ...) field where the peak is sought."""
         return field.reshape(-1, *field.shape[2:])[self.middle]
 
+    def peak_kpa(self, pressure_kpa: Array, mean_kpa: float) -> float:
+        """The highest of a map in the middle, and never under the zone's mean.
+
+        The mean is the higher where a relief bears on its flanks. Seeking the peak out there instead would
+        give a bone the pressure of the carve beside it.
+        """
+        return max(float(self.in_middle(pressure_kpa).max()), mean_kpa)
+
 
 def regions(review: Review) -> dict[str, LoadRegion]:
     """The zones that the socket covers, by the anatomy: moving a relief doesn't move its bone."""

@@ -39,3 +39,15 @@ def test_there_is_no_preview_from_another_load_or_a_distant_socket(design):
     assert sa.preview_load(design, 80, "push_off") is None
     assert sa.preview_load(design.adjust(patellar_tendon=16), 80) is None
     assert sa.preview_load(design.set({"trimline_front": -15}), 80) is None
+
+
+@pytest.mark.parametrize("level", ["transtibial", "transradial", "transfemoral"])
+def test_no_peak_is_under_its_mean(level):
+    design = sa.propose_socket(sa.fit_limb(sa.synthetic_scan(level, None), level))
+    # Deep reliefs bear on their flanks alone.
+    design = design.adjust(**{name: mm - 3 for name, mm in design.zones.items() if mm < 0})
+    load, preview = sa.estimate_load(design, 80), sa.preview_load(design.resize(percent=-1), 80)
+    assert all(zone.peak_kpa >= zone.mean_kpa for each in (load, preview) for zone in each.zones.values())
+    assert all(min(np.subtract(z.peak_range_kpa, z.mean_range_kpa)) >= 0 for z in load.zones.values())
+    on_flanks = [zone for zone in load.zones.values() if zone.mean_kpa > load.pressure_kpa[zone.peak_node]]
+    assert on_flanks or level == "transfemoral"  # whose soft flesh fills its reliefs
