@@ -117,7 +117,8 @@ def colouring(slow: SlowResults) -> tuple[dict[str, Packed], Legend | None]:
             scale = (colours.tissue_colours, 0, colours.THICK_MM)
             return _field(review.layout.tissue, "mm, estimated", ("Thin", "Thick"), *scale)
         case "pressure" if load := slow.load.value or slow.preview:
-            top = colours.pressure_top_kpa(zone.peak_kpa for zone in load.zones.values())
+            peaks, session = (zone.peak_kpa for zone in load.zones.values()), slow.session
+            top = session.pressure_top_kpa = colours.pressure_top_kpa(peaks, session.pressure_top_kpa)
             scale = (colours.pressure_palette(top), 0, top)
             unit = "kPa, being refined" if load is slow.preview else "kPa, estimated"
             return _field(load.pressure_kpa, unit, ("Low", "High"), *scale)

@@ -124,6 +124,7 @@ class Session:
         self.before_balance: Case | None = None
         self.held_back: Case | None = None  # the case, if its last export left out the files for machines
         self.made_check: MadeCheck | None = None  # the latest of a finished socket, for its map
+        self.pressure_top_kpa = 0.0  # of the colour scale that was last shown
         self.marking = False  # whether the new scan's landmarks are being placed
         self.needed: tuple[str, ...] = ()  # the landmarks that its refusal asked for
         self.refusal: Exception | None = None  # why it couldn't be fitted
