@@ -1,11 +1,13 @@
 """Flags for edits that do nothing, or that undo each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from socketassist.core.edits import Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.design.handwork import Handwork
+from socketassist.geometry.chart import Chart
 from socketassist.socket.measurement import Review
 from socketassist.socket.socks import thickness_mm
 
@@ -13,6 +15,7 @@ _OWN = "derived: from the edit's place on this socket"
 IDLE_SHARE = 0.8  # an edit that has less of its depth than this anywhere below the trimline is cut away
 CONFLICT_MM = Figure(1.5, "assumed", "nearly the difference between two prosthetists' sockets")
 OTHER_ANATOMY_MM = Figure(25.0, "assumed", "further than the next bony point")
+NOTICED_MM = 0.2  # an edit that moves a zone by less isn't named as a cause
 # The edits that can change the depth at a zone, and their names.
 RIVALS = {
     "girths": "a typed girth or width",
@@ -24,10 +27,12 @@ RIVALS = {
 }
 
 
-def edit_flags(review: Review, edits: Edits, handwork: Handwork) -> Iterator[Flag]:
-    """Every flag about the edits themselves."""
+def edit_flags(
+    review: Review, edits: Edits, handwork: Handwork, stages: Mapping[str, Chart]
+) -> Iterator[Flag]:
+    """Every flag about the edits themselves. `stages` has the body after each step of the edits."""
     yield from _without_effect(review, edits, handwork)
-    yield from _conflicts(review, edits)
+    yield from _conflicts(review, edits, handwork, stages)
     message = (
         f"A correction has moved the landmarks by up to {edits.anatomy_moved_mm:.0f} mm. What you shaped "
         "by hand "
@@ -58,7 +63,9 @@ def _without_effect(review: Review, edits: Edits, handwork: Handwork) -> Iterato
             yield Flag("misplaced_edit", "warning", "socket", message, "Check its height.", _OWN)
 
 
-def _conflicts(review: Review, edits: Edits) -> Iterator[Flag]:
+def _conflicts(
+    review: Review, edits: Edits, handwork: Handwork, stages: Mapping[str, Chart]
+) -> Iterator[Flag]:
     """One flag, for the typed depth that other edits change most. Socks are meant to change every depth."""
     rivals, socks_mm = (
         [words for name, words in RIVALS.items() if getattr(edits, name)],
@@ -72,12 +79,26 @@ def _conflicts(review: Review, edits: Edits) -> Iterator[Flag]:
         if name not in review.trimmed
         and not (edits.lengthen_mm and review.layout.template.zones[name].lengthens)
     }
-    if rivals and gaps:
-        name = max(gaps, key=gaps.__getitem__)
+    if rivals and gaps and gaps[name := max(gaps, key=gaps.__getitem__)] > CONFLICT_MM.value:
+        causes = " and ".join(_rivals_at(review, name, edits, handwork, stages)) or "the shaping around it"
         message = (
-            f"{review.label(name)} was set to {edits.depths[name]:zg} mm, but is "
-            f"{review.zones[name]:z.1f} mm "
-            f"after {' or '.join(rivals)}."
+            f"{review.label(name)} is {review.zones[name]:z.1f} mm on the mould, although the zone itself is "
+            f"set to {edits.depths[name]:z.3g} mm. The difference comes from {causes}."
         )
-        advice = "Both edits are made. Change either, if that isn't what you want there."
+        advice = "Go by the mould's figure. If that isn't what you want there, change one of these edits."
         yield from over_limit(gaps[name], CONFLICT_MM, "edits_conflict", "warning", "edits", message, advice)
+
+
+def _rivals_at(
+    review: Review, zone: str, edits: Edits, handwork: Handwork, stages: Mapping[str, Chart]
+) -> list[str]:
+    """The names of the edits that move the wall in a zone's middle."""
+    middle = review.layout.cores[zone]
+    moved = {
+        name: abs(after.radii.take(middle) - before.radii.take(middle)).max()
+        for (_, before), (name, after) in pairwise(stages.items())
+    }
+    for name, shapes in (("patches", handwork.patches), ("outlines", handwork.outlines)):
+        moved[name] = sum(abs(edit.depth_mm) * share.take(middle).max() for edit, share in shapes.values())
+    moved["smooth_mm"] = edits.smooth_mm  # which reaches every zone
+    return [words for name, words in RIVALS.items() if moved.get(name, 0) > NOTICED_MM]

@@ -30,7 +30,7 @@ from socketassist.design.keys import PLACING, Setting, unknown_key, with_lift, w
 from socketassist.design.later_scan import later_scan_flags
 from socketassist.design.plan import Plan, gross_sizing, plan_for
 from socketassist.design.skin_paths import on_chart, path_of
-from socketassist.design.surface import BRIM_EDITS, BrimShape, built_up, edited_body
+from socketassist.design.surface import BRIM_EDITS, BrimShape, built_up, edited_body, edited_stages
 from socketassist.design.trimline_edits import with_drawn
 from socketassist.formats.files import StrPath
 from socketassist.formats.liners import interface_of
@@ -94,14 +94,15 @@ class Design(Value):
         brim = BrimShape.of(layout, plan, edits, earlier.brim if earlier else None)
         brim = brim if trim is None else replace(brim, trim=trim)
         gross = gross_sizing(layout, plan)
-        body = edited_body(layout, depth_field(layout, depths, gross), edits, handwork, brim)
+        stages = edited_stages(layout, depth_field(layout, depths, gross), edits, handwork, brim)
+        *_, body = stages.values()
         whole = built_up(layout, body, brim)
         if socket:
             body, whole = socket.with_radii(socket.radii - (whole.radii - body.radii)), socket
         shaping = None if brim.shape is None else BrimShaping(brim.shape, layout.under_zones(gross))
         review = Review.of(layout, whole, brim.trim, body, shaping)
 
-        flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork)]
+        flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork, stages)]
         flags += [*missed_targets(layout, whole, edits.girths), *forgotten_liner(layout, edits.girths)]
         flags += [*lost_reliefs(review, depths), *brim_size_flags(review, brim.fitted, edits)]
         flags += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]

@@ -78,20 +78,30 @@ def edited_body(
 
     Typed girths and widths are met on the mould that it makes with this `brim`.
     """
+    return [*edited_stages(layout, depth, edits, handwork, brim).values()][-1]
+
+
+def edited_stages(
+    layout: Layout, depth: Array, edits: Edits, handwork: Handwork, brim: BrimShape | None = None
+) -> dict[str, Chart]:
+    """That body after each step in turn, by the field of `Edits` that the step makes."""
     depth = depth + handwork.depth
     if edits.smooth_mm:
         depth = grid.close_pole(layout.skin.blur(depth, edits.smooth_mm), POLE_SHARE * layout.skin.spine.cap)
     body = layout.surface(depth + layout.finish - thickness_mm(edits.sock_ply))
     if edits.smooth_mm and layout.template.as_is:  # its rectification is in the shape itself
         body = body.smoothed(edits.smooth_mm)
+    stages = {"depths": body}
     if edits.volume_percent:
-        body = _resized(layout, body, edits.volume_percent)
+        body = stages["volume_percent"] = _resized(layout, body, edits.volume_percent)
     if edits.lengthen_mm:
-        body = _lengthened(layout, body, edits.lengthen_mm)
-    body = handwork.brush(layout, body)
-    if not edits.girths:
-        return body
-    return sized(layout, body, edits.girths, lambda wall: built_up(layout, wall, brim) if brim else wall)
+        body = stages["lengthen_mm"] = _lengthened(layout, body, edits.lengthen_mm)
+    body = stages["strokes"] = handwork.brush(layout, body)
+    if edits.girths:
+        stages["girths"] = sized(
+            layout, body, edits.girths, lambda wall: built_up(layout, wall, brim) if brim else wall
+        )
+    return stages
 
 
 def built_up(layout: Layout, body: Chart, brim: BrimShape) -> Chart:

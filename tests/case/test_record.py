@@ -215,6 +215,15 @@ def test_edits_that_undo_each_other_are_named(design):
     assert "set to 4 mm" in flag.message and "a patch" in flag.message
 
 
+def test_only_the_edits_that_act_at_a_zone_are_named(design):
+    far = design.handles["distal_tibia"]
+    edited = (
+        design.adjust(popliteal=4).add_patch("Scar", -2, at=far).brush("relieve", [far]).resize(percent=-9)
+    )
+    (flag,) = (f for f in edited.flags if f.code == "edits_conflict")
+    assert flag.message.endswith("The difference comes from the change of volume.")
+
+
 def test_an_edit_that_a_style_has_no_place_for_comes_back(design):
     held = sa.Case(design).correct(suspension="supracondylar")
     (grip, *_) = held.design.zones.keys() - design.zones.keys()
