@@ -146,6 +146,8 @@ def _against_tape(review: Review, name: str, measure: str) -> Iterator[Flag]:
         f"liner is {needed:.0f} mm."
     )
     short = needed - found.value
+    if short > NARROW_MM.value:
+        short = min(short, needed - _without_added_reliefs(review).brim_sizes[name].value)
     severity: Severity = "alert" if short > 2 * NARROW_MM.value else "warning"
     widen, narrow = (
         f"{if_narrow} Widen it, or correct the tape.",
@@ -153,6 +155,18 @@ def _against_tape(review: Review, name: str, measure: str) -> Iterator[Flag]:
     )
     for flag in (
         *over_limit(short, NARROW_MM, "brim_too_narrow", severity, key, message, widen),
-        *over_limit(-short, WIDE_MM, "brim_too_wide", "warning", key, message, narrow),
+        *over_limit(found.value - needed, WIDE_MM, "brim_too_wide", "warning", key, message, narrow),
     ):
         yield replace(flag, position=tuple(review.limb.frame.to_world(found.ends[0]).tolist()))
+
+
+def _without_added_reliefs(review: Review) -> Review:
+    """A width is taken at a share of the way across, so a relief that bulges beside it draws its line out
+    to where the brim is narrower. No wall has then come any closer to the patient."""
+    layout = review.layout
+    added = sum(
+        layout.shares[name] * min(review.wall_zones[name] - zone.depth_mm, 0)
+        for name, zone in layout.template.zones.items()
+        if zone.depth_mm <= 0
+    )
+    return replace(review, socket=review.socket.with_radii(review.socket.radii + added / layout.ray_cosine))

@@ -168,12 +168,14 @@ def test_what_must_bear_no_pressure_is_flagged(contained, edit, code):
         ({"brim.medial_ap": 80}, []),
         ({"brim.medial_ap": 76}, [("brim_too_narrow", "warning")]),
         ({"brim.medial_ap": 69}, [("brim_too_narrow", "alert")]),
+        ({"ramus": -8}, []),
+        ({"ramus": -8, "brim.medial_ap": 76}, [("brim_too_narrow", "warning")]),
         ({"brim.medial_ap": 93}, []),
         ({"brim.medial_ap": 99}, [("brim_too_wide", "warning")]),
     ],
 )
 def test_the_medial_ap_is_checked_as_made_against_the_patients_84_mm(designs, style, edit, expected):
-    flags = designs[style].set(edit).flags
+    flags = [flag for flag in designs[style].set(edit).flags if flag.code.startswith("brim_too_")]
     assert [(f.code, f.severity) for f in flags if f.subject == "brim.medial_ap"] == expected
 
 
