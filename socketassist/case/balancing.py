@@ -28,7 +28,8 @@ def propose_balance(case: Case, load_case: str | None = None, progress: Progress
         )  # fmt: skip
     depths = {name: (freely if name in typed else sparing).target_mm(name) for name in design.zones}
     changes = tuple(_change(design, name, mm) for name, mm in depths.items() if mm != design.target_mm(name))
-    return Revision(case, design, changes, (), (), starts_version=False, sore=tuple(sore)).measured()
+    revision = Revision(case, design, changes, (), (), starts_version=False, sore=tuple(sore))
+    return revision.measured().forewarned()
 
 
 def _change(design: Design, zone: str, depth_mm: float) -> Change:

@@ -157,6 +157,8 @@ def changed(design: Design, changes: Sequence[Change], sore: Sequence[Site] = ()
         for key, step in {change.key: change.asked, **change.along}.items():
             steps[key] += step
     reliefs = {change.site: change.asked for change in changes if change.site and change.asked < 0}
+    # A rule also eases zones other than its finding's own place.
+    beside = {c.key: c.asked for c in changes if c.findings and not c.site and c.asked < 0}
     sites = [*sore, *(change.site for change in changes if change.site)]
     for _ in range(EASING_ROUNDS):
         result = with_steps(design, steps, sites)
@@ -167,6 +169,10 @@ def changed(design: Design, changes: Sequence[Change], sore: Sequence[Site] = ()
             if closer > SAME_DEPTH_MM or eaten > EATEN_MM:
                 mm = max(EASING_GAIN * closer + SAME_DEPTH_MM, eaten, easing.get(site.key, 0))
                 easing[site.key] = mm
+        for zone in beside.keys() & design.template.zones.keys():
+            eaten = result.review.wall_zones[zone] - design.review.wall_zones[zone] - beside[zone]
+            if eaten > EATEN_MM:
+                easing[zone] = max(eaten, easing.get(zone, 0))
         if not easing:
             break
         for key, mm in easing.items():

@@ -1,7 +1,7 @@
 """`revise`: from what was found at a fitting to a proposed next version, with a reason for each change."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from socketassist.case.alignment import adapters_of
@@ -16,12 +16,14 @@ from socketassist.case.sock_count import extra_ply, sock_change
 from socketassist.case.visits import BROKEN_SKIN, Finding, FittingVisit
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Figure
+from socketassist.core.flags import new_warnings
 from socketassist.design.proposal import Design
 from socketassist.mechanics.sore_places import SAME_DEPTH_MM
 
 CAREFUL_CARVE = Figure(0.5, "assumed", "on fragile or numb skin, a carve deepens by this share of its step")
 URGENT_RELIEF = Figure(1.5, "assumed", "broken skin, or a mark after a short trial, needs this much more")
 Sites = dict[Finding, Site | None]
+Forbidden = Mapping[tuple[str, bool], Finding]  # by a control's key, and whether it would rise
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Revision:
     advice: tuple[str, ...]  # what no change of shape can do, and what the load estimate says
     starts_version: bool = True  # otherwise it is an edit like any other, as Balance's changes are
     sore: tuple[Site, ...] = ()  # which the wall comes no closer to, whichever changes are taken
+    forbidden: Forbidden = field(default_factory=dict, hash=False)  # what a finding's advice rules out
 
     @property
     def realigns(self) -> bool:
@@ -84,6 +87,22 @@ class Revision:
         left = (replace(c.asking(c.asked, why), taken=False) if c in pressing else c for c in self.changes)
         return replace(self, changes=tuple(left)).measured()
 
+    def forewarned(self) -> "Revision":
+        """With advice on each warning or alert that the proposed changes would raise, or an offered one."""
+        taken, made = [change for change in self.changes if change.taken], self.design()
+        said = [
+            f"The proposed changes raise a new {flag.severity}. {flag.message} {flag.advice}"
+            for flag in new_warnings(made.flags, self.start.flags)
+        ]
+        for offered in (change for change in self.changes if not change.taken):
+            with_it = changed(self.start, [*(c for c in taken if c.key != offered.key), offered], self.sore)
+            said += [
+                f"{offered.label}: taking its change to {offered.after:z.1f} {offered.unit} would raise a "
+                f"new {flag.severity}. {flag.message}"
+                for flag in new_warnings(with_it.flags, (*self.start.flags, *made.flags))
+            ]
+        return replace(self, advice=(*self.advice, *said))
+
 
 def revise(
     case: Case | Design, visit: FittingVisit | None = None, *, start: Design | None = None
@@ -104,9 +123,12 @@ def revise(
     load = LoadCheck(design, sore)
     once_sore = {site.key for site in sore_sites(case, design)}
     revision = by_rules(case, design, rules, sites, once_sore, sinks=load.sinks).measured()
-    changes = load.sparing([*revision.changes, *load.reliefs_needed(revision.changes)])
+    not_to_ease = {key for key, rises in revision.forbidden if not rises}
+    reliefs = [relief for relief in load.reliefs_needed(revision.changes) if relief.key not in not_to_ease]
+    changes = load.sparing([*revision.changes, *reliefs], not_to_ease)
     if tuple(changes) != revision.changes:
         revision = replace(revision, changes=tuple(changes)).measured()
+    revision = revision.forewarned()
     return replace(revision, advice=(*revision.advice, *load.effects(revision.changes)))
 
 
@@ -157,7 +179,12 @@ def by_rules(
     if socks := sock_change(case, design):
         changes, against = _with_socks(changes, socks, sites, design)
         conflicts += against
-    return Revision(case, design, tuple(changes), tuple(conflicts), tuple(dict.fromkeys(advice)), sore=sore)
+    forbidden = _forbidden(matched, sites)
+    changes, ruled_out = _heeding(changes, forbidden)
+    said = tuple(dict.fromkeys(advice))
+    return Revision(
+        case, design, tuple(changes), (*conflicts, *ruled_out), said, sore=sore, forbidden=forbidden
+    )
 
 
 def findings_of(visit: FittingVisit, rules: Rules) -> list[Finding]:
@@ -195,6 +222,31 @@ def _with_socks(
         for finding in against
     ]
     return [replace(socks, taken=not against), *changes], conflicts
+
+
+def _forbidden(matched: Mapping[Finding, Rule], sites: Sites) -> Forbidden:
+    return {
+        (site.key if key == HERE and (site := sites[finding]) else key, way == "more"): finding
+        for finding, rule in matched.items()
+        for key, way in rule.forbids.items()
+    }
+
+
+def _heeding(changes: Sequence[Change], forbidden: Forbidden) -> tuple[list[Change], list[str]]:
+    """The changes, with any that a finding's advice rules out only offered; and the words for each such."""
+    heeded, conflicts = [], []
+    for change in changes:
+        if change.taken and (finding := forbidden.get((change.key, change.asked > 0))):
+            found = _lower(finding.described())
+            why = f"It isn't proposed, since it would make another finding worse: {found}."
+            heeded.append(replace(change.asking(change.asked, why), taken=False))
+            conflicts.append(
+                f"{change.label}: its change isn't proposed, since it would make another finding worse: "
+                f"{found}. Try the other changes first."
+            )
+        else:
+            heeded.append(change)
+    return heeded, conflicts
 
 
 def _overall_fit(whole: Collection[str]) -> set[str]:

@@ -1,6 +1,6 @@
 """What the load estimate adds to a revision: it sees that the changes move no load to where it hurts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,6 @@ from socketassist.case.changes import MIN_STEP, SOCKS, Change, changed, figure_o
 from socketassist.case.sites import Site
 from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
-from socketassist.geometry.arrays import Array
 from socketassist.mechanics.comparison import compare_loads
 from socketassist.mechanics.estimate import estimate_load
 from socketassist.mechanics.load import Load
@@ -23,7 +22,9 @@ NEARLY_WORST = 0.9  # of the worst peak on bone before the changes: the true bon
 KPA_PER_MM = 6.0  # about the least by which a relief lowers its peak, so that one round is mostly enough
 EASING_MM = (0.5, 2.0)  # the least and the most for one round
 EASING_ROUNDS = 3
+LARGER = Figure(0.15, "assumed", "of a relief's usual width and height, for each round")
 _EASED = "By the load estimate it needs this much, or the other changes would press harder there."
+_ENLARGED = "It is also made wider and taller, since its edge is what presses."
 _LEFT = "It isn't proposed: by the load estimate, the changes together would press harder on a sore place."
 
 
@@ -57,19 +58,32 @@ class LoadCheck:
                 reliefs.append(stepped(self.design, name, RELIEF_MM.value, reason, RELIEF_MM.citation))
         return [relief for relief in reliefs if relief and abs(relief.asked) >= MIN_STEP]
 
-    def sparing(self, changes: Sequence[Change]) -> list[Change]:
+    def sparing(self, changes: Sequence[Change], not_to_ease: Collection[str]) -> list[Change]:
         """The changes, made to raise no sore place's peak.
 
-        Such a place is eased further. Where that isn't enough, only the socks and the sore places' own
-        reliefs stay proposed, and failing that nothing does.
+        Such a place is eased further, unless its key is one `not_to_ease`. Where that isn't enough, only
+        the socks and the sore places' own reliefs stay proposed, and failing that nothing does.
         """
         keys = {SOCKS, *(site.key for site in self.sore)}
         for attempt in (list(changes), [c if c.key in keys else _left(c) for c in changes]):
+            earlier: dict[Site, float] = {}
             for done in range(EASING_ROUNDS + 1):
                 if not (rises := self._rises_kpa(attempt)):
                     return attempt
-                attempt = self._eased(attempt, rises) if done < EASING_ROUNDS else attempt
+                rises = {site: kpa for site, kpa in rises.items() if site.key not in not_to_ease}
+                if done < EASING_ROUNDS:
+                    on_edge = self._bearing_on_edge(earlier, rises)
+                    attempt = [
+                        _enlarged(c) if c.key in on_edge or f"{c.key}.width" in c.along else c
+                        for c in self._eased(attempt, rises)
+                    ]
+                earlier = rises
         return [_left(change) for change in changes]
+
+    def _bearing_on_edge(self, earlier_kpa: dict[Site, float], rises_kpa: dict[Site, float]) -> set[str]:
+        """The reliefs whose peak didn't fall as they were deepened."""
+        zones = (site.zone for site, kpa in earlier_kpa.items() if rises_kpa.get(site, 0) >= kpa)
+        return {zone for zone in zones if zone and self.design.target_mm(zone) <= 0}
 
     def _rises_kpa(self, changes: Sequence[Change]) -> dict[Site, float]:
         taken = [change for change in changes if change.taken]
@@ -80,18 +94,14 @@ class LoadCheck:
             return {}
         # Socks that were worn were part of the socket that hurt, and stand for a change in the limb's size.
         as_worn = with_steps(self.design, {c.key: c.asked for c in taken if c.key == SOCKS})
-        if (before := self._pressure_kpa(as_worn)) is None and as_worn is self.design:
+        if (before := self._load(as_worn)) is None and as_worn is self.design:
             return {}
-        after = None if before is None else self._pressure_kpa(changed(self.design, taken, self.sore))
+        after = None if before is None else self._load(changed(self.design, taken, self.sore))
         if before is None or after is None:
             self.unchecked = True
             return {}
-        rises = {s: float((s.place.peaks_kpa(after) - s.place.peaks_kpa(before)).max()) for s in self.sore}
+        rises = {site: _rise_kpa(site, before, after) for site in self.sore}
         return {site: rise for site, rise in rises.items() if rise > SAME_PEAK_KPA}
-
-    def _pressure_kpa(self, design: Design) -> Array | None:
-        load = self._load(design)
-        return load.pressure_kpa if load else None
 
     def _load(self, design: Design) -> Load | None:
         """At the patient's weight, or else at one that suits the limb."""
@@ -137,8 +147,22 @@ class LoadCheck:
         return self._load(changed(self.design, taken, self.sore)) if taken else None
 
 
+def _rise_kpa(site: Site, before: Load, after: Load) -> float:
+    """The most by which a peak rises there: on the map, or as its zone's is reported."""
+    rises = [*(site.place.peaks_kpa(after.pressure_kpa) - site.place.peaks_kpa(before.pressure_kpa))]
+    if site.zone and site.zone in before.zones and site.zone in after.zones:
+        rises.append(after.zones[site.zone].peak_kpa - before.zones[site.zone].peak_kpa)
+    return float(max(rises))
+
+
 def _counts_socks(changes: Sequence[Change]) -> bool:
     return any(change.taken and change.key == SOCKS for change in changes)
+
+
+def _enlarged(relief: Change) -> Change:
+    keys = (f"{relief.key}.width", f"{relief.key}.height")
+    along = {key: relief.along.get(key, 0) + LARGER.value for key in keys}
+    return replace(relief.asking(relief.asked, _ENLARGED), along=along)
 
 
 def _left(change: Change) -> Change:

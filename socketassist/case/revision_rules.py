@@ -40,6 +40,8 @@ class Rule(Checked, Cited):
     reason: str
     change: dict[str, float] = {}  # steps of the design's controls, for a limb of average size
     advice: str = ""  # what no change of shape can do
+    # The controls that the advice says not to raise ("more") or lower ("less"), whatever else was found.
+    forbids: dict[str, Literal["more", "less"]] = {}
     basis: Basis
     source: str
 

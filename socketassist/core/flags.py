@@ -60,6 +60,16 @@ def ranked(flags: Iterable[Flag]) -> tuple[Flag, ...]:
     return tuple(sorted(flags, key=lambda flag: WORST_FIRST.index(flag.severity)))
 
 
+def new_warnings(flags: Iterable[Flag], earlier: Iterable[Flag]) -> list[Flag]:
+    """The warnings and alerts that weren't among the earlier flags, or were milder there."""
+    known = {
+        (flag.code, flag.subject, severity)
+        for flag in earlier
+        for severity in WORST_FIRST[WORST_FIRST.index(flag.severity) :]
+    }
+    return [f for f in flags if f.severity != "info" and (f.code, f.subject, f.severity) not in known]
+
+
 def milder(severity: Severity) -> Severity:
     """One step lower. Info stays info."""
     return "warning" if severity == "alert" else "info"
