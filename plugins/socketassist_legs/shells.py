@@ -15,6 +15,7 @@ from socketassist.toolkits.solids import (
     DistalFitting,
     ProofLoad,
     ProvedShellBuilder,
+    Shell,
     middle,
 )
 
@@ -174,6 +175,10 @@ class LegShellBuilder(ProvedShellBuilder):
         yield from fitting_flags(specification.design, specification.fitting)
         for check in (_inner_socket, hardware_flags, _heavy_patient):
             yield from check(specification)
+
+    def hardware(self, shell: Shell) -> Iterator[str]:
+        if shell.specification.design.suspension == "sleeve":
+            yield "It is held on by a sleeve, which the clinic fits."
 
 
 def _inner_socket(specification: Specification) -> Iterator[Flag]:

@@ -15,6 +15,10 @@ RIVET_MM = Figure(4.2, "assumed", "clearance for a 4 mm rivet")
 RIVETS_APART_MM, FASTENER_SHARE = 20.0, 0.65  # of the way from the socket's end to its front edge
 FRONT_DEG = 20.0  # the fastener lies a little to the outside, where the hand reaches it
 PAST_MM = 6.0
+LANYARD_HARDWARE = (
+    f"A lanyard for a slot of {SLOT_WIDTH_MM.value:g} by {SLOT_HEIGHT_MM.value:g} mm, with its screw for the "
+    f"liner. Its fastener, and 2 rivets for holes of {RIVET_MM.value:g} mm, {RIVETS_APART_MM:g} mm apart."
+)
 
 
 def lanyard_cuts(build: Build) -> Iterator[Feature | Flag]:

@@ -8,13 +8,13 @@ import numpy as np
 from socketassist.plugin import Build, Design, Fabrication, Figure, Flag, Specification
 from socketassist.toolkits.geometry import Array, norm
 from socketassist.toolkits.sockets import Donning
-from socketassist.toolkits.solids import Addition
+from socketassist.toolkits.solids import Addition, Shell
 from socketassist_legs.patients import is_small_child
 from socketassist_legs.shells import LegShellBuilder
 from socketassist_legs.windows import Window
 
 from . import knee
-from .lanyard import lanyard_cuts
+from .lanyard import LANYARD_HARDWARE, lanyard_cuts
 
 TIGHT_PERCENT = Figure(12, "assumed", "a thigh can be drawn through a girth about this much under its own")
 TOO_TIGHT_PERCENT = Figure(18, "assumed", "a thigh can't be drawn through a girth this much under its own")
@@ -80,6 +80,15 @@ class AboveKneeShellBuilder(LegShellBuilder):
         if build.design.suspension == "lanyard":
             yield from lanyard_cuts(build)
         yield from knee.knee_room(build)
+
+    def hardware(self, shell: Shell) -> Iterator[str]:
+        yield from super().hardware(shell)
+        if shell.specification.design.suspension == "lanyard":
+            yield LANYARD_HARDWARE
+
+    def assembly(self, shell: Shell) -> Iterator[str]:
+        if shell.specification.design.suspension == "lanyard":
+            yield "Round the edges of the lanyard's slot. Rivet its fastener on, and sink the heads inside."
 
 
 def _girths(rings: Array) -> Array:

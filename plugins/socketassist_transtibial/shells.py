@@ -8,7 +8,7 @@ import numpy as np
 from socketassist.plugin import Build, Design, Fabrication, Figure, Flag, Setting, Specification
 from socketassist.toolkits.geometry import Array, Frame, smoothstep, spoke_angles, wrap
 from socketassist.toolkits.sockets import Donning
-from socketassist.toolkits.solids import Addition
+from socketassist.toolkits.solids import Addition, Shell
 from socketassist_legs.shells import LegShellBuilder, also_as_proposed
 from socketassist_legs.windows import Window
 
@@ -87,3 +87,7 @@ class BelowKneeShellBuilder(LegShellBuilder):
     def flags(self, specification: Specification) -> Iterator[Flag]:
         yield from super().flags(specification)
         yield from wedge.flags(specification)
+
+    def assembly(self, shell: Shell) -> Iterator[str]:
+        if any(part.name == "medial_wedge" for part in shell.parts):
+            yield "The medial wedge's bar must press into its slot, and push out again. Don't glue it."

@@ -1,14 +1,16 @@
-"""What to measure on a finished shell with a rule, a tape, calipers and scales, to see that it is right."""
+"""What to measure on finished parts with a rule, a tape, calipers and scales, to see that all is right."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from socketassist.core.evidence import Figure
 from socketassist.fabrication.carving import MAX_ERROR_MM
-from socketassist.fabrication.parts import Shell
+from socketassist.fabrication.hardware import DistalFitting
+from socketassist.fabrication.parts import Part, Shell
 from socketassist.geometry.mesh import Mesh
 
 LENGTH_MM = Figure(1.0, "assumed", "what a rule can show")
@@ -29,18 +31,49 @@ class ArrivalCheck:
 
 
 def arrival_checks(shell: Shell) -> Iterator[ArrivalCheck]:
-    """They are measured on the part's own mesh. Heights count from the printer's bed."""
-    part, specification = shell.parts[0], shell.specification
-    design = specification.design
-    yield ArrivalCheck("Height", float(part.size_mm[2]), LENGTH_MM.value)
-    yield ArrivalCheck("Mass, without supports", part.mass_g, round(MASS_SHARE.value * part.mass_g), "g")
+    """Each names its part, and is measured on that part's own mesh. Heights count from the printer's bed."""
+    rigid = {
+        part: shell.bench.to_local(part.frame.to_world(part.mesh.vertices))[:, 2]
+        for part in shell.parts
+        if part.material == "rigid"
+    }
+    lowest = min(rigid, key=lambda part: rigid[part].min(), default=None)
+    for part in shell.parts:
+        checks = [
+            *_of_part(shell, part),
+            *(_of_fitting(shell.specification.fitting) if part is lowest else ()),
+        ]
+        yield from (replace(check, label=f"{part.label}: {check.label}") for check in checks)
+    if len(rigid) > 1:
+        length_mm = float(np.ptp(np.concatenate(list(rigid.values()))))
+        yield ArrivalCheck("Assembled: overall length", length_mm, len(rigid) * LENGTH_MM.value)
+
+
+def _of_part(shell: Shell, part: Part) -> Iterator[ArrivalCheck]:
+    design, height_mm = shell.specification.design, float(part.size_mm[2])
+    yield ArrivalCheck("height", height_mm, LENGTH_MM.value)
+    if part.material != "rigid":  # its elastomer isn't named, so its mass isn't known
+        yield ArrivalCheck("width, side to side", float(part.size_mm[0]), LENGTH_MM.value)
+        return
+    yield ArrivalCheck("mass, without supports", part.mass_g, round(MASS_SHARE.value * part.mass_g), "g")
+    if part is not shell.parts[0]:
+        girth_and_widths = _at_height(part.mesh, STEP_MM * round(height_mm / 2 / STEP_MM))
+        yield from islice(girth_and_widths, 1)  # calipers don't reach that far inside it
+        return
     end, brim = (part.frame.to_local(at)[:, 2].min() for at in (design.socket.vertices, design.trimline))
     for share in LEVELS:
         yield from _at_height(part.mesh, STEP_MM * round((end + share * (brim - end)) / STEP_MM))
-    bolts = np.array([(hole.x_mm, hole.y_mm) for hole in specification.fitting.holes if hole.nut])
+    if valve := shell.specification.valve:
+        yield ArrivalCheck("the valve's bore", valve.diameter_mm, BOLTS_MM.value)
+
+
+def _of_fitting(fitting: DistalFitting) -> Iterator[ArrivalCheck]:
+    bolts = np.array([(hole.x_mm, hole.y_mm) for hole in fitting.holes if hole.nut])
     if len(bolts) > 1:
         across = float(np.linalg.norm(bolts[:, None] - bolts, axis=2).max())
-        yield ArrivalCheck("Between the furthest bolt holes' centres", across, BOLTS_MM.value)
+        yield ArrivalCheck("between the furthest bolt holes' centres", across, BOLTS_MM.value)
+    if bores := [hole.diameter_mm for hole in fitting.holes if hole.x_mm == hole.y_mm == 0]:
+        yield ArrivalCheck("the bore in its base", max(bores), BOLTS_MM.value)
 
 
 def _at_height(mesh: Mesh, height_mm: float) -> Iterator[ArrivalCheck]:
@@ -49,9 +82,9 @@ def _at_height(mesh: Mesh, height_mm: float) -> Iterator[ArrivalCheck]:
     if len(points) < 3:
         return
     girth_mm = ConvexHull(points[:, :2]).area  # which is a flat hull's perimeter
-    yield ArrivalCheck(f"Outside girth, {where}", girth_mm, round(2 * np.pi * MAX_ERROR_MM.value))
+    yield ArrivalCheck(f"outside girth, {where}", girth_mm, round(2 * np.pi * MAX_ERROR_MM.value))
     middle = (points.min(0) + points.max(0)) / 2
     for direction, way in zip(np.eye(3), ("side to side", "front to back"), strict=False):
         hits = np.unique(mesh.crossings(middle, direction).round(3))
         if len(hits) == 4 and hits[1] < 0 < hits[2]:
-            yield ArrivalCheck(f"Inside, {way}, {where}", float(hits[2] - hits[1]), 2 * MAX_ERROR_MM.value)
+            yield ArrivalCheck(f"inside, {way}, {where}", float(hits[2] - hits[1]), 2 * MAX_ERROR_MM.value)

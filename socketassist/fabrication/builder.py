@@ -12,6 +12,7 @@ if TYPE_CHECKING:  # most of these modules ask the builder, and so import this o
     from socketassist.fabrication.build import Addition, Build, End
     from socketassist.fabrication.donning import Donning
     from socketassist.fabrication.hardware import DistalFitting
+    from socketassist.fabrication.parts import Shell
     from socketassist.fabrication.setting import Setting
     from socketassist.fabrication.settings import Fabrication
     from socketassist.fabrication.specification import Specification
@@ -81,6 +82,17 @@ class ShellBuilder:
 
     def flags(self, specification: Specification) -> Iterable[Flag]:
         """Flags that need no built shell."""
+        return ()
+
+    def hardware(self, shell: Shell) -> Iterable[str]:
+        """For an order: a sentence on each thing to be bought, besides the adapter, a lock and a valve.
+
+        A shell that was saved has its `parts` and `dimensions`, but no `features`.
+        """
+        return ()
+
+    def assembly(self, shell: Shell) -> Iterable[str]:
+        """For an order: a sentence on how each of this level's own parts is put in its place."""
         return ()
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from socketassist.case.manufacture import Manufacture
 from socketassist.fabrication.arrival import ArrivalCheck, arrival_checks
 from socketassist.fabrication.bases import WASHER_CLEARANCE_MM
-from socketassist.fabrication.hardware import Hardware, built_in, load_hardware
+from socketassist.fabrication.hardware import DistalFitting, Hardware, built_in, load_hardware
 from socketassist.fabrication.height import FITTING_TO_FLOOR, PYLON_CHANGE
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
@@ -16,6 +16,10 @@ from socketassist.output.as_made import adapter_line, stage_line, wall_line
 
 RATING_STEP_KG = 10  # a component's rating is all that the fabricator needs of the weight
 WITHHELD = "as agreed with the clinic (its title is left out)"
+PLACES = {
+    "inner_socket": "The inner socket must slide fully into the frame.",
+    "distal_pad": "The distal pad lies in the socket's end.",
+}
 Row = tuple[str, str]
 
 
@@ -79,21 +83,45 @@ def _printing(built: Manufacture, shell: Shell) -> Iterator[Row]:
         yield "Strength", f"{failed}Safety factor {factors}, only as ordered here. {strength.caveat}"
 
 
-def _assembly(built: Manufacture, shell: Shell) -> Iterator[Row]:
+def _hardware(built: Manufacture, shell: Shell) -> Iterator[str]:
     made = shell.specification
     used = [(each.label, getattr(made, each.key)) for each in made.settings if each.hardware]
-    lines = [f"{label}: {_typed(h.title, h, built)}." for label, h in used if h and h is not made.material]
-    if (nut := made.fitting.nut) and (nuts := sum(hole.nut for hole in made.fitting.holes)):
-        lines.append(f"{nuts} nuts, {nut.across_flats_mm:g} mm across their flats, with their bolts.")
-        if nut.washer_mm:
-            across, thick = (mm - WASHER_CLEARANCE_MM for mm in nut.slots[1])
-            lines.append(
-                f"Each nut needs a steel washer under it, {across:g} mm across and at most {thick:g} mm "
-                f"thick. A bolt must reach {nut.seat_mm + nut.slots[0][1]:.0f} mm into the base."
-            )
+    yield from (f"{label}: {_typed(h.title, h, built)}." for label, h in used if h and h is not made.material)
+    yield from _bolts(made.fitting)
+    if made.fitting.opens:
+        pin_mm = min(hole.diameter_mm for hole in made.fitting.holes if not hole.depth_mm)
+        yield f"A lock, and its pin for the liner, which passes a hole of {pin_mm:g} mm."
+    if valve := made.valve:
+        yield (
+            f"A one-way valve with its seal, for a bore of {valve.diameter_mm:g} mm and a seat "
+            f"{valve.seat_diameter_mm:g} mm across."
+        )
     if made.builder.bears_weight and (weight_kg := built.case.patient.weight_kg):
-        lines.append(f"Each rated for at least {RATING_STEP_KG * math.ceil(weight_kg / RATING_STEP_KG)} kg.")
-    yield "Hardware", " ".join(lines)
+        yield f"Each rated for at least {RATING_STEP_KG * math.ceil(weight_kg / RATING_STEP_KG)} kg."
+    yield from made.builder.hardware(shell)
+
+
+def _bolts(fitting: DistalFitting) -> Iterator[str]:
+    if not ((nut := fitting.nut) and (holes := [hole for hole in fitting.holes if hole.nut])):
+        return
+    depths = [hole.depth_mm for hole in holes if hole.depth_mm]
+    most = f", and at most {min(depths):g} mm" if depths else ""
+    yield (
+        f"{len(holes)} bolts for holes of {holes[0].diameter_mm:g} mm, and {len(holes)} nuts for slots "
+        f"{nut.across_flats_mm:g} mm wide. A bolt must reach {nut.seat_mm + nut.slots[0][1]:.0f} mm into the "
+        f"base{most}."
+    )
+    if nut.washer_mm:
+        across, thick = (mm - WASHER_CLEARANCE_MM for mm in nut.slots[1])
+        yield f"Each nut needs a steel washer under it, {across:g} mm across and at most {thick:g} mm thick."
+
+
+def _assembly(built: Manufacture, shell: Shell) -> Iterator[Row]:
+    made = shell.specification
+    yield "Hardware", "\n".join(_hardware(built, shell))
+    lines = ["Slide each nut into its slot from the side."] * any(hole.nut for hole in made.fitting.holes)
+    lines += [PLACES[part.name] for part in shell.parts if part.name in PLACES]
+    yield "Assembly", " ".join([*lines, *made.builder.assembly(shell)])
     if made.builder.bears_weight:
         lines = [adapter_line(shell) or "It is built into the base: start with neutral adapters."]
         lines += [

@@ -9,6 +9,7 @@ from socketassist.fabrication.hardware import DistalFitting, Hardware
 from socketassist.fabrication.height import fitting_height_mm
 from socketassist.fabrication.material import Material
 from socketassist.fabrication.pad import pad_room
+from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.proved_builder import ProvedShellBuilder
 from socketassist.fabrication.solid import (
     Solid,

@@ -89,9 +89,9 @@ def test_it_has_the_frozen_parts_their_checksums_and_one_page_of_true_measures(w
     shell = trimesh.load(io.BytesIO(archive.read("shell.stl")), "stl")
     assert sent.frozen and shell.volume / 1000 == pytest.approx(sent.parts().shell.volume_ml, rel=1e-4)
     checks = {each["label"]: each["value"] for each in json.loads(archive.read("order.json"))["checks"]}
-    assert checks["Height"] == pytest.approx(shell.extents[2], abs=0.01)
-    assert checks["Between the furthest bolt holes' centres"] == pytest.approx(36 * 2**0.5, abs=0.01)
-    label = next(label for label in checks if label.startswith("Inside, side to side"))
+    assert checks["Shell: height"] == pytest.approx(shell.extents[2], abs=0.01)
+    assert checks["Shell: between the furthest bolt holes' centres"] == pytest.approx(36 * 2**0.5, abs=0.01)
+    label = next(label for label in checks if label.startswith("Shell: inside, side to side"))
     cut = shell.section([0, 0, 1], [0, 0, float(label.split()[-3])])
     assert checks[label] == pytest.approx(min(np.ptp(loop[:, 0]) for loop in cut.discrete), abs=4)
 
@@ -153,3 +153,53 @@ def test_the_work_order_of_a_socket_that_fails_its_estimate_says_so(design, tmp_
     case = sa.Case(design, sa.Fabrication(base="plain")).with_patient(sa.Patient(weight_kg=110))
     sa.write_order(case, tmp_path / "job.zip", accept=["too_weak", "patient_details"])
     assert any(b"FAILS ITS ESTIMATE" in part for part in every_byte((tmp_path / "job.zip").read_bytes()))
+
+
+def reordered(case, tmp_path):
+    """The zip and the figures of an order from a saved case, whose parts aren't built again."""
+    alerts = [flag.code for flag in case.flags if flag.severity == "alert"]
+    sa.save_case(sa.write_order(case, tmp_path / "first.zip", accept=alerts), tmp_path / "sent.socketcase")
+    sa.write_order(sa.load_case(tmp_path / "sent.socketcase"), tmp_path / "job.zip")
+    archive = zipfile.ZipFile(tmp_path / "job.zip")
+    return archive, json.loads(archive.read("order.json"))
+
+
+def test_an_arm_s_order_lists_what_goes_into_it_and_checks_both_pieces(arm, tmp_path):
+    made = sa.Fabrication(forearm_mm=280, control="myoelectric", construction="two_piece")
+    case = sa.Case(sa.propose_socket(arm), made)
+    archive, order = reordered(case, tmp_path)
+    for words in ("3 screws", "4 self-tapping M3", "2 electrodes of 27 by 18 by 9.5", "battery of 52 by 25"):
+        assert words in order["instructions"]["Hardware"]
+    assert "280 mm long" in order["instructions"]["Assembly"]
+    checks = {each["label"]: each["value"] for each in order["checks"]}
+    shell, forearm = (trimesh.load(io.BytesIO(archive.read(f"{n}.stl")), "stl") for n in ("shell", "forearm"))
+    assert checks["Shell: height"] == pytest.approx(shell.extents[2], abs=0.01)
+    assert checks["Outer forearm: height"] == pytest.approx(forearm.extents[2], abs=0.01)
+    assert checks["Outer forearm: the bore in its base"] == 32.3
+    assert 280 < checks["Assembled: overall length"] < shell.extents[2] + forearm.extents[2] - 10
+
+
+@pytest.mark.parametrize(
+    ("level", "suspension", "settings", "expected"),
+    [
+        ("transtibial", "pin", {"base": "strong"}, ["4 bolts", "4 nuts", "washer", "A lock"]),
+        ("transtibial", "suction", {"inner_socket": True}, ["one-way valve", "into the frame"]),
+        ("transfemoral", "lanyard", {}, ["A lanyard", "2 rivets"]),
+        (
+            "transradial",
+            None,
+            {"control": "body_powered", "forearm_mm": 260},
+            ["control cable", "13 mm wide"],
+        ),
+    ],
+)
+def test_every_level_s_order_lists_its_hardware_and_checks_each_part(
+    level, suspension, settings, expected, tmp_path
+):
+    limb = sa.confirm_landmarks(sa.fit_limb(sa.synthetic_scan(level, None), level))
+    case = sa.Case(sa.propose_socket(limb, liner_mm=3, suspension=suspension), sa.Fabrication(**settings))
+    order = reordered(case, tmp_path)[1]
+    said = f"{order['instructions']['Hardware']} {order['instructions']['Assembly']}"
+    assert [words for words in expected if words not in said] == []
+    parts = {about.split(",")[0] for about in order["files"].values() if about.endswith("Print one.")}
+    assert {each["label"].split(":")[0] for each in order["checks"]} == parts

@@ -6,7 +6,7 @@ from typing import Any
 from socketassist.plugin import Build, Design, Fabrication, Flag, ShellBuilder, Specification
 from socketassist.toolkits.geometry import Frame
 from socketassist.toolkits.sockets import Donning
-from socketassist.toolkits.solids import Addition, DistalFitting, End
+from socketassist.toolkits.solids import Addition, DistalFitting, End, Shell
 
 from .. import donning
 from . import settings
@@ -60,3 +60,13 @@ class ArmShellBuilder(ShellBuilder):
         from . import assembly
 
         return assembly.flags(specification) if _has_forearm(specification) else ()
+
+    def hardware(self, shell: Shell) -> Iterable[str]:
+        from . import ordering
+
+        return ordering.hardware(shell)
+
+    def assembly(self, shell: Shell) -> Iterable[str]:
+        from . import ordering
+
+        return ordering.assembly(shell)

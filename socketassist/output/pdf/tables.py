@@ -61,10 +61,11 @@ def _cell(content: Any, room: float) -> Any:
     return content if fits else paragraph(content, CELL)
 
 
-def columns(*stacks: Sequence[Flowable], width: float) -> Flowable:
-    """Stacks of flowables side by side, with no rules."""
+def columns(*stacks: Sequence[Flowable], width: float, shares: Sequence[float] = ()) -> Flowable:
+    """Stacks of flowables side by side, with no rules. Without `shares` of the width, they are alike."""
     style = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
-    return Table([[list(stack) for stack in stacks]], [width / len(stacks)] * len(stacks), style=style)
+    widths = [share * width for share in shares] or [width / len(stacks)] * len(stacks)
+    return Table([[list(stack) for stack in stacks]], widths, style=style)
 
 
 def girths(review: Review, width: float, units: DisplayUnits) -> Flowable:

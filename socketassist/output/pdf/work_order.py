@@ -12,6 +12,7 @@ from socketassist.output.pdf.text import HEADING, SMALL, paragraph
 from socketassist.output.pictures import shells
 
 PIXELS = (300, 520)
+SHARES = (0.62, 0.38)  # of the width, for the checks and the pictures
 
 
 def work_order_bytes(job: Job, files: Mapping[str, str], letterhead: Letterhead) -> bytes:
@@ -30,13 +31,13 @@ def _story(job: Job, files: Mapping[str, str]) -> Iterator[Flowable]:
     yield paragraph("Files", HEADING)
     yield tables.table((), files.items(), (0.22, 0.78), WIDTH, whole_rows=True)
     yield paragraph("To check on arrival", HEADING)
-    half = WIDTH / 2 - 6
+    left, right = (share * WIDTH - 6 for share in SHARES)
     rows = [
         (each.label, f"{each.value:.{1 if each.tolerance < 1 else 0}f} ± {each.tolerance:g} {each.unit}", "")
         for each in job.checks
     ]
     checks = [
-        tables.table(("", "Designed", "Found"), rows, (0.57, 0.29, 0.14), half),
+        tables.table(("", "Designed", "Found"), rows, (0.63, 0.24, 0.13), left),
         Spacer(0, 3),
         paragraph(
             "Heights are from the printer's bed, and widths pass through the middle of the outside. The "
@@ -45,6 +46,6 @@ def _story(job: Job, files: Mapping[str, str]) -> Iterator[Flowable]:
         ),
     ]
     yield tables.columns(
-        checks, [figures.views(shells.shell_views(job.shell, PIXELS), {}, half)], width=WIDTH
+        checks, [figures.views(shells.shell_views(job.shell, PIXELS), {}, right)], width=WIDTH, shares=SHARES
     )
     yield figures.blanks(("Made by", "Material's batch", "Checked by", "Date"), WIDTH)
