@@ -53,11 +53,17 @@ def no_load_flag(reason: Exception) -> Flag:
     return Flag("no_load", "warning", "socket", message, advice, _CONVERGED_ONLY)
 
 
-def manufacture(case: Case, accept: Collection[str] = ()) -> Manufacture:
+def _has_same_parts(first: Case, second: Case) -> bool:
+    same_content = first.open_version.content is second.open_version.content
+    return same_content and (first.number, first.code) == (second.number, second.code) and not second.frozen
+
+
+def manufacture(case: Case, accept: Collection[str] = (), earlier: Manufacture | None = None) -> Manufacture:
     """Take the frozen parts or build new ones, carve the mould, and acknowledge the alerts whose codes are in
-    `accept`.
+    `accept`. The parts of an `earlier` one are used again, if they are this very version's.
     """
-    design, parts, aop, load = case.design, case.parts(), None, None
+    parts = earlier.parts if earlier and _has_same_parts(earlier.case, case) else case.parts()
+    design, aop, load = case.design, None, None
     failures, flags = {"shell.stl": parts.failure} if parts.failure else {}, [*case.flags, *parts.flags]
     try:
         aop = mould_aop(design, case.fabrication)

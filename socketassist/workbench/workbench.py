@@ -12,6 +12,7 @@ import numpy as np
 from socketassist.case.case import Case
 from socketassist.case.compacting import compacted
 from socketassist.case.definitive import make_definitive
+from socketassist.case.manufacture import Manufacture
 from socketassist.case.overwriting import is_current_release
 from socketassist.case.revision import Revision
 from socketassist.case.storage import results_folder_of, save_case
@@ -379,16 +380,18 @@ class Workbench:
         order: bool = False,
         accept: Collection[str] = (),
         letterhead: Letterhead | None = None,
+        shown: Manufacture | None = None,
     ) -> dict[str, Any]:
         """Write the open version's files into `results_folder`, and return what `result.json` holds.
 
         Unless an alert holds the files for machines back, that freezes the version. With `order`, its order
         is among them, or else nothing is written. A version that has been ordered keeps its order.
+        The shell that has been `shown` needn't be built again.
         """
         self._check_details_current(progress)
         before = self.case
         head, with_order = letterhead or Letterhead.saved(), order or bool(before.open_version.ordered)
-        case, result, files = design_files(before, accept, head, progress, with_order)
+        case, result, files = design_files(before, accept, head, progress, with_order, shown)
         if order and ORDER_FILE in result["left_out"]:
             raise OutputError(result["left_out"][ORDER_FILE], code="not_ordered")
         with self._autosave.disk, self._lock:

@@ -26,6 +26,13 @@ def definitive(fits):
     return sa.make_definitive(fits, "nylon", weight_kg=70)
 
 
+def test_a_shell_that_was_shown_is_used_again_only_for_its_own_version(design):
+    shown = manufacture(case := sa.Case(design))
+    assert manufacture(case.with_note("A note"), earlier=shown).parts is shown.parts
+    for other in (case.branch(), case.with_fabrication(sa.Fabrication(wall_mm=7))):
+        assert manufacture(other, earlier=shown).parts is not shown.parts
+
+
 def test_what_a_definitive_socket_lacks_can_t_be_acknowledged(design):
     case = as_definitive(sa.Case(design))
     assert sa.Case(design).stage == "check" and lacks(case) == {"untried", "no_weight", "no_material"}

@@ -130,10 +130,11 @@ def design_files(
     letterhead: Letterhead | None,
     progress: Progress,
     order: bool = False,
+    earlier: Manufacture | None = None,
 ) -> tuple[Case, Json, dict[str, bytes | None]]:
     """The case once these files are written, its result, and every file but its own. None is one left out."""
     progress("Building the shell", 0.0)
-    built = manufacture(case, accept)
+    built = manufacture(case, accept, earlier)
     files, left_out = dict(_files_to_look_at(built.case)), dict(built.failures)
     if order:
         try:

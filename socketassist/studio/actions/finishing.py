@@ -41,7 +41,8 @@ def export(session: Session) -> None:
     """Write the open version's files, in their one place."""
     bench = session.bench
     with session.working("export", "Building the shell") as progress:
-        session.held_back = bench.case if bench.export(progress)["held_back_by"] else None
+        shown = session.background.manufacture(bench.case, start=False).value
+        session.held_back = bench.case if bench.export(progress, shown=shown)["held_back_by"] else None
 
 
 def make_definitive(session: Session, version: int, texts: Texts) -> None:

@@ -1,10 +1,11 @@
 """Exporting a version's files, and sending a case out."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from socketassist.case.manufacture import manufacture
+from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX
 from socketassist.formats.viewer import open_in_viewer
 from socketassist.tui.widgets.dialogs import Ask
@@ -32,9 +33,9 @@ async def show_folder(page: Page, folder: Path) -> None:
         await page.ask(Ask("The files", f"No file manager opened them. They are in\n{folder}"))
 
 
-async def export(page: Page, bench: Workbench) -> None:
+async def export(page: Page, bench: Workbench, shown: Manufacture | None) -> None:
     """Where alerts hold back the files for machines, offer to acknowledge them and export again."""
-    case, write = bench.case, for_open_version(bench, bench.export)
+    case, write = bench.case, for_open_version(bench, partial(bench.export, shown=shown))
     text = (
         f"Version {case.number}, with the wall, the parts and the alignment of the Make tab. Once its files "
         f"are written it stays as it is, and an edit starts version {max(case.record.versions) + 1}."

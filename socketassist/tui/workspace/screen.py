@@ -213,7 +213,7 @@ class Workspace(Viewing):
 
     @flow
     async def action_export(self) -> None:
-        await files.export(self, self.bench)
+        await files.export(self, self.bench, self.background.manufacture(self.bench.case, start=False).value)
 
     @flow
     async def action_folder(self) -> None:
