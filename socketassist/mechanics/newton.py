@@ -52,6 +52,8 @@ def newton(problem: Problem, state: State, tangent: Tangent | None = None) -> So
         if fresh and geometric and size > max(MAX_GROWTH * last, NEAR_MM):
             tangent, geometric, trust = None, 0.0, trust / 2
             continue
+        if fresh and MAX_STEP_MM < size < min(last - MAX_STEP_MM / 2, MAX_TRAVEL_MM):
+            factorisations -= 1  # a soft thigh has far to go, so steady progress isn't counted
         share = MAX_STEP_MM / max(size, MAX_STEP_MM)
         ratios = problem.solid.predicted_ratios(at.strained, share * nodes)
         pressure, grip = predicted(at.touch, tangent.rates, share * points)

@@ -45,9 +45,9 @@ class Colouring:
         )
 
     @classmethod
-    def of_pressure(cls, load: "sa.Load | sa.LoadPreview") -> "Colouring":
+    def of_pressure(cls, load: "sa.Load | sa.LoadPreview", shown_kpa: float = 0.0) -> "Colouring":
         """Dark where the estimated pressure is high."""
-        top = colours.pressure_top_kpa(zone.peak_kpa for zone in load.zones.values())
+        top = colours.pressure_top_kpa((zone.peak_kpa for zone in load.zones.values()), shown_kpa)
         ends = ("0", f"{top:g} kPa")
         title = "Estimated pressure" if isinstance(load, sa.Load) else "Pressure, being refined"
         return cls(title, load.pressure_kpa, ends, colours.pressure_palette(top), (0, top))

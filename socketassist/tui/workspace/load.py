@@ -32,6 +32,7 @@ class LoadTab(ControlTab):
     load_case: str | None = None  # the level's first
     load: sa.Load | str = ""  # of the design in the views, or why there is none
     preview: "sa.LoadPreview | None" = None
+    _top_kpa = 0.0  # of the colour scale, which an edit seldom changes
 
     def compose(self) -> ComposeResult:
         yield plain("", id="summary")
@@ -56,12 +57,17 @@ class LoadTab(ControlTab):
         self.load = load = self._estimate(design)
         self.preview = None
         if not isinstance(load, str):
-            return Drawing(design.review, Colouring.of_pressure(load))
+            return self._coloured(design, load)
         if load.endswith(ESTIMATING):
             self.preview = self.background.preview(design, self.load_case)
         if self.preview:
-            return Drawing(design.review, Colouring.of_pressure(self.preview))
+            return self._coloured(design, self.preview)
         return Drawing(design.review, Colouring.blank("No estimate yet", design.review))
+
+    def _coloured(self, design: sa.Design, load: "sa.Load | sa.LoadPreview") -> Drawing:
+        colouring = Colouring.of_pressure(load, self._top_kpa)
+        self._top_kpa = colouring.limits[1]
+        return Drawing(design.review, colouring)
 
     def show(self) -> None:
         super().show()
