@@ -11,10 +11,12 @@ from socketassist.core.limb import Limb
 from socketassist.core.patient import SKIN_LABELS
 from socketassist.design.controls import TRIMLINE_PARTS
 from socketassist.design.proposal import Design
-from socketassist.fabrication.settings import Fabrication, setting_named
+from socketassist.fabrication.settings import Fabrication, all_settings, setting_named
+from socketassist.formats.names import style_title
 
 DETAILS = {"height_cm": ("Height", "cm"), "age_years": ("Age", "years"), "weight_kg": ("Weight", "kg")}
 ASKED = "asked"  # starts a zone's digest, which is the depth that was asked for. Its text is the measured one
+USUAL = "usual"  # what a version has of a setting that wasn't chosen
 
 
 class Decision(NamedTuple):
@@ -38,11 +40,28 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         is_zone = was.digest.startswith(ASKED) and now.digest.startswith(ASKED)
         if is_zone and (was.digest == now.digest or was.text == now.text):
             continue  # it is listed only if it was set anew, and the mould shows that
-        if was.text != now.text:
-            start = was.text if now.unit else f"{was.text} {was.unit}".strip()
-            yield f"{label}: {start} to {f'{now.text} {now.unit}'.strip()}."
-        elif was.digest != now.digest:
+        first, last = _words(label, was.text, before), _words(label, now.text, after)
+        if first != last:
+            start = first if now.unit else f"{first} {was.unit}".strip()
+            yield f"{label}: {start} to {f'{last} {now.unit}'.strip()}."
+        elif was.digest != now.digest or (was.text != now.text and USUAL not in (was.text, now.text)):
             yield f"{label}: changed."
+
+
+def _words(label: str, text: str, decisions: Mapping[str, Decision]) -> str:
+    """A decision's text for a reader. It is stored as a name, which doesn't change between releases."""
+    if label == "Template":
+        return style_title(decisions["Level"].text, text)
+    if label == "Suspension":
+        return spoken(text)
+    if label in (each for each, _ in DETAILS.values()) and text[:1].isdigit():
+        return f"{round(float(text), 1):g}"  # one that was typed in pounds or inches has many digits
+    setting = next((each for each in all_settings().values() if each.label == label), None)
+    if not setting or setting.kind not in ("choice", "switch"):
+        return text
+    if text == USUAL and isinstance(setting.usual, str):
+        text = setting.usual
+    return setting.words(text)
 
 
 def _given(limb: Limb) -> Iterator[tuple[str, Decision]]:
@@ -124,7 +143,7 @@ def _settings(fabrication: Fabrication) -> Iterator[tuple[str, Decision]]:
     for key, value in fabrication:
         setting = setting_named(key)
         exact = digest(value.model_dump_json()) if hasattr(value, "model_dump_json") else ""
-        yield setting.label, Decision(setting.format(value), setting.unit, exact, "usual")
+        yield setting.label, Decision(setting.format(value), setting.unit, exact, USUAL)
 
 
 def digest(value: object) -> str:

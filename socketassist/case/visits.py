@@ -14,6 +14,7 @@ from socketassist.design.proposal import Design
 from socketassist.fabrication.adapters import Adapters, Length, Slide, Tilt, Turn
 from socketassist.fabrication.builder import bears_weight
 from socketassist.fabrication.hardware import Checked
+from socketassist.formats.names import place_words
 from socketassist.socket.places import direction
 
 Kind = Literal[
@@ -91,7 +92,7 @@ class Finding(Checked):
         if self.up_mm is not None:
             side, way = direction(math.radians(self.angle_deg or 0)), "up" if self.up_mm > 0 else "down"
             return f"{LABELS[self.kind]} {side}, {abs(self.up_mm):.0f} mm {way} the limb"
-        return LABELS[self.kind] + f" at the {spoken(self.place)}" * bool(self.place)
+        return LABELS[self.kind] + (f" at {place_words(self.place)}" if self.place else "")
 
 
 class FittingVisit(Checked):
@@ -188,6 +189,6 @@ def adapters_after(visits: Iterable[FittingVisit]) -> Adapters:
 
 
 def places(design: Design) -> dict[str, str]:
-    """The names at which a finding can be placed, each with its label."""
-    names = [*design.template.zones, *design.limb.landmarks]
-    return {name: spoken(name).capitalize() for name in names}
+    """The names at which a finding can be placed, each with its label. A landmark keeps its own."""
+    zones = {name: zone.label for name, zone in design.template.zones.items()}
+    return zones | {name: spoken(name).capitalize() for name in design.limb.landmarks}

@@ -12,7 +12,9 @@ import socketassist as sa
 from socketassist.cli.printing import print_line, wrapped
 from socketassist.core.confirmation import doubt_mm, source_of
 from socketassist.core.level import spoken
+from socketassist.core.restating import MEASURED_FLAGS, restated
 from socketassist.fitting.tape_checks import from_measures_words
+from socketassist.formats.names import place_words, style_title
 from socketassist.formats.user_settings import saved_units
 
 LABEL_WIDTH = 34
@@ -23,7 +25,7 @@ def show(subject: object, result: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(result, indent=1))
         return
     if isinstance(subject, sa.Design):
-        lines: Iterator[str] = chain(_design_lines(subject), _girth_part_and_load_lines(result))
+        lines: Iterator[str] = chain(_design_lines(subject), _girth_part_and_load_lines(subject, result))
     elif isinstance(subject, sa.Limb):
         lines = _limb_lines(subject, result["descriptors"])
     elif "verdict" in result:
@@ -46,7 +48,8 @@ def _check_lines(result: dict[str, Any]) -> Iterator[str]:
         )
         yield from wrapped(f"  {socket['reasons'][0]}", 2)
         yield from (
-            _row(spoken(name), f"{zone['depth_mm']:z6.1f} mm") for name, zone in socket["zones"].items()
+            _row(place_words(name).removeprefix("the "), f"{zone['depth_mm']:z6.1f} mm")
+            for name, zone in socket["zones"].items()
         )
         yield from (*_flag_lines(socket["flags"]), "")
 
@@ -75,7 +78,10 @@ def _heading(limb: sa.Limb) -> str:
 def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
     yield from (_heading(limb), "")
     level = limb.level
-    yield from (_row(usual.label, usual.shown(limb.measures[key])) for key, usual in level.measures.items())
+    yield from (
+        _row(usual.label, restated(usual.shown(limb.measures[key]), saved_units()))
+        for key, usual in level.measures.items()
+    )
     for name, found in descriptors.items():
         yield _row(level.predictors[name].label, f"{found['limb']:.0f} {level.predictors[name].unit}")
     yield from (_row(f"{spoken(name)} class", kind) for name, kind in level.classes(limb).items())
@@ -88,8 +94,9 @@ def _limb_lines(limb: sa.Limb, descriptors: dict[str, Any]) -> Iterator[str]:
 
 def _design_lines(design: sa.Design) -> Iterator[str]:
     yield _heading(design.limb)
-    held = f", {design.suspension} suspension" * bool(design.suspension)
-    yield f"Template: {design.template.title}{held}. Recommended: {spoken(design.recommendation.template)}"
+    held = f", {spoken(design.suspension)} suspension" if design.suspension else ""
+    recommended = style_title(design.limb.level.name, design.recommendation.template)
+    yield f"Template: {design.template.title}{held}. Recommended: {recommended}"
     yield from wrapped(f"Interface: {design.interface.described()}", 2)
     yield ""
     template = design.review.layout.template  # whose ranges suit this limb
@@ -103,7 +110,7 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
         yield _row(sizing.label, f"{design.review.sizing[name]:z6.1f} %    usually {usual}")
 
 
-def _girth_part_and_load_lines(result: dict[str, Any]) -> Iterator[str]:
+def _girth_part_and_load_lines(design: sa.Design, result: dict[str, Any]) -> Iterator[str]:
     units = saved_units()
     added = units.text(math.tau * result["liner_mm"])
     yield from ("", f"  {f'Below, {units.lengths}':>10}{'Limb girth':>12}{'Tape':>8}{'Socket':>8}")
@@ -122,10 +129,10 @@ def _girth_part_and_load_lines(result: dict[str, Any]) -> Iterator[str]:
             "Wall", "{thinnest_wall_mm:6.1f} to {thickest_wall_mm:.1f} mm".format(**shell["dimensions"])
         )
     if strength := result.get("strength"):
-        yield from (
-            "",
-            f"Strength in {strength['material']}: it {'passes' if strength['passes'] else 'fails'}.",
-        )
+        from socketassist.fabrication.settings import setting_named  # only a design needs the solids
+
+        material = setting_named("material").words(strength["material"])
+        yield from ("", f"Strength in {material}: it {'passes' if strength['passes'] else 'fails'}.")
         yield strength["caveat"]
         for test, place in (("one overload", strength["weakest"]), ("fatigue", strength["fatigue"])):
             factor = sa.WeakPlace(**place).shown
@@ -137,14 +144,19 @@ def _girth_part_and_load_lines(result: dict[str, Any]) -> Iterator[str]:
             f"Load, {spoken(load['case'])}: the limb {moves} {abs(load['sink_mm']):.1f} mm.",
             load["caveat"],
         )
+        labels = {name: zone.label for name, zone in design.template.zones.items()}
         for name, zone in load["zones"].items():
             low, high = zone["peak_range_kpa"]
-            yield _row(spoken(name), f"{zone['peak_kpa']:6.0f} kPa at its peak ({low:.0f} to {high:.0f})")
+            yield _row(
+                labels.get(name, spoken(name)),
+                f"{zone['peak_kpa']:6.0f} kPa at its peak ({low:.0f} to {high:.0f})",
+            )
 
 
 def _flag_lines(flags: list[dict[str, Any]], mention_none: bool = True) -> Iterator[str]:
     for flag in flags:
-        text = f"{flag['severity'].upper():<9}{flag['message']} {flag['advice']}"
+        said, is_measured = f"{flag['message']} {flag['advice']}", flag["code"] in MEASURED_FLAGS
+        text = f"{flag['severity'].upper():<9}{restated(said, saved_units(), lengths=is_measured)}"
         if flag["severity"] == "alert":
             text += f" [{flag['code']}{', accepted' * (flag['acknowledged'] is not None)}]"
         yield from wrapped(text, 9)

@@ -16,7 +16,9 @@ from socketassist.cli.designing import edited, finish
 from socketassist.cli.form_options import takes
 from socketassist.cli.printing import print_line, print_wrapped
 from socketassist.cli.source_case import source_case
+from socketassist.core.restating import change_line
 from socketassist.formats.files import about
+from socketassist.formats.user_settings import saved_units
 from socketassist.forms.form import Texts
 from socketassist.forms.visit import VISIT, visit_from
 from socketassist.output.results.files import check_design_folder
@@ -130,7 +132,7 @@ def versions(case: o.CaseFile, as_json: o.Json = False) -> None:
         print_line(", ".join([f"Version {version.number}", *map(str, filter(None, facts))]))
         history = (*version.open_version.making_history(), *version.open_version.visit_history())
         fittings = (f"{name}, {day}: {text}" for name, day, text in history)
-        for line in (*version.reasons, *fittings):
+        for line in (*(change_line(each, saved_units()) for each in version.reasons), *fittings):
             print_wrapped(f"  {line}", indent=4)
 
 

@@ -1,12 +1,13 @@
 """The units in which a patient's measures are shown and typed. What is stored is always metric."""
 
+import math
 from dataclasses import dataclass
 
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.numbers import converted
 
 LENGTHS, WEIGHTS = ("mm", "in"), ("kg", "lb")
-DIGITS = {"in": 2, "lb": 0}  # after the point, for about the precision of a whole millimetre or kilogram
+DIGITS = {"in": 2, "lb": 0, "kg": 1}  # after the point, for about the precision of a tape or of scales
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,15 @@ class DisplayUnits:
 
     def number(self, value: float, metric: str = "mm", sign: str = "") -> str:
         """For a table, whose heading has the unit. A `sign` of "+" shows a change."""
-        return f"{self.value(value, metric):{sign}z.{DIGITS.get(self.unit(metric), 0)}f}"
+        unit = self.unit(metric)
+        digits = f"{self.value(value, metric):{sign}z.{DIGITS.get(unit, 0)}f}"
+        return digits.removesuffix(".0") if unit == "kg" else digits
+
+    def span(self, limits: tuple[float, float], metric: str = "mm") -> str:
+        """Such as "2.76 to 39.37 in". Each limit is rounded inwards, so that it can be typed."""
+        scale = 10 ** DIGITS.get(unit := self.unit(metric), 0)
+        least, most = (round(self.value(limit, metric) * scale, 6) for limit in limits)
+        return f"{math.ceil(least) / scale:zg} to {math.floor(most) / scale:zg} {unit}"
 
     def text(self, value: float, metric: str = "mm") -> str:
         """Such as "12.50 in"."""

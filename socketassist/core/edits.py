@@ -4,13 +4,12 @@ Places are anatomical, so they suit a later scan too. When the anatomy of one sc
 `design.moving_edits` keeps what was done by hand on the skin.
 """
 
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
 from socketassist.core.errors import InputError
-from socketassist.core.level import spoken
+from socketassist.core.refusals import name_and_unit, refused
 from socketassist.core.template import MAX_CARVE_MM, MAX_DEPTH_MM, FrozenModel
 
 Depth = Annotated[float, Field(ge=-MAX_DEPTH_MM, le=MAX_CARVE_MM)]
@@ -27,6 +26,15 @@ SkinPath = Annotated[
 ]
 GIRTH_KEY = r"^(girth|ap|ml)_(-?\d{1,3}(?:\.\d+)?)$"  # a measure, and its distance below the datum in mm
 MEASURE_LABELS = {"girth": "Girth", "ap": "A-P width", "ml": "M-L width"}
+# For the fields whose names don't read as a noun.
+FIELD_WORDS = {
+    "up_mm": "distance up",
+    "around_mm": "distance around",
+    "around_deg": "angle around",
+    "lengthen_mm": "added length",
+    "smooth_mm": "smoothing",
+    "path": "line's points",
+}
 
 
 class ZoneMove(FrozenModel):
@@ -92,9 +100,9 @@ class SetAside(FrozenModel):
     girths: Girths = {}
     brim_sizes: BrimSizes = {}
 
-    def described(self) -> Iterator[str]:
-        """Each edit in words."""
-        return Edits.model_construct(**dict(self)).described()
+    def as_edits(self) -> "Edits":
+        """As they were before they were set aside."""
+        return Edits.model_construct(**dict(self))
 
 
 class Edits(FrozenModel):
@@ -139,8 +147,11 @@ class Edits(FrozenModel):
         except ValidationError as errors:
             error = errors.errors()[0]
             name = next(str(part) for part in reversed(error["loc"]) if not isinstance(part, int))
-            rule = error["msg"].replace("Input", "It", 1)
-            message = f"the {spoken(name)} can't be {error['input']!r:.40}. {rule}."
+            words, unit = name_and_unit(name)
+            if error["loc"][0] in ("depths", "girths"):  # whose keys are places, and have no unit
+                words, unit = str(error["loc"][0]).removesuffix("s"), "mm"
+            words = "name" if name == "[key]" else FIELD_WORDS.get(name, words)
+            message = refused(f"the {words}", error, unit)
             raise InputError(message, code="bad_edit", key=name) from None
 
     @property
@@ -153,48 +164,3 @@ class Edits(FrozenModel):
     def by_hand(self) -> bool:
         """Whether anything was drawn, or placed by pointing."""
         return bool(self.outlines or self.strokes or self.drawn_trimline or self.picked)
-
-    def described(self) -> Iterator[str]:
-        """Each edit in words."""
-        for name, depth in self.depths.items():
-            yield f"{spoken(name).capitalize()}: depth set to {depth:g} mm."
-        for name, move in self.moves.items():
-            yield (
-                f"{spoken(name).capitalize()}: moved {move.up_mm:g} mm up and {move.around_mm:g} mm around, "
-                f"at {move.width:.0%} of its width and {move.height:.0%} of its height."
-            )
-        for name, patch in self.patches.items():
-            yield (
-                f"{name}: a {'carve' if patch.depth_mm > 0 else 'relief'} of {abs(patch.depth_mm):g} mm, "
-                f"{2 * patch.half_width_mm:.0f} by {2 * patch.half_height_mm:.0f} mm, at "
-                f"{patch.angle_deg:.0f} degrees "
-                f"and a height of {patch.up_mm:.0f} mm."
-            )
-        for value, words in (
-            (self.volume_percent, "Volume changed by {:+g} %."),
-            (self.sock_ply, "Room changed by {:+g} sock ply."),
-            (self.lengthen_mm, "Length changed by {:+g} mm."),
-            (self.smooth_mm, "Smoothed over {:g} mm."),
-            (self.flare_percent, "Flare changed by {:+g} %."),
-            (len(self.strokes), "Brush strokes: {}."),
-            (self.drawn_trimline, "Trimline drawn by hand."),
-        ):
-            if value:
-                yield words.format(value)
-        for brim in self.brim:
-            where = "all round" if brim.half_width_deg == 360 else f"at {brim.angle_deg:g} degrees"
-            yield f"Trimline {'raised' if brim.up_mm > 0 else 'lowered'} by {abs(brim.up_mm):g} mm {where}."
-        for name, point in self.trim_points.items():
-            shift = f"{point.up_mm:g} mm up and {point.around_deg:g} degrees around"
-            yield f"Trimline point {spoken(name)}: moved {shift}."
-        if self.shelf_mm is not None:
-            yield f"Shelf set to {self.shelf_mm:g} mm."
-        for name, size in self.brim_sizes.items():
-            yield f"Brim, {spoken(name)}: set to {size:g}."
-        for key, mm in self.girths.items():
-            measure, below = key.split("_")
-            way = "up" if below.startswith("-") else "down"
-            yield f"{MEASURE_LABELS[measure]} {below.lstrip('-')} mm {way} the limb: set to {mm:g} mm."
-        for name, outline in self.outlines.items():
-            kind = "carve" if outline.depth_mm > 0 else "relief"
-            yield f"{name}: a drawn {kind} of {abs(outline.depth_mm):g} mm."

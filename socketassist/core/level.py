@@ -161,6 +161,11 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def capitalised(words: str) -> str:
+    """With a capital first letter, and any others kept."""
+    return words[:1].upper() + words[1:]
+
+
 def spoken(name: str) -> str:
     """A name as it stands in a sentence."""
     return name.replace("_", " ")

@@ -39,7 +39,7 @@ class Patient:
         for detail, (words, unit, least, most) in PLAUSIBLE.items():
             if (value := getattr(self, detail)) is not None and not least <= value <= most:
                 raise InputError(
-                    f"{words} of {value:g} isn't plausible. Give {least} to {most} {unit}.",
+                    f"{words} of {value:g} {unit} isn't plausible. Give {least} to {most} {unit}.",
                     code="bad_patient_detail",
                     detail=detail,
                 )

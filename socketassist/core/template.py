@@ -266,6 +266,12 @@ class Template(FrozenModel):
     as_is: bool = False  # the scan is a socket's shape already, and only edits change it
 
     @property
+    def short_title(self) -> str:
+        """The abbreviation that the title ends with, such as "PTB", or else the title."""
+        last = self.title.rpartition(" (")[2].removesuffix(")")
+        return last if last.isupper() else self.title
+
+    @property
     def shaped_brim(self) -> ShapedBrim | None:
         """The brim's own shape, if it has one."""
         return self.brim.shape if self.brim else None

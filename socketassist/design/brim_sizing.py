@@ -93,7 +93,7 @@ def _needed(review: Review, fitted: FittedBrim, edits: Edits) -> Iterator[Flag]:
         if size.measure not in known or name in fitted.usual:
             continue
         measure, width_mm, key = known[size.measure], review.brim_sizes[name].value, f"brim.{name}"
-        advice = f"{measure.how} Add it to the tape (`{measure.name}` in a file)"
+        advice = f"{measure.how} Add it to the tape"
         if name not in edits.brim_sizes:
             message = (
                 f"This brim needs the patient's {measure.label}, which a scan doesn't show. It is drawn with "

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from socketassist.core.edits import GIRTH_KEY, MEASURE_LABELS, BrimMove, Edits, TrimPointMove, ZoneMove
-from socketassist.core.level import spoken
+from socketassist.core.level import Level, spoken
 from socketassist.core.template import MAX_DEPTH_MM
 from socketassist.design.brim_sizing import SIZE_LIMITS
 from socketassist.design.handwork import Handwork
@@ -105,16 +105,20 @@ def girth_limits(limb_mm: float, measure: str, liner_mm: float) -> tuple[float, 
     return float(np.floor(lined * (1 - MAX_GIRTH_CHANGE))), float(np.ceil(lined * (1 + MAX_GIRTH_CHANGE)))
 
 
+def girth_label(level: Level, measure: str, below_mm: float) -> str:
+    """A girth's or a width's name, with its distance from the datum."""
+    way = f"{abs(below_mm):g} mm {'below' if below_mm > 0 else 'above'}" if below_mm else "at"
+    return f"{MEASURE_LABELS[measure]} {way} the {spoken(level.datum)}"
+
+
 def _girth_level(review: Review, edits: Edits, row: girths.GirthRow) -> Iterator[Control]:
     """The three controls of one level."""
-    way = f"{abs(row.below_mm):g} mm {'below' if row.below_mm > 0 else 'above'}" if row.below_mm else "at"
-    level = f"{way} the {spoken(review.limb.level.datum)}"
     for measure, limb, tape, socket in (
         ("girth", row.limb_mm, row.tape_mm, row.socket_mm),
         ("ap", row.limb_ap_mm, row.tape_ap_mm, row.socket_ap_mm),
         ("ml", row.limb_ml_mm, row.tape_ml_mm, row.socket_ml_mm),
     ):
-        key, label = f"{measure}_{row.below_mm:zg}", f"{MEASURE_LABELS[measure]} {level}"
+        key, label = f"{measure}_{row.below_mm:zg}", girth_label(review.limb.level, measure, row.below_mm)
         about = f"The limb's is {limb:.0f} mm{f', and {tape:g} mm by tape' if tape else ''}."
         limits, value = (
             girth_limits(limb, measure, review.layout.liner_mm),

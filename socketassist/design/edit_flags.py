@@ -6,6 +6,7 @@ from itertools import pairwise
 from socketassist.core.edits import Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
+from socketassist.design.edit_words import described
 from socketassist.design.handwork import Handwork
 from socketassist.geometry.chart import Chart
 from socketassist.socket.measurement import Review
@@ -43,7 +44,8 @@ def edit_flags(
         edits.anatomy_moved_mm, OTHER_ANATOMY_MM, "anatomy_moved", "warning", "edits", message, advice
     )
     if edits.set_aside:
-        message = f"This style or limb has no place for some edits: {' '.join(edits.set_aside.described())}"
+        lines = described(edits.set_aside.as_edits(), review.layout.template.zones)
+        message = f"This style or limb has no place for some edits: {' '.join(lines)}"
         advice = "They do nothing here, and come back with a style that has those places."
         yield Flag("edits_set_aside", "warning", "socket", message, advice, _OWN)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from numbers import Real
 from typing import Any
@@ -11,10 +11,12 @@ from socketassist.core.edits import GIRTH_KEY, MEASURE_LABELS, Edits, Patch, Zon
 from socketassist.core.errors import InputError
 from socketassist.core.level import plain_name, spoken
 from socketassist.core.numbers import parse_number
+from socketassist.core.refusals import out_of_range
 from socketassist.design.brim_sizing import SIZE_LIMITS
-from socketassist.design.controls import PLAIN, TRIMLINE_PARTS, Control, girth_limits
+from socketassist.design.controls import PLAIN, TRIMLINE_PARTS, Control, girth_label, girth_limits
 from socketassist.design.trimline_edits import crossing_point
 from socketassist.geometry.sections import measure_of, section
+from socketassist.socket.brim_sizes import unit_of
 from socketassist.socket.girths import level_range
 from socketassist.socket.layout import Layout
 from socketassist.socket.trimline import template_points
@@ -38,14 +40,16 @@ class _UnknownKey(Exception):
 def with_settings(
     layout: Layout, edits: Edits, settings: Mapping[str, Setting], controls: Callable[[], Iterable[Control]]
 ) -> Edits:
-    """The edits with these keys set. `controls` is only called to suggest a key."""
+    """The edits with these keys set. `controls` is only called to word a refusal."""
     fields: Fields = dict(edits)
+    numbers: dict[str, float | None] = {}
     for typed, setting in settings.items():
         kind, _, name = (key := str(typed)).partition(".")
         if not (kind in ("patch", "outline") and name in (*edits.patches, *edits.outlines)):
             key = key.strip()
         try:
-            fields |= _changes(layout, fields, key, _number(key, setting))
+            numbers[key] = _number(key, setting, controls)
+            fields |= _changes(layout, fields, key, numbers[key])
         except _UnknownKey:
             raise unknown_key(key, controls()) from None
         handle, _, last = key.rpartition(".")
@@ -58,9 +62,13 @@ def with_settings(
         if "depth_mm" not in dict(patch):
             message = f"there is no patch {name!r}. To add it, set its depth too: patch.{name}."
             raise InputError(message, code="bad_edit", key=f"patch.{name}")
-    changed = edits.but(**fields)
+    try:
+        changed = edits.but(**fields)
+    except InputError as error:
+        message = next(_beyond_limits(numbers, controls), str(error))
+        raise InputError(message, code=error.code, key=error.fields["key"]) from None
     if changed.trim_points != edits.trim_points and (point := crossing_point(layout, changed)):
-        message = f"the trimline's point {point!r} would pass its neighbour. Move it less far around."
+        message = f"the trimline's {spoken(point)} point would pass its neighbour. Move it less far around."
         raise InputError(message, code="bad_edit", key=f"trimline.{point}.around_deg")
     return changed
 
@@ -78,17 +86,34 @@ def unknown_key(key: str, controls: Iterable[Control]) -> InputError:
     return InputError(message, code="unknown_key", key=key, nearest=nearest[0] if nearest else None)
 
 
-def _number(key: str, setting: Setting) -> float | None:
+def _control(key: str, controls: Callable[[], Iterable[Control]]) -> Control | None:
+    return next((each for each in controls() if each.key in (key, plain_name(key))), None)
+
+
+def _beyond_limits(
+    numbers: Mapping[str, float | None], controls: Callable[[], Iterable[Control]]
+) -> Iterator[str]:
+    """A refusal for each number that its control doesn't allow, under that control's label."""
+    for key, value in numbers.items():
+        control = _control(key, controls)
+        if control and value is not None and not control.limits[0] <= value <= control.limits[1]:
+            yield out_of_range(control.label, value, control.limits, control.unit)
+
+
+def _number(key: str, setting: Setting, controls: Callable[[], Iterable[Control]]) -> float | None:
     if setting is None or (isinstance(setting, str) and setting.strip().lower() == "reset"):
         return None
     if isinstance(setting, str):
         try:
-            return parse_number(setting, _unit(plain_name(key)), key[:60])
+            return parse_number(setting, _unit(plain_name(key)), "")
         except InputError as error:
-            raise InputError(str(error), code="bad_edit", key=key) from None
-    if isinstance(setting, bool) or not isinstance(setting, Real) or not math.isfinite(setting):
-        raise InputError(f"{key[:60]} can't be {setting!r:.40}. Give a number.", code="bad_edit", key=key)
-    return float(setting)
+            cause = str(error)
+    elif isinstance(setting, bool) or not isinstance(setting, Real) or not math.isfinite(setting):
+        cause = f" can't be {setting!r:.40}. Give a number."
+    else:
+        return float(setting)
+    label = control.label if (control := _control(key, controls)) else key[:60]
+    raise InputError(label + cause, code="bad_edit", key=key)
 
 
 def _unit(key: str) -> str:
@@ -121,9 +146,9 @@ def _changes(layout: Layout, fields: Fields, typed: str, value: float | None) ->
     if key in WHOLE and value is None:
         return WHOLE[key]
     if head == "brim" and brim and brim.shape and rest in brim.shape.sizes:
-        least, most = SIZE_LIMITS[brim.shape.sizes[rest].kind]
+        least, most = SIZE_LIMITS[(size := brim.shape.sizes[rest]).kind]
         if value is not None and not least <= value <= most:
-            message = f"{key} can't be {value:g}. Give {least:g} to {most:g}."
+            message = out_of_range(size.label, value, (least, most), unit_of(size))
             raise InputError(message, code="bad_edit", key=key, limits=(least, most))
         return {"brim_sizes": _with(fields["brim_sizes"], rest, value)}
     if head == "trimline":
@@ -194,8 +219,9 @@ def _girth(
         least, most = girth_limits(limb_mm, measure, layout.liner_mm)
         if not least <= value <= most:
             message = (
-                f"{key} can't be {value:g} mm, where the limb's is {limb_mm:.0f} mm. Give the whole "
-                f"{MEASURE_LABELS[measure].replace('Girth', 'girth')}, from {least:g} to {most:g} mm."
+                f"{girth_label(layout.limb.level, measure, below)} can't be {value:g} mm, where the limb's "
+                f"is {limb_mm:.0f} mm. Give the whole {MEASURE_LABELS[measure].replace('Girth', 'girth')}, "
+                f"from {least:g} to {most:g} mm."
             )
             raise InputError(message, code="bad_edit", key=key, limits=(least, most))
     return _with(targets, key, value)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, mode
 
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.evidence import Basis, Cited
+from socketassist.core.refusals import broken_rule
 from socketassist.core.template import Angle, Text
 from socketassist.formats.files import about
 from socketassist.formats.toml import read_toml
@@ -38,8 +39,7 @@ class Checked(BaseModel):
             raise InputError(unknown_name("key", key, cls.model_fields))
         if error["type"] == "missing":
             raise InputError(f"{key} is missing. Add it.")
-        rule = error["msg"].replace("Input should", "It should")
-        raise InputError(f"{key} can't be {error['input']!r:.60}. {rule}.")
+        raise InputError(f"{key} can't be {error['input']!r:.60}. {broken_rule(error)}")
 
 
 class Hardware(Checked, Cited):
@@ -50,6 +50,11 @@ class Hardware(Checked, Cited):
     title: Text
     basis: Basis
     source: Text
+
+    @property
+    def short_title(self) -> str:
+        """For a list of choices: the title, without the details that follow its first comma."""
+        return self.title.partition(", ")[0]
 
 
 class Hole(Checked):

@@ -54,6 +54,12 @@ class Dimension:
     unit: str = "mm"
     about: str = ""
 
+    @property
+    def shown(self) -> str:
+        """With its unit. A wall is thin enough for a tenth of a millimetre to matter."""
+        digits = 1 if self.key in (THINNEST_WALL, THICKEST_WALL) else 0
+        return f"{self.value:z.{digits}f} {self.unit}"
+
 
 @dataclass(frozen=True, eq=False)
 class Shell(Value):

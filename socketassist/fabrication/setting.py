@@ -12,8 +12,9 @@ import numpy as np
 from pydantic import Field
 
 from socketassist.core.errors import InputError, unknown_name
-from socketassist.core.level import plain_name
+from socketassist.core.level import plain_name, spoken
 from socketassist.core.numbers import parse_number
+from socketassist.core.refusals import amount
 from socketassist.core.scan import Scan
 from socketassist.fabrication.hardware import Checked, Hardware, built_in, load_hardware
 from socketassist.geometry.mesh import Mesh
@@ -74,6 +75,11 @@ class Setting:
     hardware: type[Hardware] | None = None
     value: Any = None  # from `settings_for`: what the user chose, or None
 
+    @property
+    def subject(self) -> str:
+        """Its label, as a sentence about it starts."""
+        return f"the {self.label if self.label[1:2].isupper() else self.label.lower()}"
+
     def checked(self, value: Any) -> Any:
         """The value as `Fabrication` keeps it. Raises `InputError` if this setting can't take it."""
         value = fspath(value) if isinstance(value, PathLike) else value
@@ -91,7 +97,7 @@ class Setting:
                 return value
             case "choice" if isinstance(value, str):
                 if (name := plain_name(value)) not in self.choices:
-                    message = unknown_name(self.key, value, self.choices)
+                    message = unknown_name(f"choice for {self.subject}", value, self.choices)
                     raise InputError(message, code="bad_setting", key=self.key)
                 return name
             case "text" if isinstance(value, str):
@@ -113,7 +119,7 @@ class Setting:
             return self.checked(text)
         try:
             parts = text.lower().split("x") if self.kind == "size" else [text]
-            numbers = [parse_number(part, self.unit, f"the {self.label.lower()}") for part in parts]
+            numbers = [parse_number(part, self.unit, self.subject) for part in parts]
         except InputError as error:
             raise InputError(str(error), code="bad_setting", key=self.key) from None
         return self.checked(numbers[0] if len(numbers) == 1 else numbers)
@@ -132,6 +138,12 @@ class Setting:
             case tuple():
                 return "x".join(f"{part:g}" for part in value)
         return value if isinstance(value, str) else f"{value:g}"
+
+    def words(self, text: str) -> str:
+        """What `format` gave, as it is read: "PETG" for "petg". The name of a user's file stays as it is."""
+        if self.hardware and text.lower() in built_in(self.hardware):
+            return load_hardware(self.hardware, text).short_title
+        return spoken(text) if text in self.choices else text
 
     def self_contained(self, value: Any) -> Any:
         """The value with the file that it names read in."""
@@ -160,7 +172,7 @@ class Setting:
         return int(number) if self.whole else number
 
     def _refuse(self, value: Any, rule: str) -> NoReturn:
-        message = f"{self.key} can't be {value!r:.60}. It should be {rule}."
+        message = f"{self.subject} can't be {amount(value, self.unit)}. It should be {rule}."
         raise InputError(message, code="bad_setting", key=self.key)
 
 

@@ -15,7 +15,7 @@ from socketassist.fabrication.builder import ShellBuilder
 from socketassist.fabrication.copying import copied_settings
 from socketassist.fabrication.hardware import DistalFitting, built_in, load_hardware
 from socketassist.fabrication.setting import Setting
-from socketassist.fabrication.settings import Fabrication, settings_of
+from socketassist.fabrication.settings import Fabrication, setting_named, settings_of
 from socketassist.socket.measurement import Review
 
 _PROPOSALS = WeakKeyDictionary[Plan, Review]()  # every edit asks about the same proposal
@@ -38,7 +38,8 @@ class Specification:
                 name for name, other in registry.levels().items() if key in settings_of(other)
             )
             raise InputError(
-                f"{key} is a setting of the {owners} level, not of the {level.name}. Leave it out.",
+                f"{setting_named(key).subject} is a setting of the {owners} level, not of the "
+                f"{level.name}. Leave it out.",
                 code="bad_setting",
                 key=key,
             )

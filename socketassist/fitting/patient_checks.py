@@ -35,9 +35,9 @@ BY_HEIGHT = Limits((0.64, 1.6), (0.5, 1.9))  # from tall and wasted to short and
 BY_CHILDS_AGE = Limits((0.64, 1.4), (0.5, 1.6))
 BY_WEIGHT = Limits((0.76, 1.4), (0.67, 1.7))  # a weight in pounds gives 0.73 of the true ratio
 UNITS_HINT = {
-    "height_cm": "Give it in centimetres, not inches.",
+    "height_cm": "Centimetres and inches may have been mixed up.",
     "age_years": "Give it in years.",
-    "weight_kg": "Give it in kilograms, not pounds or stones.",
+    "weight_kg": "Kilograms, pounds and stones may have been mixed up.",
 }
 
 

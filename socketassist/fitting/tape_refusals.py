@@ -74,8 +74,8 @@ def _check_units(level: Level, girths: Sequence[TapeReading], length_mm: float) 
     levels = [reading.below_mm or 0 for reading in girths]
     if max(np.diff(levels)) < CLOSEST_MM.value and levels[-1] < length_mm / 2:
         raise _at_odds(
-            f"the girths are only {levels[0]:g} to {levels[-1]:g} mm down a limb of {length_mm:g} mm. If "
-            "those distances are centimetres or inches, give them in millimetres."
+            f"the girths are only {levels[0]:g} to {levels[-1]:g} mm down a limb of {length_mm:g} mm. "
+            "Check the units of those distances, which may be centimetres or inches."
         )
 
 
@@ -97,7 +97,7 @@ def _check_levels(tape: Tape, girths: Sequence[TapeReading], length_mm: float, d
             raise _too_few(
                 f"there is no girth between {upper:g} and {lower:g} mm below the {datum}"
                 f"{', where the limb ends' * (lower == length_mm)}. Take one at least every "
-                f"{LONGEST_GAP_MM.value:g} mm, and better every 25."
+                f"{LONGEST_GAP_MM.value:g} mm, and better every 25 mm."
             )
 
 

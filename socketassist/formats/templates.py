@@ -213,7 +213,10 @@ def _blend(level: str, shares: Mapping[str, float]) -> Template:
         _mixed([other.model_dump(exclude=set(whole)) for other in templates], list(weights.values())) | whole
     )
     name = ",".join(f"{name}={share:.2g}" for name, share in weights.items())
-    title = "Blend of " + " and ".join(f"{share:.0%} {name.upper()}" for name, share in weights.items())
+    title = "Blend of " + " and ".join(
+        f"{share:.0%} {template.short_title}"
+        for template, share in zip(templates, weights.values(), strict=True)
+    )
     return _validated(level, table | {"name": name, "title": title})
 
 

@@ -15,6 +15,7 @@ from socketassist.core.numbers import converted, parse_number
 Kind = Literal["text", "note", "number", "choice", "switch", "date", "file"]
 Texts = Mapping[str, str]  # what is typed in a form, by its fields' names
 SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+TYPED_DIGITS = {"in": 2, "lb": 1}  # after the point, of a converted measure
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,14 @@ class Field:
     def text(self, value: Any) -> str:
         """A value as it would be typed here."""
         if self.metric and isinstance(value, int | float):
-            return text_of(round(converted(value, self.metric, self.unit), 4))
+            return text_of(round(converted(value, self.metric, self.unit), TYPED_DIGITS[self.unit]))
         return text_of(value)
+
+    def span(self, limits: tuple[float, float]) -> str:
+        """Limits, as they would be typed here."""
+        if self.metric:
+            return DisplayUnits("in", "lb").span(limits, self.metric)
+        return f"{self.text(limits[0])} to {self.text(limits[1])} {self.unit}".strip()
 
     def read(self, text: str) -> Any:
         """The value of what was typed. An empty field is None. The `InputError`'s `argument` is its name."""
@@ -76,8 +83,7 @@ class Field:
         number = parse_number(text, self.unit, f"the {self.label.lower()}")
         number = converted(number, self.unit, self.metric or self.unit)
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
-            span = f"{self.text(self.limits[0])} to {self.text(self.limits[1])} {self.unit}".strip()
-            raise InputError(f"the {self.label.lower()} can't be {text!r}. Give {span}.")
+            raise InputError(f"the {self.label.lower()} can't be {text!r}. Give {self.span(self.limits)}.")
         if self.whole and number % 1:
             raise InputError(f"the {self.label.lower()} can't be {text!r}. Give a whole number.")
         return int(number) if self.whole else number
@@ -101,16 +107,21 @@ class Form:
     fields: tuple[Field, ...]
     texts: Texts = field(default_factory=dict)
     about: str = ""
+    exact: Mapping[str, float] = field(default_factory=dict)  # what a converted text was rounded from
 
     def showing(self, values: Mapping[str, Any]) -> "Form":
         """The form filled in with these values, or with these texts."""
         shown = {each.name: each.text(values[each.name]) for each in self.fields if each.name in values}
-        return replace(self, texts={**self.texts, **shown})
+        exact = {name: value for name, value in self.exact.items() if name not in shown}
+        converts = (each.name for each in self.fields if each.metric and each.name in shown)
+        exact |= {name: values[name] for name in converts if isinstance(values[name], int | float)}
+        return replace(self, texts={**self.texts, **shown}, exact=exact)
 
     def read(self, texts: Texts) -> dict[str, Any]:
         """The value of every field. One that `texts` lacks has what the form started with."""
         typed = {**self.texts, **texts}
-        return {each.name: each.read(typed.get(each.name, "")) for each in self.fields}
+        untouched = {name: mm for name, mm in self.exact.items() if typed[name].strip() == self.texts[name]}
+        return {each.name: each.read(typed.get(each.name, "")) for each in self.fields} | untouched
 
     def changes(self, texts: Texts) -> dict[str, Any]:
         """The values of only those fields that were changed. None is one that was cleared."""

@@ -8,6 +8,7 @@ from socketassist.core.display_units import DisplayUnits
 from socketassist.core.interface import MAX_LINER_MM, MAX_PLY, WITHOUT_LINER, Interface
 from socketassist.core.level import spoken
 from socketassist.core.patient import ACTIVITY_LABELS, FIRMNESS_LABELS, SKIN_LABELS, Patient
+from socketassist.core.restating import restated
 from socketassist.core.scan import MM_PER_UNIT, parse_side
 from socketassist.design.proposal import Design
 from socketassist.formats.liners import liner_files, load_liner
@@ -152,6 +153,7 @@ def style_form(design: Design) -> Form:
         *FOR_A_CHILD * bool(design.limb.level.child_allowance),
     )
     about = " ".join([f"Recommended: {styles.get(advice.template, advice.template)}.", *advice.reasons])
+    about = restated(about, saved_units())
     values = chosen | _interface_values(design.interface) | {"as_is": design.as_is}
     form = Form("Style", fields, about=about)
     return (without_scan(form) if design.limb.from_measures else form).showing(values)

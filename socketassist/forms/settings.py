@@ -1,7 +1,7 @@
 """The form for how a design is made. Its fields are the fabrication settings, the plugins' among them."""
 
 from socketassist.case.case import Case
-from socketassist.core.level import spoken
+from socketassist.core.level import capitalised
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.specification import settings_for
 from socketassist.forms.form import Field, Form, Kind
@@ -18,8 +18,8 @@ def field_of(setting: Setting) -> Field:
         KINDS.get(setting.kind, "text"),
         setting.unit,
         setting.about,
-        blank="" if callable(setting.usual) else setting.format(setting.usual),
-        choices={name: spoken(name).capitalize() for name in (*setting.choices, *chosen)},
+        blank="" if callable(setting.usual) else setting.words(setting.format(setting.usual)),
+        choices={name: capitalised(setting.words(name)) for name in (*setting.choices, *chosen)},
         limits=setting.limits if setting.kind == "number" else None,
         group=setting.group,
         option=setting.option,

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count, takewhile
+from typing import Any
 
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.edits import MEASURE_LABELS
+from socketassist.core.errors import InputError
 from socketassist.core.level import Level, spoken
 from socketassist.core.limb import Limb
-from socketassist.core.tape import STEP_MM, Tape, TapeMeasure, steps_mm
+from socketassist.core.restating import restated
+from socketassist.core.tape import STEP_MM, Tape, TapeMeasure, TapeReading, steps_mm
 from socketassist.fitting.tape_taking import how_to_measure, sheet_rows
 from socketassist.formats.tape import further_measures
 from socketassist.formats.user_settings import saved_units
@@ -71,13 +74,31 @@ def without_scan(form: Form) -> Form:
     return replace(form, fields=tuple(replace(f, **worn) if f.name == "liner_in_scan" else f for f in kept))  # type: ignore[arg-type]
 
 
-def tape_from(texts: Texts) -> Tape | None:
-    """From all of the form's texts. None if every reading is empty."""
-    units = saved_units()
-    lone = _lone_fields(further_measures(), units)
-    readings = [(each.name, None, each.read(texts.get(each.name, ""))) for each in lone]
+def tape_from(texts: Texts, earlier: Tape | None = None) -> Tape | None:
+    """From all of the form's texts. None if every reading is empty.
+
+    A figure that still reads as the `earlier` tape's was shown keeps its exact value.
+    """
+    units, before = saved_units(), earlier.readings if earlier else ()
+
+    def read(field: Field, known: Iterable[float | None]) -> Any:
+        text = texts.get(field.name, "").strip()
+        return next((mm for mm in known if text and field.text(mm) == text), field.read(text))
+
+    def reading(field: Field, measure: str, below_mm: float | None) -> list[TapeReading]:
+        mm = read(field, (r.mm for r in before if (r.measure, r.below_mm) == (measure, below_mm)))
+        try:
+            return [] if mm is None else [TapeReading(measure, below_mm, mm)]
+        except InputError as error:
+            row = "" if below_mm is None else f"at {below_mm:g} mm below, "
+            raise InputError(restated(f"{row}{error}", units), code=error.code, argument=field.name) from None
+
+    taken = [r for each in _lone_fields(further_measures(), units) for r in reading(each, each.name, None)]
     for number in takewhile(lambda number: f"below{number}" in texts, count()):
-        values = {name: each.read(texts.get(each.name, "")) for name, each in _row(number, units).items()}
-        readings += [(measure, values["below"], values[measure]) for measure in MEASURE_LABELS]
-    taken = tuple(reading for reading in readings if reading[2] is not None)
-    return Tape(taken) if taken else None  # type: ignore[arg-type]
+        row = _row(number, units)
+        below_mm = read(row["below"], (r.below_mm for r in before))
+        taken += [r for measure in MEASURE_LABELS for r in reading(row[measure], measure, below_mm)]
+    try:
+        return Tape(tuple(taken)) if taken else None
+    except InputError as error:
+        raise InputError(restated(str(error), units), code=error.code, argument=error.argument) from None

@@ -7,7 +7,7 @@ import numpy as np
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.edits import MEASURE_LABELS, Edits
 from socketassist.core.evidence import Figure
-from socketassist.core.level import spoken
+from socketassist.design.edit_words import described
 from socketassist.design.proposal import Design
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
@@ -16,12 +16,18 @@ from socketassist.strength.result import Strength
 
 ADAPTER_MM = Figure(5.0, "assumed", "a plain pyramid adapter has no slide, and takes up about this much")
 SAME_DEPTH_MM, SAME_GIRTH_MM = 0.05, 0.5  # each is lost in rounding
+SAME_VOLUME_PERCENT = 0.25  # half of its control's step
 
 
 def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     """Each edit in words. A typed figure that the mould doesn't have gives way to the one that it has."""
     edits = design.edits
-    yield from edits.but(depths={}, girths={}, brim_sizes={}).described()
+    zones, volume = design.template.zones, edits.volume_percent
+    made_percent = (design.control("volume").measured or 0) if volume else 0
+    kept_volume = volume if abs(made_percent - volume) < SAME_VOLUME_PERCENT else 0
+    yield from described(edits.but(depths={}, girths={}, brim_sizes={}, volume_percent=kept_volume), zones)
+    if volume != kept_volume:
+        yield f"Volume edited, and {made_percent:+z.1f} % from the proposal as made."
     for control in (design.control(f"brim.{name}") for name in edits.brim_sizes):
         unit = control.unit.replace("deg", "degrees")
         yield f"{control.label} edited, and {control.measured:z.0f} {unit} as made."
@@ -32,11 +38,13 @@ def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     kept = [name for name in differing if edits.sock_ply < 0 and edits.depths[name] < 0]
     for name, asked in edits.depths.items():
         if name not in differing:
-            yield from Edits(depths={name: asked}).described()
+            yield from described(Edits(depths={name: asked}), zones)
         elif name not in kept:
-            yield f"{spoken(name).capitalize()}: depth edited, and {design.zones[name]:z.1f} mm as made."
+            yield f"{zones[name].label}: depth edited, and {design.zones[name]:z.1f} mm as made."
     if kept:
-        figures = (f"{spoken(name)} {design.zones[name]:z.1f}" for name in kept)
+        figures = (
+            f"{zones[name].label.removesuffix(' relief').lower()} {design.zones[name]:z.1f}" for name in kept
+        )
         yield f"Reliefs, as made: {', '.join(figures)} mm."
     for key, asked in edits.girths.items():
         made, (measure, below) = design.control(key).measured or asked, key.split("_")
@@ -54,10 +62,10 @@ def wall_line(shell: Shell) -> str:
     return f"Wall: {span} mm" + f", and {shell.least_wall_mm:.1f} mm beyond the socket's end" * hollow
 
 
-def strength_line(strength: Strength) -> str:
+def strength_line(strength: Strength, units: DisplayUnits) -> str:
     """The verdict, both safety factors and the weakest place."""
     return (
-        f"At {strength.weight_kg:.4g} kg it {strength.verdict}: the safety factor is "
+        f"At {units.text(strength.weight_kg, 'kg')} it {strength.verdict}: the safety factor is "
         f"{strength.weakest.shown} under one overload, and {strength.fatigue.shown} in fatigue. "
         f"It is weakest at {strength.worst.place}."
     )

@@ -16,11 +16,13 @@ from socketassist.core import confirmation
 from socketassist.core.errors import SocketAssistError
 from socketassist.core.flags import Flag
 from socketassist.core.level import spoken
+from socketassist.core.restating import change_line, flag_advice, flag_message, restated
 from socketassist.design.proposal import Design
 from socketassist.fabrication.proved_builder import ProvedShellBuilder
 from socketassist.fabrication.settings import all_settings, setting_named
 from socketassist.fitting.tape_checks import from_measures_words
 from socketassist.formats.user_settings import saved_units
+from socketassist.forms.controls import in_units
 from socketassist.forms.definitive import definitive_form
 from socketassist.forms.intake import limb_form, patient_form, style_form
 from socketassist.forms.settings import settings_form
@@ -45,6 +47,7 @@ from socketassist.workbench.workbench import Workbench
 def case_state(session: Session, bench: Workbench, view: View, common: dict[str, Any]) -> shown.CaseState:
     """The mould is always there, as the tools pick their points on it."""
     case, balance = bench.case, session.balance
+    units = saved_units()
     design, limb, slow = case.design, case.design.limb, SlowResults(session, case, view)
     (mould, pose), (paint, legend) = scene.mould(design), scene.colouring(slow)
     checked, built = slow.manufacture.done, slow.manufacture.value  # asked for after what is in view
@@ -78,13 +81,13 @@ def case_state(session: Session, bench: Workbench, view: View, common: dict[str,
         style=shown.Form.drawing(style_form(design)) if has_forms else None,
         interface=design.interface.described(),
         recommended=None if design.as_is else design.recommendation.template,
-        reasons=list(design.recommendation.reasons),
+        reasons=[restated(reason, units) for reason in design.recommendation.reasons],
         landmarks=_landmarks(design, bench),
         flags=_flags(slow),
         checked=checked,
-        controls=list(design.controls),
+        controls=[in_units(control, units) for control in design.controls],
         girths=list(design.girths),
-        length_unit=saved_units().lengths,
+        length_unit=units.lengths,
         line=[list(point) for point in bench.line],
         pose=pose,
         mould=mould.model_copy(update=paint),
@@ -145,13 +148,15 @@ def _subject_label(subject: str, design: Design) -> str:
 
 
 def _flags(slow: SlowResults) -> list[shown.Flag]:
-    case, places = slow.case, LimbView(slow.case.design.review)
+    case, places, units = slow.case, LimbView(slow.case.design.review), saved_units()
 
     def described(flag: Flag) -> shown.Flag:
         place = places.flag_place(flag)
         return shown.Flag.of(
             flag,
             subject=_subject_label(flag.subject, case.design),
+            message=flag_message(flag, units),
+            advice=flag_advice(flag, units),
             required=flag.code in REQUIREMENTS,
             about_limb=flag in case.design.limb.flags or flag.code == confirmation.UNCONFIRMED,
             confirmable=confirmation.would_settle(case.design.limb, flag),
@@ -167,7 +172,10 @@ def _load(slow: SlowResults) -> shown.Load | None:
     if slow.view.colouring != "pressure" or not slow.case.patient.weight_kg:
         return None
     try:
-        choices = [(name, each.label) for name, each in load_cases(slow.case.design.limb).items()]
+        choices = [
+            (name, restated(each.label, saved_units(), lengths=False))
+            for name, each in load_cases(slow.case.design.limb).items()
+        ]
     except SocketAssistError:
         choices = []  # the estimate's own error says why
     figures = slow.load.value and shown.LoadFigures.of(slow.load.value)
@@ -177,7 +185,7 @@ def _load(slow: SlowResults) -> shown.Load | None:
 
 def _strength(strength: Strength) -> shown.Strength:
     rows = [(test, f"{place.load_n:.0f} N", place.shown) for test, place in strength.tests.items()]
-    return shown.Strength.of(strength, verdict=strength_line(strength), rows=rows)
+    return shown.Strength.of(strength, verdict=strength_line(strength, saved_units()), rows=rows)
 
 
 def _difference(slow: SlowResults) -> shown.Difference | None:
@@ -187,6 +195,7 @@ def _difference(slow: SlowResults) -> shown.Difference | None:
     found = loaded.value or slow.difference.value
     return shown.Difference.of(
         found,
+        edits=[change_line(line, saved_units()) for line in found.edits],
         girths=[(below, *pair) for below, pair in found.girths_mm.items()],
         doubts=[flag.message for flag in found.flags] + [*filter(None, [loaded.error])],
         load_changes=found.load and list(found.load.described()),
@@ -291,7 +300,10 @@ def _version(case: Case) -> shown.Version:
         for number, (_, date, words) in zip(numbers, own.visit_history(), strict=True)
     ]
     making = [f"{name}, {day}: {words}" for name, day, words in own.making_history()]
-    return shown.Version.of(case, visits=tried, making=making, code=case.code if case.frozen else "")
+    reasons = [change_line(line, saved_units()) for line in case.reasons]
+    return shown.Version.of(
+        case, reasons=reasons, visits=tried, making=making, code=case.code if case.frozen else ""
+    )
 
 
 def _revision(revision: Revision) -> shown.Revision:

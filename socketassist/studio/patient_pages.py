@@ -4,7 +4,9 @@ import datetime
 from typing import Any
 
 from socketassist.core.registry import levels
+from socketassist.core.restating import change_line
 from socketassist.formats.meshes import KINDS
+from socketassist.formats.user_settings import saved_units
 from socketassist.forms.intake import patient_form
 from socketassist.forms.visit import REVIEW
 from socketassist.patients.index import ListedPatient
@@ -63,6 +65,12 @@ def patients_state(session: Session, search: str, common: dict[str, Any]) -> Pat
     )
 
 
+def _in_units(event: Event) -> Event:
+    if event.kind != "version":
+        return event
+    return event.model_copy(update={"text": change_line(event.text, saved_units())})
+
+
 def patient_state(record: PatientRecord, common: dict[str, Any]) -> PatientState:
     """No case is opened for it."""
     cards = [
@@ -74,7 +82,7 @@ def patient_state(record: PatientRecord, common: dict[str, Any]) -> PatientState
             code=entry.summary.code if entry.summary else "",
             review=record.review_date(limb),
             review_form=Form.drawing(REVIEW.showing({"review": entry.review})),
-            events=entry.summary.events if entry.summary else [],
+            events=list(map(_in_units, entry.summary.events)) if entry.summary else [],
         )
         for limb, entry in record.limbs.items()
     ]

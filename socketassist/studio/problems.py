@@ -6,7 +6,8 @@ import traceback
 from pydantic import ValidationError
 
 from socketassist.core.errors import SocketAssistError
-from socketassist.core.level import spoken
+from socketassist.core.refusals import name_and_unit, refused
+from socketassist.forms.refusals import as_typed
 from socketassist.studio.messages import Problem
 
 log = logging.getLogger("socketassist.studio")
@@ -17,12 +18,13 @@ def problem(error: Exception) -> Problem:
     """In words for the user, and with nothing of a patient in the log."""
     if isinstance(error, SocketAssistError):
         return Problem.of(
-            error, message=sentence(str(error)), argument=error.fields.get("detail", error.argument)
+            error, message=sentence(as_typed(error)), argument=error.fields.get("detail", error.argument)
         )
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         name = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "request")
-        message = f"The {spoken(name)[:40]} can't be {first['input']!r:.40}. {first['msg']}."
+        words, unit = name_and_unit(name[:40])
+        message = refused(f"The {words}", first, unit)
         return Problem(message=message, code="bad_input", argument=name)
     # Only the place in the code is logged: an error's own text may quote a patient's details.
     log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

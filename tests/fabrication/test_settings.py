@@ -27,16 +27,16 @@ def test_the_built_in_parts_load():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"wall_mm": 0.5}, "wall_mm can't be 0.5. It should be from 1.5 to 15 mm"),
-        ({"wall_mm": float("nan")}, "wall_mm can't be nan"),
-        ({"wall_mm": "thick"}, "wall_mm can't be 'thick'"),
-        ({"wall_mm": True}, "wall_mm can't be True"),
+        ({"wall_mm": 0.5}, "the wall can't be 0.5 mm. It should be from 1.5 to 15 mm"),
+        ({"wall_mm": float("nan")}, "the wall can't be nan"),
+        ({"wall_mm": "thick"}, "the wall can't be 'thick'"),
+        ({"wall_mm": True}, "the wall can't be True"),
         ({"wal_mm": 5}, "Did you mean 'wall_mm'"),
         ({"label": "Иван"}, "the label can't have 'И'"),
-        ({"aop_spokes": 3}, "aop_spokes can't be 3"),
-        ({"fitting": 4}, "fitting can't be 4"),
+        ({"aop_spokes": 3}, "the AOP spokes can't be 3"),
+        ({"fitting": 4}, "the adapter can't be 4"),
         ({"fitting": {"title": "x"}}, "is missing"),
-        ({"printer_mm": (200, 200)}, "printer_mm"),
+        ({"printer_mm": (200, 200)}, "the printer can't be"),
     ],
 )
 def test_a_bad_setting_is_named(settings, cause):

@@ -78,7 +78,10 @@ def with_usual_making(
     if suspension is None and usual.suspension in suspension_files(limb.level.name).keys() - {
         design.suspension
     }:
-        take(propose(lay_out(limb, style, interface, usual.suspension)), f"{usual.suspension} suspension")
+        take(
+            propose(lay_out(limb, style, interface, usual.suspension)),
+            f"{spoken(usual.suspension)} suspension",
+        )
     making, fitting = design.template.making, usual.fittings.get(design.suspension or "")
     if usual.wall_mm and usual.wall_mm != making.wall_mm:
         changed = _made_with(design, wall_mm=usual.wall_mm, least_wall_mm=making.wall_mm)

@@ -8,8 +8,10 @@ from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.level import spoken
+from socketassist.core.restating import flag_message, restated
 from socketassist.design.proposal import Design
 from socketassist.fabrication.specification import Specification
+from socketassist.formats.names import style_title
 from socketassist.output.as_made import edit_lines, stage_line
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.pdf import fabrication, front, history, load, strength, tables
@@ -42,20 +44,20 @@ def _story(built: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
     yield from parts.girths(review, letterhead.units)
     if len(edits) > MAX_EDITS_IN_FRONT or not all(map(tables.is_short, edits)):
         yield from (*heading("All edits", 60), *(paragraph(line, CELL) for line in edits))
-    yield from history.versions(case)
+    yield from history.versions(case, letterhead.units)
     if built.load:
-        yield from load.estimate(built.load)
+        yield from load.estimate(built.load, letterhead.units)
     if built.shell and built.strength:
-        yield from strength.estimate(built.shell, built.strength)
+        yield from strength.estimate(built.shell, built.strength, letterhead.units)
     yield from fabrication.details(built)
     yield from parts.cuts(design.limb, sections.bodies(review))
     yield from parts.tissue(review)
-    yield from parts.anatomy(design.limb)
-    yield from front.long_texts(design.limb, _notes(built))
-    yield from front.for_information(built.flags, case.acknowledged)
-    yield from _style(design)
+    yield from parts.anatomy(design.limb, letterhead.units)
+    yield from front.long_texts(design.limb, _notes(built, letterhead.units))
+    yield from front.for_information(built.flags, letterhead.units, case.acknowledged)
+    yield from _style(design, letterhead.units)
     yield from parts.descriptors(review)
-    yield from _similar(design)
+    yield from _similar(design, letterhead.units)
     yield from parts.sources(review, built.flags)
 
 
@@ -85,7 +87,7 @@ def _summary(built: Manufacture, edits: list[str], units: DisplayUnits) -> Itera
 def _socket_line(case: Case) -> str:
     design, advice = case.design, case.design.plan.precedent
     words = [design.template.title, "as learned from the clinic's library" * bool(advice and advice.used)]
-    words += [f"{design.suspension} suspension" * bool(design.suspension)]
+    words += [f"{spoken(design.suspension)} suspension"] if design.suspension else []
     words += [f"version {case.number}" + " (accepted)" * case.accepted, f"code {case.code}"]
     return ", ".join(filter(None, words))
 
@@ -96,32 +98,30 @@ def _verdict(built: Manufacture) -> str:
     return "Don't make this socket yet. Its files for printers and carvers are held back by an alert."
 
 
-def _notes(built: Manufacture) -> dict[str, str]:
+def _notes(built: Manufacture, units: DisplayUnits) -> dict[str, str]:
     case = built.case
     notes = {"Note on the case": case.note} if case.note.strip() else {}
     return notes | {
-        f"On the flag: {flag.message}": note
+        f"On the flag: {flag_message(flag, units)}": note
         for flag in built.flags
         if not tables.is_short(note := case.acknowledged.get(flag.key, ""))
     }
 
 
-def _style(design: Design) -> Iterator[Flowable]:
-    advice, library = design.recommendation, design.plan.precedent
-    yield from heading(f"Recommended style: {_named(advice.template)}", 80)
-    leaning = " and ".join(f"{share:.0%} {_named(name)}" for name, share in advice.leaning.items())
+def _style(design: Design, units: DisplayUnits) -> Iterator[Flowable]:
+    advice, library, level = design.recommendation, design.plan.precedent, design.limb.level.name
+    yield from heading(f"Recommended style: {style_title(level, advice.template)}", 80)
+    leaning = " and ".join(
+        f"{share:.0%} {style_title(level, name)}" for name, share in advice.leaning.items()
+    )
     lines = [f"This limb leans {leaning}."] * (len(advice.leaning) > 1)
     if advice.template != design.template.name:
         lines.append("This design uses the template that was asked for, or that its suspension needs.")
-    lines += [*advice.reasons, *([library.reason] if library else ())]
+    lines += [*(restated(reason, units) for reason in advice.reasons), *([library.reason] if library else ())]
     yield from (paragraph(line, CELL) for line in lines)
 
 
-def _named(style: str) -> str:
-    return style.upper() if len(style) <= 3 else spoken(style).title()
-
-
-def _similar(design: Design) -> Iterator[Flowable]:
+def _similar(design: Design, units: DisplayUnits) -> Iterator[Flowable]:
     limb, library = design.limb, design.plan.precedent
     yield from heading(
         f"Among the {'synthetic ' * limb.synthetic_model}limbs of the model '{limb.model}'", 90
@@ -131,15 +131,15 @@ def _similar(design: Design) -> Iterator[Flowable]:
         for mode in limb.modes
     )
     if not library or not library.similar:
-        yield from (*heading("Most similar limbs", 130), tables.similar(limb, WIDTH))
+        yield from (*heading("Most similar limbs", 130), tables.similar(limb, WIDTH, units))
         return
     yield from heading(f"Most similar limbs in the {'synthetic ' * library.synthetic}clinic's library", 130)
     rows = [
         (
             tables.shortened(past.id),
             f"{past.distance:.1f} mm",
-            f"{past.measures['length_mm']:.0f} mm",
-            tables.shortened(past.style),
+            units.text(past.measures["length_mm"]),
+            tables.shortened(style_title(limb.level.name, past.style)),
             "" if past.comfort is None else f"{past.comfort:g} of 10",
         )
         for past in library.similar

@@ -6,6 +6,7 @@ from reportlab.platypus import Flowable, Spacer
 
 from socketassist.case.difference import SocketComparison
 from socketassist.core.level import spoken
+from socketassist.core.restating import change_line, restated
 from socketassist.mechanics.load import Load
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.pdf import figures, front, tables
@@ -32,7 +33,7 @@ def _story(change: SocketComparison, letterhead: Letterhead) -> Iterator[Flowabl
         Spacer(0, 4),
     )
     if change.flags:
-        yield tables.flags(change.flags, WIDTH)
+        yield tables.flags(change.flags, WIDTH, letterhead.units)
     cup = surfaces.painted_cup(review.socket.points, change.tighter_mm, review.trim, 70)
     views = {
         name: surfaces.painted_view(cup, at, VIEW_PIXELS, limb.side) for name, at in surfaces.VIEWS.items()
@@ -42,15 +43,23 @@ def _story(change: SocketComparison, letterhead: Letterhead) -> Iterator[Flowabl
     yield figures.unwrapped(picture, surfaces.labels(limb), surfaces.map_captions(limb), WIDTH, 170)
     yield figures.colour_scale(WIDTH, ENDS)
     if change.edits:
-        yield from (*heading("What was done differently", 50), *(paragraph(e, CELL) for e in change.edits))
+        yield from (
+            *heading("What was done differently", 50),
+            *(paragraph(change_line(e, letterhead.units), CELL) for e in change.edits),
+        )
     if change.load:
         yield from (*heading("Estimated load", 70), paragraph(Load.caveat, STRONG))
         yield from (paragraph(line, CELL) for line in change.load.described())
-    pairs = {review.label(name): pair for name, pair in change.zones.items()}
-    pairs |= {
-        f"Girth {mm:g} mm below the {spoken(limb.level.datum)}": p for mm, p in change.girths_mm.items()
-    }
-    rows = [(name, f"{a:z.1f}", f"{b:z.1f}", f"{b - a:+z.1f}") for name, (a, b) in pairs.items()]
-    yield from heading("Depths and girths, in mm", 120)
+    rows = [
+        (review.label(name), f"{a:z.1f}", f"{b:z.1f}", f"{b - a:+z.1f}")
+        for name, (a, b) in change.zones.items()
+    ]
+    units = letterhead.units
+    for below_mm, pair in change.girths_mm.items():
+        (a, b), digits = map(units.value, pair), 1 + (units.lengths == "in")
+        label = restated(f"Girth {below_mm:g} mm below the {spoken(limb.level.datum)}", units)
+        rows.append((label, f"{a:z.{digits}f}", f"{b:z.{digits}f}", f"{b - a:+z.{digits}f}"))
+    both = "Depths and girths, in mm" if units.lengths == "mm" else "Depths in mm, and girths in inches"
+    yield from heading(both, 120)
     yield tables.table(("", *change.names, "Change"), rows, (0.46, 0.18, 0.18, 0.18), WIDTH)
     yield from front.long_texts(limb, {})

@@ -6,7 +6,6 @@ from typing import Any
 from reportlab.platypus import Flowable, Spacer
 
 from socketassist.case.manufacture import Manufacture
-from socketassist.core.level import spoken
 from socketassist.fabrication.parts import THICKEST_WALL, THINNEST_WALL
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.specification import Specification
@@ -53,7 +52,7 @@ def details(built: Manufacture) -> Iterator[Flowable]:
             for part in shell.parts
         ]
         rows += [
-            (d.label, f"{d.value:z.0f} {d.unit}. {d.about}")
+            (d.label, f"{d.shown}. {d.about}")
             for d in shell.dimensions
             if d.key not in (THINNEST_WALL, THICKEST_WALL)
         ]
@@ -86,6 +85,6 @@ def details(built: Manufacture) -> Iterator[Flowable]:
 def _value(setting: Setting, specification: Specification) -> str:
     value: Any = getattr(specification, setting.key)
     text = setting.format(round(value, 2) if isinstance(value, float) else value)
-    text = spoken(text) if setting.kind == "choice" else text
+    text = setting.words(text)
     unit = "°" if setting.unit == "degrees" else f" {setting.unit}".rstrip()
     return text and tables.shortened(text) + unit

@@ -76,12 +76,12 @@ def first_page(
     room = page_height(letterhead) - sign.height - 4
     left = room - sum(map(_height, top))
     nothing = "Nothing: there is no alert and no warning."
-    shown = [tables.flags(flags, WIDTH, notes) if flags else paragraph(nothing)]
+    shown = [tables.flags(flags, WIDTH, letterhead.units, notes) if flags else paragraph(nothing)]
     if overflows := _height(shown[0]) > left:
         for count in range(len(flags), max(sum(flag.severity == "alert" for flag in flags), 1) - 1, -1):
             more = f"{len(flags) - count} more flags follow" if count < len(flags) else "The advice follows"
             shown = [
-                tables.flags(flags[:count], WIDTH, notes, brief=True),
+                tables.flags(flags[:count], WIDTH, letterhead.units, notes, brief=True),
                 paragraph(f"{more} on the next page.", STRONG),
             ]
             if sum(map(_height, shown)) <= left:
@@ -89,13 +89,18 @@ def first_page(
     gap = max(left - sum(map(_height, shown)), 0)
     yield from (KeepInFrame(WIDTH, room, [*top, *shown, Spacer(0, gap)], mode="shrink"), sign, PageBreak())
     if overflows:
-        yield from (paragraph("All alerts and warnings", HEADING), tables.flags(flags, WIDTH, notes))
+        yield from (
+            paragraph("All alerts and warnings", HEADING),
+            tables.flags(flags, WIDTH, letterhead.units, notes),
+        )
 
 
-def for_information(flags: Sequence[Flag], notes: Mapping[str, str] | None = None) -> Iterator[Flowable]:
+def for_information(
+    flags: Sequence[Flag], units: DisplayUnits, notes: Mapping[str, str] | None = None
+) -> Iterator[Flowable]:
     """The flags that need no action."""
     if minor := [flag for flag in flags if flag.severity == "info"]:
-        yield from (*heading("For information"), tables.flags(minor, WIDTH, notes))
+        yield from (*heading("For information"), tables.flags(minor, WIDTH, units, notes))
 
 
 def _height(part: Flowable) -> float:

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from reportlab.platypus import Flowable
 
 from socketassist.case.case import Case
+from socketassist.core.display_units import DisplayUnits
+from socketassist.core.restating import change_line
 from socketassist.output.pdf import tables
 from socketassist.output.pdf.document import WIDTH
 from socketassist.output.pdf.text import heading
 
 
-def versions(case: Case) -> Iterator[Flowable]:
+def versions(case: Case, units: DisplayUnits) -> Iterator[Flowable]:
     """Why each version was made, and how it fitted. Nothing for a first socket that hasn't been tried."""
     if not (case.others or case.open_version.visit_log):
         return
@@ -18,7 +20,10 @@ def versions(case: Case) -> Iterator[Flowable]:
     for version in case.versions:
         name = f"Version {version.number}" + " (this one)" * (version.number == case.number)
         start = f"From version {version.parent}." if version.parent else "The first design."
-        lines = [start + " Accepted." * version.accepted, *version.reasons]
+        lines = [
+            start + " Accepted." * version.accepted,
+            *(change_line(line, units) for line in version.reasons),
+        ]
         rows.append((name, str(version.date or ""), "\n".join(lines)))
         history = (*version.open_version.making_history(), *version.open_version.visit_history())
         rows += [(name, str(day), text) for name, day, text in history]

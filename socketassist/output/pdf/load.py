@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, Spacer
 
+from socketassist.core.display_units import DisplayUnits
+from socketassist.core.restating import restated
 from socketassist.mechanics.load import Load
 from socketassist.output.pdf import figures, tables
 from socketassist.output.pdf.document import WIDTH
@@ -11,14 +13,15 @@ from socketassist.output.pdf.text import CELL, SMALL, STRONG, heading, paragraph
 from socketassist.output.pictures import colours, surfaces
 
 
-def estimate(load: Load) -> Iterator[Flowable]:
+def estimate(load: Load, units: DisplayUnits) -> Iterator[Flowable]:
     """The pressure map, and each zone's figures with their ranges."""
     review, limb = load.review, load.review.limb
     names = surfaces.labels(limb, review.layout.template.zones)
     top_kpa = colours.pressure_top_kpa(zone.peak_kpa for zone in load.zones.values())
     palette = colours.pressure_palette(top_kpa)
     picture = surfaces.field_map(limb, load.pressure_kpa, palette, review.trim, surfaces.zone_places(review))
-    yield from heading(f"Estimated load: {load.case.label.lower()}, at {load.weight_kg:.4g} kg", 330)
+    case = restated(load.case.label.lower(), units, lengths=False)
+    yield from heading(f"Estimated load: {case}, at {units.text(load.weight_kg, 'kg')}", 330)
     yield paragraph(f"{load.caveat} Use it to compare designs, not to read absolute values.", STRONG)
     yield Spacer(0, 4)
     yield figures.unwrapped(picture, names, surfaces.map_captions(limb), WIDTH, 200)

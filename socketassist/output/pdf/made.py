@@ -28,7 +28,7 @@ def _story(check: MadeCheck, letterhead: Letterhead) -> Iterator[Flowable]:
     yield front.facts(limb, letterhead.units, ("Against", against), patient_id=case.record.patient_id)
     yield paragraph(check.headline, HEADING)
     if check.flags:
-        yield from (tables.flags(check.flags, WIDTH), Spacer(0, 4))
+        yield from (tables.flags(check.flags, WIDTH, letterhead.units), Spacer(0, 4))
     palette, smaller_mm = colours.error_colours, -check.map_mm
     cup = surfaces.painted_cup(review.socket.points, smaller_mm, review.trim, 70, palette=palette)
     views = {

@@ -56,12 +56,14 @@ def _check(sockets: Sequence[Ranked], letterhead: Letterhead) -> Iterator[Flowab
         yield from (tables.table((), _about(socket), (0.14, 0.86), WIDTH), *parts.socket_views(socket.review))
         yield from (
             *heading("Flags"),
-            tables.flags(socket.review.flags, WIDTH) if socket.review.flags else paragraph("None."),
+            tables.flags(socket.review.flags, WIDTH, letterhead.units)
+            if socket.review.flags
+            else paragraph("None."),
         )
         yield from _details(socket.review, letterhead.units)
-    yield from parts.anatomy(limb)
+    yield from parts.anatomy(limb, letterhead.units)
     yield from front.long_texts(limb, {})
-    yield from front.for_information([*limb.flags, *best.review.flags])
+    yield from front.for_information([*limb.flags, *best.review.flags], letterhead.units)
     yield from parts.sources(best.review, [flag for socket in sockets for flag in socket.review.flags])
 
 
@@ -145,7 +147,9 @@ def _comparison(change: Comparison, letterhead: Letterhead) -> Iterator[Flowable
             SMALL,
         ),
     ]
-    body += front.for_information(change.flags)  # how the limb has changed is what this report is for
+    body += front.for_information(
+        change.flags, letterhead.units
+    )  # how the limb has changed is what this report is for
     yield from front.first_page(COMPARISON, body, change.flags, letterhead)
     yield from heading("Map of the change", 320)
     picture = pictures.field_map(limb, change.shrinkage, colours.depth_colours, top, {})

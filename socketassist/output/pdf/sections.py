@@ -158,7 +158,7 @@ def tissue(review: Review) -> Iterator[Flowable]:
     yield paragraph(f"From the skin to the nearest estimated bone: {covers}.", SMALL)
 
 
-def anatomy(limb: Limb) -> Iterator[Flowable]:
+def anatomy(limb: Limb, units: DisplayUnits) -> Iterator[Flowable]:
     """The limb's views, landmarks, measures and scan quality."""
     yield from heading("Limb", 330)
     views = {name: pictures.limb_view(limb, angle, VIEW_PIXELS) for name, angle in pictures.VIEWS.items()}
@@ -171,11 +171,11 @@ def anatomy(limb: Limb) -> Iterator[Flowable]:
             SMALL,
         )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
-    origin = (
-        ("Made from", tables.given_measures) if limb.from_measures else ("Scan and fit", tables.scan_quality)
-    )
-    for title, make in (("Measures", tables.measures), origin):
-        yield from (*heading(title, 130), make(limb, WIDTH))
+    yield from (*heading("Measures", 130), tables.measures(limb, WIDTH, units))
+    if limb.from_measures:
+        yield from (*heading("Made from", 130), tables.given_measures(limb, WIDTH, units))
+    else:
+        yield from (*heading("Scan and fit", 130), tables.scan_quality(limb, WIDTH))
 
 
 def sources(review: Review, flags: Iterable[Flag]) -> Iterator[Flowable]:

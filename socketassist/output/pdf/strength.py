@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from reportlab.platypus import Flowable, Spacer
 
+from socketassist.core.display_units import DisplayUnits
 from socketassist.fabrication.parts import Shell
 from socketassist.geometry.arrays import norm
 from socketassist.output.as_made import strength_line
@@ -29,19 +30,19 @@ def strength_map(review: Review, strength: Strength) -> surfaces.Picture:
     return surfaces.field_map(limb, 100 * strength.usage, colours.usage_colours, review.trim, places)
 
 
-def estimate(shell: Shell, strength: Strength) -> Iterator[Flowable]:
+def estimate(shell: Shell, strength: Strength, units: DisplayUnits) -> Iterator[Flowable]:
     """The map of how hard the wall works, and each test's weakest place."""
     review, material = shell.specification.design.review, shell.specification.material
     limb = review.limb
     picture = strength_map(review, strength)
     names = surfaces.labels(limb, {}) | {MARK: "X"}
     yield from heading(
-        f"Estimated strength: at {strength.weight_kg:.4g} kg, {strength.activity} activity", 350
+        f"Estimated strength: at {units.text(strength.weight_kg, 'kg')}, {strength.activity} activity", 350
     )
     yield from (paragraph(strength.caveat, STRONG), Spacer(0, 4))
     yield figures.unwrapped(picture, names, surfaces.map_captions(limb), WIDTH, 200)
     yield figures.colour_scale(WIDTH, ("Share of the strength used, %", ""), colours.usage_colours, (0, 100))
-    yield paragraph(f"{strength_line(strength)} X marks that place.", CELL)
+    yield paragraph(f"{strength_line(strength, units)} X marks that place.", CELL)
     rows = [
         (test, f"{place.load_n:.0f} N, {place.load_case}", place.shown, place.place.capitalize())
         for test, place in strength.tests.items()

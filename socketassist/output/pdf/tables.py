@@ -12,6 +12,7 @@ from socketassist.core.display_units import DisplayUnits
 from socketassist.core.flags import Flag
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
+from socketassist.core.restating import flag_advice, flag_message, restated
 from socketassist.fitting.checks import UNUSUAL_SDS, usual_span
 from socketassist.output.pdf.figures import against_range
 from socketassist.output.pdf.text import CELL, RULE, SEVERITY, SMALL, STRONG, paragraph
@@ -88,14 +89,19 @@ def girths(review: Review, width: float, units: DisplayUnits) -> Flowable:
 def _ranged(
     label: str, value: float, unit: str, usual: tuple[float, float], source: str, width: float
 ) -> list[Any]:
-    digits = 2 if not unit else 1 if max(map(abs, usual)) < 50 else 0
+    digits = 2 if unit in ("", "in") else 1 if max(map(abs, usual)) < 50 else 0
     low, high, shown = (f"{number:z.{digits}f}" for number in (*usual, value))
     bar = against_range(value, usual, RANGE_SHARES[3] * width - 12)
     return [label, f"{shown} {unit}", f"{low} to {high}", bar, paragraph(source, SMALL)]
 
 
 def flags(
-    found: Iterable[Flag], width: float, notes: Mapping[str, str] | None = None, *, brief: bool = False
+    found: Iterable[Flag],
+    width: float,
+    units: DisplayUnits,
+    notes: Mapping[str, str] | None = None,
+    *,
+    brief: bool = False,
 ) -> Flowable:
     """`brief` leaves out the advice. The evidence is under Sources."""
 
@@ -107,9 +113,9 @@ def flags(
         coloured = ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
         severity = paragraph(flag.severity.capitalize(), coloured)
         if brief:
-            return [severity, f"{flag.message} {acknowledged}"]
+            return [severity, f"{flag_message(flag, units)} {acknowledged}"]
         code = f" [{flag.code}]" * (flag.severity == "alert")
-        lines = [paragraph(f"{flag.message} {flag.advice}{code}", CELL)]
+        lines = [paragraph(f"{flag_message(flag, units)} {flag_advice(flag, units)}{code}", CELL)]
         return [severity, lines + [paragraph(acknowledged, STRONG)] * bool(acknowledged)]
 
     return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
@@ -176,12 +182,14 @@ def zones(review: Review, labels: Mapping[str, str], edited: Iterable[str], widt
     return table(("Zone or sizing", "Measured", "Usual range", "", "Evidence"), rows, RANGE_SHARES, width)
 
 
-def measures(limb: Limb, width: float) -> Flowable:
+def measures(limb: Limb, width: float, units: DisplayUnits) -> Flowable:
     """The limb's measures, against the population's."""
-    rows = [
-        _ranged(usual.label, limb.measures[key], usual.unit, usual_span(usual), usual.citation, width)
-        for key, usual in limb.level.measures.items()
-    ]
+    rows = []
+    for key, usual in limb.level.measures.items():
+        value, low, high = (
+            units.value(each, usual.unit) for each in (limb.measures[key], *usual_span(usual))
+        )
+        rows.append(_ranged(usual.label, value, units.unit(usual.unit), (low, high), usual.citation, width))
     header = ("Measure", "This limb", f"Mean ± {UNUSUAL_SDS.value:g} SD", "", "Evidence")
     return table(header, rows, RANGE_SHARES, width)
 
@@ -202,14 +210,14 @@ def landmarks(limb: Limb, labels: Mapping[str, str], width: float) -> Flowable:
     return table(header, rows, (0.29, 0.17, 0.23, 0.31), width)
 
 
-def similar(limb: Limb, width: float) -> Flowable:
+def similar(limb: Limb, width: float, units: DisplayUnits) -> Flowable:
     """The model's members that are most like this limb."""
     shown = list(limb.level.measures.items())[:2]
     rows = [
         [
             f"{other.id} ({other.source})",
             f"{other.distance:.1f} mm",
-            *(m.shown(other.measures[key]) for key, m in shown),
+            *(restated(m.shown(other.measures[key]), units) for key, m in shown),
         ]
         for other in limb.similar
     ]
@@ -217,12 +225,13 @@ def similar(limb: Limb, width: float) -> Flowable:
     return table(header, rows, (0.25, 0.19, 0.28, 0.28)[: len(header)], width)
 
 
-def given_measures(limb: Limb, width: float) -> Flowable:
+def given_measures(limb: Limb, width: float, units: DisplayUnits) -> Flowable:
     """For a limb with no scan: what it was made from, and how sure it is."""
     readings, fit = limb.tape.readings if limb.tape else (), limb.fit
     labels = {each.name: each.label for each in limb.level.tape_measures}
+    given = "; ".join(f"{labels.get(r.measure, r.label)}: {r.mm:g} mm" for r in readings)
     rows = [
-        ("Given, in mm", "; ".join(f"{labels.get(r.measure, r.label)}: {r.mm:g}" for r in readings)),
+        ("Given", restated(given, units)),
         (
             "The shape",
             f"The likeliest of a synthetic population, corrected by {fit.model_rms_mm:.1f} mm RMS to give "

@@ -46,7 +46,11 @@ def leave_library(session: Session) -> None:
 
 def set_tape(session: Session, texts: Texts) -> None:
     """From all of the tape's form. With no readings, the tape is removed."""
-    use_tape(session, tape_from(texts))
+    if session.new_scan:
+        earlier = session.new_scan.tape
+    else:
+        earlier = None if session.measures else session.bench.design.limb.tape
+    use_tape(session, tape_from(texts, earlier))
 
 
 def use_tape(session: Session, tape: Tape | None) -> None:

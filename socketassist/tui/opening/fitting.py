@@ -73,7 +73,7 @@ async def ask_and_fit(
     async def ask_tape(texts: Texts, why: str = "") -> bool:
         new.type(texts)
         form = tape_form(sa.levels()[new.intake().level], new.tape)
-        return bool(await page.ask(tape_screen(page, form, new.set_tape, bool(new.tape), why)))
+        return bool(await page.ask(tape_screen(page, form, new.set_tape, new.tape, bool(new.tape), why)))
 
     async def tape(texts: Texts) -> bool:
         await ask_tape(texts)
@@ -102,6 +102,7 @@ def tape_screen(
     page: Page,
     form: Form,
     take: Callable[[sa.Tape | None], Awaitable[Any] | None],
+    earlier: sa.Tape | None,
     removable: bool,
     why: str = "",
 ) -> FormScreen:
@@ -116,4 +117,4 @@ def tape_screen(
         {"Remove": lambda _: take(None)} if removable else {}
     )
     form = replace(form, about=f"{why} {form.about}".strip())
-    return FormScreen(form, lambda texts: take(tape_from(texts)), others=others)
+    return FormScreen(form, lambda texts: take(tape_from(texts, earlier)), others=others)

@@ -8,6 +8,8 @@ from textual.containers import Vertical
 from textual.widgets import OptionList, Static
 
 from socketassist.core.errors import printable
+from socketassist.core.restating import change_line
+from socketassist.formats.user_settings import saved_units
 from socketassist.patients.records import Event, PatientRecord
 from socketassist.tui.patients.listing import DUE
 from socketassist.tui.patients.plots import Plots
@@ -72,5 +74,6 @@ def _two(first: str, second: str, look: str = "bold") -> Text:
 
 
 def _line(event: Event) -> Text:
-    words, look = printable(" ".join(event.text.split())), "bold" * (event.kind in ("fitting", "accepted"))
+    text = change_line(event.text, saved_units()) if event.kind == "version" else event.text
+    words, look = printable(" ".join(text.split())), "bold" * (event.kind in ("fitting", "accepted"))
     return Text.assemble((f"{event.date or 'undated'!s:<10} ", "dim"), f"v{event.version} ", (words, look))

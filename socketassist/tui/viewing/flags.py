@@ -7,6 +7,8 @@ from textual.widgets import OptionList
 
 import socketassist as sa
 from socketassist.core.errors import printable
+from socketassist.core.restating import flag_advice, flag_message
+from socketassist.formats.user_settings import saved_units
 
 SEVERITY = {
     "alert": "bold white on #a8141f",
@@ -26,9 +28,9 @@ class Flags(OptionList):
             text = Text.assemble(
                 (f" {flag.severity} ", SEVERITY[flag.severity]),
                 " ",
-                printable(flag.message),
+                printable(flag_message(flag, saved_units())),
                 " ",
-                (printable(flag.advice), "dim"),
+                (printable(flag_advice(flag, saved_units())), "dim"),
             )
             return (
                 text.append(f"\nAcknowledged. {printable(notes[flag.key])}", "italic")
@@ -66,7 +68,9 @@ def stop_wearing(case: sa.Case) -> str:
 def digest(flags: Sequence[sa.Flag]) -> Text:
     """The flags that matter most, in short."""
     return Text("\n").join(
-        Text.assemble((f" {flag.severity} ", SEVERITY[flag.severity]), " ", printable(flag.message))
+        Text.assemble(
+            (f" {flag.severity} ", SEVERITY[flag.severity]), " ", printable(flag_message(flag, saved_units()))
+        )
         for flag in flags
         if flag.severity != "info"
     )

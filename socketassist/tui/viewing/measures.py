@@ -10,7 +10,9 @@ import socketassist as sa
 from socketassist.core.confirmation import doubt_mm
 from socketassist.core.errors import printable
 from socketassist.core.level import spoken
+from socketassist.core.restating import restated
 from socketassist.fitting.checks import usual_span
+from socketassist.formats.user_settings import saved_units
 from socketassist.output.pictures import surfaces as pictures
 from socketassist.socket.checks import usual_sizing
 from socketassist.tui.widgets.rows import HEADING
@@ -108,7 +110,7 @@ def measures(review: sa.Review, first: sa.Review | None = None, *, zones: bool =
             (
                 (
                     usual.label,
-                    usual.shown(limb.measures[key]),
+                    restated(usual.shown(limb.measures[key]), saved_units()),
                     range_bar(limb.measures[key], usual_span(usual)),
                 )
                 for key, usual in limb.level.measures.items()

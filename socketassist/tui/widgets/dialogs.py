@@ -13,6 +13,7 @@ from textual.widgets import Button, ProgressBar, Static
 
 from socketassist.core.errors import Cancelled, SocketAssistError, printable
 from socketassist.core.progress import Progress
+from socketassist.forms.refusals import as_typed
 
 Answer = TypeVar("Answer")
 ROW_CELLS, BUTTON_CELLS = 72, 4  # a dialog's width, and what a button adds to its label
@@ -27,7 +28,7 @@ def sentence(error: Exception) -> str:
     """An error as it is shown: with a capital, unless it starts with a file's name."""
     if not isinstance(error, SocketAssistError):  # its text could hold patient data, and means nothing here
         return f"Something unexpected went wrong ({type(error).__name__}). Nothing was changed."
-    text = str(error)
+    text = as_typed(error)
     return text if ": " in text[:300] else text[:1].upper() + text[1:]
 
 

@@ -1,5 +1,6 @@
 """Draws any declared form. It stays open, with the library's message, until its texts are taken."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from inspect import isawaitable
 from itertools import groupby
@@ -32,6 +33,9 @@ class FormScreen(Dialog[Any]):
     BINDINGS = [
         Binding("escape", "dismiss(None)", "Cancel"),
         Binding("enter,ctrl+s", "submit", "OK"),
+        # With priority, the focus moves before the next key is delivered, however soon that follows.
+        Binding("tab", "app.focus_next", show=False, priority=True),
+        Binding("shift+tab", "app.focus_previous", show=False, priority=True),
         Binding("down", "move(1)", show=False),
         Binding("up", "move(-1)", show=False),
     ]
@@ -162,7 +166,15 @@ class FormScreen(Dialog[Any]):
             self._busy = True
             self.run_worker(self._submit(self.buttons[button or self.verb]))
 
+    async def _caught_up(self) -> None:
+        """After a burst of keys, a box may still be taking its own when Enter reaches another."""
+        for box in self.query(Input):
+            taken = asyncio.Event()
+            if box.message_queue_size and box.call_later(taken.set):
+                await taken.wait()
+
     async def _submit(self, submit: Submit) -> None:
+        await self._caught_up()
         try:
             outcome = await outcome if isawaitable(outcome := submit(self.texts)) else outcome
         except SocketAssistError as error:

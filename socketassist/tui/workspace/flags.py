@@ -5,6 +5,8 @@ from textual.binding import Binding
 
 import socketassist as sa
 from socketassist.core import confirmation
+from socketassist.core.restating import flag_advice, flag_message
+from socketassist.formats.user_settings import saved_units
 from socketassist.forms.form import Field, Form, Texts
 from socketassist.tui.viewing.flags import Flags
 from socketassist.tui.widgets.dialogs import Ask, plain
@@ -70,7 +72,8 @@ async def deal_with(page: Page, bench: Workbench, flag: sa.Flag) -> bool:
         )
     if flag.code == LOCK_WITHOUT_PIN:
         others["Use pin suspension"] = lambda _: Corrections(page, bench).make(suspension="pin")
-    text = f"{flag.message} {flag.advice}\nEvidence, {flag.source}"
+    units = saved_units()
+    text = f"{flag_message(flag, units)} {flag_advice(flag, units)}\nEvidence, {flag.source}"
     form = Form("Acknowledge this flag", (NOTE,), {"note": notes.get(flag.key, "")}, text)
     return bool(await page.ask(FormScreen(form, acknowledge, verb="Acknowledge", others=others)))
 

@@ -79,7 +79,7 @@ class Corrections:
     def tape(self) -> FormScreen:
         limb = self.design.limb
         removable = bool(limb.tape) and not limb.from_measures
-        return tape_screen(self.page, form_for(limb), lambda tape: self.make(tape=tape), removable)
+        return tape_screen(self.page, form_for(limb), lambda tape: self.make(tape=tape), limb.tape, removable)
 
     def landmarks(self) -> Marking:
         bench, limb = self.bench, self.design.limb

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 import socketassist as sa
+from socketassist.core.restating import restated
 from socketassist.formats.user_settings import saved_units
 from socketassist.tui.viewing.drawing import Colouring, Drawing
 from socketassist.tui.widgets.dialogs import plain, sentence
@@ -126,8 +127,9 @@ class LoadTab(ControlTab):
 
 def _summary(load: sa.Load) -> str:
     (least_mm, most_mm), (least, most) = load.sink_range_mm, load.end_share_range
+    units = saved_units()
     return (
-        f"{load.case.label} ({saved_units().text(load.weight_kg, 'kg')} body)\n"
+        f"{restated(load.case.label, units, lengths=False)} ({units.text(load.weight_kg, 'kg')} body)\n"
         f"Sinks {load.sink_mm:z.1f} mm ({least_mm:z.1f} to {most_mm:z.1f})\n"
         f"The end bears {100 * load.end_share:z.0f} % ({100 * least:z.0f} to {100 * most:z.0f})"
     )

@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 import socketassist as sa
-from socketassist.core.level import spoken
+from socketassist.core.restating import flag_advice, flag_message
+from socketassist.formats.user_settings import saved_units
 from socketassist.forms.form import Form, Texts
 from socketassist.forms.settings import field_of
 from socketassist.tui.viewing.drawing import Colouring, Drawing
@@ -75,8 +76,9 @@ class MakeTab(CaseTab):
         if shell and shell.strength:
             masses += f". Safety factor {shell.strength.worst.shown}"
         self.set_text(".hint", masses or ("No shell: see Flags." if task.done else "Building…"))
+        units = saved_units()
         caused = [
-            f"{flag.severity.capitalize()}: {flag.message} {flag.advice}"
+            f"{flag.severity.capitalize()}: {flag_message(flag, units)} {flag_advice(flag, units)}"
             for flag in self.background.flags(case)
             if flag.subject in self.settings
             and flag.severity == "alert"
@@ -89,10 +91,8 @@ class MakeTab(CaseTab):
         for group, settings in groupby(self.settings.values(), lambda each: each.group):
             yield Row(None, group)
             for each in settings:
-                text = each.format(_in_force(each))
-                text = (
-                    spoken(text) if each.kind == "choice" else f"{text} {each.unit}".strip() if text else ""
-                )
+                text = each.words(each.format(_in_force(each)))
+                text = f"{text} {each.unit}".strip() if text else ""
                 yield Row(
                     each.key, f" {each.label}", stepper(f" {text[:MAX_VALUE_CELLS]} "), each.value is not None
                 )
@@ -111,7 +111,7 @@ class MakeTab(CaseTab):
             yield Row(key, f" {part.label}", f"{part.mass_g:.0f} g  ")
         for each in shell.dimensions:
             self.results[key := f"dimension {each.key}"] = f"{each.label}. {each.about}"
-            yield Row(key, f" {each.label}", f"{each.value:z.0f} {each.unit}  ")
+            yield Row(key, f" {each.label}", f"{each.shown}  ")
 
     def on_rows_moved(self) -> None:
         about = (
@@ -175,7 +175,5 @@ def _in_force(setting: sa.Setting) -> Any:
 
 
 def _about(setting: sa.Setting) -> str:
-    usual = setting.format(setting.usual)
-    return (
-        setting.about + f" Usually {spoken(usual)} {setting.unit}".rstrip() * bool(usual) + "." * bool(usual)
-    )
+    usual = setting.words(setting.format(setting.usual))
+    return setting.about + f" Usually {usual} {setting.unit}".rstrip() * bool(usual) + "." * bool(usual)

@@ -158,7 +158,7 @@ class Workspace(Viewing):
             solid.shell = (built.value and built.value.shell) or ("No shell" if built.done else "Building…")
             solid.redraw()
         flags = [flag for flag in self.background.flags(case) if flag.key not in case.acknowledged]
-        about = "a copy" if shown.as_is else shown.template.name
+        about = "a copy" if shown.as_is else shown.template.short_title
         wide, place = self.app.size.width >= ABOUT_FROM_CELLS, self.bench.file.place
         self.set_title(shown.limb, about * wide, flags, self._state(built), place.patient if place else "")
         notice, words = self.query_one("#notice", Static), self._notice()

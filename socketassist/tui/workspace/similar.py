@@ -8,6 +8,8 @@ from textual.widgets import OptionList
 import socketassist as sa
 from socketassist.core.errors import printable
 from socketassist.design.library_advice import PastCase
+from socketassist.formats.names import style_title
+from socketassist.formats.user_settings import saved_units
 from socketassist.geometry.arrays import Array
 from socketassist.output.pictures import surfaces as pictures
 from socketassist.output.pictures.shading import Camera, shade
@@ -44,7 +46,7 @@ def _similar(design: sa.Design) -> list[Text]:
     precedent = design.plan.precedent
     if precedent and precedent.similar:
         notes = [
-            f"{'synthetic, ' * precedent.synthetic}{past.style}"
+            f"{'synthetic, ' * precedent.synthetic}{style_title(design.limb.level.name, past.style)}"
             + (f", comfort {past.comfort:g}" if past.comfort is not None else "")
             for past in precedent.similar
         ]
@@ -58,7 +60,7 @@ def _similar(design: sa.Design) -> list[Text]:
         Text.assemble(
             (printable(name), "bold"),
             f"  {distance:.1f} mm away\n",
-            (f"{sizes['length_mm']:.0f} mm long, {printable(note)}", "dim"),
+            (f"{saved_units().text(sizes['length_mm'])} long, {printable(note)}", "dim"),
         )
         for name, distance, sizes, note in others
     ]

@@ -9,8 +9,9 @@ from textual.widgets import Static
 
 import socketassist as sa
 from socketassist.core.errors import printable
+from socketassist.core.level import capitalised
 from socketassist.formats.user_settings import saved_units
-from socketassist.forms.controls import control_field
+from socketassist.forms.controls import control_field, in_units
 from socketassist.forms.form import Form, Texts
 from socketassist.tui.viewing.drawing import Drawing
 from socketassist.tui.viewing.screen import Tab, Viewing
@@ -85,7 +86,8 @@ class ControlTab(CaseTab):
     @property
     def control(self) -> sa.Control | None:
         """The one under the cursor."""
-        return next((each for each in self.bench.design.controls if each.key == self.table.key), None)
+        found = next((each for each in self.bench.design.controls if each.key == self.table.key), None)
+        return found and in_units(found, saved_units())
 
     def about(self) -> str:
         """The words under the rows."""
@@ -113,7 +115,8 @@ class ControlTab(CaseTab):
         if control := self.control:
             key, is_depth = control.key, control.group in ("zones", "patches")
             field = control_field(control, saved_units())
-            text = f"{control.label}. {asked_for(control)}{control.about}" + f"\n{SIGNS}" * is_depth
+            about = capitalised(control.about.removeprefix(f"{control.label}: "))
+            text = f"{control.label}. {asked_for(control)}{about}" + f"\n{SIGNS}" * is_depth
             form = Form("Change", (field,), about=text).showing({"value": round(float(control.value), 2)})
             self.edit_form(form, lambda design, values: design.set({key: values["value"]}))
 
@@ -131,7 +134,8 @@ def asked_for(control: sa.Control) -> str:
     """A sentence on both figures, where they differ."""
     asked, has = _digits(control, control.value), shown_value(control)
     unit = control_field(control, saved_units()).unit
-    return f"Asked for {asked}; the socket has {has} {unit}. " * (asked != has)
+    was_asked = control.edited or control.group != "girths"  # an untyped one's value is only the socket's
+    return f"Asked for {asked}; the socket has {has} {unit}. " * (asked != has and was_asked)
 
 
 def _digits(control: sa.Control, value: float) -> str:

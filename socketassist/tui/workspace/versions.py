@@ -10,7 +10,9 @@ from textual.widgets import Static
 import socketassist as sa
 from socketassist.case.definitive import awaits_definitive
 from socketassist.case.outcome import suggests_accepting
+from socketassist.core.restating import change_line
 from socketassist.fabrication.settings import DEFINITIVE
+from socketassist.formats.user_settings import saved_units
 from socketassist.tui.viewing.drawing import Colouring, Drawing
 from socketassist.tui.viewing.flags import stop_wearing
 from socketassist.tui.viewing.measures import paragraphs
@@ -104,7 +106,10 @@ class VersionsTab(CaseTab):
         released[1].extend(
             f"{name}, {day}: {words}" for name, day, words in chosen.open_version.making_history()
         )
-        origin = f"From version {chosen.parent}", list(chosen.reasons)
+        origin = (
+            f"From version {chosen.parent}",
+            [change_line(line, saved_units()) for line in chosen.reasons],
+        )
         parts = [*fittings, *middle] if self.fitting else [*middle, *fittings, released, origin]
         self.query_one("#version", Static).update(paragraphs(parts))
 
@@ -219,11 +224,21 @@ def _differences(heading: str, found: sa.SocketComparison) -> list[tuple[str, li
     size = (
         f"Measured: volume {found.volume_change_percent:+z.1f} %, length {found.length_change_mm:+z.0f} mm."
     )
+    units = saved_units()
     girths = [
-        f"{below_mm:zg} mm below: {before:.0f} to {after:.0f} mm"
+        f"{units.text(below_mm)} below: {units.number(before)} to {units.text(after)}"
         for below_mm, (before, after) in found.girths_mm.items()
         if round(before) != round(after)
     ]
-    parts = [(heading, [*(flag.message for flag in found.flags), *found.edits, size])]
+    parts = [
+        (
+            heading,
+            [
+                *(flag.message for flag in found.flags),
+                *(change_line(line, units) for line in found.edits),
+                size,
+            ],
+        )
+    ]
     parts += [("Girths", girths)]
     return parts + ([("Load", [*found.load.described(), sa.Load.caveat])] if found.load else [])
