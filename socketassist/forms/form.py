@@ -45,7 +45,9 @@ class Field:
     def text(self, value: Any) -> str:
         """A value as it would be typed here."""
         if self.metric and isinstance(value, int | float):
-            return text_of(round(converted(value, self.metric, self.unit), TYPED_DIGITS[self.unit]))
+            shown = round(converted(value, self.metric, self.unit), 6)
+            is_fraction = (16 * shown).is_integer()  # as a tape in inches is read
+            return text_of(shown if is_fraction else round(shown, TYPED_DIGITS[self.unit]))
         return text_of(value)
 
     def span(self, limits: tuple[float, float]) -> str:
@@ -81,7 +83,8 @@ class Field:
 
     def _number(self, text: str) -> float:
         number = parse_number(text, self.unit, f"the {self.label.lower()}")
-        number = converted(number, self.unit, self.metric or self.unit)
+        if self.metric:  # a metric figure that was typed has been converted twice
+            number = round(converted(number, self.unit, self.metric), 6)
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
             raise InputError(f"the {self.label.lower()} can't be {text!r}. Give {self.span(self.limits)}.")
         if self.whole and number % 1:
@@ -116,6 +119,16 @@ class Form:
         converts = (each.name for each in self.fields if each.metric and each.name in shown)
         exact |= {name: values[name] for name in converts if isinstance(values[name], int | float)}
         return replace(self, texts={**self.texts, **shown}, exact=exact)
+
+    @property
+    def unrounded_texts(self) -> Texts:
+        """For keeping as text alone. A figure that lost digits as it was converted is given in metric."""
+        lossy = (
+            f
+            for f in self.fields
+            if f.name in self.exact and f.read(self.texts[f.name]) != self.exact[f.name]
+        )
+        return {**self.texts, **{f.name: f"{self.exact[f.name]:g} {f.metric}" for f in lossy}}
 
     def read(self, texts: Texts) -> dict[str, Any]:
         """The value of every field. One that `texts` lacks has what the form started with."""

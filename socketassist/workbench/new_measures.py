@@ -55,7 +55,7 @@ class NewMeasures:
             raise InputError("the level isn't known. Choose it first.", argument="level")
         for reading in tape.readings if tape else ():
             reading.check_among(level.tape_measures)
-        texts = {**self.form.texts, **measuring_form(level, tape).texts}
+        texts = {**self.form.texts, **measuring_form(level, tape).unrounded_texts}
         self._texts = type_for_scan(self.patients, self.place, texts=texts).texts
 
     def fit(self, progress: Progress = silent) -> Workbench:

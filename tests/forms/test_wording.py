@@ -128,6 +128,8 @@ def test_a_rounded_figure_that_was_not_touched_keeps_its_value():
     tape = sa.Tape([("length", None, 151.3), ("girth", 25, 320.4), ("girth", 50, 311)])
     texts = tape_form(sa.levels()["transtibial"], tape).texts
     assert tape_from(texts, tape) == tape
+    assert tape_from(tape_form(sa.levels()["transtibial"], tape).unrounded_texts) == tape
+    assert tape_form(sa.levels()["transtibial"], tape_from({"length": "6 1/8"})).texts["length"] == "6.125"
     assert tape_from({**texts, "girth2": "12"}, tape) == sa.Tape([*tape.readings[:2], ("girth", 50, 304.8)])
 
 
