@@ -142,8 +142,9 @@ def _subject_label(subject: str, design: Design) -> str:
         for named in (template.zones, template.sizing, level.measures, level.predictors, all_settings()):
             if subject in named:
                 return named[subject].label
-    if control := next((each for each in design.controls if each.key == subject and "." in subject), None):
-        return control.label
+    control = next((each for each in design.controls if each.key == subject), None)
+    if control and ("." in subject or control.group == "girths"):
+        return in_units(control, saved_units()).label
     return spoken(re.sub("_(mm|cm|kg|deg|years)$", "", subject)).capitalize()
 
 

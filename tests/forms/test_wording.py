@@ -12,6 +12,7 @@ from socketassist.case.decisions import Decision, decisions_of, differences
 from socketassist.case.visits import places
 from socketassist.core.display_units import METRIC, DisplayUnits
 from socketassist.core.restating import change_line, flag_advice, flag_message, restated
+from socketassist.fabrication.parts import THINNEST_WALL, Dimension
 from socketassist.fabrication.settings import all_settings
 from socketassist.formats.templates import suspension_files, template_files
 from socketassist.forms.controls import in_units
@@ -168,6 +169,10 @@ def test_a_volume_that_a_typed_girth_undoes_is_given_as_made(design):
     assert made > -2 and line == f"Volume edited, and {made:+z.1f} % from the proposal as made."
 
 
+def test_a_wall_is_shown_to_a_tenth_of_a_millimetre():
+    assert Dimension(THINNEST_WALL, "Thinnest wall", 3.54).shown == "3.5 mm"
+
+
 def test_moves_are_said_by_their_direction(design):
     point = next(control.key for control in design.controls if control.group == "trimline_points")
     lines = " ".join(edit_lines(design.set({"trimline_lateral": 10, point: -4}), METRIC))
@@ -186,4 +191,4 @@ def test_the_report_of_a_design_with_every_edit_is_in_words_and_in_one_unit(prop
     choices = [words for field in form.fields for words in field.choices.values()]
     assert not program_words(text, *places(edited).values(), form.about, *choices)
     assert all(f"{zone.label}: " in text for zone in edited.template.zones.values())
-    assert text.count("177 lb") >= 2 and "80.5" + " kg" not in text
+    assert text.count("177 lb") >= 2 and "80.5 kg" not in text

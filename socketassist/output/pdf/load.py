@@ -44,6 +44,5 @@ def estimate(load: Load, units: DisplayUnits) -> Iterator[Flowable]:
     ]
     header = ("Zone", "", "Mean, kPa", "Peak, kPa", "Peak shear, kPa")
     yield from (Spacer(0, 4), tables.table(header, rows, (0.34, 0.12, 0.19, 0.19, 0.16), WIDTH), Spacer(0, 3))
-    yield paragraph(
-        f"The ranges allow for the uncertain bones and tissue. The load is {load.case.citation}.", SMALL
-    )
+    citation = restated(load.case.citation, units, lengths=False)
+    yield paragraph(f"The ranges allow for the uncertain bones and tissue. The load is {citation}.", SMALL)
