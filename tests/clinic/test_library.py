@@ -1,4 +1,5 @@
 import csv
+import ctypes
 import json
 import shutil
 import sqlite3
@@ -162,6 +163,10 @@ def test_an_interrupted_import_resumes(pairs_file, limb, tmp_path, monkeypatch):
     )
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="Dask waits for Windows' clock to stand still between ticks, which Wine's never does",
+)
 def test_processes_and_a_cluster_measure_alike(pairs_file, tmp_path):
     distributed = pytest.importorskip("distributed")
     pairs, libraries = read_pairs(pairs_file)[:2], [sa.Library(tmp_path / name, create=True) for name in "ab"]
