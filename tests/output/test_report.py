@@ -174,6 +174,6 @@ def test_the_side_section_follows_the_tibia_to_its_end(limb):
 def test_the_fitting_sheet_is_one_page(paper, design, arm, tmp_path):
     for subject in (design, sa.propose_socket(replace(arm, patient=sa.Patient("word " * 1000)))):
         sa.write_fitting_sheet(subject, tmp_path / "a.pdf", letterhead=sa.Letterhead(paper, "A clinic"))
-        (page,) = pypdfium2.PdfDocument(tmp_path / "a.pdf")
+        (page,) = pypdfium2.PdfDocument((tmp_path / "a.pdf").read_bytes())  # or it stays open
         text = page.get_textpage().get_text_range()
         assert all(words in text for words in ("Comfort", "Pistoning", "Posterior", subject.limb.level.name))
