@@ -37,12 +37,14 @@ def test_the_first_screen_waits_for_no_geometry():
 def test_the_core_names_no_level_s_anatomy():
     anatomy = re.compile("patell|fibul|tibia|olecranon|epicondyl", re.IGNORECASE)
     assert [
-        path.name for path in (ROOT / "socketassist").rglob("*.py") if anatomy.search(path.read_text())
+        path.name for path in (ROOT / "socketassist").rglob("*.py") if anatomy.search(path.read_text("utf-8"))
     ] == []
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_works_installed_outside_the_checkout(source, scan_file, known_arm, tmp_path):
+    if source == "git" and not shutil.which("git"):
+        pytest.skip("git isn't on the PATH")
     copy, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
         ROOT, copy, ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info", "__pycache__")
@@ -73,7 +75,8 @@ INSTALLED = """
 import socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial
 from socketassist.cli.commands import application
 
-print(socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial)
+for package in (socketassist, socketassist_templates, socketassist_transradial, socketassist_transtibial):
+    print(*package.__path__)
 for level in socketassist.levels():
     for command in ("demo", f"design {level}.stl --side right --out out/{level} --confirm-landmarks"):
         application()([*command.split(), "--level", level], standalone_mode=False)
@@ -83,7 +86,7 @@ for level in socketassist.levels():
 def test_plugins_import_only_the_public_modules():
     sources = [*(ROOT / "plugins").rglob("*.py"), *(ROOT / "examples" / "plugin").glob("*/*.py")]
     imported = r"^\s*(?:from|import) (socketassist\b[\w.]*)"
-    names = {name for path in sources for name in re.findall(imported, path.read_text(), re.MULTILINE)}
+    names = {name for path in sources for name in re.findall(imported, path.read_text("utf-8"), re.MULTILINE)}
     assert names == {"socketassist.plugin", *(f"socketassist.toolkits.{name}" for name in TOOLKITS)}
     assert len(socketassist.plugin.__all__) <= 50
 

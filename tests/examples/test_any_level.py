@@ -154,6 +154,6 @@ def test_a_plugin_with_a_name_or_a_hook_that_is_gone_is_left_out_with_the_cause(
 
 
 def test_the_registry_and_the_guide_know_every_hook_that_is_declared():
-    sources = "".join(path.read_text() for path in (ROOT / "socketassist").rglob("*.py"))
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "socketassist").rglob("*.py"))
     assert set(re.findall(r"@(?:registry\.)?hook\ndef (\w+)", sources)) == registry.HOOKS
-    assert all(f"`{name}(" in (ROOT / "docs" / "plugins.md").read_text() for name in registry.HOOKS)
+    assert all(f"`{name}(" in (ROOT / "docs" / "plugins.md").read_text("utf-8") for name in registry.HOOKS)

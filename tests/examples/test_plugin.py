@@ -81,14 +81,14 @@ def test_its_locator_finds_the_axis_with_the_hips_in_view_and_in_any_units(pytho
 
 def test_the_guide_quotes_it_as_it_is():
     name = "examples/plugin/socketassist_thigh/__init__.py"
-    assert FILES_IN_GUIDE[name] in (ROOT / name).read_text()
+    assert FILES_IN_GUIDE[name] in (ROOT / name).read_text("utf-8")
 
 
 def test_the_guide_s_plugin_adds_a_zone_a_check_and_a_part(scan_file, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     source.mkdir()
     for name in ("pyproject.toml", "ours.toml", "our_clinic.py"):
-        (source / name).write_text(FILES_IN_GUIDE[name])
+        (source / name).write_text(FILES_IN_GUIDE[name], "utf-8")
     install = ["pip", "install", "--no-deps", "--no-build-isolation", "--target", site, source]
     subprocess.run([sys.executable, "-m", *install], check=True, capture_output=True)
     shutil.copy(scan_file, tmp_path / "limb.stl")
@@ -101,7 +101,7 @@ def test_the_guide_s_plugin_adds_a_zone_a_check_and_a_part(scan_file, tmp_path):
     subprocess.run(
         [sys.executable, "-m", *re.search(r"`(socketassist design .*?)`", GUIDE)[1].split()], **options
     )
-    result = json.loads((tmp_path / "out" / "result.json").read_text())
+    result = json.loads((tmp_path / "out" / "result.json").read_text("utf-8"))
     assert result["zones"]["scar"]["depth_mm"] == pytest.approx(-2, abs=0.2)
     assert "deep_scar_relief" not in json.dumps(result)
     assert trimesh.load(tmp_path / "out" / "plug.stl").extents[0] == pytest.approx(10, abs=0.1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from textual.events import MouseMove
+from textual.events import MouseMove, Paste
 
 from socketassist.case.visits import KINDS
 from socketassist.patients.folder import Patients
@@ -235,3 +235,22 @@ async def test_a_scan_with_no_scale_asks_for_the_tape(known, design):
         await submit(pilot, "tab r enter", "Tape", below2=row.below_mm, girth2=round(row.limb_mm))
         found = (await reach(pilot, "Workspace")).design.limb
         assert found.scan.mm_per_unit == pytest.approx(1 / 0.3, rel=0.02)
+
+
+@sync
+async def test_with_spaces_and_accents_in_every_name(known, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOCKETASSIST_HOME", str(tmp_path / "Zoë Müller" / "Données"))
+    (scan := tmp_path / "Scans d'été" / "jambe n°1.stl").parent.mkdir()
+    known.mesh.export(scan)
+    async with running() as pilot:
+        await reach(pilot, "Start")
+        pilot.app.post_message(Paste(f'"{scan}"'))  # as Windows Terminal drops a file
+        await submit(pilot, "", "New patient", name="Łucja Żółć")
+        await reach(pilot, "Limb")
+        await pilot.press("t", "tab", "r", "enter")
+        await reach(pilot, "Workspace")
+        await pilot.press("e")
+        await reach(pilot, "Export")
+        await pilot.press("enter")
+        await reach(pilot, "Exported")
+    assert exported()["patient"]["name"] == "Łucja Żółć"
