@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -251,7 +252,8 @@ def test_workers_read_the_files_of_the_present_folder(pairs_file, tmp_path, monk
     for name in ("first", "second"):
         monkeypatch.chdir(shutil.copytree(pairs_file.parent, tmp_path / name))
         assert len(sa.Library("a", create=True).add_pairs(read_pairs("pairs.csv")[:1], jobs=2).added) == 1
-        shutil.rmtree(tmp_path / name)
+        for path in filter(Path.is_file, (tmp_path / name).rglob("*")):  # Windows keeps a folder in use
+            path.unlink()
 
 
 def test_ids_that_look_alike_are_one_patient(library, design):
