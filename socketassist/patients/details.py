@@ -1,12 +1,14 @@
 """A patient's details are typed once, and reach the case of each of their limbs."""
 
 import datetime
+import hashlib
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from socketassist.case.case import Case
-from socketassist.case.storage import check_replaceable, load_case, put_all_results_aside
+from socketassist.case.storage import case_bytes, check_replaceable, load_case, put_all_results_aside
 from socketassist.core.errors import InputError, OutputError
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
@@ -24,6 +26,25 @@ def corrected(case: Case, progress: Progress = silent, **inputs: Any) -> Case:
         with suppress(InputError):  # then a design that needs it says so
             inputs["library"] = Library(path)
     return case.correct(progress, **inputs)
+
+
+def keeping_files(patients: Patients, place: LimbPlace, before: Case, after: Case) -> Case:
+    """A corrected case. If that puts it back exactly as it was when it had files, they are current again."""
+    if after.record.released:
+        return after
+    if before.record.released:
+        was = before.record.released, _digest(before)
+        patients.change(place.patient, lambda r: r.with_limb(place.limb, before_correction=was), touch=False)
+        return after
+    number, digest = patients.patient(place.patient).limb(place.limb).before_correction or (0, "")
+    if number not in after.record.versions:
+        return after
+    released = Case.of(replace(after.record, released=number))
+    return released if _digest(released) == digest else after
+
+
+def _digest(case: Case) -> str:
+    return hashlib.sha256(case_bytes(case)).hexdigest()[:24]
 
 
 def change_details(
@@ -76,9 +97,11 @@ def with_current_details(patients: Patients, place: LimbPlace, case: Case) -> Ca
     if not record.limbs[place.limb].details_changed:
         return case
     had_files = bool(case.record.released or record.limbs[place.limb].notice)
-    case = corrected(case, patient=record.details_today)
+    case = keeping_files(patients, place, case, corrected(case, patient=record.details_today))
     patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
-    patients.change(place.patient, lambda record: record.with_limb(place.limb, details_changed=False))
+    patients.change(
+        place.patient, lambda record: record.with_limb(place.limb, details_changed=False, outdated_at="")
+    )
     if had_files and not case.record.released:
         _note_outdated(patients, place)
     return case

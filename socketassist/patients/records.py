@@ -72,6 +72,8 @@ class LimbEntry(_Record):
     review: datetime.date | None = None  # instead of the usual date
     details_changed: bool = False  # the patient's details have changed, and its case doesn't have that yet
     outdated_at: str = ""  # the stamp of its case once new details had put its exported files out of date
+    # The version whose files a correction last outdated, and a digest of the case from just before that.
+    before_correction: tuple[int, str] | None = None
     in_library: str = ""  # the state of the case that the clinic's library was last given
     problem: str = ""  # why its case can't be read
 

@@ -3,15 +3,17 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from socketassist.case.case import Case
 from socketassist.case.storage import SUFFIX, case_bytes, check_replaceable, load_case, write_case
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.core.patient import Patient
+from socketassist.core.progress import Progress
 from socketassist.formats.home import home
 from socketassist.formats.saving import write_file
-from socketassist.patients.details import store_details, with_current_details
+from socketassist.patients.details import corrected, keeping_files, store_details, with_current_details
 from socketassist.patients.folder import UNSAVED, Patients
 from socketassist.patients.library_feed import update_library
 from socketassist.patients.locks import CaseLock
@@ -83,8 +85,16 @@ class CaseFile:
         self.forget_rescue()
         if details:
             self.keep_details(details)
-        elif self.place:
-            self.patients.change(self.place.patient, lambda record: record)
+        if place := self.place:
+            current = {"outdated_at": "", "before_correction": None} if case.record.released else {}
+            self.patients.change(place.patient, lambda record: record.with_limb(place.limb, **current))
+
+    def corrected(self, case: Case, progress: Progress, **inputs: Any) -> Case:
+        """`Case.correct`. A correction that is taken back makes a patient's exported files current again."""
+        after = corrected(case, progress, **inputs)
+        with suppress(SocketAssistError):  # without their folder, the files just stay outdated
+            return keeping_files(self.patients, self.place, case, after) if self.place else after
+        return after
 
     def keep_details(self, details: Patient) -> None:
         """Give the patient's record, and their other limbs, the details that this case was saved with."""

@@ -125,6 +125,9 @@ class NewScan:
             try:
                 if opened.file.path != path:
                     raise InputError("that scan is of another limb than the open case.", code="overtaken")
+                shown = self.patients.patient(self.place.patient).limb(self.place.limb).summary
+                if shown and not bench:  # the version on the patient's page, whichever was last looked at
+                    opened.open_version(shown.version)
                 opened.apply_slowly(lambda case: intake.carried(case, progress), progress)
                 opened.save()
             except BaseException:

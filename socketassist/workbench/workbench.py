@@ -29,7 +29,6 @@ from socketassist.formats.files import StrPath
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.results.files import design_files, write_beside_case
 from socketassist.output.results.order import ORDER_FILE
-from socketassist.patients.details import corrected
 from socketassist.patients.folder import Patients
 from socketassist.workbench.autosave import Autosave
 from socketassist.workbench.case_file import CaseFile
@@ -180,7 +179,9 @@ class Workbench:
         before = self.case.patient
         details = self.file.details_after(before, inputs.get("patient") or before, self._state.details)
         self.apply_slowly(
-            lambda case: corrected(case, progress, **inputs), progress, details=details or self._state.details
+            lambda case: self.file.corrected(case, progress, **inputs),
+            progress,
+            details=details or self._state.details,
         )
 
     def make_definitive(self, progress: Progress = silent, **choices: Any) -> None:
@@ -305,7 +306,7 @@ class Workbench:
         self._check_may_change()
         if details := self.file.missed_details():
             self.apply_slowly(
-                lambda case: corrected(case, progress, patient=details), progress, details=details
+                lambda case: self.file.corrected(case, progress, patient=details), progress, details=details
             )
             self.save()
             self.file.keep_details(details)

@@ -131,19 +131,52 @@ def test_an_open_case_releases_nothing_at_a_weight_that_was_changed_elsewhere(de
     assert sa.load_case(bench.file.path).patient == lighter == patients.patient(place.patient).details
 
 
-def test_a_mistyped_weight_that_is_put_right_leaves_no_version_and_is_noticed(design):
+@pytest.mark.parametrize("slip", [{"weight_kg": 130}, {"name": "Alexa"}])
+@pytest.mark.parametrize("where", ["page", "case", "page, while it is open"])
+def test_a_mistyped_detail_that_is_put_right_leaves_the_limb_as_it_was(design, slip, where):
     patients, bench = Patients(), opened(place := admitted(design))
     bench.correct(patient=(details := sa.Patient("Alex Example", weight_kg=70)))
-    code = bench.export()["code"]
+    bench.export()
+    patients.mark_printed(place)
+    files = for_machines(patients.folder)
+    if where == "page":
+        bench.close()
+    for typed in (replace(details, **slip), details):
+        if where == "case":
+            bench.correct(patient=typed)
+            bench.save()
+        else:
+            assert change_details(patients, place.patient, typed).limb(place.limb).notice or typed == details
+        assert typed == details or not for_machines(patients.folder)
     bench.close()
-    assert change_details(patients, place.patient, replace(details, weight_kg=130)).limb(place.limb).notice
-    assert sa.load_case(bench.file.path).number == 2
-    assert change_details(patients, place.patient, details).limb(place.limb).notice
-    bench = opened(place)
-    assert len(bench.case.versions) == 1 and bench.export()["code"] == code
+    entry = patients.patient(place.patient).limb(place.limb)
+    assert (entry.waiting, entry.notice, for_machines(patients.folder)) == ("fitting", "", files)
+    assert len(sa.load_case(bench.file.path).versions) == 1
+
+
+def test_exporting_again_ends_the_notice_and_a_copy_outlasts_a_new_name(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.export()
+    for name in ("Alexa", "Alex Example"):
+        change_details(patients, place.patient, sa.Patient(name))
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.export()
+    bench.export()
     bench.close()
-    assert not patients.patient(place.patient).limb(place.limb).notice
-    assert sa.Case(design).accept().branch().rename("A").correct(patient=sa.Patient("B")).number == 2
+    assert for_machines(patients.folder) and not patients.patient(place.patient).limb(place.limb).notice
+    assert sa.Case(design).accept().branch().correct(patient=sa.Patient("B")).number == 2
+
+
+def test_a_later_scan_goes_on_from_the_version_on_the_patient_s_page(design, known):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.export()
+    bench.edit(lambda each: each.adjust(patellar_tendon=9))
+    bench.open_version(1)
+    bench.close()
+    assert patients.patient(place.patient).limb(place.limb).summary.version == 2
+    bench = NewScan.add(patients, place.patient, plant.shrunk(known, 4).scan(), place.limb).fit()
+    bench.close()
+    assert bench.design.target_mm("patellar_tendon") == 9
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ export function history(versions) {
   const later = section(
     null,
     button("Continue with a later scan", () => chooseFiles("later_scan"), { class: "wide" }),
-    hint("The design is carried over to it, as the next version."),
+    hint("The open version is carried over to it, as the next version."),
     h(
       "a",
       {
