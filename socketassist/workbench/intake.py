@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from socketassist.case.carry_over import carry_over
 from socketassist.case.case import Case
 from socketassist.core.errors import InputError
 from socketassist.core.interface import INTERFACE_INPUTS, Liner
@@ -103,4 +102,6 @@ class Intake:
     def carried(self, case: Case, progress: Progress = silent) -> Case:
         """The case at its next version, on this later scan of its limb."""
         case.of_patient(self.patient.name)  # which refuses another patient's before the long work
+        from socketassist.case.carry_over import carry_over  # it loads the solvers, which are slow to import
+
         return carry_over(case, self.fit(progress), **self._worn)

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import cache
 from html import escape
 
-import pymupdf_fonts
 from reportlab.lib.colors import HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph
+
+from socketassist.output.pdf.font_files import fira_go
 
 FONT, BOLD = "socketassist-regular", "socketassist-bold"
 # PDF's standard Chinese, Japanese and Korean fonts, which the viewer supplies, and a character set of each.
@@ -38,8 +39,8 @@ TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=22, sp
 @cache
 def register_fonts() -> None:
     """Make `FONT` and `BOLD` known to ReportLab, once. They are FiraGO."""
-    for name, code in ((FONT, "figo"), (BOLD, "figbo")):
-        pdfmetrics.registerFont(TTFont(name, io.BytesIO(pymupdf_fonts.myfont(code))))
+    for name, data in zip((FONT, BOLD), fira_go(), strict=True):
+        pdfmetrics.registerFont(TTFont(name, io.BytesIO(data)))
     pdfmetrics.registerFontFamily(FONT, FONT, BOLD)
 
 

@@ -26,6 +26,7 @@ from socketassist.formats.plain import json_bytes
 from socketassist.formats.results_folder import check_folder, write_results
 from socketassist.formats.saving import write_file, writing_to
 from socketassist.output.letterhead import Letterhead
+from socketassist.output.pdf.font_files import fira_go
 from socketassist.output.results import previews
 from socketassist.output.results.data import Json, design_result, ranking, result
 from socketassist.output.results.made import made_result
@@ -134,7 +135,9 @@ def design_files(
 ) -> tuple[Case, Json, dict[str, bytes | None]]:
     """The case once these files are written, its result, and every file but its own. None is one left out."""
     progress("Building the shell", 0.0)
-    built = manufacture(case, accept, earlier)
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(fira_go)
+        built = manufacture(case, accept, earlier)
     files, left_out = dict(_files_to_look_at(built.case)), dict(built.failures)
     if order:
         try:
