@@ -29,7 +29,7 @@ def propose_balance(case: Case, load_case: str | None = None, progress: Progress
     depths = {name: (freely if name in typed else sparing).target_mm(name) for name in design.zones}
     changes = tuple(_change(design, name, mm) for name, mm in depths.items() if mm != design.target_mm(name))
     revision = Revision(case, design, changes, (), (), starts_version=False, sore=tuple(sore))
-    return revision.measured().forewarned()
+    return revision.safe().quoted()
 
 
 def _change(design: Design, zone: str, depth_mm: float) -> Change:

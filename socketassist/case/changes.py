@@ -26,6 +26,7 @@ class Change:
     """One proposed change to a control of the design, or to a patch at a finding's place.
 
     `before` and `after` are the figures that the report shows, so they include what the other changes do.
+    For a change that isn't taken, `after` is the figure if it were taken too.
     """
 
     name: str  # what `Revision.apply` knows it by: the control's key, unless two changes want that control

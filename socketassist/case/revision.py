@@ -8,6 +8,7 @@ from socketassist.case.alignment import adapters_of
 from socketassist.case.case import Case
 from socketassist.case.changes import MIN_STEP, VOLUME, Change, as_made, changed, described, stepped
 from socketassist.case.difference import is_one_scan
+from socketassist.case.forewarning import of_offered, of_ticked, raised
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
 from socketassist.case.sites import Site, site_of, sore_sites
@@ -38,6 +39,11 @@ class Revision:
     starts_version: bool = True  # otherwise it is an edit like any other, as Balance's changes are
     sore: tuple[Site, ...] = ()  # which the wall comes no closer to, whichever changes are taken
     forbidden: Forbidden = field(default_factory=dict, hash=False)  # what a finding's advice rules out
+    alerts: tuple[str, ...] = ()  # the lines of `advice` that quote a new alert
+    warnings: tuple[str, ...] = ()  # and those that quote a new warning
+    _ticked: dict[frozenset[str], "Revision"] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def realigns(self) -> bool:
@@ -72,36 +78,71 @@ class Revision:
             return self.case.with_design(design)
         return self.case.branch(design, described(as_made(chosen, design)))
 
-    def measured(self) -> "Revision":
-        """With each proposed change quoted as the next socket has it.
+    def ticked(self, take: Collection[str] = (), leave: Collection[str] = ()) -> "Revision":
+        """As it reads with these changes taken and left: its figures, new warnings and alerts follow them.
+
+        A change that is left has the figure that it would get if it were taken too.
+        """
+        names = frozenset(change.name for change in self._picked(take, leave))
+        if names == {change.name for change in self.changes if change.taken}:
+            return self
+        if names not in self._ticked:
+            changes = tuple(replace(change, taken=change.name in names) for change in self.changes)
+            self._ticked[names] = replace(self, changes=changes).quoted(as_proposed=False)
+        return self._ticked[names]
+
+    def safe(self) -> "Revision":
+        """Proposing nothing that would press on a sore place, or raise a new alert.
 
         If a sore place can't be eased enough, nothing that tightens is proposed, and failing that nothing is.
         """
-        made = self.design()
-        if all(site.place.deepened_mm(self.start.review, made.review) <= SAME_DEPTH_MM for site in self.sore):
-            changes = tuple(as_made([change], made)[0] if change.taken else change for change in self.changes)
-            return replace(self, changes=changes)
-        taken = [change for change in self.changes if change.taken]
-        pressing = [change for change in taken if change.tightens] or taken
-        why = "It isn't proposed, since it would press harder on a sore place."
-        left = (replace(c.asking(c.asked, why), taken=False) if c in pressing else c for c in self.changes)
-        return replace(self, changes=tuple(left)).measured()
+        made, taken = self.design(), [change for change in self.changes if change.taken]
+        if any(site.place.deepened_mm(self.start.review, made.review) > SAME_DEPTH_MM for site in self.sore):
+            pressing = [change for change in taken if change.tightens] or taken
+            return self._leaving(pressing, "it would press harder on a sore place").safe()
+        if not (taken and self._raises_alert(made)):
+            return self
+        kept: list[Change] = []
+        for change in sorted(taken, key=lambda change: change.tightens):  # what eases has the first claim
+            if not self._raises_alert(changed(self.start, [*kept, change], self.sore)):
+                kept.append(change)
+        left = [change for change in taken if change not in kept] or taken
+        return self._leaving(left, "it would raise a new alert").safe()
 
-    def forewarned(self) -> "Revision":
-        """With advice on each warning or alert that the proposed changes would raise, or an offered one."""
+    def _leaving(self, left: Collection[Change], since: str) -> "Revision":
+        why = f"It isn't proposed, since {since}."
+        changes = (replace(c.asking(c.asked, why), taken=False) if c in left else c for c in self.changes)
+        return replace(self, changes=tuple(changes))
+
+    def _raises_alert(self, design: Design) -> bool:
+        """One that leaving every change would avoid."""
+        if not (alerts := self._next(design).open_alerts()):
+            return False
+        return bool(new_warnings(alerts, self._next(self.start).flags))
+
+    def _next(self, design: Design) -> Case:
+        """The case with this design, for its flags. No parts are built to see if a version would start."""
+        starts = self.starts_version or self.case.frozen
+        return self.case.branch(design) if starts else self.case.with_design(design)
+
+    def quoted(self, *, as_proposed: bool = True) -> "Revision":
+        """With each figure as the next socket has it, and advice on each warning or alert that is new."""
         taken, made = [change for change in self.changes if change.taken], self.design()
-        said = [
-            f"The proposed changes raise a new {flag.severity}. {flag.message} {flag.advice}"
-            for flag in new_warnings(made.flags, self.start.flags)
-        ]
-        for offered in (change for change in self.changes if not change.taken):
-            with_it = changed(self.start, [*(c for c in taken if c.key != offered.key), offered], self.sore)
-            said += [
-                f"{offered.label}: taking its change to {offered.after:z.1f} {offered.unit} would raise a "
-                f"new {flag.severity}. {flag.message}"
-                for flag in new_warnings(with_it.flags, (*self.start.flags, *made.flags))
-            ]
-        return replace(self, advice=(*self.advice, *said))
+        now = self.case if self.start is self.case.design else self._next(self.start)
+        later = self._next(made) if taken or self.realigns else now
+        said, changes = list(of_ticked(raised(later, now), as_proposed=as_proposed)), list[Change]()
+        for change in self.changes:
+            if change.taken:
+                changes += as_made([change], made)
+                continue
+            together = [c for c in self.changes if c is change or (c.taken and c.key != change.key)]
+            with_it = changed(self.start, together, self.sore)
+            changes += as_made([change], with_it)
+            said += of_offered(changes[-1], raised(self._next(with_it), now, later))
+        alerts, warnings = (tuple(w for kind, w in said if kind == each) for each in ("alert", "warning"))
+        rest = (words for words in self.advice if words not in (*self.alerts, *self.warnings))
+        advice = (*alerts, *rest, *warnings)
+        return replace(self, changes=tuple(changes), advice=advice, alerts=alerts, warnings=warnings)
 
 
 def revise(
@@ -122,14 +163,15 @@ def revise(
     sore = tuple(site for finding, site in sites.items() if site and finding.is_sore)
     load = LoadCheck(design, sore)
     once_sore = {site.key for site in sore_sites(case, design)}
-    revision = by_rules(case, design, rules, sites, once_sore, sinks=load.sinks).measured()
+    revision = by_rules(case, design, rules, sites, once_sore, sinks=load.sinks).safe()
     not_to_ease = {key for key, rises in revision.forbidden if not rises}
     reliefs = [relief for relief in load.reliefs_needed(revision.changes) if relief.key not in not_to_ease]
     changes = load.sparing([*revision.changes, *reliefs], not_to_ease)
-    if tuple(changes) != revision.changes:
-        revision = replace(revision, changes=tuple(changes)).measured()
-    revision = revision.forewarned()
-    return replace(revision, advice=(*revision.advice, *load.effects(revision.changes)))
+    while tuple(changes) != revision.changes:
+        revision = replace(revision, changes=tuple(changes)).safe()
+        if revision.changes != tuple(changes):  # what stays proposed must spare the sore places by itself
+            changes = load.sparing(revision.changes, {site.key for site in sore})
+    return replace(revision, advice=(*revision.advice, *load.effects(revision.changes))).quoted()
 
 
 def by_rules(
@@ -214,7 +256,10 @@ def _with_socks(
         socks = replace(socks.asking(socks.asked, why), taken=False)
     if not socks.taken:
         return [socks, *changes], []
-    why = "The socks set the size: take this too only if it was so with the right socks on."
+    why = (
+        "The socks set the size, and this comes on top of their change: take both only if it was still so "
+        "with those socks on."
+    )
     changes = [replace(c.asking(c.asked, why), taken=False) if c in sizes else c for c in changes]
     conflicts = [
         f"{finding.described()}, with {'more' if socks.tightens else 'fewer'} socks than it is meant for. "

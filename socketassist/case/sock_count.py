@@ -55,7 +55,8 @@ def sock_change(case: Case, design: Design) -> Change | None:
     along = _kept_reliefs(design, thickness_mm(now) - thickness_mm(ply)) if extra > 0 else {}
     short = wanted - _volume_percent(with_steps(design, {SOCKS: ply - now, **along}))
     along |= {VOLUME: round(short, 1)}
-    return replace(change, along=along, taken=abs(extra) > DAILY_PLY)
+    reason += f" By itself, this changes the volume by {wanted - _volume_percent(design):+.0f} %."
+    return replace(change, reason=reason, along=along, taken=abs(extra) > DAILY_PLY)
 
 
 def with_socks_put_back(design: Design, ply: int) -> Design:

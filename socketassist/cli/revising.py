@@ -1,14 +1,13 @@
 """The commands that carry a case from one fitting to the next."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import socketassist as sa
-from socketassist.case.changes import Change
+from socketassist.case.changes import as_made
 from socketassist.case.definitive import awaits_definitive
 from socketassist.cli import inputs
 from socketassist.cli import options as o
@@ -77,7 +76,7 @@ def revise(
         with about(case):
             revision = sa.revise(weighed if weighed.number == tried.number else tried, start=weighed.design)
         revised = edited(revision.apply(take or (), leave or ()), changes, settings, None)
-        lines = _revision_lines(revision, revision.chosen(take or (), leave or ()), revised)
+        lines = _revision_lines(revision.ticked(take or (), leave or ()), revised)
         finish(revised, out, force, accept, head, as_json, source, lines)
 
 
@@ -99,13 +98,12 @@ def _recorded(
     return case
 
 
-def _revision_lines(revision: "sa.Revision", chosen: Sequence[Change], revised: "sa.Case") -> list[str]:
+def _revision_lines(revision: "sa.Revision", revised: "sa.Case") -> list[str]:
     tried = revision.case
     lines = [f"Version {tried.number}: {tried.visits[-1].described()}."]
-    made = {change.name: change for change in chosen}
-    for change in revision.changes:
-        verb = "Made" if change.name in made else "Left"
-        lines.append(f"{verb} [{change.name}] {made.get(change.name, change).described()}")
+    for change in revision.changes:  # --set may have moved a figure since
+        shown = as_made([change], revised.design)[0] if change.taken else change
+        lines.append(f"{'Made' if change.taken else 'Left'} [{change.name}] {shown.described()}")
     lines += [*(f"Conflict: {text}" for text in revision.conflicts), *revision.advice]
     return [
         *lines,

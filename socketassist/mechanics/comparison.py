@@ -58,18 +58,30 @@ class LoadComparison(Value):
     def described(self) -> Iterator[str]:
         """Each clear change in words, and then one sentence for those smaller than their uncertainty."""
         unclear = []
-        for label, figure, factor, unit in (
-            ("Sinking", self.sink_mm, 1, "{:z.1f} mm"),
-            ("The end's share", self.end_share, 100, "{:.0f} %"),
-            *((f"{zone.label}, peak", zone.peak_kpa, 1, "{:.0f} kPa") for zone in self.zones.values()),
+        for label, figure, factor, digits, unit in (
+            ("Sinking", self.sink_mm, 1, 1, "mm"),
+            ("The end's share", self.end_share, 100, 0, "%"),
+            *((f"{zone.label}, peak", zone.peak_kpa, 1, 0, "kPa") for zone in self.zones.values()),
         ):
-            before, after = (unit.format(factor * value) for value in (figure.before, figure.after))
+            before, after = (
+                f"{number} {unit}"
+                for number in told_apart(factor * figure.before, factor * figure.after, digits)
+            )
             if figure.clear:
                 yield f"{label}: {'up' if figure.change > 0 else 'down'} from {before} to {after}."
             else:
                 unclear.append(label.lower())
         if unclear:
             yield f"The change is smaller than its uncertainty for: {'; '.join(unclear)}."
+
+
+def told_apart(before: float, after: float, digits: int = 0) -> tuple[str, str]:
+    """Two figures with this many decimals, or up to two more if they would otherwise read the same."""
+    for shown in range(digits, digits + 3):
+        first, second = f"{before:z.{shown}f}", f"{after:z.{shown}f}"
+        if first != second:
+            break
+    return first, second
 
 
 def compare_loads(before: Load, after: Load) -> LoadComparison:

@@ -35,13 +35,31 @@ EVEN_CHANGE = 1.5  # a change of size spares the bones, so the rest moves by thi
 
 def merged(review: Review, flags: Iterable[Flag]) -> tuple[Flag, ...]:
     """A socket's flags with one for each cause, worst first."""
-    kept = list(ranked(flags))
+    kept, by_size = list(ranked(flags)), list[Flag]()
     for index in reversed(range(len(kept))):
         flag, others = kept[index], kept[:index] + kept[index + 1 :]
         if (cause := next((other for other in others if _explains(review, other, flag)), None)) is not None:
             worst = min(cause.severity, flag.severity, key=WORST_FIRST.index)
             kept = [replace(cause, severity=worst) if other is cause else other for other in others]
-    return ranked(_joined(review, kept))
+            if (cause.code, flag.code) == ("sizing", "zone_depth") and flag.severity != "info":
+                by_size.insert(0, flag)
+    return ranked(_naming(review, flag, by_size) for flag in _joined(review, kept))
+
+
+def _naming(review: Review, flag: Flag, by_size: list[Flag]) -> Flag:
+    """A flag about the size, with each depth that it stands for and that would warn by itself.
+
+    They go in the advice, since an acknowledgement holds for the message.
+    """
+    depths = [
+        f"{review.label(zone.subject).lower()} {zone.value:z.1f} mm "
+        f"(usually {zone.expected[0]:.3g} to {zone.expected[1]:.3g})"
+        for zone in by_size
+        if zone.expected and ((zone.value or 0) < zone.expected[1]) == _looser(flag)
+    ]
+    if flag.code != "sizing" or not depths:
+        return flag
+    return replace(flag, advice=f"{flag.advice} At this size, also check: {', '.join(depths)}.")
 
 
 def _explains(review: Review, cause: Flag, effect: Flag) -> bool:

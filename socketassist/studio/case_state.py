@@ -47,6 +47,8 @@ from socketassist.workbench.workbench import Workbench
 def case_state(session: Session, bench: Workbench, view: View, common: dict[str, Any]) -> shown.CaseState:
     """The mould is always there, as the tools pick their points on it."""
     case, balance = bench.case, session.balance
+    if balance and balance.case.design is case.design and balance.case.fabrication != case.fabrication:
+        balance = replace(balance, case=case).quoted()  # the settings decide some of its warnings
     units = saved_units()
     design, limb, slow = case.design, case.design.limb, SlowResults(session, case, view)
     (mould, pose), (paint, legend) = scene.mould(design), scene.colouring(slow)
@@ -98,7 +100,7 @@ def case_state(session: Session, bench: Workbench, view: View, common: dict[str,
         section=None if view.section_mm is None else scene.section_at(design, view.section_mm),
         load=_load(slow),
         strength=_strength(built.strength) if built and built.strength else None,
-        balance=_revision(balance) if balance and balance.case.design is design else None,
+        balance=_revision(balance, view) if balance and balance.case.design is design else None,
         difference=_difference(slow) if view.colouring == "change" else None,
         difference_error=slow.difference.error if view.colouring == "change" else None,
         making=_making(bench, slow) if view.step == "make" else None,
@@ -277,7 +279,7 @@ def _fitting(slow: SlowResults) -> shown.Fitting:
         stop_wearing=_stop_wearing(case, draft),
         suggests_accepting=suggests_accepting(case),
         definitive=shown.Form.drawing(definitive_form(case)) if awaits_definitive(case) else None,
-        revision=slow.revision.value and _revision(slow.revision.value),
+        revision=slow.revision.value and _revision(slow.revision.value, slow.view),
         error=slow.revision.error,
         versions=[_version(version) for version in case.versions],
     )
@@ -307,8 +309,17 @@ def _version(case: Case) -> shown.Version:
     )
 
 
-def _revision(revision: Revision) -> shown.Revision:
-    return shown.Revision.of(revision, changes=[shown.Change.of(change) for change in revision.changes])
+def _revision(proposed: Revision, view: View) -> shown.Revision:
+    """As it reads with this tab's ticks. A tick holds only for the very change that it was given to."""
+    ticks = [f"{proposed.case.number} {c.name} {c.before} {c.after}" for c in proposed.changes]
+    wanted = [c for c, tick in zip(proposed.changes, ticks, strict=True) if view.ticks.get(tick, c.taken)]
+    take = {change.key: change.name for change in wanted}.values()  # one to a control
+    revision = proposed.ticked(take, [change.name for change in proposed.changes if change.name not in take])
+    return shown.Revision.of(
+        revision,
+        changes=[shown.Change.of(c, tick=tick) for c, tick in zip(revision.changes, ticks, strict=True)],
+        advice=[words for words in revision.advice if words not in revision.alerts],
+    )
 
 
 def _finding(finding: visits.Finding, design: Design) -> shown.PlacedFinding:

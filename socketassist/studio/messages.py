@@ -238,6 +238,8 @@ class PlacedFinding(Shown):
 
 class Change(Shown):
     name: str
+    key: str  # of its control. Two changes to one control undo each other
+    tick: str  # what its tick is kept under
     label: str
     before: float
     after: float
@@ -251,6 +253,7 @@ class Revision(Shown):
     changes: list[Change]
     realigns: bool
     conflicts: list[str]
+    alerts: list[str]
     advice: list[str]
 
 

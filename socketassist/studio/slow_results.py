@@ -95,7 +95,7 @@ class SlowResults:
         case = self.case
         wanted = self.view.step == "fitting" and bool(case.visits)
         return self._task(
-            ("revision", case.number, case.design, case.visits),
+            ("revision", case.number, case.design, case.visits, case.fabrication, *case.acknowledged),
             lambda: revise(case),
             wanted,
             "Working out the changes",

@@ -18,6 +18,7 @@ class View(BaseModel):
     )
     change_figures: bool = False  # whether the figures behind the map of a change are unfolded
     load_case: str | None = None
+    ticks: dict[str, bool] = {}  # the changes that were ticked or unticked here, by their `tick`
     search: str = ""  # among the patients
     paused: bool = False  # no edit has come for a moment, so the shell may be built for its flags
     dragging: bool = False  # slow work waits until the drag ends

@@ -17,8 +17,8 @@ def revised(design, *findings, **numbers):
     return sa.revise(design, sa.FittingVisit(findings=findings, **numbers))
 
 
-def steps(revision):
-    return {change.key: change.asked for change in revision.chosen()}
+def steps(revision, take=()):
+    return {change.key: change.asked for change in revision.chosen(take)}
 
 
 def test_pain_at_a_bone_deepens_its_relief_and_nothing_else(design):
@@ -33,7 +33,8 @@ def test_pain_at_a_bone_deepens_its_relief_and_nothing_else(design):
     [(["loose"], {}), (["pistoning"], {}), ([], {"sock_ply": 8}), ([], {"pistoning_mm": 15})],
 )
 def test_pain_at_the_end_of_a_loose_socket_gets_support_higher_up(findings, numbers, design):
-    changes = steps(revised(design, "pain=distal_end", *findings, **numbers))
+    revision = revised(design, "pain=distal_end", *findings, **numbers)
+    changes = steps(revision, take=numbers.keys() & {"sock_ply"})  # so many socks raise an alert
     assert changes["sock_ply"] == -8 if "sock_ply" in numbers else changes["volume"] < -1.9
     assert changes["patellar_tendon"] > 0 and changes["medial_flare"] > 0
 

@@ -39,7 +39,9 @@ def test_a_limb_that_has_shrunk_is_within_one_ply_after_one_revision(is_arm, kno
     for ply in range(3, 11):
         skin = limb.shrunk(ply, evenly=bool(ply % 2))
         worn = ply_of(limb.slack_mm(first, skin))
-        second = revised(first, "loose", sock_ply=worn).design()
+        revision = revised(first, "loose", sock_ply=worn)
+        assert "sock_ply" in taken(revision) or revision.alerts
+        second = revision.design(take=["sock_ply"])
         assert worn >= 2 and abs(limb.slack_mm(second, skin)) < 0.5  # one ply is 0.7 mm
         assert not codes(second) & {"relief_lost"}
         bony = [name for name, zone in first.template.zones.items() if zone.over_bone]
@@ -57,7 +59,7 @@ def test_the_intended_socks_stay_the_intended_ones(known, plain):
 
 
 def test_socks_that_were_taken_out_can_be_put_back(plain):
-    back = with_socks_put_back(revised(plain, sock_ply=8).design(), 0)
+    back = with_socks_put_back(revised(plain, sock_ply=8).design(take=["sock_ply"]), 0)
     assert abs(back.review.depth - plain.review.depth).max() < 0.25
 
 
@@ -78,7 +80,7 @@ def test_a_smaller_size_neither_eats_a_relief_nor_presses_where_it_hurts(place, 
     revision = revised(plain, f"redness={place}", "loose", "pain=distal_end", **numbers)
     site = revision.sore[0]
     for leave, least_mm in (([], 0.7), ([site.key], -0.02)):
-        made = revision.design(leave=leave)
+        made = revision.design(take=numbers.keys(), leave=leave)
         assert made.review.sizing["volume"] < plain.review.sizing["volume"] - 1
         eased = (plain.review.depth - made.review.depth).take(site.place.middle)
         assert eased.min() > -0.02 and eased.max() > least_mm

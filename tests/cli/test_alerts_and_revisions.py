@@ -94,3 +94,16 @@ def test_a_liner_that_is_in_only_one_scan_is_named(known, limb):
 def test_a_weight_that_is_typed_later_is_checked_against_the_limb(design):
     with pytest.raises(sa.InputError, match="weight"):
         sa.Case(design).with_patient(sa.Patient(weight_kg=8))
+
+
+def test_revise_prints_the_figures_that_the_version_gets_from_what_is_taken_and_set(run, design):
+    sa.save_case(design, "a.socketcase")
+    fitting = "--finding pain=distal_tibia --finding loose --socks 3"
+    printed = run(
+        f"revise a.socketcase {fitting} --take volume --leave popliteal --set medial_flare=6 --out b"
+    )
+    said, made = " ".join((printed.out + printed.err).split()), sa.load_case("b/design.socketcase").design
+    assert f"to {made.review.sizing['volume']:.1f} %. " in said and "Left [popliteal]" in said
+    for zone in ("patellar_tendon", "medial_flare"):
+        label = design.template.zones[zone].label
+        assert f"Made [{zone}] {label}: {design.zones[zone]:.1f} to {made.zones[zone]:.1f} mm" in said

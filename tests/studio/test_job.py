@@ -166,8 +166,12 @@ def test_a_fitting_leads_to_the_next_version_with_only_the_changes_taken(bench, 
     tab.settle()
     assert (bench.case.number, len(bench.case.visits), bench.case.accepted) == (1, 1, False)
     tab.page.get_by_role("checkbox", name="Volume").uncheck()
+    tab.settle()
+    figures = tab.page.locator("label.change:has(input:checked) .figure").all_inner_texts()
     tab.click("Make version 2")
 
+    shown = " ".join(figures).replace("\N{MINUS SIGN}", "-")
+    assert all(f"→ {bench.design.zones[zone]:.1f}" in shown for zone in bench.design.edits.depths)
     assert [finding.kind for finding in bench.case.version(1).visits[0].findings] == ["pain", "pistoning"]
     assert (bench.case.number, bench.case.version(1).comfort) == (2, 4)
     assert bench.design.zones["fibular_head"] < first.zones["fibular_head"] - 0.5

@@ -166,3 +166,18 @@ def test_a_scan_with_no_scale_takes_a_typed_tape(known, design, studio):
     page.do("set_tape", texts=texts_of(page.state["inputs"]["tape"]) | readings)
     page.do("fit_scan")
     assert page.state["girths"][4]["limb_mm"] == pytest.approx(design.girths[4].limb_mm, rel=0.02)
+
+
+def test_a_revision_s_figures_follow_the_ticks_and_are_the_next_version_s(bench, client):
+    visit = sa.FittingVisit(findings=["pain=distal_tibia", "loose"], sock_ply=3)
+    bench.apply(lambda case: case.record_visit(visit))
+    client.view = {"step": "fitting"}
+    proposed = {each["name"]: each for each in client.settle()["fitting"]["revision"]["changes"]}
+    client.view = {"step": "fitting", "ticks": {proposed["volume"]["tick"]: True}}
+    ticked = {each["name"]: each for each in client.settle()["fitting"]["revision"]["changes"]}
+    client.do("apply_revision", version=1, take=list(ticked), leave=[])
+    assert ticked["volume"]["after"] == pytest.approx(bench.design.review.sizing["volume"], abs=0.01)
+    assert ticked["patellar_tendon"]["after"] == pytest.approx(
+        bench.design.zones["patellar_tendon"], abs=0.01
+    )
+    assert ticked["patellar_tendon"]["after"] > proposed["patellar_tendon"]["after"] + 0.2

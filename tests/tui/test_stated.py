@@ -49,3 +49,19 @@ async def test_a_lock_without_a_pin_is_said_under_make(saved):
         await reach(pilot, "Acknowledge this flag")
         await click_on(pilot, "Use pin suspension")
         assert (await reach(pilot, "Workspace")).design.suspension == "pin"
+
+
+@sync
+async def test_a_revision_s_figures_follow_the_ticks(design, saved):
+    visit = sa.FittingVisit(findings=["pain=distal_tibia", "loose"], sock_ply=3)
+    async with running(saved(sa.Case(design).record_visit(visit))) as pilot:
+        screen = await reach(pilot, "Workspace")
+        await pilot.press("6", "m")
+        await reach(pilot, "RevisionScreen")
+        await pilot.press("down", "space")
+        await see(pilot, "[x] Volume")
+        rows = shown(pilot)
+        await pilot.press("d")
+        await reach(pilot, "Workspace")
+        for figure in (screen.design.review.sizing["volume"], screen.design.zones["patellar_tendon"]):
+            assert f"to {figure:.1f} " in rows

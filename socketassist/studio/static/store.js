@@ -77,6 +77,7 @@ export function view() {
     compare: ui.compare,
     change_figures: ui.changeFigures,
     load_case: ui.loadCase,
+    ticks: ui.ticks,
     search: ui.search,
     paused: ui.paused,
     dragging: ui.dragging,

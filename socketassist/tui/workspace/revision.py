@@ -29,7 +29,8 @@ class RevisionScreen(Viewing):
         super().__init__(Drawing(revision.case.design.review))
         self.bench, self.revision, self.table = bench, revision, PlainRows()
         self.changes = {change.name: change for change in revision.changes}
-        self.taken = {change.name for change in revision.chosen()}
+        self.taken = {change.name for change in revision.changes if change.taken}
+        self.shown = revision  # as it reads with the changes that are ticked
         buttons = (
             Button(
                 "Make the version" if revision.starts_version else "Make the changes",
@@ -46,28 +47,29 @@ class RevisionScreen(Viewing):
 
     def on_mount(self) -> None:
         self._preview(self.taken)
-        self.on_rows_moved()
 
     def _preview(self, taken: set[str]) -> None:
         """Raises, and changes nothing, if those changes can't be made together."""
-        case, design = self.revision.case, self.revision.design(taken, self.changes.keys() - taken)
+        shown = self.revision.ticked(taken, self.changes.keys() - taken)
+        case, design = shown.case, shown.design()
         tighter_mm = sa.compare_sockets(case, design, with_load=False).tighter_mm
-        self.taken = taken
+        self.taken, self.shown = taken, shown
         self.views.show(Drawing(design.review, Colouring.of_difference("Proposed change", tighter_mm)))
         doing = "Revising" if self.revision.starts_version else "Balancing"
         self.set_title(design.limb, "", design.flags, Text(f"{doing} version {case.number}"))
         rows = [
             Row(
-                name,
-                f"[{'x' if name in taken else ' '}] {change.label}",
+                change.name,
+                f"[{'x' if change.taken else ' '}] {change.label}",
                 f" {change.before:z.1f} to {change.after:z.1f} {change.unit:<3} ",
             )
-            for name, change in self.changes.items()
+            for change in shown.changes
         ]
         self.table.show(rows or [Row(None, "No change of shape is proposed.")])
+        self.on_rows_moved()
 
     def on_rows_moved(self) -> None:
-        parts = [("Advice", list(self.revision.advice))]
+        parts = [("Advice", list(self.shown.advice))]
         if change := self.changes.get(self.table.key or ""):
             parts.insert(0, ("Why", [change.reason, f"Evidence, {change.source}"]))
             scene = self.views.drawing.scene

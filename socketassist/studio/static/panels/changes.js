@@ -1,13 +1,12 @@
 // Proposed changes to take or leave: a revision's, or Balance's.
 
 import { h } from "../dom.js";
-import { redraw, state, ui } from "../store.js";
+import { show } from "../server.js";
+import { ui } from "../store.js";
 import { fixed, hint, oneLine, section, unitOf } from "../widgets.js";
 
-/** A tick holds only for the very change that it was given to. @param {Api.Change} change */
-const keyOf = ({ name, before, after }) => `${state.case.number} ${name} ${before} ${after}`;
 /** @param {Api.Change} change */
-const isTaken = (change) => ui.ticks[keyOf(change)] ?? change.taken;
+const isTaken = (change) => ui.ticks[change.tick] ?? change.taken;
 
 /** @param {Api.Change[]} changes */
 export const decided = (changes) => ({
@@ -20,13 +19,15 @@ function changeCard(change, index, all) {
   const { name, label, before, after, unit, reason, source } = change;
   /** @type {Handler} */
   const onchange = (event) => {
-    ui.ticks[keyOf(change)] = event.target.checked;
-    redraw();
+    const ticks = { ...ui.ticks };
+    for (const { key, tick } of all) if (key === change.key) ticks[tick] = false;
+    show({ ticks: { ...ticks, [change.tick]: event.target.checked } });
   };
+  const isStale = all.some((each) => isTaken(each) !== each.taken); // until the server has seen the tick
   const heading = h(
     "header",
     h("strong", label),
-    h("span.figure", `${fixed(before)} → ${fixed(after)} ${unitOf(unit)}`),
+    h("span.figure", `${fixed(before)} → ${isStale ? "…" : fixed(after)} ${unitOf(unit)}`),
   );
   return h(
     "label.change",
@@ -42,5 +43,6 @@ export const changeList = (changes) =>
   section(
     "Take or leave each change",
     changes.map(changeCard),
-    changes.length > 1 && hint("Each figure includes what the other proposed changes do."),
+    changes.length > 1 &&
+      hint("Each figure includes what the ticked changes do. An unticked one is as if you ticked it too."),
   );

@@ -30,7 +30,7 @@ const definitiveButton = (form) => primary("Make the definitive socket", () => a
 function revisionPanel(fitting) {
   const { revision, error, last, versions, suggests_accepting, definitive } = fitting;
   const { number: version, numbers } = state.case;
-  const { changes = [], conflicts = [], advice = [], realigns = false } = revision ?? {};
+  const { changes = [], conflicts = [], alerts = [], advice = [], realigns = false } = revision ?? {};
   const accepted = versions.some((each) => each.number === version && each.accepted);
   const body = [
     h(
@@ -50,6 +50,7 @@ function revisionPanel(fitting) {
     !revision && (error ? callout("warning", error) : hint("Working out the changes…")),
     conflicts.map((words) => callout("warning", words)),
     changeList(changes),
+    alerts.map((words) => callout("alert", words)),
     advice.map((words) =>
       callout("info", h("details.advice", { title: "Show all of it" }, h("summary", words))),
     ),

@@ -30,7 +30,7 @@ async function balance() {
 }
 
 /** @param {Api.Revision} proposed */
-export function balancePanel({ changes, conflicts, advice }) {
+export function balancePanel({ changes, conflicts, alerts, advice }) {
   const { take, leave } = decided(changes);
   const apply = async () => {
     const { error } = await act("apply_balance", { take, leave });
@@ -43,6 +43,7 @@ export function balancePanel({ changes, conflicts, advice }) {
       hint("These depths would take load off the bones. Nothing has changed yet."),
       conflicts.map((words) => callout("warning", words)),
       changeList(changes),
+      alerts.map((words) => callout("alert", words)),
       advice.map((words) => callout("info", words)),
     ],
     button("Leave them all", () => act("apply_balance", { take: [], leave: [...take, ...leave] })),
