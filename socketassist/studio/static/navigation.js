@@ -22,6 +22,7 @@ export async function goTo(step) {
   const flag = step === "design" ? state.flags.find(({ key }) => key === ui.chosen) : null;
   const control = state.controls.find(({ key }) => key === flag?.control);
   const tab = control ? (TAB_OF[control.group] ?? "shape") : ui.tab;
+  if (tab !== "load") giveColouringBack();
   await show({ step, tab, tool: "move", chosen: control?.key ?? null, findingKind: null });
   if (control) document.querySelector("#panel .chosen")?.scrollIntoView({ block: "center" });
 }
@@ -29,7 +30,7 @@ export async function goTo(step) {
 /** Show the design coloured by its change from another. @param {View["compare"]} compare */
 export function compareWith(compare, { changeFigures = false } = {}) {
   Object.assign(ui.looks.design, { colouring: "change", layers: ["mould"] });
-  Object.assign(ui, { compare, tab: "shape", changeFigures });
+  Object.assign(ui, { compare, tab: "shape", changeFigures, colouringBeforeLoad: null });
   goTo("design");
 }
 
@@ -60,10 +61,29 @@ export function toggleLayer(layer) {
 }
 
 /** @param {View["colouring"]} colouring */
-export function colourBy(colouring) {
+function paint(colouring) {
   look().colouring = colouring;
   if (!look().layers.includes("mould")) look().layers = ["mould"];
-  show({ tab: colouring === "pressure" ? "load" : ui.tab });
+}
+
+/** A colouring that was chosen stays from tab to tab. @param {View["colouring"]} colouring */
+export function colourBy(colouring) {
+  paint(colouring);
+  show({ colouringBeforeLoad: ui.step === "design" ? null : ui.colouringBeforeLoad });
+}
+
+/** Load's figures come with the pressure, so it shows that while it is open. @param {typeof ui.tab} tab */
+export function openTab(tab) {
+  if (tab === "load") {
+    ui.colouringBeforeLoad ??= look().colouring;
+    paint("pressure");
+  } else giveColouringBack();
+  show({ tab, chosen: null });
+}
+
+function giveColouringBack() {
+  ui.looks.design.colouring = ui.colouringBeforeLoad ?? ui.looks.design.colouring;
+  ui.colouringBeforeLoad = null;
 }
 
 export function applyTheme(theme = localStorage.getItem("theme")) {

@@ -17,6 +17,7 @@ const firstView = () => ({
   looks: structuredClone(STEPS),
   step: /** @type {View["step"]} */ ("landmarks"),
   tab: /** @type {"shape" | "size" | "trimline" | "load" | "style"} */ ("shape"),
+  colouringBeforeLoad: /** @type {View["colouring"] | null} */ (null),
   tool: /** @type {Api.BrushArguments["kind"] | "move" | "draw" | "trace"} */ ("move"),
   chosen: /** @type {string | null} */ (null),
   unfolded: /** @type {string | null} */ (null), // the control whose place and size are shown
@@ -50,8 +51,19 @@ export const resetView = (opened) => Object.assign(ui, firstView(), { opened });
 // A reload comes back to the same view. None of these says anything of a patient.
 Object.assign(ui, JSON.parse(sessionStorage.getItem(location.pathname) ?? "{}"));
 addEventListener("pagehide", () => {
-  const { opened, step, looks, tab, section, compare, loadCase, radius, depth } = ui;
-  const remembered = { opened, step, looks, tab, section, compare, loadCase, radius, depth };
+  const { opened, step, looks, tab, colouringBeforeLoad, section, compare, loadCase, radius, depth } = ui;
+  const remembered = {
+    opened,
+    step,
+    looks,
+    tab,
+    colouringBeforeLoad,
+    section,
+    compare,
+    loadCase,
+    radius,
+    depth,
+  };
   sessionStorage.setItem(location.pathname, JSON.stringify(remembered));
 });
 

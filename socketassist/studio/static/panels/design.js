@@ -1,9 +1,9 @@
 import { h } from "../dom.js";
 import { formFields } from "../form.js";
 import { length } from "../lengths.js";
-import { colourBy, goTo } from "../navigation.js";
-import { act, show } from "../server.js";
-import { look, state, toast, ui } from "../store.js";
+import { goTo, openTab } from "../navigation.js";
+import { act } from "../server.js";
+import { state, toast, ui } from "../store.js";
 import {
   bullets,
   button,
@@ -161,13 +161,6 @@ const TABS = {
   load: ["Load", loadTab],
   style: ["Style", styleTab],
 };
-
-/** @param {typeof ui.tab} tab */
-function openTab(tab) {
-  if (tab === "load") return colourBy("pressure");
-  if (ui.tab === "load" && look().colouring === "pressure") look().colouring = "rectification";
-  show({ tab, chosen: null });
-}
 
 export function designPanel() {
   if (state.balance) return balancePanel(state.balance);
