@@ -8,6 +8,7 @@ from typing import Any
 from socketassist.case import sites, visits
 from socketassist.case.case import Case
 from socketassist.case.definitive import awaits_definitive
+from socketassist.case.offered_findings import offered_findings
 from socketassist.case.outcome import suggests_accepting
 from socketassist.case.revision import Revision
 from socketassist.case.sock_count import intended_ply
@@ -269,7 +270,7 @@ def _fitting(slow: SlowResults) -> shown.Fitting:
                 needs_place=kind in visits.NEEDS_PLACE,
                 has_place=kind not in visits.NO_PLACE,
             )
-            for kind, label in visits.LABELS.items()
+            for kind, label in offered_findings(design.limb.level.name).items()
         ],
         places=list(visits.places(design).items()),
         drafted=[_finding(each, design) for each in draft.findings],

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 from reportlab.lib.colors import HexColor, white
-from reportlab.lib.utils import ImageReader
+from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.platypus import Flowable
 
 from socketassist.geometry.arrays import Array
@@ -16,6 +16,7 @@ from socketassist.output.pictures.sections import PlaneSection
 from socketassist.output.pictures.surfaces import Picture
 
 CAPTION = 12  # points: one line of small text
+CAPTION_SIZE, CAPTION_LEADING = 7.5, 9
 # Lines differ in weight as well as in colour, for readers with colour blindness and for grey printers.
 LINES = {
     "bones": (HexColor("#b9a97f"), 0.7, "Estimated bones"),
@@ -43,9 +44,20 @@ def _image(canvas: Any, pixels: Array, x: float, y: float, width: float, height:
 
 
 def _caption(canvas: Any, x: float, y: float, text: str) -> None:
-    canvas.setFont(FONT, 7.5)
+    canvas.setFont(FONT, CAPTION_SIZE)
     canvas.setFillColor(FAINT)
     canvas.drawCentredString(x, y, text)
+
+
+def _wrapped(labels: Iterable[str], width: float) -> tuple[list[list[str]], float]:
+    """Each label as lines of this width, and the height that the longest needs beyond one line's."""
+    lines = [simpleSplit(label, FONT, CAPTION_SIZE, width) for label in labels]
+    return lines, CAPTION_LEADING * (max(1, *map(len, lines)) - 1)
+
+
+def _captions(canvas: Any, x: float, y: float, lines: Sequence[str]) -> None:
+    for index, line in enumerate(lines):
+        _caption(canvas, x, y - index * CAPTION_LEADING, line)
 
 
 def _line(canvas: Any, line: Array | None, corner: tuple[float, float], size: tuple[float, float]) -> None:
@@ -174,30 +186,32 @@ def blanks(labels: Sequence[str], width: float, height: float = 40) -> Flowable:
     """Lines to write on, side by side, each with its label under it."""
     gap = 14
     each = (width + gap) / len(labels)
+    captions, more = _wrapped(labels, each - gap)
 
     def draw(canvas: Any) -> None:
         canvas.setStrokeColor(FAINT)
         canvas.setLineWidth(0.5)
-        for index, label in enumerate(labels):
-            canvas.line(index * each, 11, (index + 1) * each - gap, 11)
-            _caption(canvas, (index + 0.5) * each - gap / 2, 2, label)
+        for index, lines in enumerate(captions):
+            canvas.line(index * each, 11 + more, (index + 1) * each - gap, 11 + more)
+            _captions(canvas, (index + 0.5) * each - gap / 2, 2 + more, lines)
 
-    return Drawn(width, height, draw)
+    return Drawn(width, height + more, draw)
 
 
 def boxes(labels: Iterable[str], width: float) -> Flowable:
     """Boxes to tick, side by side, each with its label under it."""
     names = list(labels)
+    captions, more = _wrapped(names, width / len(names) - 6)
 
     def draw(canvas: Any) -> None:
         canvas.setStrokeColor(INK)
         canvas.setLineWidth(0.6)
-        for index, label in enumerate(names):
+        for index, lines in enumerate(captions):
             middle = (index + 0.5) * width / len(names)
-            canvas.rect(middle - 6, 12, 12, 12)
-            _caption(canvas, middle, 2, label)
+            canvas.rect(middle - 6, 12 + more, 12, 12)
+            _captions(canvas, middle, 2 + more, lines)
 
-    return Drawn(width, 27, draw)
+    return Drawn(width, 27 + more, draw)
 
 
 def against_range(value: float, usual: tuple[float, float], width: float) -> Flowable:

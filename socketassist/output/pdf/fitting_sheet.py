@@ -6,7 +6,8 @@ from pathlib import Path
 from reportlab.platypus import Flowable, KeepInFrame, Spacer
 
 from socketassist.case.case import Case
-from socketassist.case.visits import LABELS, NO_PLACE, PEN_MARKS
+from socketassist.case.offered_findings import offered_findings
+from socketassist.case.visits import NO_PLACE, PEN_MARKS
 from socketassist.core.level import spoken
 from socketassist.fabrication.builder import bears_weight
 from socketassist.fabrication.specification import Specification
@@ -69,7 +70,8 @@ def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
         paragraph("Comfort, from 0 (the worst) to 10", HEADING),
         figures.boxes(map(str, range(11)), WIDTH),
     )
-    whole = [LABELS[kind] for kind in ("loose", "tight", *NO_PLACE)]
+    offered = offered_findings(limb.level.name)
+    whole = [label for kind, label in offered.items() if kind in ("loose", "tight", *NO_PLACE)]
     yield from (paragraph("The whole socket", HEADING), figures.boxes(whole, WIDTH))
     yield figures.blanks(("Socks, ply", "Pistoning, mm", "Time worn"), WIDTH)
     if bears_weight(limb.level):

@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 
 import socketassist as sa
 from socketassist.case import sites, visits
+from socketassist.case.offered_findings import offered_findings
 from socketassist.case.sock_count import intended_ply
 from socketassist.core.errors import printable
 from socketassist.forms.form import Texts
@@ -100,7 +101,8 @@ class VisitScreen(Viewing):
             ]
             first = len(options) + 1  # the kinds fill a small terminal, so what was found is above them
             options += [heading("What did you find?")]
-            options += [Option(f" {label}", name) for name, label in visits.LABELS.items()]
+            offered = offered_findings(self.design.limb.level.name)
+            options += [Option(f" {label}", name) for name, label in offered.items()]
         self.kind, self.list.set_options(options).highlighted = kind, first
         hint = f"To place the mark: {HOW_TO_MARK}" if kind else "Add each finding, if any. Then press d."
         self.query_one(".about", Static).update(hint)
