@@ -57,7 +57,7 @@ async def test_by_keyboard(level):
         await reach(pilot, "PatientPage")
         await pick(pilot, "enter", "limb.stl")
         await reach(pilot, "Limb")
-        await pilot.press("left" if level == "transtibial" else "right", "enter")
+        await pilot.press("right" if level == "transtibial" else "left", "enter")
         await see(pilot, "The side isn't known")
         await pilot.press("r", "enter")
         screen = await reach(pilot, "Workspace")
@@ -164,7 +164,7 @@ async def test_a_refused_scan_is_marked_on_its_raw_surface():
     known = arms.crude(0, knobs_mm=0)
     known.mesh.export("tube.stl")
     async with running(Path("tube.stl"), (160, 50)) as pilot:
-        await describe(pilot, "right", "tab", "r", "enter")
+        await describe(pilot, "left", "tab", "r", "enter")
         marking = await reach(pilot, "Marking")
         assert "needed" in shown(pilot)
         surface = marking.surface

@@ -52,8 +52,8 @@ class Choice(Widget, can_focus=True):
         self.post_message(self.Changed())
 
     def action_step(self, by: int) -> None:
-        """From nothing, an arrow takes the word at its own end."""
-        self.value = self.names[(self.place - 1 + by) % len(self.names) if self.place else -(by > 0)]
+        """From nothing, right takes the first word and left the last."""
+        self.value = self.names[(self.place - 1 + by) % len(self.names) if self.place else -(by < 0)]
 
     def on_key(self, event: events.Key) -> None:
         in_turn, letter = self.names[self.place :] + self.names[: self.place], event.character
