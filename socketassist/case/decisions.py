@@ -11,12 +11,20 @@ from socketassist.core.limb import Limb
 from socketassist.core.patient import SKIN_LABELS
 from socketassist.design.controls import TRIMLINE_PARTS
 from socketassist.design.proposal import Design
+from socketassist.fabrication.adapters import TRANSFERRED
 from socketassist.fabrication.settings import Fabrication, all_settings, setting_named
 from socketassist.formats.names import style_title
 
 DETAILS = {"height_cm": ("Height", "cm"), "age_years": ("Age", "years"), "weight_kg": ("Weight", "kg")}
 ASKED = "asked"  # starts a zone's digest, which is the depth that was asked for. Its text is the measured one
 USUAL = "usual"  # what a version has of a setting that wasn't chosen
+# Texts that only say that something is there, each with the words for its coming and its going.
+STATES = {
+    "placed": ("placed", "removed"),
+    "given": ("added", "removed"),
+    "confirmed": ("confirmed", "no longer confirmed"),
+    "the clinic's library": ("now the clinic's library", "now the template alone"),
+}
 
 
 class Decision(NamedTuple):
@@ -41,11 +49,22 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         if is_zone and (was.digest == now.digest or was.text == now.text):
             continue  # it is listed only if it was set anew, and the mould shows that
         first, last = _words(label, was.text, before), _words(label, now.text, after)
-        if first != last:
+        if first != last and (event := _event(was.text, now.text)):
+            yield f"{label}: {event}."
+        elif first != last:
             start = first if now.unit else f"{first} {was.unit}".strip()
             yield f"{label}: {start} to {f'{last} {now.unit}'.strip()}."
         elif was.digest != now.digest or (was.text != now.text and USUAL not in (was.text, now.text)):
             yield f"{label}: changed."
+
+
+def _event(was: str, now: str) -> str:
+    """What happened, where the texts aren't values that read well as "one to the other"."""
+    if now.startswith(TRANSFERRED):
+        return f"taken from {now.removeprefix(TRANSFERRED)}"
+    if was.startswith(TRANSFERRED):
+        return f"no longer taken from {was.removeprefix(TRANSFERRED)}"
+    return STATES[now][0] if now in STATES else STATES[was][1] if was in STATES else ""
 
 
 def _words(label: str, text: str, decisions: Mapping[str, Decision]) -> str:

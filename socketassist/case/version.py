@@ -21,7 +21,8 @@ from socketassist.core.patient import Patient
 from socketassist.design.proposal import Design
 from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.hardware import Checked
-from socketassist.fabrication.settings import CHECK, Fabrication, setting_named
+from socketassist.fabrication.settings import CHECK, DEFINITIVE, Fabrication, setting_named
+from socketassist.fitting.tape_checks import CHECK_FIRST
 from socketassist.geometry.arrays import Array
 
 MAX_NOTE = 20_000
@@ -38,7 +39,11 @@ class Content:
     @cached_property
     def flags(self) -> tuple[Flag, ...]:
         """Every flag that needs no built shell."""
-        return (*self.design.flags, *quick_flags(self.design, self.fabrication))
+        flags = (*self.design.flags, *quick_flags(self.design, self.fabrication))
+        if self.fabrication.stage != DEFINITIVE:
+            return flags
+        # A definitive socket that follows no accepted check socket has its own alert.
+        return tuple(replace(flag, advice=flag.advice.removesuffix(CHECK_FIRST).rstrip()) for flag in flags)
 
     @cached_property
     def seal(self) -> str:

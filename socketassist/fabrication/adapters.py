@@ -19,6 +19,7 @@ Tilt = Annotated[float, Field(ge=-MAX_TILT_DEG, le=MAX_TILT_DEG)]
 Turn = Annotated[float, Field(ge=-MAX_TURN_DEG, le=MAX_TURN_DEG)]
 Length = Annotated[float, Field(ge=-MAX_LENGTH_MM, le=MAX_LENGTH_MM)]
 Slide = Annotated[float, Field(ge=-MAX_SLIDE_MM, le=MAX_SLIDE_MM)]
+TRANSFERRED = "that of "  # starts the words for an alignment that was taken from a fitting
 Vector = tuple[float, float, float]
 # The words for each change, where it is positive and where it is negative.
 WORDS = {
@@ -120,4 +121,6 @@ class TransferSetting(Setting):
         return transfer
 
     def format(self, value: Any) -> str:
-        return f"that of version {value.version}'s fitting ({value.adapters.described()})" if value else ""
+        if not value:
+            return ""
+        return f"{TRANSFERRED}version {value.version}'s fitting ({value.adapters.described()})"

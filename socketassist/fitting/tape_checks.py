@@ -27,6 +27,7 @@ DATUM_SDS, TAPE_DATUM_MM = 1.5, 4.0  # the fit and the tape may each start from 
 SAME_SCALE = {"mm": 0.15, "m": 0.15, "cm": 0.05, "in": 0.05}
 SCALING_ROUNDS, SETTLED = 3, 0.004
 SCALE_WEIGHTS = {"girth": 1.0, "ap": 0.3, "ml": 0.3, "length": 0.1}  # by how closely each is measured
+CHECK_FIRST = "Fit a check socket first."
 
 
 def scaled_by_tape(skin: SkinSearch, tape: Tape | None) -> tuple[SkinSearch, list[Flag]]:
@@ -101,7 +102,7 @@ def from_measures_flags(limb: Limb) -> Iterator[Flag]:
         f"shape is the population's likeliest: expect its skin to be about {limb.fit.rms_mm:.0f} mm out "
         "(RMS)."
     )
-    advice = "No scar, bony point or hollow of this patient's is in it. Fit a check socket first."
+    advice = f"No scar, bony point or hollow of this patient's is in it. {CHECK_FIRST}"
     source = "derived: the spread of the population's limbs that have these measures"
     yield Flag("from_measures", "warning", "scan", message, advice, source, round(limb.fit.rms_mm, 1))
 

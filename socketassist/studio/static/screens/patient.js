@@ -17,7 +17,7 @@ const EVENTS = {
   scan: "Scan",
   measures: "Measures",
   version: "Designed",
-  made: "Exported",
+  made: "Making",
   fitting: "Fitting",
   accepted: "Fits",
 };
