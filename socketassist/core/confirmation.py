@@ -4,7 +4,6 @@ It settles a landmark as a mark does, without moving it, and holds only while th
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -59,14 +58,8 @@ def all_palpated(limb: Limb) -> bool:
     return all(source_of(limb, name) in ("marked", "confirmed") for name in to_confirm(limb.level))
 
 
-def eased(limb: Limb, flag: Flag) -> Flag:
-    """Doubtful ink on a confirmed landmark only warns. It isn't dropped, as it may name others too."""
-    is_settled = flag.code in READ_FROM_COLOUR and flag.subject in confirmed(limb)
-    return replace(flag, severity="warning") if is_settled and flag.severity == "alert" else flag
-
-
 def hardest_to_settle(level: Level, subjects: Iterable[str]) -> str:
-    """Which of several doubts a flag should name, so that confirming can't ease it while one is left."""
+    """Which of several doubts a flag should name, so that confirming can't clear it while one is left."""
     return min(subjects, key=to_confirm(level).__contains__)
 
 

@@ -103,11 +103,11 @@ def fit_kept_scan(
 
     progress("Reading the marks on the skin", 0.7)
     skin, colours, colour_flags = undotted, None, list[Flag]()
+    unmarked = shape_alone(undotted.with_marks({})) if marks else undotted
     if undotted.scan.coloured:
         from socketassist.fitting.colour.skin_marks import with_skin_marks  # slow to import
 
-        skin, colours, colour_flags = with_skin_marks(undotted)
-    unmarked = shape_alone(undotted.with_marks({})) if marks else undotted
+        skin, colours, colour_flags = with_skin_marks(undotted, unmarked)
 
     def limb_of(search: SkinSearch) -> Limb:
         quality = _of_whole_scan(scan_quality(raw, search, removals), kept)

@@ -66,7 +66,7 @@ def test_it_is_saved_and_undone(unsure, tmp_path):
 def test_a_made_version_stays_and_the_next_says_what_was_confirmed(unsure):
     later = sa.confirm_landmarks(unsure.accept())
     assert later.number == 2 and not confirmed(later.version(1).design.limb)
-    assert "Fibular head, by palpation: not confirmed to confirmed." in later.reasons
+    assert "Fibular head, by palpation: confirmed." in later.reasons
 
 
 def test_it_lapses_only_for_landmarks_that_move(sure):
@@ -103,15 +103,15 @@ def test_an_arm_is_confirmed_likewise(arm):
     assert confirmed(sa.confirm_landmarks(arm)) == ("olecranon", "medial_epicondyle", "lateral_epicondyle")
 
 
-@pytest.mark.parametrize(("subject", "after"), [("fibular_head", "warning"), ("distal_tibia", "alert")])
+@pytest.mark.parametrize(("subject", "after"), [("fibular_head", []), ("distal_tibia", ["alert"])])
 def test_unclear_ink_stops_holding_the_shell_only_for_what_was_confirmed(limb, subject, after):
     unclear = sa.Flag("ink", "alert", subject, "The ink is unclear.", "Look at it.", "assumed: a test")
     inked = flagged(replace(limb, record=replace(limb.record, findings=(unclear,))))
-    assert [flag.severity for flag in sa.confirm_landmarks(inked).flags if flag.code == "ink"] == [after]
+    assert [flag.severity for flag in sa.confirm_landmarks(inked).flags if flag.code == "ink"] == after
 
 
 def test_a_doubtful_dot_that_confirming_says_nothing_of_still_holds_the_shell(limb):
     beliefs = {"fibular_head": 0.3, "distal_tibia": 0.5}
     dots = NamedDots({name: limb.landmarks[name].position for name in beliefs}, beliefs, np.empty((0, 3)))
-    dotted = flagged(replace(limb, record=replace(limb.record, findings=tuple(dots.flags(limb.level)))))
+    dotted = flagged(replace(limb, record=replace(limb.record, findings=tuple(dots.flags()))))
     assert [flag.severity for flag in sa.confirm_landmarks(dotted).flags if flag.code == "dots"] == ["alert"]

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from socketassist.core.confirmation import hardest_to_settle
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, Severity
-from socketassist.core.level import Level, spoken
+from socketassist.core.level import spoken
 from socketassist.fitting.landmarks import where_drawn
 from socketassist.fitting.skin import SkinSearch
 from socketassist.geometry.arrays import Array, Value, norm, wrap
@@ -39,19 +38,19 @@ class NamedDots(Value):
     belief: Mapping[str, float]  # in each name
     unnamed: Array  # (n, 3)
 
-    def flags(self, level: Level, used: bool = True) -> Iterator[Flag]:
-        """One flag, on what was made of the dots. `used` is false where no skeleton could meet them."""
+    def flags(self, used: bool = True) -> Iterator[Flag]:
+        """Each doubt about the dots. `used` is false where no skeleton could meet them."""
         names = ", ".join(map(spoken, self.named))
         doubtful = [name for name, belief in self.belief.items() if belief < SURE_NAME.value]
         strays = len(self.unnamed)
         left = f"{strays} coloured dot{'s are' if strays > 1 else ' is'} at no landmark, and went unused."
         if not used:
             yield _flag("alert", "scan", f"The dots seem to be on the {names}, but no skeleton fits them.")
-        elif doubtful:
-            name = hardest_to_settle(level, doubtful)
+            return
+        for name in doubtful:
             message = f"A dot was taken for the {spoken(name)}, but it may be meant for something else."
             yield _flag("alert", name, message, self.belief[name])
-        elif strays:
+        if strays:
             yield _flag("warning", "scan", f"{left} Dots mark the {names}." if names else left)
 
 

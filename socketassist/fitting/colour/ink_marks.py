@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from socketassist.core.confirmation import hardest_to_settle
 from socketassist.core.errors import FitError, InputError
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
-from socketassist.core.level import Level, spoken
+from socketassist.core.level import spoken
 from socketassist.core.limb import Landmark
 from socketassist.fitting.charting import SPOKES, Charted
 from socketassist.fitting.colour.shape_names import Named, drawings_of, is_on, read_shapes, suits
 from socketassist.fitting.colour.shapes import Shape
 from socketassist.fitting.colour.strokes import Strokes
+from socketassist.fitting.colour_flags import unclear_ink
 from socketassist.fitting.landmarks import where_drawn
 from socketassist.fitting.marks import check_fit
 from socketassist.fitting.pose.images import Pose
@@ -98,19 +98,43 @@ class InkedSkin(SkinSearch):
         return {**placed, **inked}
 
 
-def with_ink(skin: SkinSearch, colours: Array) -> tuple[SkinSearch, list[Flag]]:
-    """The skin with what is drawn on it among its marks, and any alert. Marks and dots overrule ink."""
-    chart, level = skin.charted.chart, skin.level
-    specs = {spec.name: spec for spec in level.landmarks}
-    fitted = {
-        name: replace(at, position=where_drawn(specs[name], chart, skin.frame.to_local(at.position)))
-        for name, at in skin.landmarks.items()
-    }
-    shapes, named = read_shapes(Strokes.of(chart, colours), level, fitted, skin.located.pose.scale)
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What is drawn on one search's chart. Its places are in that search's frame."""
+
+    skin: SkinSearch
+    fitted: Mapping[str, Array]  # where the limb's shape would have each landmark drawn
+    shapes: Sequence[Shape]
+    named: Sequence[Named]
+
+    @classmethod
+    def of(cls, skin: SkinSearch, colours: Array) -> "Reading":
+        chart, level = skin.charted.chart, skin.level
+        specs = {spec.name: spec for spec in level.landmarks}
+        fitted = {
+            name: replace(at, position=where_drawn(specs[name], chart, skin.frame.to_local(at.position)))
+            for name, at in skin.landmarks.items()
+        }
+        found = read_shapes(Strokes.of(chart, colours), level, fitted, skin.located.pose.scale)
+        return cls(skin, {name: at.position for name, at in fitted.items()}, *found)
+
+
+def with_ink(skin: SkinSearch, colours: Array, unmarked: Reading | None) -> tuple[SkinSearch, list[Flag]]:
+    """The skin with what is drawn on it among its marks, and each doubt. Marks and dots overrule ink.
+
+    A mark moves the chart, on which faint ink can then be missed. So what was read `unmarked` is kept.
+    """
+    chart, reading = skin.charted.chart, Reading.of(skin, colours)
+    shapes, named = reading.shapes, reading.named
     on = {one.drawing.landmark: one for one in named if is_on(one.drawing)}
     places = {name: one.shape.middle for name, one in on.items() if name not in skin.marks}
-    known = {name: at.position for name, at in fitted.items()} | places
     used, flags = {name: on[name] for name in places}, list[Flag]()
+    for one, at, still_fits in _missed(reading, unmarked) if unmarked else ():
+        if still_fits:
+            places[one.drawing.landmark], used[one.drawing.landmark] = at, one
+        else:
+            flags.append(_given_up(one.drawing.landmark))
+    known = {**reading.fitted, **places}
     for one in named:
         if (
             one.drawing.locate
@@ -122,10 +146,7 @@ def with_ink(skin: SkinSearch, colours: Array) -> tuple[SkinSearch, list[Flag]]:
             flags += _disagreeing(one, float(norm(at - places.setdefault(name, at))))
             used.setdefault(name, one)
     unnamed = [shape for shape in shapes if all(shape is not one.shape for one in named)]
-    flags += [*_doubtful(level, used), *_unused(skin, unnamed, {n: known[n] for n in known if n not in used})]
-    if flags:
-        subject = hardest_to_settle(level, (flag.subject for flag in flags))
-        flags = [next(flag for flag in flags if flag.subject == subject)]
+    flags += [*_doubtful(used), *_unused(skin, unnamed, {n: known[n] for n in known if n not in used})]
     if not places:
         return skin, flags
     try:
@@ -150,13 +171,31 @@ def _moved(skin: SkinSearch, places: Mapping[str, Array], sd_mm: Mapping[str, fl
     return InkedSkin(**given, ink_sd_mm=sd_mm, without_ink=start)
 
 
-def _doubtful(level: Level, used: Mapping[str, Named]) -> Iterator[Flag]:
-    beliefs = {name: one.belief for name, one in used.items() if one.belief < SURE_READING.value}
-    if names := sorted(beliefs, key=beliefs.__getitem__):
-        message = f"The ink on the {' and the '.join(map(spoken, names))} is unclear, and may be misread."
-        yield _alert(
-            hardest_to_settle(level, names), f"{message} It was used.", SURE_READING, beliefs[names[0]]
-        )
+def _missed(reading: Reading, unmarked: Reading) -> Iterator[tuple[Named, Array, bool]]:
+    """Ink that was on a landmark only before marking: its place now, and whether the marks leave it there."""
+    skin = reading.skin
+
+    def here(at: Array) -> Array:
+        return skin.frame.to_local(unmarked.skin.frame.to_world(at))
+
+    taken = {one.drawing.landmark: one.shape.middle for one in reading.named if is_on(one.drawing)}
+    taken |= {name: reading.fitted[name] for name in skin.marks}
+    for one in unmarked.named:
+        if is_on(one.drawing) and (name := one.drawing.landmark) not in taken:
+            at, moved_mm = here(one.shape.middle), norm(here(unmarked.fitted[name]) - reading.fitted[name])
+            is_free = all(norm(at - other) > AGREEING_MM.value for other in taken.values())
+            yield one, at, bool(is_free and moved_mm < AGREEING_MM.value)
+
+
+def _given_up(name: str) -> Flag:
+    message = f"The ink that was taken for the {spoken(name)} is no longer used, as it doesn't fit the marks."
+    return replace(_alert(name, message, AGREEING_MM), severity="warning")
+
+
+def _doubtful(used: Mapping[str, Named]) -> Iterator[Flag]:
+    for name, one in sorted(used.items(), key=lambda item: item[1].belief):
+        if one.belief < SURE_READING.value:
+            yield _alert(name, unclear_ink([name]), SURE_READING, one.belief)
 
 
 def _disagreeing(beside: Named, apart_mm: float) -> Iterator[Flag]:
