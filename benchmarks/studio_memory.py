@@ -31,7 +31,7 @@ def public_limbs():
 def see_patient(page, level, known, edits):
     page.do("show_patient", patient=None)
     assert "error" not in page.upload({"Model.stl": known.mesh.export(file_type="stl")})
-    page.do("add_patient", texts={"name": known.name, "weight_kg": "80"})
+    page.do("add_patient", texts={"name": known.name, "weight_kg": "80"}, namesake=True)
     page.do("set_limb", texts={"level": level, "side": "right"})
     page.do("fit_scan")
     start = page.state["mould/handles"][ZONES[level]]
