@@ -12,6 +12,7 @@ from socketassist.case.alignment import aligned, alignment_flags
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import differences, digest
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
+from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.skin_care import skin_flags
 from socketassist.case.stages import REQUIREMENTS, definitive_flags, fitted_version, inspection_flags, staged
 from socketassist.case.version import Acceptance, Acknowledgement, Content, Version
@@ -28,7 +29,6 @@ from socketassist.fabrication.settings import Fabrication, setting_named, settin
 from socketassist.fabrication.specification import Specification
 
 CODE_LENGTH = 5  # letters and digits, which tell 33 million shells apart
-_NO_PARTS_KEPT = "derived: the format that the case was saved in"
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,30 +172,11 @@ class Case:
     def flags(self) -> tuple[Flag, ...]:
         """The one list of flags, worst first: the limb's, the socket's and the shell's quick ones."""
         visits = next((each.visits for each in (self, *self.ancestors) if each.visits), ())
-        flags = [*skin_flags(visits), *self.open_version.content.value.flags, *self._rebuilt_flags()]
+        flags = [*skin_flags(visits), *self.open_version.content.value.flags]
+        flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
         flags += [*self._stage_flags(), *alignment_flags(self.record.versions, self.open_version)]
         flags += inspection_flags(self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
-
-    def _rebuilt_flags(self) -> Iterator[Flag]:
-        parent = self.record.versions.get(self.parent or 0)
-        if 1 in (self.open_version.earlier_format, parent and parent.earlier_format):
-            message = (
-                "Version 0.1 designed this socket, and its shell has been rebuilt. The mould is as it was "
-                "saved, but the shell's base may be narrower, and its outside has raised marks."
-            )
-            advice = (
-                "Don't take it for a copy of the shell that was printed then. The changelog lists the "
-                "changes."
-            )
-            yield Flag("shell_rebuilt", "warning", "shell", message, advice, _NO_PARTS_KEPT)
-        elif self.open_version.earlier_format:
-            message = "Version 0.2 kept this socket but not its parts, so the shell has been rebuilt from it."
-            advice = (
-                "The changelog lists how it may differ from the one that was printed then. It keeps that "
-                "release's wall and base, where a new version gets today's."
-            )
-            yield Flag("shell_rebuilt", "info", "shell", message, advice, _NO_PARTS_KEPT)
 
     @cached_property
     def acknowledged(self) -> Mapping[str, str]:

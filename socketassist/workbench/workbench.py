@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from socketassist.case.case import Case
-from socketassist.case.compacting import compacted
 from socketassist.case.definitive import make_definitive
 from socketassist.case.manufacture import Manufacture
 from socketassist.case.overwriting import is_current_release
@@ -32,30 +31,9 @@ from socketassist.output.results.order import ORDER_FILE
 from socketassist.patients.folder import Patients
 from socketassist.workbench.autosave import Autosave
 from socketassist.workbench.case_file import CaseFile
+from socketassist.workbench.undo_stack import Line, UndoState, pushed
 
-MAX_UNDO_STEPS = 200
-WHOLE_UNDO_STEPS = 5  # these keep their measured designs, of about 3 MB each
 MISSED_DETAILS = "The patient's details have been changed elsewhere. This case takes them before any export."
-Line = tuple[tuple[float, ...], ...]
-
-
-@dataclass(frozen=True)
-class _State:
-    """All that undo takes back."""
-
-    case: Case
-    line: Line = ()  # drawn or traced over the scan, and not yet used
-    details: Patient | None = None  # the patient's, once they have been changed here
-
-
-def _pushed(states: list[_State], newest: _State, present: _State) -> list[_State]:
-    """A stack of undo or of redo, with one more state."""
-    states = [*states, newest][-MAX_UNDO_STEPS:]
-    older, recent = states[:-WHOLE_UNDO_STEPS], states[-WHOLE_UNDO_STEPS:]
-    if not older:
-        return states
-    cases = compacted([state.case for state in older], [state.case for state in (*recent, present)])
-    return [*(replace(state, case=case) for state, case in zip(older, cases, strict=True)), *recent]
 
 
 class Workbench:
@@ -72,13 +50,13 @@ class Workbench:
         with suppress(InputError):
             self._take_lock()
         try:
-            self._state = self._saved = _State(file.holding(case) if case else file.read())
+            self._state = self._saved = UndoState(file.holding(case) if case else file.read())
         except BaseException:
             file.lock.release()
             raise
         self._details = self._details_saved = file.details()
-        self._past: list[_State] = []
-        self._future: list[_State] = []
+        self._past: list[UndoState] = []
+        self._future: list[UndoState] = []
         self._gesture, self._closed = "", False
         self._first: Design | None = None
         self._listeners: list[Callable[[], None]] = []
@@ -146,7 +124,7 @@ class Workbench:
         after = change(before)
         progress("Finishing", 1.0)
 
-        def unless_overtaken(state: _State) -> _State:
+        def unless_overtaken(state: UndoState) -> UndoState:
             if state.case is not before:
                 raise InputError("the case was changed meanwhile. Try that again.", code="overtaken")
             return replace(state, case=after, **others)
@@ -159,7 +137,7 @@ class Workbench:
         Undo brings a used line back.
         """
 
-        def edited(state: _State) -> _State:
+        def edited(state: UndoState) -> UndoState:
             case = state.case.with_design(change(state.case.design))
             return replace(state, case=case, line=() if uses_line else state.line)
 
@@ -236,14 +214,14 @@ class Workbench:
             self._state, self._gesture = replace(self._state, case=change(self.case)), ""
         self._changed()
 
-    def _step(self, change: Callable[[_State], _State], gesture: str = "") -> None:
+    def _step(self, change: Callable[[UndoState], UndoState], gesture: str = "") -> None:
         self._check_may_change()
         with self._lock:
             if (state := change(self._state)) == self._state:
                 return
             _ = state.case.flags  # what the checks refuse, such as a setting's scan of no limb, raises here
             if not gesture or gesture != self._gesture:
-                self._past = _pushed(self._past, self._state, state)
+                self._past = pushed(self._past, self._state, state)
             self._state, self._future, self._gesture = state, [], gesture
         self._changed()
 
@@ -275,7 +253,7 @@ class Workbench:
                 return False
             state = replace(source[-1], case=reverted(self.case, source[-1].case))
             source.pop()
-            target[:] = _pushed(target, self._state, state)
+            target[:] = pushed(target, self._state, state)
             self._state, self._gesture = state, ""
         self._changed()
         return True
@@ -295,7 +273,7 @@ class Workbench:
             self._take_lock()
             self.locked_by = ""
             if self.file.is_stale:
-                self._state = self._saved = _State(self.file.read())
+                self._state = self._saved = UndoState(self.file.read())
                 self._changed()
                 raise InputError(
                     "the case has their changes now. Check it, and try that again.", code="overtaken"

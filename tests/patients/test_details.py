@@ -1,0 +1,83 @@
+"""A patient's details reach each of their limbs, wherever they are changed."""
+
+from dataclasses import replace
+
+import pytest
+
+import socketassist as sa
+from socketassist.patients.details import change_details
+from socketassist.patients.folder import Patients
+from tests.support.patients import admitted, for_machines, opened
+
+
+def test_details_are_typed_once_and_reach_both_limbs(design, arm):
+    patients, leg = Patients(), admitted(design)
+    other = admitted(sa.propose_socket(arm), patient=leg.patient)
+    bench = opened(leg)
+    bench.correct(patient=(details := sa.Patient("Alex Married", age_years=40)))
+    bench.save()
+    assert sa.load_case(patients.case_path(other)).patient == details == patients.patient(leg.patient).details
+    change_details(patients, leg.patient, heavier := replace(details, weight_kg=80))
+    bench.close()
+    (bench := opened(leg)).close()
+    assert bench.case.patient == heavier
+    with pytest.raises(sa.InputError, match="contradicts"):
+        change_details(patients, leg.patient, replace(details, weight_kg=8))
+    assert patients.patient(leg.patient).details == heavier
+
+
+def test_an_open_case_releases_nothing_at_a_weight_that_was_changed_elsewhere(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.correct(patient=(details := sa.Patient("Alex Example", weight_kg=70)))
+    bench.export()
+    change_details(patients, place.patient, replace(details, weight_kg=95))
+    assert not for_machines(patients.folder) and patients.index.waiting()["design"]
+    bench.keep_draft_visit(1, {"comfort": "7"})
+    bench.save()
+    assert not for_machines(patients.folder) and "changed elsewhere" in bench.save_problem
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.export()
+    assert not for_machines(patients.folder) and not bench.save_problem
+    assert bench.export()["strength"]["weight_kg"] == 95
+    change_details(patients, place.patient, replace(details, weight_kg=60))
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.correct(patient=replace(bench.case.patient, age_years=50))
+    change_details(patients, place.patient, lighter := replace(details, weight_kg=65))
+    bench.close()
+    assert sa.load_case(bench.file.path).patient == lighter == patients.patient(place.patient).details
+
+
+@pytest.mark.parametrize("slip", [{"weight_kg": 130}, {"name": "Alexa"}])
+@pytest.mark.parametrize("where", ["page", "case", "page, while it is open"])
+def test_a_mistyped_detail_that_is_put_right_leaves_the_limb_as_it_was(design, slip, where):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.correct(patient=(details := sa.Patient("Alex Example", weight_kg=70)))
+    bench.export()
+    patients.mark_printed(place)
+    files = for_machines(patients.folder)
+    if where == "page":
+        bench.close()
+    for typed in (replace(details, **slip), details):
+        if where == "case":
+            bench.correct(patient=typed)
+            bench.save()
+        else:
+            assert change_details(patients, place.patient, typed).limb(place.limb).notice or typed == details
+        assert typed == details or not for_machines(patients.folder)
+    bench.close()
+    entry = patients.patient(place.patient).limb(place.limb)
+    assert (entry.waiting, entry.notice, for_machines(patients.folder)) == ("fitting", "", files)
+    assert len(sa.load_case(bench.file.path).versions) == 1
+
+
+def test_exporting_again_ends_the_notice_and_a_copy_outlasts_a_new_name(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.export()
+    for name in ("Alexa", "Alex Example"):
+        change_details(patients, place.patient, sa.Patient(name))
+    with pytest.raises(sa.InputError, match="changed elsewhere"):
+        bench.export()
+    bench.export()
+    bench.close()
+    assert for_machines(patients.folder) and not patients.patient(place.patient).limb(place.limb).notice
+    assert sa.Case(design).accept().branch().correct(patient=sa.Patient("B")).number == 2
