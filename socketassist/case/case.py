@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from socketassist.case.alignment import aligned, alignment_flags
+from socketassist.case.changed_fitting import changed_fitting_flags, findings_digest
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import differences, digest
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
@@ -159,9 +160,14 @@ class Case:
             return self
         made = self.version(self.record.released)
         lacking = (flag.code in REQUIREMENTS for flag in made._stage_flags())
-        outdated = alignment_flags(self.record.versions, made.open_version)
+        outdated = made._fitting_flags()
         is_held = any(lacking) or any(flag.key not in made.acknowledged for flag in outdated)
         return self.without_release() if is_held else self
+
+    def _fitting_flags(self) -> Iterator[Flag]:
+        yield from alignment_flags(self.record.versions, self.open_version)
+        line = [each.open_version for each in (self, *self.ancestors)]
+        yield from changed_fitting_flags(line, self.accepted_number)
 
     def _stage_flags(self) -> Iterator[Flag]:
         return definitive_flags(
@@ -174,7 +180,7 @@ class Case:
         visits = next((each.visits for each in (self, *self.ancestors) if each.visits), ())
         flags = [*skin_flags(visits), *self.open_version.content.value.flags]
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
-        flags += [*self._stage_flags(), *alignment_flags(self.record.versions, self.open_version)]
+        flags += [*self._stage_flags(), *self._fitting_flags()]
         flags += inspection_flags(self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
@@ -335,6 +341,10 @@ class Case:
     def branch(self, design: Design | None = None, reasons: Iterable[str] = ()) -> "Case":
         """A new version made from this one, with another `design` if one is given."""
         return self.branch_with(Content(design or self.design, self.fabrication), reasons)
+
+    def answering(self, visit: FittingVisit) -> "Case":
+        """With this version noted as shaped for a fitting, so that correcting that one raises an alert."""
+        return self._with(revised_from=findings_digest(visit))
 
     def branch_with(self, content: Content, reasons: Iterable[str] = ()) -> "Case":
         """The same, with other fabrication settings too."""

@@ -76,7 +76,8 @@ class Revision:
         chosen, design = self._picked(take, leave), self.design(take, leave)
         if not ((chosen and self.starts_version) or self.realigns):
             return self.case.with_design(design)
-        return self.case.branch(design, described(as_made(chosen, design)))
+        revised = self.case.branch(design, described(as_made(chosen, design)))
+        return revised.answering(self.case.visits[-1]) if chosen and self.case.visits else revised
 
     def ticked(self, take: Collection[str] = (), leave: Collection[str] = ()) -> "Revision":
         """As it reads with these changes taken and left: its figures, new warnings and alerts follow them.

@@ -144,6 +144,7 @@ class StoredVersion(BaseModel):
     earlier_format: int | None
     ordered: datetime.date | None = None
     inspections: tuple[Inspection, ...] = ()
+    revised_from: str = ""
     content: str  # a blob's name
     parts: str | None  # and another's
 

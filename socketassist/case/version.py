@@ -145,6 +145,7 @@ class Version:
     earlier_format: int | None = None  # the format that it was first saved in, if that kept no parts
     ordered: datetime.date | None = None  # when an order for it was first written
     inspections: tuple[Inspection, ...] = ()
+    revised_from: str = ""  # a digest of the parent's fitting that its shape answers, if it does
 
     def __post_init__(self) -> None:
         texts = (self.note, *(each.note for each in self.acknowledgements.values()), *self.reasons)

@@ -40,7 +40,13 @@ from tests.support.patients import for_machines, full_disk
 NAME = "Alex Example"
 DETAILS = [{}, {"age_years": 14}, {"age_years": 54}, {"weight_kg": 110}, {"height_cm": 180, "sex": "male"}]
 DEPTHS_MM = [-2.0, 3.0, 13.6, 14.4]  # the last two raise an alert at the datum
-OF_THE_HISTORY = ("handwork_carried", "definitive_untried", "alignment_outdated", "made_differs")
+OF_THE_HISTORY = (
+    "handwork_carried",
+    "definitive_untried",
+    "alignment_outdated",
+    "fitting_changed",
+    "made_differs",
+)
 STEPS = Counter()  # of every walk so far, by their kind
 
 

@@ -100,7 +100,8 @@ class FormScreen(Dialog[Any]):
     def _box(self, field: Field) -> Widget:
         text, box = self.form.texts.get(field.name, ""), None
         if field.kind in ("choice", "switch"):
-            words = {"": field.blank} if field.blank else {}
+            usual = field.choices.get(field.blank)
+            words = {"": f"{usual} (usual)" if usual else field.blank} if field.blank else {}
             words |= {"no": "No", "yes": "Yes"} if field.kind == "switch" else field.choices
             words |= {text: text} if text and text not in words else {}
             box = Choice(words | ({OTHER: "other"} if _is_open(field) else {}), text, field.name)

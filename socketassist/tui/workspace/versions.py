@@ -111,6 +111,8 @@ class VersionsTab(CaseTab):
             [change_line(line, saved_units()) for line in chosen.reasons],
         )
         parts = [*fittings, *middle] if self.fitting else [*middle, *fittings, released, origin]
+        if not self.fitting and len(fittings) > len(chosen.visits):  # a withdrawn one has no row of its own
+            parts = [*fittings, *middle, released, origin]
         self.query_one("#version", Static).update(paragraphs(parts))
 
     def on_rows_moved(self) -> None:

@@ -1,0 +1,36 @@
+import pytest
+
+import socketassist as sa
+
+SORE = ["pain=fibular_head"]
+
+
+@pytest.fixture(scope="module")
+def revised(design):
+    return sa.revise(design, sa.FittingVisit(findings=SORE, sock_ply=2)).apply()
+
+
+def corrected(case, visit):
+    return case.version(1).correct_visit(1, visit).version(case.number)
+
+
+def is_held(case):
+    return "fitting_changed" in [flag.code for flag in case.open_alerts()]
+
+
+@pytest.mark.parametrize(
+    "visit", [None, sa.FittingVisit(findings=SORE, sock_ply=1), sa.FittingVisit(sock_ply=2)]
+)
+def test_a_version_is_held_once_the_fitting_that_shaped_it_has_changed(revised, visit, tmp_path):
+    sa.save_case(revised, tmp_path / "a.socketcase")
+    reopened = sa.load_case(tmp_path / "a.socketcase")
+    assert not is_held(reopened)
+    changed = corrected(reopened.release(reopened.parts()), visit)
+    assert is_held(changed) and is_held(changed.branch()) and changed.record.released is None
+    assert not is_held(corrected(changed, revised.version(1).visits[0]))
+
+
+def test_a_comfort_score_another_fitting_or_a_trial_of_the_new_socket_holds_nothing(revised):
+    assert not is_held(corrected(revised, sa.FittingVisit(findings=SORE, sock_ply=2, comfort=4)))
+    assert not is_held(revised.version(1).record_visit(sa.FittingVisit(comfort=6)).version(2))
+    assert not is_held(corrected(revised.record_visit(sa.FittingVisit(comfort=8)), None))
