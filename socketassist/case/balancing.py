@@ -26,7 +26,11 @@ def propose_balance(case: Case, load_case: str | None = None, progress: Progress
             design, None, load_case, zones=design.zones, sore=spared,
             progress=lambda step, done: progress(step, (1 + done) / 2),
         )  # fmt: skip
-    depths = {name: (freely if name in typed else sparing).target_mm(name) for name in design.zones}
+    depths = {
+        name: (freely if name in typed else sparing).target_mm(name)
+        for name in design.zones
+        if name not in design.review.trimmed
+    }
     changes = tuple(_change(design, name, mm) for name, mm in depths.items() if mm != design.target_mm(name))
     revision = Revision(case, design, changes, (), (), starts_version=False, sore=tuple(sore))
     return revision.safe().quoted()

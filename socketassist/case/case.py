@@ -11,7 +11,8 @@ from typing import Any
 from socketassist.case.alignment import aligned, alignment_flags
 from socketassist.case.changed_fitting import changed_fitting_flags, findings_digest
 from socketassist.case.correction import corrected
-from socketassist.case.decisions import differences, digest
+from socketassist.case.decisions import digest
+from socketassist.case.history import history_of
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.skin_care import skin_flags
@@ -140,12 +141,7 @@ class Case:
     @property
     def reasons(self) -> tuple[str, ...]:
         """Why this version was started, and then every other way in which it differs from its parent."""
-        own, parent = self.open_version, self.record.versions.get(self.parent or 0)
-        changes = differences(parent.decisions.value, own.decisions.value) if parent else ()
-        return (
-            *own.reasons,
-            *(line for line in changes if not any(line in reason for reason in own.reasons)),
-        )
+        return history_of(self.open_version, self.record.versions.get(self.parent or 0))
 
     def _with(self, **changes: Any) -> "Case":
         return Case.of(self.record.having(replace(self.open_version, **changes)))

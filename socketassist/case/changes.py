@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from socketassist.case.history import VOLUME_LABEL
 from socketassist.case.sites import Site
 from socketassist.case.visits import Finding
 from socketassist.core.evidence import Figure
@@ -16,6 +17,7 @@ PAST_USUAL_MM = Figure(2.0, "assumed", "a fitting may take a depth this far past
 MAX_VOLUME_PERCENT = Figure(10.0, "assumed", "a limb that differs by more needs a new scan, not a revision")
 VOLUME, SOCKS = "volume", "sock_ply"  # the controls' keys
 MIN_STEP = 0.1  # in a control's own unit: anything less is lost in making the socket
+TRACE_MM = 0.01  # a patch this deep changes nothing, and is measured as a deeper one would be
 EASING_ROUNDS = 6
 EASING_GAIN = 1.25  # a control moves the edge of its place by less than the middle
 EATEN_MM = 0.15  # a relief may fall short by this much before it is made up
@@ -77,12 +79,22 @@ def described(changes: Iterable[Change]) -> Iterator[str]:
 
 
 def figure_of(design: Design, key: str) -> float:
-    """What the report shows for a control: a zone and the volume as they are measured on the mould."""
+    """What the report shows for a control: a zone, a patch and the volume as the mould has them."""
     if key == VOLUME:
         return design.review.sizing[VOLUME]
     if key in design.template.zones:
         return design.target_mm(key) if key in design.review.trimmed else design.zones[key]
+    if key.startswith("patch.") and key.removeprefix("patch.") in design.edits.patches:
+        measured = design.control(key).measured
+        return _value(design, key) if measured is None else measured
     return _value(design, key)
+
+
+def figure_at(design: Design, site: Site, step: float) -> float:
+    """A site's figure before a `step`. With no patch there yet, it is the depth where that will lie."""
+    if not site.zone and site.patch not in design.edits.patches:
+        design = with_steps(design, {site.key: float(np.copysign(TRACE_MM, step))}, [site])
+    return figure_of(design, site.key)
 
 
 def _value(design: Design, key: str) -> float:
@@ -105,8 +117,10 @@ def stepped(
     findings: tuple[Finding, ...] = (),
 ) -> Change | None:
     """A control, or a site's patch, moved by a `step` that suits an average limb. None if there is no such
-    control: a template needn't have every zone that the rules know."""
+    control: a template needn't have every zone that the rules know, and the brim may have cut one away."""
     key, site = (what, None) if isinstance(what, str) else (what.key, what)
+    if key in design.review.trimmed:
+        return None
     control = next((control for control in design.controls if control.key == key), None)
     if control:
         label, value, unit, (low, high) = control.label, control.value, control.unit, control.limits
@@ -127,9 +141,9 @@ def stepped(
     wanted = value + step * (min(design.limb.size, 1) if unit == "mm" else 1)
     asked = float(np.clip(round(wanted, 1), min(low, value), max(high, value))) - value
     if key == VOLUME:
-        label = "Volume against the limb"
+        label = VOLUME_LABEL
         reason += " The typed girths and widths change with it." * bool(design.edits.girths)
-    before = figure_of(design, key)
+    before = figure_at(design, site, step) if site else figure_of(design, key)
     return Change(key, key, label, before, before + asked, unit, reason, source, findings, asked, site=site)
 
 
@@ -151,7 +165,8 @@ def changed(design: Design, changes: Sequence[Change], sore: Sequence[Site] = ()
     """The design with these changes made.
 
     A smaller size moves the whole wall in. So a place is eased further until a relief that was asked for
-    there is whole, and until the wall is no closer to any `sore` place than it was.
+    there is whole, and until the wall is no closer to any `sore` place than it was. A zone that
+    the brim cuts away, before the changes or through them, is edited only by a change of its own.
     """
     steps = defaultdict[str, float](float)
     for change in changes:
@@ -161,8 +176,13 @@ def changed(design: Design, changes: Sequence[Change], sore: Sequence[Site] = ()
     # A rule also eases zones other than its finding's own place.
     beside = {c.key: c.asked for c in changes if c.findings and not c.site and c.asked < 0}
     sites = [*sore, *(change.site for change in changes if change.site)]
+    own = {change.key for change in changes}
+    cut = design.review.trimmed - own
     for _ in range(EASING_ROUNDS):
-        result = with_steps(design, steps, sites)
+        result = with_steps(design, {key: step for key, step in steps.items() if key not in cut}, sites)
+        if newly_cut := result.review.trimmed - own - cut:
+            cut |= newly_cut
+            result = with_steps(design, {key: step for key, step in steps.items() if key not in cut}, sites)
         easing: dict[str, float] = {}
         for site in (*sore, *reliefs):
             closer = site.place.deepened_mm(design.review, result.review)
@@ -174,7 +194,7 @@ def changed(design: Design, changes: Sequence[Change], sore: Sequence[Site] = ()
             eaten = result.review.wall_zones[zone] - design.review.wall_zones[zone] - beside[zone]
             if eaten > EATEN_MM:
                 easing[zone] = max(eaten, easing.get(zone, 0))
-        if not easing:
+        if not easing.keys() - cut:
             break
         for key, mm in easing.items():
             steps[key] -= mm

@@ -9,7 +9,7 @@ from socketassist.core.interface import CHILD_SWITCHES, Interface
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
 from socketassist.core.patient import SKIN_LABELS
-from socketassist.design.controls import TRIMLINE_PARTS
+from socketassist.design.controls import PLACING, TRIMLINE_PARTS
 from socketassist.design.proposal import Design
 from socketassist.fabrication.adapters import TRANSFERRED
 from socketassist.fabrication.settings import Fabrication, all_settings, setting_named
@@ -18,6 +18,8 @@ from socketassist.formats.names import style_title
 DETAILS = {"height_cm": ("Height", "cm"), "age_years": ("Age", "years"), "weight_kg": ("Weight", "kg")}
 ASKED = "asked"  # starts a zone's digest, which is the depth that was asked for. Its text is the measured one
 USUAL = "usual"  # what a version has of a setting that wasn't chosen
+VOLUME_DECISION = "Volume, from the proposal"  # as it is stored
+VOLUME_SETTING = "Volume setting"  # as it is shown, since the mould's volume follows the other edits too
 # Texts that only say that something is there, each with the words for its coming and its going.
 STATES = {
     "placed": ("placed", "removed"),
@@ -43,12 +45,21 @@ def decisions_of(design: Design, fabrication: Fabrication) -> dict[str, Decision
 
 def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -> Iterator[str]:
     """A sentence for each decision that differs."""
+    # A patch that comes or goes is one change, with its place and size.
+    placing = {
+        f"{name}, {words}"
+        for name in shapes_in(before) ^ shapes_in(after)
+        for words, _, _ in PLACING.values()
+    }
     for label, known in {**before, **after}.items():
+        if label in placing:
+            continue
         was, now = (each.get(label, Decision(known.absent)) for each in (before, after))
         is_zone = was.digest.startswith(ASKED) and now.digest.startswith(ASKED)
         if is_zone and (was.digest == now.digest or was.text == now.text):
             continue  # it is listed only if it was set anew, and the mould shows that
         first, last = _words(label, was.text, before), _words(label, now.text, after)
+        label = VOLUME_SETTING if label == VOLUME_DECISION else label
         if first != last and (event := _event(was.text, now.text)):
             yield f"{label}: {event}."
         elif first != last:
@@ -56,6 +67,17 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
             yield f"{label}: {start} to {f'{last} {now.unit}'.strip()}."
         elif was.digest != now.digest or (was.text != now.text and USUAL not in (was.text, now.text)):
             yield f"{label}: changed."
+
+
+def shapes_in(decisions: Mapping[str, Decision]) -> set[str]:
+    """The labels of the patches, which have an angle, and of the drawn outlines, which have a digest."""
+    return {
+        label
+        for label, each in decisions.items()
+        if (each.unit, each.absent) == ("mm", "none")
+        and not each.digest.startswith(ASKED)
+        and (each.digest or f"{label}, angle" in decisions)
+    }
 
 
 def _event(was: str, now: str) -> str:
@@ -140,7 +162,7 @@ def _edits(design: Design) -> Iterator[tuple[str, Decision]]:
             made = control.value if control.measured is None else control.measured
             yield control.label, Decision(f"{made:z.1f}", control.unit, f"{ASKED} {control.value:z.1f}")
         elif control.edited:
-            label = "Volume, from the proposal" if control.key == "volume" else control.label
+            label = VOLUME_DECISION if control.key == "volume" else control.label
             kind, _, name = control.key.partition(".")
             exact = digest(edits.outlines[name].path) if kind == "outline" else ""
             from_zero = control.group in ("size", "trimline", "trimline_points") and control.key != "shelf"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from socketassist.case.case import Case
-from socketassist.case.decisions import differences
+from socketassist.case.history import changes_between
 from socketassist.case.manufacture import no_load_flag
 from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
@@ -124,4 +124,4 @@ def _with_load(comparison: SocketComparison, weight_kg: float, load_case: str | 
 def _edits(before: Socket, after: Socket) -> Iterator[str]:
     if isinstance(before, Review) or isinstance(after, Review):
         return
-    yield from differences(*(Case.of(each).open_version.decisions.value for each in (before, after)))
+    yield from changes_between(Case.of(before).open_version, Case.of(after).open_version)

@@ -9,6 +9,7 @@ from socketassist.case.case import Case
 from socketassist.case.changes import MIN_STEP, VOLUME, Change, as_made, changed, described, stepped
 from socketassist.case.difference import is_one_scan
 from socketassist.case.forewarning import of_offered, of_ticked, raised
+from socketassist.case.history import ON_TOP_OF_SOCKS, as_chosen
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
 from socketassist.case.sites import Site, site_of, sore_sites
@@ -76,7 +77,8 @@ class Revision:
         chosen, design = self._picked(take, leave), self.design(take, leave)
         if not ((chosen and self.starts_version) or self.realigns):
             return self.case.with_design(design)
-        revised = self.case.branch(design, described(as_made(chosen, design)))
+        made = (replace(c, reason=as_chosen(c.reason, proposed=c.taken)) for c in as_made(chosen, design))
+        revised = self.case.branch(design, described(made))
         return revised.answering(self.case.visits[-1]) if chosen and self.case.visits else revised
 
     def ticked(self, take: Collection[str] = (), leave: Collection[str] = ()) -> "Revision":
@@ -202,6 +204,11 @@ def by_rules(
         if f not in matched and f.kind not in ("rash", "swelling")  # which the skin's advice covers
     ]
     advice += [rule.advice for rule in matched.values() if rule.advice]
+    advice += [
+        f"{f.described()}: the brim has cut that zone away, so its depth stays. Check the trimline there."
+        for f, rule in matched.items()
+        if HERE in rule.change and (site := sites[f]) and site.key in design.review.trimmed
+    ]
     wanted = [c for f, rule in matched.items() for c in _changes(design, visit, f, sites[f], rule)]
     wanted = _without_side_effects(wanted, sites, once_sore)
     opposed = _opposed(wanted)
@@ -257,11 +264,7 @@ def _with_socks(
         socks = replace(socks.asking(socks.asked, why), taken=False)
     if not socks.taken:
         return [socks, *changes], []
-    why = (
-        "The socks set the size, and this comes on top of their change: take both only if it was still so "
-        "with those socks on."
-    )
-    changes = [replace(c.asking(c.asked, why), taken=False) if c in sizes else c for c in changes]
+    changes = [replace(c.asking(c.asked, ON_TOP_OF_SOCKS), taken=False) if c in sizes else c for c in changes]
     conflicts = [
         f"{finding.described()}, with {'more' if socks.tightens else 'fewer'} socks than it is meant for. "
         f"Try it with {'fewer' if socks.tightens else 'more'} before you change its size."
@@ -329,8 +332,6 @@ def _changes(
     reason, zones = f"{finding.described()}: {rule.reason}.", design.review.layout.template.zones
     is_urgent = finding.kind in BROKEN_SKIN or (finding.is_sore and is_short_trial(visit))
     for key, step in rule.change.items():
-        if key in design.review.trimmed:
-            continue
         if key in zones and step > 0:
             if zones[key].follows_sizing:  # this style has no carve there
                 continue

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.case.changes import MIN_STEP, SOCKS, Change, changed, figure_of, stepped, with_steps
+from socketassist.case.changes import MIN_STEP, SOCKS, Change, changed, figure_at, stepped, with_steps
 from socketassist.case.sites import Site
 from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
@@ -62,16 +62,18 @@ class LoadCheck:
     def sparing(self, changes: Sequence[Change], not_to_ease: Collection[str]) -> list[Change]:
         """The changes, made to raise no sore place's peak.
 
-        Such a place is eased further, unless its key is one `not_to_ease`. Where that isn't enough, only
-        the socks and the sore places' own reliefs stay proposed, and failing that nothing does.
+        Such a place is eased further, unless its key is one `not_to_ease` or the brim has cut it away.
+        Where that isn't enough, only the socks and the sore places' own reliefs stay proposed, and failing
+        that nothing does.
         """
         keys = {SOCKS, *(site.key for site in self.sore)}
+        fixed = {*not_to_ease, *self.design.review.trimmed}
         for attempt in (list(changes), [c if c.key in keys else _left(c) for c in changes]):
             earlier: dict[Site, float] = {}
             for done in range(EASING_ROUNDS + 1):
                 if not (rises := self._rises_kpa(attempt)):
                     return attempt
-                rises = {site: kpa for site, kpa in rises.items() if site.key not in not_to_ease}
+                rises = {site: kpa for site, kpa in rises.items() if site.key not in fixed}
                 if done < EASING_ROUNDS:
                     on_edge = self._bearing_on_edge(earlier, rises)
                     attempt = [
@@ -123,7 +125,7 @@ class LoadCheck:
                 eased[eased.index(own)] = own.asking(own.asked - mm, _EASED)
             else:
                 label = self.design.template.zones[site.zone].label if site.zone else site.patch
-                was, source = figure_of(self.design, site.key), "derived: from the load estimate"
+                was, source = figure_at(self.design, site, -mm), "derived: from the load estimate"
                 new = Change(
                     site.key, site.key, label, was, was - mm, "mm", _EASED, source, (), -mm, site=site
                 )

@@ -53,6 +53,7 @@ def sock_change(case: Case, design: Design) -> Change | None:
     if ply in (least, most):  # as far as socks go, so the volume makes up nothing beyond them
         wanted = _volume_percent(design, thickness_mm(ply) - thickness_mm(now))
     along = _kept_reliefs(design, thickness_mm(now) - thickness_mm(ply)) if extra > 0 else {}
+    along = {name: mm for name, mm in along.items() if name not in design.review.trimmed}
     short = wanted - _volume_percent(with_steps(design, {SOCKS: ply - now, **along}))
     along |= {VOLUME: round(short, 1)}
     reason += f" By itself, this changes the volume by {wanted - _volume_percent(design):+.0f} %."

@@ -48,7 +48,7 @@ PLAIN = {
     "shelf": ("shelf_mm", "Shelf", "mm", 1, "How far the shelf stands out from the wall below it."),
 }
 # The words, unit and step of each field that places or sizes a zone or a patch.
-_PLACING = {
+PLACING = {
     "up_mm": ("up", "mm", 1.0),
     "around_mm": ("around", "mm", 1.0),
     "width": ("width", "x", 0.1),
@@ -265,8 +265,8 @@ def _places(review: Review, edits: Edits) -> Iterator[Control]:
     placed += [(f"patch.{name}", name, patch, from_datum) for name, patch in edits.patches.items()]
     for key, label, edit, about in placed:
         for field, value in edit:
-            if field in _PLACING:
-                words, unit, step = _PLACING[field]
+            if field in PLACING:
+                words, unit, step = PLACING[field]
                 edited = value != type(edit).model_fields[field].default
                 yield Control(
                     f"{key}.{field}", f"{label}, {words}", "places", value, None, unit, step,

@@ -10,19 +10,30 @@ from socketassist.design.controls import TRIMLINE_PARTS
 from socketassist.socket.places import direction
 
 
-def described(edits: Edits, zones: Mapping[str, Zone]) -> Iterator[str]:
-    """A sentence for each edit. A zone that isn't among `zones` has no label, and goes by its name."""
+def described(
+    edits: Edits, zones: Mapping[str, Zone], made_mm: Mapping[str, float | None] | None = None
+) -> Iterator[str]:
+    """A sentence for each edit. A zone that isn't among `zones` has no label, and goes by its name.
+
+    `made_mm` has the mould's depth at patches and outlines, by their controls' keys.
+    """
+
+    def shape(key: str, asked: float) -> str:
+        kind, made = "carve" if asked > 0 else "relief", (made_mm or {}).get(key)
+        if made is None or round(made, 1) == round(asked, 1):
+            return f"{kind} of {abs(round(asked, 1)):g} mm"
+        return f"{kind}, {made:z.1f} mm as made"
 
     def label(name: str) -> str:
         return zones[name].label if name in zones else spoken(name).capitalize()
 
     for name, depth in edits.depths.items():
-        yield f"{label(name)}: depth set to {depth:g} mm."
+        yield f"{label(name)}: depth set to {round(depth, 1):zg} mm."
     for name, move in edits.moves.items():
         yield f"{label(name)}: {_zone_move(move)}."
     for name, patch in edits.patches.items():
         yield (
-            f"{name}: a {'carve' if patch.depth_mm > 0 else 'relief'} of {abs(patch.depth_mm):g} mm, "
+            f"{name}: a {shape(f'patch.{name}', patch.depth_mm)}, "
             f"{2 * patch.half_width_mm:.0f} by {2 * patch.half_height_mm:.0f} mm, {_side(patch.angle_deg)}, "
             f"{abs(patch.up_mm):.0f} mm {'up' if patch.up_mm > 0 else 'down'} the limb."
         )
@@ -51,8 +62,7 @@ def described(edits: Edits, zones: Mapping[str, Zone]) -> Iterator[str]:
         way = "up" if below.startswith("-") else "down"
         yield f"{MEASURE_LABELS[measure]} {below.lstrip('-')} mm {way} the limb: set to {mm:g} mm."
     for name, outline in edits.outlines.items():
-        kind = "carve" if outline.depth_mm > 0 else "relief"
-        yield f"{name}: a drawn {kind} of {abs(outline.depth_mm):g} mm."
+        yield f"{name}: a drawn {shape(f'outline.{name}', outline.depth_mm)}."
 
 
 def _side(angle_deg: float) -> str:

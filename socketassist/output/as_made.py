@@ -24,10 +24,13 @@ def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     edits = design.edits
     zones, volume = design.template.zones, edits.volume_percent
     made_percent = (design.control("volume").measured or 0) if volume else 0
-    kept_volume = volume if abs(made_percent - volume) < SAME_VOLUME_PERCENT else 0
-    yield from described(edits.but(depths={}, girths={}, brim_sizes={}, volume_percent=kept_volume), zones)
-    if volume != kept_volume:
-        yield f"Volume edited, and {made_percent:+z.1f} % from the proposal as made."
+    # A revision's change of socks moves the volume's setting too, so the words don't say who set it.
+    is_as_set = abs(made_percent - volume) < SAME_VOLUME_PERCENT and not edits.sock_ply
+    plain = edits.but(depths={}, girths={}, brim_sizes={}, volume_percent=volume if is_as_set else 0)
+    shapes = design.controls if edits.patches or edits.outlines else ()
+    yield from described(plain, zones, {control.key: control.measured for control in shapes})
+    if volume and not is_as_set:
+        yield f"Volume from the proposal: {made_percent:+z.1f} % as made."
     for control in (design.control(f"brim.{name}") for name in edits.brim_sizes):
         unit = control.unit.replace("deg", "degrees")
         yield f"{control.label} edited, and {control.measured:z.0f} {unit} as made."

@@ -10,7 +10,9 @@ def test_a_planted_carve_is_the_whole_difference(design):
     carved = design.add_patch("scar", 3, angle_deg=180, up_mm=-90)
     change = sa.compare_sockets(design, sa.Case(carved, sa.Fabrication(wall_mm=7)), weight_kg=80)
     assert change.tighter_mm.max() == pytest.approx(3, abs=0.2) and change.tighter_mm.min() > -0.1
-    assert {"scar: none to 3.0 mm.", "Wall: usual to 7 mm."} <= set(change.edits)
+    assert {f"scar: none to {carved.control('patch.scar').measured:.1f} mm.", "Wall: usual to 7 mm."} <= set(
+        change.edits
+    )
     assert (
         change.girths_mm[0][0] == pytest.approx(change.girths_mm[0][1]) and change.volume_change_percent < 0
     )

@@ -57,7 +57,7 @@ def test_a_scan_goes_through_two_fittings_to_a_third_version(level, sore, run, k
     assert not np.allclose(sockets[0], sockets[1]) and not np.allclose(sockets[1], sockets[2])
     assert "Version 3" in run("versions 3/design.socketcase").out
     change = json.loads(run("compare 2/design.socketcase 3/design.socketcase --out change --json").out)
-    assert (change["compared"], change["edits"]) == ("sockets", ["Volume, from the proposal: 0.0 to -2.5 %."])
+    assert (change["compared"], change["edits"]) == ("sockets", ["Volume setting: 0.0 to -2.5 %."])
     assert change["volume_change_percent"] == pytest.approx(-2.5, abs=0.3)
     assert "Comparing the limbs" in run("compare 3/design.socketcase --limbs --out change --force").out
     assert all(key in run("keys 3/design.socketcase").out for key in (sore, "girth_50", "wall_mm="))

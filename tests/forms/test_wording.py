@@ -166,7 +166,7 @@ def test_a_volume_that_a_typed_girth_undoes_is_given_as_made(design):
     undone = smaller.set({key: design.control(key).value for key in ("girth_25", "girth_50", "girth_75")})
     made = undone.review.sizing["volume"] - design.review.sizing["volume"]
     (line,) = (line for line in edit_lines(undone, METRIC) if line.startswith("Volume"))
-    assert made > -2 and line == f"Volume edited, and {made:+z.1f} % from the proposal as made."
+    assert made > -2 and line == f"Volume from the proposal: {made:+z.1f} % as made."
 
 
 def test_a_wall_is_shown_to_a_tenth_of_a_millimetre():

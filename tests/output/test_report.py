@@ -139,7 +139,9 @@ def test_page_one_has_the_shell_the_edits_the_settings_and_only_what_needs_actio
     edited = design.set({"volume": -1, "popliteal": 7.8})
     case = sa.Case(edited, sa.Fabrication(wall_mm=7, vents=True))
     first, *rest = pages(case, tmp_path)
-    volume = f"Volume edited, and {edited.control('volume').measured:+.1f} %"  # the carve takes some too
+    volume = (
+        f"Volume from the proposal: {edited.control('volume').measured:+.1f} %"  # the carve takes some too
+    )
     for words in ("Shell, lateral", volume, "Wall: 7.0 to 7.", "Vents: yes", "version 1"):
         assert words in first
     minor = [flag.message for flag in case.flags if flag.severity == "info"]

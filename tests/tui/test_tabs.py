@@ -201,7 +201,7 @@ async def test_conflicts_a_finding_at_the_mark_and_the_difference(design, saved,
         await reach(pilot, "Workspace")
         assert screen.design.edits.volume_percent < 0 and screen.bench.case.number == 2
         await pilot.press("up", "up")
-        await see(pilot, "Against version 1", "Volume, from the proposal: 0.0 to -", "Girths")
+        await see(pilot, "Against version 1", "Volume setting: 0.0 to -", "Girths")
         assert np.median(screen.views.drawing.paint.values[design.review.inside]) > 0
 
 

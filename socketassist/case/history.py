@@ -1,0 +1,90 @@
+"""A version's history for a reader: each change once, with the figure that its socket has."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from socketassist.case.decisions import VOLUME_SETTING, Decision, differences, shapes_in
+from socketassist.case.version import Version
+
+NOT_PROPOSED = re.compile(r"It isn't proposed(?:, since|:) ")
+CHOSEN = "The prosthetist chose it, although "
+ON_TOP_OF_SOCKS = (
+    "The socks set the size, and this comes on top of their change: take both only if it was still so "
+    "with those socks on."
+)
+SOCKS_LABEL, VOLUME_LABEL = "Sock ply", "Volume against the limb"  # as a revision's reasons have them
+_FIGURE = r"-?\d+\.\d"
+DRIFT = 1.0  # in a control's own unit: a figure that has moved less since its revision is the same change
+
+
+def as_chosen(reason: str, *, proposed: bool = True) -> str:
+    """The reason for a change that was made, which says so if it was only offered."""
+    reason = NOT_PROPOSED.sub(CHOSEN, reason).replace(ON_TOP_OF_SOCKS, f"{CHOSEN}the socks set the size.")
+    return reason if proposed or CHOSEN in reason else f"{reason} {CHOSEN}it wasn't proposed."
+
+
+def changes_between(before: Version, after: Version) -> Iterator[str]:
+    """A sentence for each decision that differs."""
+    return differences(*_as_made(before, after))
+
+
+def history_of(own: Version, parent: Version | None) -> tuple[str, ...]:
+    """Why a version was started, and then every other way in which it differs from its parent."""
+    reasons = [as_chosen(reason) for reason in own.reasons]  # an earlier release kept the proposal's words
+    if not parent:
+        return tuple(reasons)
+    before, after = _as_made(parent, own)
+    told = set[str]()
+    for label, now in after.items():
+        for index, reason in enumerate(reasons):
+            if found := _amount(label, reason):
+                reasons[index] = _restated(found, now)
+                told.add(label)
+    sizes = {label for label in (SOCKS_LABEL, VOLUME_LABEL) if any(_amount(label, r) for r in reasons)}
+    lines = (
+        line.replace(f"{VOLUME_SETTING}:", f"{VOLUME_SETTING}, with the change of socks:")
+        if sizes == {SOCKS_LABEL}
+        else line
+        for line in differences(before, after)
+        if not any(line.startswith(f"{label}: ") for label in told)
+    )
+    return (*reasons, *(line for line in lines if not any(line in reason for reason in reasons)))
+
+
+def _amount(label: str, reason: str) -> re.Match[str] | None:
+    """Where a revision's reason gives this control's change: its last figure, and the unit."""
+    if f"{label}: " not in reason:
+        return None
+    return re.search(rf"(?:^|(?<=\. )){re.escape(label)}: {_FIGURE} to ({_FIGURE}) (\S+)\.", reason)
+
+
+def _restated(amount: re.Match[str], now: Decision) -> str:
+    """The reason with the present figure, which a later edit or correction may have moved."""
+    if not re.fullmatch(_FIGURE, now.text):
+        return amount.string
+    since = f" (revised to {amount[1]}, and changed since)" * (
+        abs(float(now.text) - float(amount[1])) >= DRIFT
+    )
+    return f"{amount.string[: amount.start(1)]}{now.text} {amount[2]}{since}{amount.string[amount.end(2) :]}"
+
+
+def _as_made(before: Version, after: Version) -> tuple[Mapping[str, Decision], Mapping[str, Decision]]:
+    """Both versions' decisions, with the mould's depth for each patch or outline that was set anew.
+
+    Only the depth that was asked for is stored, so a design is read where there is such a change.
+    """
+    was, now = before.decisions.value, after.decisions.value
+    changed = {label for label in shapes_in(was) | shapes_in(now) if was.get(label) != now.get(label)}
+    return _measured(before, changed), _measured(after, changed)
+
+
+def _measured(version: Version, shapes: Collection[str]) -> Mapping[str, Decision]:
+    decisions = dict(version.decisions.value)
+    if own := shapes_in(decisions).intersection(shapes):
+        for control in version.content.value.design.controls:
+            if control.group == "patches" and control.label in own and control.measured is not None:
+                asked = decisions[control.label]
+                decisions[control.label] = asked._replace(
+                    text=f"{control.measured:z.1f}", digest=f"{asked.text} {asked.digest}"
+                )
+    return decisions
