@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import socketassist as sa
 from socketassist.case.manufacture import manufacture
-from socketassist.workbench import workbench
+from socketassist.workbench import case_file
 from tests.support.driving import (
     choose,
     click_on,
@@ -73,7 +73,7 @@ async def test_a_mark_whose_fit_was_cancelled_isn_t_called_marked(saved, monkeyp
         cancelled.wait(60)
         progress("Finding the anatomy", 0.5)
 
-    monkeypatch.setattr(workbench, "corrected", slow)
+    monkeypatch.setattr(case_file, "corrected", slow)
     async with running(saved()) as pilot:
         screen = await reach(pilot, "Workspace")
         await pilot.press("l")
