@@ -41,6 +41,11 @@ class Manufacture(Value):
         """A sentence for each part or feature that was asked for, and is left out of what is printed."""
         return tuple(flag.message for flag in self.flags if flag.code in NOT_MADE)
 
+    def flags_of(self, case: Case) -> tuple[Flag, ...]:
+        """For a later state of the same version, whose fittings and acceptances may raise other flags."""
+        earlier = {flag.key for flag in self.case.flags}
+        return ranked([*case.flags, *(flag for flag in self.flags if flag.key not in earlier)])
+
     @property
     def open_alerts(self) -> tuple[Flag, ...]:
         """While there is one, every file that is meant only for a machine is held back."""

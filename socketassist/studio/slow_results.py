@@ -104,4 +104,5 @@ class SlowResults:
     @cached_property
     def flags(self) -> tuple[Flag, ...]:
         """The case's, with the shell's and the load's once they are known."""
-        return (self.manufacture.value or self.case).flags
+        built = self.manufacture.value
+        return built.flags_of(self.case) if built else self.case.flags

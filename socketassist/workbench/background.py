@@ -65,7 +65,7 @@ class Background:
     def flags(self, case: Case) -> tuple[Flag, ...]:
         """The case's, with the shell's and the load's once they are known. It starts no work."""
         built = self.manufacture(case, start=False).value
-        return built.flags if built else case.flags
+        return built.flags_of(case) if built else case.flags
 
     def load(self, design: Design, load_case: str | None, *, start: bool = True) -> Task:
         """For the load estimate, at the patient's weight."""

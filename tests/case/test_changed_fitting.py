@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 
 import socketassist as sa
+from socketassist.workbench.background import Background
 
 SORE = ["pain=fibular_head"]
 
@@ -34,3 +37,12 @@ def test_a_comfort_score_another_fitting_or_a_trial_of_the_new_socket_holds_noth
     assert not is_held(corrected(revised, sa.FittingVisit(findings=SORE, sock_ply=2, comfort=4)))
     assert not is_held(revised.version(1).record_visit(sa.FittingVisit(comfort=6)).version(2))
     assert not is_held(corrected(revised.record_visit(sa.FittingVisit(comfort=8)), None))
+
+
+def test_the_screens_show_the_alert_although_the_shell_was_built_before_it(revised):
+    done = threading.Event()
+    background, changed = Background(done.set, str), corrected(revised, None)
+    background.manufacture(revised)
+    assert done.wait(120) and background.manufacture(changed, start=False).value
+    for case, is_shown in ((changed, True), (revised, False)):
+        assert ("fitting_changed" in [flag.code for flag in background.flags(case)]) == is_shown
