@@ -47,20 +47,25 @@ class Camera(Value):
 
 
 def shade(
-    mesh: Mesh, colours: Array, camera: Camera, *, two_sided: bool = False, solid: bool = False
+    mesh: Mesh,
+    colours: Array,
+    camera: Camera,
+    *,
+    two_sided: bool = False,
+    solid: bool = False,
+    flat: Array | None = None,
 ) -> Array:
     """(height, width, 4) from 0 to 1: the mesh in one colour, or in one for each vertex.
 
     Its inside is darker, unless it is `two_sided`, as a raw scan whose faces may point either way is. A
     `solid` shows no inside, so the faces that look away are skipped, which halves the work.
+
+    `flat` says for each vertex whether it is among sharp edges. Its normal is then the mean of faces at right
+    angles, and would smear a slot's shadow over the wall around it, so each face there is lit by its own.
     """
     width, height = camera.size
-    facing = mesh.vertex_normals @ camera.axes.T
-    outside = facing[:, 2:] > -0.05
-    light = 0.45 + 0.57 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
-    lit = (np.clip(colours * light * np.where(outside | two_sided, 1, INSIDE_SHADE), 0, 1)).astype(np.float32)
-
-    faces = mesh.faces[mesh.area_vectors @ camera.axes[2] > 0] if solid else mesh.faces
+    drawn = np.flatnonzero(mesh.area_vectors @ camera.axes[2] > 0) if solid else np.arange(len(mesh.faces))
+    faces = mesh.faces[drawn]
     x, y, near = (values[faces.T] for values in camera.project(mesh.vertices).T.astype(np.float32))
     low = np.maximum(np.stack([y.min(0), x.min(0)], 1), 0)
     face, row, column = cells_in_boxes(
@@ -76,9 +81,23 @@ def shade(
     np.maximum.at(nearest, pixel, nearness)
     seen = np.flatnonzero(nearness == nearest[pixel])
     image = np.zeros((width * height, 4), np.float32)
-    image[pixel[seen], :3] = np.einsum("cn,nci->ni", weights[:, seen], lit[faces[face[seen]]])
+    lit, face = _lit(colours, mesh.vertex_normals, camera, two_sided), face[seen]
+    image[pixel[seen], :3] = np.einsum("cn,nci->ni", weights[:, seen], lit[faces[face]])
+    if flat is not None:
+        own = flat[faces[face]].any(1)
+        paint = np.broadcast_to(colours, mesh.vertices.shape)[faces[face[own], 0]]
+        normals = unit(mesh.area_vectors[drawn[face[own]]])
+        image[pixel[seen[own]], :3] = _lit(paint, normals, camera, two_sided)
     image[pixel[seen], 3] = 1
     return image.reshape(height, width, 4)
+
+
+def _lit(colours: Array, normals: Array, camera: Camera, two_sided: bool) -> Array:
+    """(n, 3): the colours as they look on surfaces with these normals."""
+    facing = normals @ camera.axes.T
+    outside = facing[:, 2:] > -0.05
+    light = 0.45 + 0.57 * np.clip(np.where(outside, facing, -facing) @ _LIGHT, 0, 1)[:, None]
+    return np.clip(colours * light * np.where(outside | two_sided, 1, INSIDE_SHADE), 0, 1).astype(np.float32)
 
 
 def on_white(*layers: tuple[Array, float]) -> Array:

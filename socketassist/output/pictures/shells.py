@@ -10,6 +10,7 @@ from socketassist.output.pictures.shading import Camera, on_white, shade
 from socketassist.output.pictures.surfaces import Picture
 
 FACING = 0.7  # a cosine: a plumb line is drawn where it lies within about 45 degrees of the viewer
+SLOTS_ABOVE_END_MM = 10  # a slot may lie beside the socket's round end
 
 
 def assembled(shell: Shell) -> tuple[Mesh, Array]:
@@ -21,16 +22,25 @@ def assembled(shell: Shell) -> tuple[Mesh, Array]:
     return join(meshes), np.repeat(paint, [len(mesh.vertices) for mesh in meshes], axis=0)
 
 
+def in_base(shell: Shell, mesh: Mesh) -> Array:
+    """Which vertices of the `assembled` mesh are in its base, which has slots and so is shaded flat.
+
+    The wall above is smoothed, because its raised letters are finer than a pixel and would break up.
+    """
+    heights = mesh.vertices[:, 2]
+    return np.asarray(heights < heights.min() + shell.build_height_mm + SLOTS_ABOVE_END_MM)
+
+
 def shell_views(shell: Shell, size: tuple[int, int]) -> dict[str, Picture]:
     """From the front and from the lateral side, each with its plumb line."""
     mesh, paint = assembled(shell)
     lateral_deg = -90 if shell.specification.design.limb.side == "left" else 90
-    views = {}
+    views, base = {}, in_base(shell, mesh)
     for caption, angle in (("Shell, anterior", 0), ("Shell, lateral", lateral_deg)):
         camera = Camera.around(mesh.vertices, angle, size, mirrored=False)
         facing = (line for line in shell.plumb_lines.values() if is_facing(line, camera))
         line = next((camera.project(line)[:, :2] / size for line in facing), None)
-        views[caption] = Picture(on_white((shade(mesh, paint, camera, solid=True), 1)), {}, line)
+        views[caption] = Picture(on_white((shade(mesh, paint, camera, solid=True, flat=base), 1)), {}, line)
     return views
 
 

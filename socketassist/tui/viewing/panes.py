@@ -84,7 +84,7 @@ class SolidView(Turning):
         mesh, paint = _assembled(self.shell)
         angle = self.hand * self.angle_deg  # the bench has the true hand
         camera = Camera.around(mesh.vertices, angle, size, mirrored=False, tilt_deg=self.tilt_deg)
-        image, ink = shade(mesh, paint, camera), Image.new("1", size)
+        image, ink = shade(mesh, paint, camera, flat=shells.in_base(self.shell, mesh)), Image.new("1", size)
         for line in self.shell.plumb_lines.values():
             if shells.is_facing(line, camera):
                 ImageDraw.Draw(ink).line(camera.project(line)[:, :2].ravel().tolist(), 1, 2)
