@@ -7,10 +7,12 @@ import numpy as np
 from socketassist.case.case import Case
 from socketassist.case.visits import Finding, places
 from socketassist.core.evidence import Figure
+from socketassist.design.place_words import patch_name
 from socketassist.design.proposal import Design
 from socketassist.geometry.arrays import Array, norm
 from socketassist.mechanics.readout import regions
 from socketassist.mechanics.sore_places import SorePlace
+from socketassist.socket.places import radius_at
 from socketassist.socket.surface_checks import THIN_TISSUE_MM
 
 SAME_SITE_MM = Figure(20.0, "assumed", "about how closely a sore place can be pointed to")
@@ -115,6 +117,7 @@ def _patch_name(design: Design, point: Array) -> str:
     for name, patch in design.edits.patches.items():
         if norm(_on_skin(design, patch.angle_deg, patch.up_mm) - point) < SAME_SITE_MM.value:
             return name
-    angle, height = design.review.layout.skin.place_of(point)
-    up_mm = round(height - design.review.layout.datum_z)
-    return f"Patch {abs(up_mm)} mm {'up' if up_mm > 0 else 'down'} at {np.degrees(angle):z.0f} deg"
+    layout = design.review.layout
+    angle, height = layout.skin.place_of(point)
+    radius_mm, up_mm = radius_at(layout.skin, point), height - layout.datum_z
+    return patch_name(float(angle), radius_mm, float(up_mm), design.limb.level.datum, design.edits.patches)

@@ -7,6 +7,7 @@ from socketassist.core.edits import MEASURE_LABELS, BrimMove, Edits, ZoneMove
 from socketassist.core.level import listed, spoken
 from socketassist.core.template import Zone
 from socketassist.design.controls import TRIMLINE_PARTS
+from socketassist.design.place_words import trim_point_label
 from socketassist.socket.places import direction
 
 
@@ -52,7 +53,7 @@ def described(
         yield f"Trimline {'raised' if lift.up_mm > 0 else 'lowered'} by {abs(lift.up_mm):g} mm {_part(lift)}."
     for name, point in edits.trim_points.items():
         moved = _moved(point.up_mm, point.around_deg, "degrees")
-        yield f"Trimline point {spoken(name)}: {moved or 'unmoved'}."
+        yield f"{trim_point_label(name)}: {moved or 'unmoved'}."
     if edits.shelf_mm is not None:
         yield f"Shelf set to {edits.shelf_mm:g} mm."
     for name, size in edits.brim_sizes.items():
