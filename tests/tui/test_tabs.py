@@ -147,6 +147,7 @@ async def test_an_alert_holds_back_the_shell_until_it_is_acknowledged(design, sa
         await pilot.press("enter")
         await reach(pilot, "Held back by an alert")
         assert "shell.stl" in shown(pilot)
+        await see(pilot, "relief", "negative", "away.")  # its advice, however the lines break
         assert (folder / "report.pdf").exists() and not (folder / "shell.stl").exists()
         await submit(pilot, "right enter", "Acknowledge this flag", note="Palpated")
         await reach(pilot, "Exported")

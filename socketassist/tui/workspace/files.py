@@ -7,6 +7,9 @@ from typing import Any
 
 from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX
+from socketassist.core.flags import Flag
+from socketassist.core.restating import flag_advice, flag_message
+from socketassist.formats.user_settings import saved_units
 from socketassist.formats.viewer import open_in_viewer
 from socketassist.tui.widgets.dialogs import Ask
 from socketassist.tui.widgets.page import Page
@@ -60,12 +63,13 @@ async def export(page: Page, bench: Workbench, shown: Manufacture | None) -> Non
 async def _release(page: Page, bench: Workbench, result: dict[str, Any]) -> bool:
     """Say what was held back, and why. True once the user has dealt with every alert."""
     held = [
-        flag
+        Flag(flag["code"], "alert", flag["subject"], flag["message"], flag["advice"], flag["source"])
         for flag in result["flags"]
         if flag["severity"] == "alert" and flag["code"] in result["held_back_by"]
     ]
+    units = saved_units()
     lines = [
-        *(f"Alert: {flag['message']}\n" for flag in held),
+        *(f"Alert: {flag_message(flag, units)} {flag_advice(flag, units)}\n" for flag in held),
         f"Left out while an alert stands: {', '.join(result['left_out'])}.",
         f"The report is in {bench.results_folder}",
     ]
