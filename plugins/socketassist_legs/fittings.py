@@ -8,6 +8,12 @@ from socketassist.toolkits.solids import DistalFitting
 ADULT_KG = Figure(60.0, "assumed", "an adult whose weight isn't given weighs at least this")
 
 
+def weight_beside(weight_kg: float, limit_kg: float) -> str:
+    """A weight to four figures, or in full where that would read as its limit."""
+    short = f"{weight_kg:.4g}"
+    return f"{weight_kg:g}" if float(short) == limit_kg else short
+
+
 def fitting_flags(design: Design, fitting: DistalFitting) -> Iterator[Flag]:
     """An alert for each reason not to use this adapter. An adapter with any isn't offered."""
     weight, limit = design.limb.patient.weight_kg, fitting.max_weight_kg
@@ -15,7 +21,9 @@ def fitting_flags(design: Design, fitting: DistalFitting) -> Iterator[Flag]:
         message = f"The adapter is not made to be stood on: {fitting.title}."
         yield Flag("wrong_fitting", "alert", "fitting", message, "Choose a leg's adapter.", fitting.citation)
     if limit and (weight > limit if weight else limit < _least_weight_kg(design)):
-        patient = f"the patient weighs {weight:.4g} kg" if weight else "this limb is an adult's"
+        patient = (
+            f"the patient weighs {weight_beside(weight, limit)} kg" if weight else "this limb is an adult's"
+        )
         yield Flag(
             "fitting_overloaded",
             "alert",

@@ -19,7 +19,7 @@ from socketassist.toolkits.solids import (
     middle,
 )
 
-from .fittings import fitting_flags
+from .fittings import fitting_flags, weight_beside
 from .patients import HEAVY_KG, is_heavy, is_small_child
 from .proof_loads import loads_about, usual_base
 from .suspensions import hardware_flags
@@ -209,8 +209,10 @@ def _heavy_patient(specification: Specification) -> Iterator[Flag]:
             "heavy_patient",
             "warning",
             "shell",
-            f"The patient weighs {weight:.4g} kg, and the usual components are meant for up to "
-            f"{HEAVY_KG.value:g} kg." + " Windows weaken the frame further." * specification.windows,
+            f"The patient weighs {weight_beside(weight or 0, HEAVY_KG.value)} kg, and the usual components "
+            f"are meant for up to {HEAVY_KG.value:g} kg."
+            + " Windows weaken the frame further."
+            * specification.windows,
             "Read the strength estimate, check each bought component's weight limit, and test the socket "
             "before it bears load.",
             HEAVY_KG.citation,

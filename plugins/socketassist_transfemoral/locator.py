@@ -104,7 +104,7 @@ def _axis_flags(thigh: Thigh) -> Iterator[Flag]:
         f"Little of this limb's wall is straight, so its axis may be {2 * sd_deg:.0f} degrees out. The "
         "brim's tilt and the bench alignment count from that axis."
     )
-    advice = "Check the brim's heights all round, and the flexion and adduction, on a check socket."
+    advice = "Check the brim's heights all round, and the flexion and adduction, when the socket is tried on."
     yield from over_limit(sd_deg, AXIS_SD_DEG, "axis_uncertain", "warning", "scan", message, advice)
 
 

@@ -8,6 +8,7 @@ from socketassist.core.confirmation import confirmed
 from socketassist.core.interface import CHILD_SWITCHES, Interface
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
+from socketassist.core.model_words import model_words
 from socketassist.core.patient import SKIN_LABELS
 from socketassist.design.controls import PLACING, TRIMLINE_PARTS
 from socketassist.design.proposal import Design
@@ -93,6 +94,8 @@ def _words(label: str, text: str, decisions: Mapping[str, Decision]) -> str:
     """A decision's text for a reader. It is stored as a name, which doesn't change between releases."""
     if label == "Template":
         return style_title(decisions["Level"].text, text)
+    if label == "Shape model":
+        return model_words(text)
     if label == "Suspension":
         return spoken(text)
     if label in (each for each, _ in DETAILS.values()) and text[:1].isdigit():

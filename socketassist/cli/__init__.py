@@ -81,6 +81,10 @@ def main() -> None:
             if argument in OPTIONS and error.code not in ABOUT_A_GIVEN_TAPE
             else ""
         )
+        if isinstance(
+            codes := error.fields.get("codes"), tuple
+        ):  # of the alerts that stand, which --accept takes
+            option += f" ({', '.join(dict.fromkeys(codes))})"
         print_line(f"Error: {error}{option}", stderr=True)
         sys.exit(2)
 

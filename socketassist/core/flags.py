@@ -10,6 +10,7 @@ from socketassist.core.evidence import Figure
 Severity = Literal["info", "warning", "alert"]
 WORST_FIRST: tuple[Severity, ...] = ("alert", "warning", "info")
 SAME_PLACE_MM = 15.0
+MOST_DECIMALS = 6  # figures that agree this far are the same
 
 _GRADING = "one expert socket in five lies outside each published range, so only larger deviations warn"
 WARNING_SDS = Figure(2.0, "assumed", _GRADING)
@@ -48,6 +49,12 @@ def over_limit(
     """A flag, if the value is over its limit."""
     if value > limit.value:
         yield Flag(code, severity, subject, message, advice, limit.citation, value, (0.0, limit.value))
+
+
+def decimals_apart(value: float, limit: float, decimals: int) -> int:
+    """How many decimals to give a figure and its limit: these, or as many more as tell the two apart."""
+    tried = range(decimals, MOST_DECIMALS + 1)
+    return next((n for n in tried if f"{value:z.{n}f}" != f"{limit:z.{n}f}"), decimals)
 
 
 def grade(sds: float) -> Severity:

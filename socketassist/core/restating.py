@@ -6,9 +6,9 @@ words and a history is stored, so neither may depend on the settings of one comp
 
 import re
 
-from socketassist.core.display_units import DisplayUnits
+from socketassist.core.display_units import DIGITS, DisplayUnits
 from socketassist.core.errors import SocketAssistError
-from socketassist.core.flags import Flag
+from socketassist.core.flags import Flag, decimals_apart
 
 # Every length in these is the patient's, or is taken with a tape. In any other, it is a depth or a part's.
 MEASURED_FLAGS = frozenset(
@@ -39,14 +39,25 @@ def restated(text: str, units: DisplayUnits, *, lengths: bool = True) -> str:
         if lead == "every ":  # a tape in inches is taken at whole ones
             return f"every {max(round(units.value(last, metric)), 1)} {units.unit(metric)}"
         if not match["first"]:
-            return lead + units.text(last, metric)
+            return lead + _beside(last, others.get(metric, []), metric, units)
         if lead:
             return lead + units.span((float(match["first"]), last), metric)
         return units.number(float(match["first"]), metric) + match["link"] + units.text(last, metric)
 
+    others: dict[str, list[float]] = {}
+    for found in _FIGURE.finditer(text):
+        others.setdefault(_UNITS[found["unit"]], []).append(float(found["last"]))
     if lengths and units.lengths != "mm":
         text = _FOR_MILLIMETRES.sub("", text)
     return _FIGURE.sub(figure, text)
+
+
+def _beside(value: float, others: list[float], metric: str, units: DisplayUnits) -> str:
+    """A figure, with more decimals if it would otherwise read the same as another one of its message."""
+    shown, unit = units.value(value, metric), units.unit(metric)
+    usual = DIGITS.get(unit, 0)
+    decimals = max(decimals_apart(shown, units.value(other, metric), usual) for other in others)
+    return f"{shown:z.{decimals}f} {unit}"
 
 
 def flag_message(flag: Flag, units: DisplayUnits) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from socketassist.core import registry
 from socketassist.core.confirmation import doubt_mm
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, over_limit
+from socketassist.core.flags import Flag, decimals_apart, over_limit
 from socketassist.core.level import spoken
 from socketassist.fitting.checks import UNCERTAIN_LANDMARK_MM
 from socketassist.geometry.arrays import Array
@@ -52,13 +52,13 @@ def targets(layout: Layout) -> Iterator[tuple[str, Target]]:
         sd_mm = doubt_mm(limb, zone.at.landmark)
         if zone.shallower_if_uncertain and (doubt := sd_mm - UNCERTAIN_LANDMARK_MM.value) > 0:
             depth -= (less_mm := depth * (1 - SHALLOWEST.value) * min(doubt / FADE_MM, 1))
+            decimals = decimals_apart(depth, zone.depth_mm, 1)
             flag = Flag(
                 "zone_reduced",
                 "warning" if less_mm > MISSED_MM.value else "info",
                 name,
-                f"{zone.label} is {depth:.1f} mm instead of {zone.depth_mm:.1f} mm, because its place is "
-                "uncertain by "
-                f"{sd_mm:.0f} mm and it could land on bone.",
+                f"{zone.label} is {depth:.{decimals}f} mm instead of {zone.depth_mm:.{decimals}f} mm, "
+                f"because its place is uncertain by {sd_mm:.0f} mm and it could land on bone.",
                 f"Mark or confirm the {spoken(zone.at.landmark)} to get the full depth.",
                 SHALLOWEST.citation,
                 depth,
@@ -75,9 +75,10 @@ def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:
     if cover >= zone.thin_cover_mm:
         return target
     depth = min(target.depth_mm, 0) - DEEPENING.value * (zone.thin_cover_mm - cover)
+    decimals = decimals_apart(depth, target.depth_mm, 1)
     message = (
-        f"{zone.label} is {depth:.1f} mm instead of {target.depth_mm:z.1f} mm, because the bone there has an "
-        f"estimated {cover:.1f} mm of cover."
+        f"{zone.label} is {depth:.{decimals}f} mm instead of {target.depth_mm:z.{decimals}f} mm, because the "
+        f"bone there has an estimated {cover:.1f} mm of cover."
     )
     advice = "Palpate it: the bones are estimated from the skin. Set the depth yourself if the cover is good."
     return Target(

@@ -6,6 +6,7 @@ import numpy as np
 
 from socketassist.core.errors import OutputError
 from socketassist.core.evidence import Figure
+from socketassist.core.flags import decimals_apart
 from socketassist.design.proposal import Design
 from socketassist.fabrication.bench import true_hand
 from socketassist.fabrication.settings import Fabrication
@@ -98,9 +99,10 @@ def carve(design: Design, settings: Fabrication | None = None) -> Carving:
     first = Frame(np.array([0, 0, bottom + heights[0]]), np.eye(3))
     carved = Carving(cylinder.then(first), heights - heights[0], np.nan_to_num(outer))
     if (error := _mean_error_mm(carved, points)) > MAX_ERROR_MM.value:
+        decimals = decimals_apart(error, MAX_ERROR_MM.value, 2)
         raise OutputError(
-            f"{spokes} spokes and slices {step:g} mm apart would miss the mould by {error:.2f} mm on "
-            "average, "
+            f"{spokes} spokes and slices {step:g} mm apart would miss the mould by {error:.{decimals}f} mm "
+            "on average, "
             f"over the limit of {MAX_ERROR_MM.value:g} mm. Choose more spokes or closer slices."
         )
     return carved

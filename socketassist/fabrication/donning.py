@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag
+from socketassist.core.flags import Flag, decimals_apart
 from socketassist.fabrication.specification import Specification
 from socketassist.fabrication.wall import flare_length_mm
 from socketassist.geometry.arrays import Array, norm
@@ -49,7 +49,7 @@ def straight_donning(specification: Specification, socket: Chart | None = None) 
         "entry",
         "alert" if short > allowed + SQUEEZE_MM.value else "warning",
         "shell",
-        f"The limb must pass a place {short:.1f} mm narrower than itself, "
+        f"The limb must pass a place {short:.{decimals_apart(short, allowed, 1)}f} mm narrower than itself, "
         f"{ACROSS[round(angle_deg / 45) % 4]}. This style allows {allowed:g} mm.",
         "It may not get in. Ease the carves or lower the trimline there"
         + ("." if specification.inner_socket else ", or add a soft inner socket."),

@@ -13,6 +13,7 @@ from socketassist.core.flags import WORST_FIRST, Flag
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb, ScanQuality
 from socketassist.core.limb_record import KeptScan, LimbRecord
+from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan, Side, parse_side
@@ -32,7 +33,7 @@ from socketassist.fitting.socket_scan import SocketSearch, read_as_socket, shell
 from socketassist.fitting.tape_checks import scaled_by_tape
 from socketassist.formats.models import ModelChoice, load_model
 from socketassist.geometry.arrays import Array
-from socketassist.population.limbmodel import BUILTIN, LimbModel
+from socketassist.population.limbmodel import LimbModel
 
 
 def fit_limb(

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socketassist.core.flags import Flag, over_limit
+from socketassist.core.flags import Flag, decimals_apart, over_limit
 from socketassist.core.level import Level, spoken
 from socketassist.core.limb import Limb, ModeScore
+from socketassist.core.model_words import model_words
 from socketassist.fitting.similar import furthest_usual_mm
 from socketassist.geometry.arrays import TINY, Array
 from socketassist.population.anatomy import PLAIN_TRAITS
@@ -103,9 +104,10 @@ def population_flags(limb: Limb, model: LimbModel) -> Iterator[Flag]:
 
 def _shape_outside(limb: Limb, model: LimbModel) -> Iterator[Flag]:
     distance, limit = limb.similar[0].distance, furthest_usual_mm(model.shape)
+    decimals = decimals_apart(distance, limit.value, 1)
     message = (
-        f"The limb is unlike any in the model '{model.name}': the nearest differs by {distance:.1f} mm, "
-        f"where up to {limit.value:.1f} mm is usual."
+        f"The limb is unlike any in {model_words(model.name)}: the nearest differs by "
+        f"{distance:.{decimals}f} mm, where up to {limit.value:.{decimals}f} mm is usual."
     )
     yield from over_limit(distance, limit, "outside_population", "warning", "limb", message, PALPATE)
 
@@ -118,9 +120,10 @@ def _bone_outside(limb: Limb, model: LimbModel) -> Iterator[Flag]:
     share = float(np.ptp(limb.local_bones[anatomy.main_bone].vertices[:, 2])) / intact_mm
     least, most = model.remaining
     if not least.value <= share <= most.value:
+        decimals = max(decimals_apart(100 * share, 100 * limit.value, 0) for limit in (least, most))
         message = (
-            f"An estimated {share:.0%} of the {spoken(anatomy.main_bone)} remains, where the limbs of the "
-            f"model '{model.name}' have {least.value:.0%} to {most.value:.0%}."
+            f"An estimated {share:.{decimals}%} of the {spoken(anatomy.main_bone)} remains, where the limbs "
+            f"of {model_words(model.name)} have {least.value:.{decimals}%} to {most.value:.{decimals}%}."
         )
         source, span = (least if share < least.value else most).citation, (least.value, most.value)
         yield Flag("outside_population", "warning", anatomy.main_bone, message, PALPATE, source, share, span)

@@ -12,6 +12,7 @@ from socketassist.core.errors import InputError
 from socketassist.core.level import Level
 from socketassist.core.limb import Limb
 from socketassist.core.limb_record import KeptScan, LimbRecord
+from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import parse_side
@@ -23,7 +24,7 @@ from socketassist.fitting.tape_limb import NO_UNITS, fit_tape
 from socketassist.fitting.tape_posterior import expected_size
 from socketassist.formats.models import ModelChoice, load_model
 from socketassist.geometry.arrays import Array
-from socketassist.population.limbmodel import BUILTIN, LimbModel
+from socketassist.population.limbmodel import LimbModel
 
 LIMB_INPUTS = ("scan", "units", "level", "side", "landmarks", "patient", "tape", "model")
 

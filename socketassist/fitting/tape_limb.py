@@ -13,6 +13,7 @@ from socketassist.core.evidence import Figure
 from socketassist.core.level import LandmarkSpec, Level, spoken
 from socketassist.core.limb import FitQuality, Landmark, Limb, ScanQuality
 from socketassist.core.limb_record import LimbRecord
+from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Side, parse_side
@@ -40,7 +41,7 @@ from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm, rms
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
-from socketassist.population.limbmodel import BUILTIN, LimbModel
+from socketassist.population.limbmodel import LimbModel
 
 DATUM_MM = Figure(4.0, "assumed", "a landmark is felt, and a tape is started from it, to about this")
 TURN_DEG = Figure(3.0, "assumed", "the limb's axis is judged by eye")

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from socketassist.core import registry
 from socketassist.core.errors import InputError, OutputError, unknown_name
+from socketassist.core.model_words import BUILTIN
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.home import home
 from socketassist.formats.modelfile import LIMIT_MB, NAME, model_bytes, read_model
 from socketassist.formats.saving import write_file
 from socketassist.population.anatomy import Download
-from socketassist.population.limbmodel import BUILTIN, LimbModel
+from socketassist.population.limbmodel import LimbModel
 
 SUFFIX = ".socketmodel"
 ModelChoice = StrPath | LimbModel

@@ -7,6 +7,7 @@ from socketassist.core import registry
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.interface import MAX_LINER_MM, MAX_PLY, WITHOUT_LINER, Interface
 from socketassist.core.level import spoken
+from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import ACTIVITY_LABELS, FIRMNESS_LABELS, SKIN_LABELS, Patient
 from socketassist.core.restating import restated
 from socketassist.core.scan import MM_PER_UNIT, parse_side
@@ -17,7 +18,6 @@ from socketassist.formats.templates import load_template, suspension_files, temp
 from socketassist.formats.user_settings import saved_units
 from socketassist.forms.form import Field, Form, Texts
 from socketassist.forms.tape import without_scan
-from socketassist.population.limbmodel import BUILTIN
 
 YES_OR_NO = {"yes": "Yes", "no": "No"}
 

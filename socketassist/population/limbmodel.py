@@ -7,7 +7,6 @@ from socketassist.core.evidence import Figure
 from socketassist.population.model import ShapeModel
 from socketassist.population.prediction import Method
 
-BUILTIN = "builtin"
 Origin = Literal["builtin", "built", "fetched"]
 
 

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.core import registry
 from socketassist.core.evidence import Figure
-from socketassist.core.flags import Flag, grade, milder, over_limit
+from socketassist.core.flags import Flag, decimals_apart, grade, milder, over_limit
 from socketassist.geometry.grid import spoke_angles
 from socketassist.geometry.sections import curve_at
 from socketassist.socket import trimline
@@ -156,14 +156,16 @@ def _sizing(review: Review) -> Iterator[Flag]:
     for name, sizing in review.layout.template.sizing.items():
         change, (low, high) = review.wall_sizing[name], usual_sizing(sizing.change_percent, sizing.sd)
         if not low <= change <= high:
-            loose = change > high
+            loose, whole = change > high, review.sizing[name]
+            decimals = max(decimals_apart(each, high if loose else low, 1) for each in (change, whole))
+            aside = without_flare(review, name, decimals, always=low <= whole <= high)
             yield Flag(
                 "sizing",
                 grade((change - sizing.change_percent) / sizing.sd),
                 name,
                 f"The socket is {'looser' if loose else 'tighter'} than usual. {sizing.label} is "
-                f"{review.sizing[name]:+z.1f} % against the limb's{without_flare(review, name)}, "
-                f"where most are {low:+z.1f} to {high:+z.1f} %.",
+                f"{whole:+z.{decimals}f} % against the limb's{aside}, "
+                f"where most are {low:+z.{decimals}f} to {high:+z.{decimals}f} %.",
                 "The limb may sink or piston in the socket."
                 if loose
                 else "The limb may not get all the way in.",
@@ -173,11 +175,12 @@ def _sizing(review: Review) -> Iterator[Flag]:
             )
 
 
-def without_flare(review: Review, name: str) -> str:
-    """Words to follow a size, where part of it is room that isn't meant to touch the limb."""
+def without_flare(review: Review, name: str, decimals: int = 1, *, always: bool = False) -> str:
+    """Words to follow a size, where a notable part of it is room that isn't meant to touch the limb."""
     wall = review.wall_sizing[name]
     parts = "flare or seat" if review.shaping is None else "the brim's shape"
-    return f" ({wall:+z.1f} % without {parts})" * (abs(review.sizing[name] - wall) > NOTABLE_PERCENT)
+    is_notable = always or abs(review.sizing[name] - wall) > NOTABLE_PERCENT
+    return f" ({wall:+z.{decimals}f} % without {parts})" * is_notable
 
 
 def usual_sizing(change_percent: float, sd: float) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from socketassist.case.case import Case
 from socketassist.core.errors import InputError
 from socketassist.core.interface import INTERFACE_INPUTS, Liner
 from socketassist.core.limb import Limb
+from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
 from socketassist.core.scan import Scan
@@ -18,7 +19,6 @@ from socketassist.fitting.fit import fit_limb
 from socketassist.fitting.tape_limb import NO_UNITS, NOTHING_TO_COPY, limb_from_tape
 from socketassist.formats.liners import interface_of
 from socketassist.formats.models import ModelChoice
-from socketassist.population.limbmodel import BUILTIN
 from socketassist.socket.styles import Style
 
 DEMO_NAME = "Synthetic demo patient"

@@ -1,13 +1,19 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pypdfium2
 import pytest
+import trimesh
 from PIL import Image
 
 import socketassist as sa
+from socketassist.core.edits import Patch
+from socketassist.geometry.mesh import Mesh
+from socketassist.output.pdf.tables import shortened
 from socketassist.output.pictures import sections
 from socketassist.output.pictures import surfaces as pictures
+from socketassist.output.pictures.shading import Camera, shade
 
 
 def pages(design, folder, **options):
@@ -179,3 +185,43 @@ def test_the_fitting_sheet_is_one_page(paper, design, arm, tmp_path):
         (page,) = pypdfium2.PdfDocument((tmp_path / "a.pdf").read_bytes())  # or it stays open
         text = page.get_textpage().get_text_range()
         assert all(words in text for words in ("Comfort", "Pistoning", "Posterior", subject.limb.level.name))
+
+
+def test_an_alert_is_on_the_first_page_without_its_code_and_the_model_has_no_file_name(design, tmp_path):
+    text = pages(design.adjust(fibular_head=4), tmp_path)
+    assert "over bone" in text[0] and "pressure_on_bone" not in " ".join(text)
+    assert "the built-in model" in " ".join(text) and "builtin" not in " ".join(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Short.", "Short."),
+        ("One\ntwo\nthree\nfour", "One two three four"),
+        ("abcdefghij, " * 20, "abcdefghij, " * 12 + "abcdefghij… (in full under Notes)"),
+        ("It rubs here. " * 8 + "word " * 40, "It rubs here. " * 8 + "… (in full under Notes)"),
+        ("Dr. " + "abcde " * 40, "Dr. " + "abcde " * 25 + "abcde… (in full under Notes)"),
+        ("痛" * 200, "痛" * 160 + "… (in full under Notes)"),
+    ],
+)
+def test_a_long_text_is_cut_after_a_sentence_or_a_word(text, shown):
+    assert shortened(text, "Notes") == shown
+
+
+def test_the_first_page_names_the_section_that_has_the_rest_of_each_text(design, tmp_path):
+    name = "Tender place " + "beside the old scar " * 3
+    patch = Patch(depth_mm=-2.26, angle_deg=-94, up_mm=-100)
+    moved = design.with_edits(design.edits.but(patches={name: patch}))
+    note = "The patient walks far. " * 10 + "She cycles."
+    with mock.patch("socketassist.output.pdf.tables.SHORT_TEXT", 100):
+        first, *rest = (" ".join(page.split()) for page in pages(sa.Case(moved).with_note(note), tmp_path))
+    assert "far. … (in full under Notes)" in first and "(in full under All edits)" in first
+    assert note in " ".join(rest) and f"All edits {name.strip()}" in " ".join(rest)
+
+
+def test_the_flat_sides_of_a_part_are_each_of_one_shade_up_to_their_edges():
+    box = trimesh.creation.box((20, 20, 20))
+    mesh = Mesh(np.array(box.vertices), np.array(box.faces))
+    camera = Camera.around(2 * mesh.vertices, 30, (80, 80), mirrored=False)
+    image = shade(mesh, np.ones(3), camera, solid=True, flat=np.ones(8, bool))
+    assert len(np.unique(image[image[..., 3] > 0, 0].round(4))) == 2

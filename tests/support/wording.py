@@ -6,11 +6,11 @@ import pypdfium2
 
 from socketassist.core.level import spoken
 
-# Files, sources and an alert's code, which is typed after --accept.
-FILE_NAMES = re.compile(r"\S+\.(stl|aop|pdf|json|toml|obj|3mf)\b|\S+\.\w+/\S+|\[\w+\]")
+# Files and sources.
+FILE_NAMES = re.compile(r"\S+\.(stl|aop|pdf|json|toml|obj|3mf)\b|\S+\.\w+/\S+")
 PROGRAM_WORDS = re.compile(
     r"\w*[a-z]_\w+|`|Input should|(greater|less) than or equal|valid (number|integer)|\bNone\b(?![.:])"
-    r"|\b(Petg|petg|Tough pla|tough pla|ptb|tsb|Ptb|Tsb)\b|\d\.\d{4}"
+    r"|\b(Petg|petg|Tough pla|tough pla|ptb|tsb|Ptb|Tsb|builtin)\b|\d\.\d{4}"
     + "".join(f"|(?i:{spoken(name)})" for name in ("lateral_shaft", "scarpas_triangle", "behind_trochanter"))
 )
 

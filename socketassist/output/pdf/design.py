@@ -8,6 +8,7 @@ from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.level import spoken
+from socketassist.core.model_words import model_words
 from socketassist.core.restating import flag_message, restated
 from socketassist.design.proposal import Design
 from socketassist.fabrication.specification import Specification
@@ -20,7 +21,7 @@ from socketassist.output.pdf.document import WIDTH, pdf_bytes
 from socketassist.output.pdf.text import CELL, HEADING, heading, paragraph
 from socketassist.output.pictures import sections, shells
 
-TITLE = "Socket fit report"
+TITLE, ALL_EDITS = "Socket fit report", "All edits"
 MAX_EDITS_IN_FRONT = 8  # more would crowd the flags off the first page
 
 
@@ -43,7 +44,7 @@ def _story(built: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
     yield from parts.rectification(review, design.edits.depths)
     yield from parts.girths(review, letterhead.units)
     if len(edits) > MAX_EDITS_IN_FRONT or not all(map(tables.is_short, edits)):
-        yield from (*heading("All edits", 60), *(paragraph(line, CELL) for line in edits))
+        yield from (*heading(ALL_EDITS, 60), *(paragraph(line, CELL) for line in edits))
     yield from history.versions(case, letterhead.units)
     if built.load:
         yield from load.estimate(built.load, letterhead.units)
@@ -69,13 +70,13 @@ def _summary(built: Manufacture, edits: list[str], units: DisplayUnits) -> Itera
         design.limb,
         units,
         *rows,
-        *[("Note", tables.shortened(case.note))] * bool(case.note.strip()),
+        *[("Note", tables.shortened(case.note, tables.NOTES))] * bool(case.note.strip()),
         patient_id=case.record.patient_id,
     )
     views = shells.shell_views(built.shell, parts.VIEW_PIXELS) if built.shell else {}
     yield from parts.socket_views(design.review, views)
-    shown = [tables.shortened(line) for line in edits[:MAX_EDITS_IN_FRONT]]
-    shown += [f"And {len(edits) - len(shown)} more: see All edits."] * (len(edits) > len(shown))
+    shown = [tables.shortened(line, ALL_EDITS) for line in edits[:MAX_EDITS_IN_FRONT]]
+    shown += [f"And {len(edits) - len(shown)} more: see {ALL_EDITS}."] * (len(edits) > len(shown))
     lines = [paragraph(line, CELL) for line in shown or ["None: this is the first proposal."]]
     yield tables.columns(
         [paragraph("Edits", HEADING), *lines],
@@ -124,7 +125,7 @@ def _style(design: Design, units: DisplayUnits) -> Iterator[Flowable]:
 def _similar(design: Design, units: DisplayUnits) -> Iterator[Flowable]:
     limb, library = design.limb, design.plan.precedent
     yield from heading(
-        f"Among the {'synthetic ' * limb.synthetic_model}limbs of the model '{limb.model}'", 90
+        f"Among the {'synthetic ' * limb.synthetic_model}limbs of {model_words(limb.model)}", 90
     )
     yield from (
         paragraph(f"{mode.words} (mode {mode.mode}, {mode.variance_percent:.0f} % of the variance).", CELL)

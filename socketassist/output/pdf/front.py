@@ -17,10 +17,10 @@ from socketassist.output.pdf.document import WIDTH, masthead, page_height
 from socketassist.output.pdf.text import HEADING, STRONG, heading, paragraph
 
 
-def patient_line(limb: Limb, patient_id: str = "") -> str:
-    """The name, with whatever tells two of that name apart."""
+def patient_line(limb: Limb, patient_id: str = "", section: str = "") -> str:
+    """The name, with whatever tells two of that name apart. A long one is given whole under `section`."""
     age = "" if limb.patient.age_years is None else f"{limb.patient.age_years:g} years"
-    return ", ".join(filter(None, (tables.shortened(limb.patient.name.strip()), patient_id, age)))
+    return ", ".join(filter(None, (tables.shortened(limb.patient.name.strip(), section), patient_id, age)))
 
 
 def facts(limb: Limb, units: DisplayUnits, *more: tuple[str, str], patient_id: str = "") -> Flowable:
@@ -29,7 +29,8 @@ def facts(limb: Limb, units: DisplayUnits, *more: tuple[str, str], patient_id: s
     size = f"{units.text(limb.measures['length_mm'])} long, {limb.measures['volume_ml']:.0f} ml"
     about = f"{limb.side.capitalize()} {limb.level.name}, {size}{classes}"
     weight = units.text(limb.patient.weight_kg, "kg") if limb.patient.weight_kg else ""
-    rows = [("Patient", ", ".join(filter(None, (patient_line(limb, patient_id) or "not given", weight))))]
+    who = patient_line(limb, patient_id, tables.NOTES) or "not given"
+    rows = [("Patient", ", ".join(filter(None, (who, weight))))]
     rows += [
         (
             "Limb",
@@ -112,6 +113,6 @@ def long_texts(limb: Limb, texts: Mapping[str, str]) -> Iterator[Flowable]:
     if not tables.is_short(limb.patient.name.strip()):
         texts = {"Patient": limb.patient.name, **texts}
     if texts:
-        yield from heading("Notes")
+        yield from heading(tables.NOTES)
     for about, text in texts.items():
         yield from (paragraph(about, STRONG), paragraph(text), Spacer(0, 4))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
+from socketassist.core.model_words import model_words
 from socketassist.geometry.grid import grid_mesh
 from socketassist.geometry.mesh import join
 from socketassist.modelling.listing import members_in_words
@@ -55,7 +56,7 @@ def _spread(values: Data) -> str:
 
 def _summary(data: Data) -> Iterator[Flowable]:
     model, outliers = data["model"], data["outliers"]
-    yield paragraph(f"Validation of the model '{model['name']}'", TITLE)
+    yield paragraph(f"Validation of {model_words(model['name'])}", TITLE)
     named = " ".join(f"{one['id']}: {one['reason']}" for one in outliers[:MAX_OUTLIERS])
     more = f" And {len(outliers) - MAX_OUTLIERS} more." if len(outliers) > MAX_OUTLIERS else ""
     facts = [

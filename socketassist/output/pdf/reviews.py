@@ -62,7 +62,8 @@ def _check(sockets: Sequence[Ranked], letterhead: Letterhead) -> Iterator[Flowab
         )
         yield from _details(socket.review, letterhead.units)
     yield from parts.anatomy(limb, letterhead.units)
-    yield from front.long_texts(limb, {})
+    names = {f"Socket {place}": socket.name for place, socket in enumerate(sockets, 1)}
+    yield from front.long_texts(limb, {key: name for key, name in names.items() if not tables.is_short(name)})
     yield from front.for_information([*limb.flags, *best.review.flags], letterhead.units)
     yield from parts.sources(best.review, [flag for socket in sockets for flag in socket.review.flags])
 
@@ -71,7 +72,7 @@ def _about(socket: Ranked) -> list[tuple[str, str]]:
     rows = [
         (
             "Socket",
-            f"{tables.shortened(socket.name)}, judged by the ranges of: "
+            f"{tables.shortened(socket.name, tables.NOTES)}, judged by the ranges of: "
             f"{socket.review.layout.template.title}",
         )
     ]
@@ -88,7 +89,7 @@ def _about(socket: Ranked) -> list[tuple[str, str]]:
 
 def _ranking(sockets: Sequence[Ranked]) -> Flowable:
     rows = [
-        (f"{place}. {tables.shortened(s.name)}", f"{s.score:.0f}", " ".join(s.reasons[:2]))
+        (f"{place}. {tables.shortened(s.name, tables.NOTES)}", f"{s.score:.0f}", " ".join(s.reasons[:2]))
         for place, s in enumerate(sockets, 1)
     ]
     return tables.table(("Socket", "Score", "Why"), rows, (0.24, 0.07, 0.69), WIDTH)

@@ -9,6 +9,7 @@ from socketassist.core.display_units import DisplayUnits
 from socketassist.core.flags import Flag
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
+from socketassist.core.model_words import model_words
 from socketassist.geometry.mesh import Mesh
 from socketassist.output.pdf import figures, tables
 from socketassist.output.pdf.document import WIDTH
@@ -165,9 +166,9 @@ def anatomy(limb: Limb, units: DisplayUnits) -> Iterator[Flowable]:
     yield figures.views(views, labels(limb), WIDTH)
     if (bones := limb.bone_estimate) and limb.local_bones:
         yield paragraph(
-            f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by the model "
-            f"'{bones.model}', made of {'synthetic' if bones.synthetic_model else 'scanned'} limbs. They "
-            "are not imaged.",
+            f"The bones are estimated from the skin, to about {bones.sd_mm:.0f} mm, by "
+            f"{model_words(bones.model)}, made of {'synthetic' if bones.synthetic_model else 'scanned'} "
+            "limbs. They are not imaged.",
             SMALL,
         )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))

@@ -12,6 +12,7 @@ from socketassist.core.display_units import DisplayUnits
 from socketassist.core.flags import Flag
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
+from socketassist.core.model_words import member_words
 from socketassist.core.restating import flag_advice, flag_message, restated
 from socketassist.fitting.checks import UNUSUAL_SDS, usual_span
 from socketassist.output.pdf.figures import against_range
@@ -22,6 +23,7 @@ from socketassist.socket.measurement import Review
 
 GIRTH_COLUMNS = {"": "Girth", "_ap": "A-P", "_ml": "M-L"}
 CELL_PADDING = 6  # points: ReportLab's own, on the right
+NOTES = "Notes"  # the heading of the texts that are too long for the first page
 SHORT_TEXT = 160  # characters: two lines of a cell
 RANGE_SHARES = (0.28, 0.09, 0.12, 0.13, 0.38)  # of the width: label, value, range, bar and evidence
 
@@ -109,21 +111,32 @@ def flags(
         note = (notes or {}).get(flag.key)
         acknowledged = "" if note is None else "Acknowledged."
         if note and note.strip() and not brief:
-            acknowledged = f"Acknowledged: {shortened(note)}"
+            acknowledged = f"Acknowledged: {shortened(note, NOTES)}"
         coloured = ParagraphStyle("severity", STRONG, textColor=SEVERITY[flag.severity])
         severity = paragraph(flag.severity.capitalize(), coloured)
         if brief:
             return [severity, f"{flag_message(flag, units)} {acknowledged}"]
-        code = f" [{flag.code}]" * (flag.severity == "alert")
-        lines = [paragraph(f"{flag_message(flag, units)} {flag_advice(flag, units)}{code}", CELL)]
+        lines = [paragraph(f"{flag_message(flag, units)} {flag_advice(flag, units)}", CELL)]
         return [severity, lines + [paragraph(acknowledged, STRONG)] * bool(acknowledged)]
 
     return table((), map(row, found), (0.09, 0.91), width, whole_rows=True)
 
 
-def shortened(text: str) -> str:
-    """For a place with no room for a long text, which is then given whole under Notes."""
-    return text if is_short(text) else " ".join(text.split())[:SHORT_TEXT] + "... (see Notes)"
+def shortened(text: str, section: str = "") -> str:
+    """For a place with no room for a long text. `section` is the heading under which it is given whole.
+
+    It ends with a sentence if that keeps half of what fits, and otherwise with a word. Only a text with no
+    space to break at, such as one in Chinese, is cut between two characters.
+    """
+    line = " ".join(text.split())
+    if is_short(text) or is_short(line):
+        return text if is_short(text) else line
+    start = line[: SHORT_TEXT + 1]
+    if (end := max(map(start.rfind, (". ", "! ", "? "))) + 1) >= SHORT_TEXT // 2:
+        kept = f"{start[:end]} …"
+    else:
+        kept = (start.rpartition(" ")[0].rstrip(",;:") or start[:-1]) + "…"
+    return kept + f" (in full under {section})" * bool(section)
 
 
 def is_short(text: str) -> bool:
@@ -215,7 +228,7 @@ def similar(limb: Limb, width: float, units: DisplayUnits) -> Flowable:
     shown = list(limb.level.measures.items())[:2]
     rows = [
         [
-            f"{other.id} ({other.source})",
+            f"{member_words(other.id)} ({other.source})",
             f"{other.distance:.1f} mm",
             *(restated(m.shown(other.measures[key]), units) for key, m in shown),
         ]

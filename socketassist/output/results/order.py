@@ -81,7 +81,7 @@ def ordered(built: Manufacture, letterhead: Letterhead | None) -> tuple[Case, by
 
 def _orderable(built: Manufacture) -> Shell:
     if alerts := built.open_alerts:
-        said = " ".join(f"{alert.message} ({alert.code})" for alert in alerts)
+        said = " ".join(alert.message for alert in alerts)
         other_way = "" if any(alert.code in REQUIREMENTS for alert in alerts) else ", or acknowledge it"
         message = f"nothing is ordered while an alert stands: {said} Put its cause right{other_way}."
         raise OutputError(message, code="open_alert", codes=tuple(alert.code for alert in alerts))

@@ -7,6 +7,7 @@ from textual.widgets import OptionList
 
 import socketassist as sa
 from socketassist.core.errors import printable
+from socketassist.core.model_words import member_words
 from socketassist.design.library_advice import PastCase
 from socketassist.formats.names import style_title
 from socketassist.formats.user_settings import saved_units
@@ -55,7 +56,10 @@ def _similar(design: sa.Design) -> list[Text]:
             for past, note in zip(precedent.similar, notes, strict=True)
         ]
     else:
-        others = [(other.id, other.distance, other.measures, other.source) for other in design.limb.similar]
+        others = [
+            (member_words(other.id), other.distance, other.measures, other.source)
+            for other in design.limb.similar
+        ]
     return [
         Text.assemble(
             (printable(name), "bold"),

@@ -91,7 +91,9 @@ def test_a_line_or_a_dot_on_the_skin_behind_the_ischium_gives_its_level(alone, s
 
 def test_a_very_short_limb_says_that_its_axis_is_uncertain():
     short = thighs.cropped(thighs.alone(thighs.body(0, **thighs.USUAL | {"length_mm": 120})))
-    assert "axis_uncertain" in codes(short.fit(("ischium", "greater_trochanter")), "warning")
+    limb = short.fit(("ischium", "greater_trochanter"))
+    assert "axis_uncertain" in codes(limb, "warning")
+    assert not any("check socket" in flag.advice for flag in limb.flags)  # it may be a definitive one
 
 
 @pytest.mark.skipif(limbs.DATA is None, reason="SOCKETASSIST_DATA isn't set")

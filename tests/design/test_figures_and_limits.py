@@ -1,0 +1,42 @@
+"""A flag's figure never reads the same as the limit that it has passed."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from socketassist.core.display_units import DisplayUnits
+from socketassist.core.flags import decimals_apart
+from socketassist.core.restating import restated
+from socketassist.socket import checks
+from socketassist_legs.fittings import weight_beside
+
+
+@pytest.mark.parametrize(
+    ("value", "limit", "decimals"),
+    [(-11.3, -11.1, 1), (-11.12, -11.09, 2), (4.001, 4, 3), (-0.01, 0.01, 2), (4, 4, 1)],
+)
+def test_decimals_are_added_only_to_tell_two_figures_apart(value, limit, decimals):
+    assert decimals_apart(value, limit, 1) == decimals
+
+
+@pytest.mark.parametrize(("beyond", "flare"), [(0.001, 0), (0.02, 0), (0.1, 0.3), (2, 0)])
+def test_a_size_that_is_flagged_is_seen_to_be_outside_its_range(beyond, flare, design):
+    sizing = design.template.sizing["volume"]
+    wall = checks.usual_sizing(sizing.change_percent, sizing.sd)[0] - beyond
+    review = SimpleNamespace(
+        layout=SimpleNamespace(template=SimpleNamespace(sizing={"volume": sizing})),
+        wall_sizing={"volume": wall},
+        sizing={"volume": wall + flare},
+        shaping=None,
+    )
+    (flag,) = checks._sizing(review)
+    *_, judged, low, _ = map(float, re.findall(r"[+-]\d+\.\d+", flag.message))
+    assert judged < low
+
+
+def test_a_weight_just_over_its_limit_reads_so_in_kilograms_and_in_pounds():
+    assert (weight_beside(125.04, 125), weight_beside(131.088, 125)) == ("125.04", "131.1")
+    said = restated("It is meant for up to 125 kg, and they weigh 125.01 kg.", DisplayUnits(weights="lb"))
+    limit, weight = map(float, re.findall(r"([\d.]+) lb", said))
+    assert limit < weight
