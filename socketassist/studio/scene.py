@@ -74,10 +74,11 @@ def _with_tip(field: Array) -> Array:
 
 @lru_cache(maxsize=1)
 def mould(design: Design) -> tuple[Mould, Pose]:
-    """The plain mould, and the pose that frames it as far as a little above its brim."""
+    """The plain mould, and the pose that frames it as far as a little above its brim, and every landmark."""
     review, frame = design.review, design.limb.frame
     above = (np.arange(len(review.depth))[:, None] - review.trim) * review.socket.spacing[0]
     in_view = review.socket.points[::3, ::3][above[::3, ::3] < ABOVE_BRIM_MM]
+    in_view = np.vstack([in_view, *map(design.limb.local, design.limb.landmarks)])
     plain = Mould(
         positions=pack(frame.to_world(_with_tip(review.socket.points))),
         faces=_mould_faces(design.limb),

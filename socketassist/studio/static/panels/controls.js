@@ -99,18 +99,14 @@ function slider(control) {
 function captions({ key, group: name, value, measured, usual, unit, basis }) {
   const outside = usual && measured !== null && (measured < usual[0] - 0.05 || measured > usual[1] + 0.05);
   const differs = measured !== null && Math.abs(measured - value) > NOTABLE;
-  const words =
-    measured === null
-      ? name === "patches" && "above the brim"
-      : state.case.trimmed.includes(key)
-        ? `${fixed(measured)} left by the brim`
-        : differs && `actual ${fixed(measured)}`;
+  const isCut = measured === null ? name === "patches" : state.case.trimmed.includes(key);
+  const words = isCut ? "above the brim" : differs && `actual ${fixed(measured)}`;
+  const title =
+    isCut && measured !== null
+      ? `Most of it lies above the brim. What remains is ${fixed(measured)} ${unitOf(unit)} deep`
+      : "Measured on the socket, after every other edit";
   return [
-    h(
-      "small.measured",
-      { class: outside && "outside", title: "Measured on the socket, after every other edit" },
-      words,
-    ),
+    h("small.measured", { class: outside && "outside", title }, words),
     usual &&
       h(
         "small.usual",
@@ -148,12 +144,11 @@ export function controlRow(control) {
     h(
       ".heading",
       h("button.name", { title: about, tabindex: -1, onclick: unfold }, label),
-      measure,
       edited &&
         iconButton(removes ? "close" : "reset", `${removes ? "Remove" : "Reset"} ${label}`, () => reset(key)),
       numberBox(control, { onfocus: focus }),
     ),
-    h(".track", { onpointerdown: focus }, slider(control), range),
+    h(".track", { onpointerdown: focus }, slider(control), h(".captions", measure, range)),
     placing.length > 0 && h(".placing", placing.map(place)),
   );
 }
