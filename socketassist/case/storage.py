@@ -1,7 +1,7 @@
 """The case file: writing it without losing what an earlier one recorded, and reading it."""
 
-import glob
 import os
+import warnings
 import zipfile
 from collections.abc import Callable
 from functools import cache, partial
@@ -22,6 +22,7 @@ from socketassist.case.encoding import (
     read_parts,
     refusing_damage,
 )
+from socketassist.case.outdated_files import OutdatedFiles, outdated_files
 from socketassist.case.overwriting import check_nothing_lost, is_current_release
 from socketassist.case.version import Version
 from socketassist.core.deferred import Deferred
@@ -32,14 +33,17 @@ from socketassist.formats.archive import archive_bytes, read_archive
 from socketassist.formats.files import MB, StrPath, about, opened
 from socketassist.formats.results_folder import (
     CASE_SUFFIX,
+    DESIGN_CASE,
     OUTDATED,
     bring_results_back,
     locked_folder,
     put_results_aside,
+    results_folders,
+    stale_reports,
 )
 from socketassist.formats.saving import write_file
 
-SUFFIX, CASE_FILE = CASE_SUFFIX, f"design{CASE_SUFFIX}"
+SUFFIX, CASE_FILE = CASE_SUFFIX, DESIGN_CASE
 LIMIT_MB = 2000  # about a thousand versions with their parts
 _KEPT_AS_THEY_ARE = set(schema.StoredVersion.model_fields) - {"patient", "content", "parts", "decisions"}
 
@@ -76,29 +80,37 @@ def save_case(case: Case | Design, path: StrPath) -> None:
     """Write a case file. An earlier one of that name stays whole until the new one is on the disk.
 
     It is refused if the earlier one is another patient's, or records a fitting or an acceptance that this one
-    lacks. Results beside it that the case has gone on from are marked as outdated.
+    lacks. Results beside it that the case has gone on from are marked as outdated, with a warning if their
+    report can't be.
     """
     write_case(Case.of(case), Path(path), lambda: check_replaceable(Case.of(case), Path(path)))
+    if words := stale_reports(Path(path)):
+        warnings.warn(words, stacklevel=2)
 
 
-def write_case(case: Case, path: Path, check: Callable[[], None]) -> None:
-    """Write a case if `check` doesn't raise. No other process can write there in between."""
+def write_case(case: Case, path: Path, check: Callable[[], None]) -> list[OutdatedFiles]:
+    """Write a case if `check` doesn't raise. No other process can write there in between.
+
+    Returns the exported files that this put out of date.
+    """
     data, folder = case_bytes(case), path.resolve().parent
+    outdated = []
     with locked_folder(folder, path):
         check()
-        for results in _results_folders(path.resolve()):  # first, so that a kill leaves no outdated shell
+        for results in results_folders(path.resolve()):  # first, so that a kill leaves no outdated shell
             if not is_current_release(case, results):
-                put_results_aside(results)
+                outdated.append(outdated_files(case, results, put_results_aside(results)))
         write_file(path, data)
-        for results in _results_folders(path.resolve()):  # an undo can make them current again
+        for results in results_folders(path.resolve()):  # an undo can make them current again
             if is_current_release(case, results, f"result.json.{OUTDATED}"):
                 bring_results_back(results)
+    return list(filter(None, outdated))
 
 
 def put_all_results_aside(path: Path) -> bool:
     """Mark every result beside a case as outdated, and leave the case as it is. Whether any was current."""
     with locked_folder(path.resolve().parent, path):
-        current = [each for each in _results_folders(path.resolve()) if (each / "result.json").exists()]
+        current = [each for each in results_folders(path.resolve()) if (each / "result.json").exists()]
         for results in current:
             put_results_aside(results)
     return bool(current)
@@ -107,13 +119,6 @@ def put_all_results_aside(path: Path) -> bool:
 def results_folder_of(path: Path, version: int) -> Path:
     """Where a version's files go: the case's own folder if `design` wrote it, or else one beside it."""
     return path.parent if path.name == CASE_FILE else path.with_name(f"{path.stem}-version-{version}")
-
-
-def _results_folders(path: Path) -> list[Path]:
-    if path.name == CASE_FILE:
-        return [path.parent]
-    beside = path.parent.glob(f"{glob.escape(path.stem)}-version-*")
-    return [folder for folder in beside if folder.is_dir() and not (folder / CASE_FILE).exists()]
 
 
 def check_replaceable(case: Case, path: Path) -> None:

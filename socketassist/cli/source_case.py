@@ -26,8 +26,10 @@ class SourceCase:
         if self.file.place:
             self.file.write(case, self.file.details_after(self.case.patient, case.patient))
             self.file.feed_library(case)
-        if self.file.warning:
-            print_line(f"Warning: {self.file.warning}", stderr=True)
+        for files in self.file.outdated:
+            print_line(files.described(), stderr=True)
+        for warning in filter(None, (self.file.warning, self.file.stale_reports)):
+            print_line(f"Warning: {warning}", stderr=True)
 
 
 @contextmanager

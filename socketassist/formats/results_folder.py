@@ -3,6 +3,7 @@
 A hidden record in the folder keeps each result's digest and the job that wrote it, such as "design".
 """
 
+import glob
 import hashlib
 import json
 import os
@@ -28,6 +29,7 @@ from socketassist.formats.saving import (
 RECORD, LOCK, STAGING = (f"{OWN_PREFIX}{ending}" for ending in (".json", ".lock", ".writing"))
 RECORD_FORMAT = 1
 CASE_SUFFIX, OUTDATED = ".socketcase", "outdated"
+DESIGN_CASE = f"design{CASE_SUFFIX}"
 WAIT_S = 60  # for another run to finish writing
 
 # Version 0.1 kept no record. It wrote these files within moments, in this order, and signed all but the last.
@@ -104,13 +106,15 @@ def write_results(
         replace_files(real, staging, names, [RECORD, *filter(_is_case, files)])
 
 
-def put_results_aside(folder: Path) -> None:
+def put_results_aside(folder: Path) -> list[str]:
     """Mark a design's results as outdated, with an ending that no slicer opens. Hold `locked_folder` for it.
 
-    The next results that are written there replace them.
+    The next results that are written there replace them. Returns the names that it took away, which lack
+    that of a report that a viewer holds: see `stale_reports`.
     """
     record = _read_record(folder)
-    jobs = {entry.job for name, entry in record.items() if _is_case(name) or name == "socket.stl"}
+    moulds = ("socket.stl", f"socket.stl.{OUTDATED}")  # a report may be left over from an earlier time
+    jobs = {entry.job for name, entry in record.items() if _is_case(name) or name in moulds}
     names = [n for n in record if record[n].job in jobs and not (_is_case(n) or OUTDATED in n)]
     # A report stays a PDF, so that it can still be read.
     marked = {n: f"{OUTDATED}-{n}" if n.endswith(".pdf") else f"{n}.{OUTDATED}" for n in names}
@@ -121,6 +125,27 @@ def put_results_aside(folder: Path) -> None:
         for name, new in marked.items():
             _rename_result(folder / name, folder / new)
         sync_folder(folder)
+    return [name for name in marked if not (folder / name).exists()]
+
+
+def results_folders(case_path: Path) -> list[Path]:
+    """Where a case's results are: in its own folder if `design` wrote it, or else in one for each version."""
+    if case_path.name == DESIGN_CASE:
+        return [case_path.parent]
+    beside = case_path.parent.glob(f"{glob.escape(case_path.stem)}-version-*")
+    return [folder for folder in beside if folder.is_dir() and not (folder / DESIGN_CASE).exists()]
+
+
+def stale_reports(case_path: Path) -> str:
+    """A warning of each of a case's reports that couldn't be renamed with its results, or else nothing."""
+    with suppress(OSError):
+        return " ".join(
+            f"The file report.pdf in {folder.name} is out of date. It couldn't be renamed, probably because "
+            "it was open in a viewer. Close it, and don't print or sign it."
+            for folder in results_folders(case_path.resolve())
+            if (folder / f"result.json.{OUTDATED}").exists() and (folder / "report.pdf").exists()
+        )
+    return ""
 
 
 def bring_results_back(folder: Path) -> None:

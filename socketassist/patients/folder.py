@@ -24,7 +24,7 @@ from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.core.patient import Patient
 from socketassist.formats.files import StrPath, about, read_bytes
 from socketassist.formats.home import OWNER_ONLY, home
-from socketassist.formats.results_folder import CASE_SUFFIX, locked_folder
+from socketassist.formats.results_folder import CASE_SUFFIX, locked_folder, stale_reports
 from socketassist.formats.saving import move, write_file, writing_to
 from socketassist.formats.user_settings import user_settings
 from socketassist.patients.index import LOGS, Index
@@ -34,6 +34,7 @@ from socketassist.patients.stamp import stamp_of
 
 if TYPE_CHECKING:  # cases bring in the geometry, which is slow to import, and the lists need none
     from socketassist.case.case import Case
+    from socketassist.case.outdated_files import OutdatedFiles
 
 RECORD_FILE, SCAN_SUFFIX, RECORD_LIMIT_MB = "patient.json", ".socketscan", 50
 ID_LETTERS, ID_LENGTH = "23456789ABCDEFGHJKMNPQRSTUVWXYZ", 6  # without those that are misread for each other
@@ -207,13 +208,17 @@ class Patients:
 
         self.change(place.patient, dated)
 
-    def write_case(self, place: LimbPlace, case: "Case", check: Callable[[], None]) -> None:
-        """Write a limb's case, unless `check` raises."""
+    def write_case(self, place: LimbPlace, case: "Case", check: Callable[[], None]) -> "list[OutdatedFiles]":
+        """Write a limb's case, unless `check` raises. Returns the files that this put out of date."""
         from socketassist.case.storage import write_case
 
         self.folder_of(place.patient)
         with self.logging(place.patient):
-            write_case(case, self.case_path(place), check)
+            return write_case(case, self.case_path(place), check)
+
+    def stale_reports(self, place: LimbPlace) -> str:
+        """A warning of each of a limb's reports that is out of date and still has its name."""
+        return stale_reports(self.case_path(place))
 
     @contextmanager
     def logging(self, patient: str) -> Iterator[None]:

@@ -305,6 +305,8 @@ class OpenCase(Shown):
 class History(Shown):
     saved: bool
     save_problem: str
+    outdated_files: str  # those that a change has just renamed
+    stale_reports: str  # those that it couldn't
     locked_by: str
     can_undo: bool
     can_redo: bool

@@ -9,6 +9,7 @@ from socketassist.formats.meshes import KINDS
 from socketassist.formats.user_settings import saved_units
 from socketassist.forms.intake import patient_form
 from socketassist.forms.visit import REVIEW
+from socketassist.patients.folder import LimbPlace, Patients
 from socketassist.patients.index import ListedPatient
 from socketassist.patients.records import Event, PatientRecord, Waiting
 from socketassist.patients.removing import removal_question
@@ -16,6 +17,14 @@ from socketassist.studio.messages import Form, Shown, State
 from socketassist.studio.session import Session
 
 LISTED, WAITING_LISTED = 30, 50  # a search finds the rest
+HEADINGS = {
+    "scan": "Scan",
+    "measures": "Measures",
+    "version": "Designed",
+    "made": "Exported",
+    "fitting": "Fitting",
+    "accepted": "Fits",
+}
 
 
 class PatientsState(State):
@@ -27,6 +36,10 @@ class PatientsState(State):
     levels: list[str]
     kinds: str
     notices: list[str]
+
+
+class HistoryLine(Event):
+    heading: str
 
 
 class LimbCard(Shown):
@@ -41,7 +54,7 @@ class LimbCard(Shown):
     code: str
     review: datetime.date | None
     review_form: Form
-    events: list[Event]
+    events: list[HistoryLine]
 
 
 class PatientState(State):
@@ -65,24 +78,28 @@ def patients_state(session: Session, search: str, common: dict[str, Any]) -> Pat
     )
 
 
-def _in_units(event: Event) -> Event:
-    if event.kind != "version":
-        return event
-    return event.model_copy(update={"text": change_line(event.text, saved_units())})
+def _history_line(event: Event) -> HistoryLine:
+    heading, text = HEADINGS[event.kind], event.text
+    if event.kind == "version":
+        text = change_line(text, saved_units())
+    elif event.kind == "made" and ": " in text:  # an order, or a check of the finished socket, names itself
+        heading, text = text.split(": ", 1)
+    return HistoryLine.model_validate(dict(event) | {"heading": heading, "text": text})
 
 
-def patient_state(record: PatientRecord, common: dict[str, Any]) -> PatientState:
+def patient_state(patients: Patients, record: PatientRecord, common: dict[str, Any]) -> PatientState:
     """No case is opened for it."""
     cards = [
         LimbCard.of(
             entry,
             limb=limb,
+            notice=f"{entry.notice} {patients.stale_reports(LimbPlace(record.id, limb))}".strip(),
             scan_waits=entry.scan is not None,
             version=entry.summary and entry.summary.version,
             code=entry.summary.code if entry.summary else "",
             review=record.review_date(limb),
             review_form=Form.drawing(REVIEW.showing({"review": entry.review})),
-            events=list(map(_in_units, entry.summary.events)) if entry.summary else [],
+            events=list(map(_history_line, entry.summary.events)) if entry.summary else [],
         )
         for limb, entry in record.limbs.items()
     ]

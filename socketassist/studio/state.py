@@ -38,7 +38,9 @@ def state_of(session: Session, view: View) -> shown.State:
                 return _new_scan(session, new, record)
             if session.measures:
                 return _new_measures(session, session.measures, record)
-            return patient_state(record, _common(session, "patient", record.details.name or UNNAMED))
+            return patient_state(
+                session.patients, record, _common(session, "patient", record.details.name or UNNAMED)
+            )
         return patients_state(session, view.search, _common(session, "patients", ""))
     except SocketAssistError as error:
         return shown.State(**_common(session, "unreachable", "", error=error))

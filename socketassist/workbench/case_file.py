@@ -7,11 +7,13 @@ from typing import Any
 from uuid import uuid4
 
 from socketassist.case.case import Case
+from socketassist.case.outdated_files import OutdatedFiles
 from socketassist.case.storage import SUFFIX, case_bytes, check_replaceable, load_case, write_case
 from socketassist.core.errors import InputError, OutputError, SocketAssistError
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress
 from socketassist.formats.home import home
+from socketassist.formats.results_folder import stale_reports
 from socketassist.formats.saving import write_file
 from socketassist.patients.details import corrected, keeping_files, store_details, with_current_details
 from socketassist.patients.folder import UNSAVED, Patients
@@ -28,6 +30,8 @@ class CaseFile:
         self.place, self.lock = self.patients.place_of(self.path), CaseLock(self.path)
         self.warning = ""  # about something that saving should also have done
         self.misses_details = False  # as of its last saving
+        self.outdated: tuple[OutdatedFiles, ...] = ()  # what saving last put out of date, until that is read
+        self.look_for_stale_reports()
         self._stamp: str | None = None
         self._rescued: Path | None = None
 
@@ -72,22 +76,29 @@ class CaseFile:
         case = case.without_release() if self.misses_details else case  # or its files would be current again
         if self.place:
             try:
-                self.patients.write_case(self.place, case, check)
+                outdated = self.patients.write_case(self.place, case, check)
             except InputError as error:
                 raise OutputError(f"{self.path}: {error}", code=error.code) from None
         elif self.path.parent.is_dir():
-            write_case(case, self.path, check)
+            outdated = write_case(case, self.path, check)
         else:
             raise OutputError(
                 f"{self.path}: its folder can't be reached. Connect its drive.", code="folder_gone"
             )
         self._stamp = stamp_of(self.path)
+        self.look_for_stale_reports()
+        still = (files for files in self.outdated if files.version != case.record.released)
+        self.outdated = tuple(outdated or still)
         self.forget_rescue()
         if details:
             self.keep_details(details)
         if place := self.place:
             current = {"outdated_at": "", "before_correction": None} if case.record.released else {}
             self.patients.change(place.patient, lambda record: record.with_limb(place.limb, **current))
+
+    def look_for_stale_reports(self) -> None:
+        """Keep a warning of each report beside the case that is out of date and still has its name."""
+        self.stale_reports = stale_reports(self.path)
 
     def corrected(self, case: Case, progress: Progress, **inputs: Any) -> Case:
         """`Case.correct`. A correction that is taken back makes a patient's exported files current again."""

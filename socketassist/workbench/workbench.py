@@ -317,6 +317,16 @@ class Workbench:
             return f"Not saved, but still here: {error}"
         return self.file.warning or MISSED_DETAILS * self.file.misses_details
 
+    @property
+    def outdated_files(self) -> str:
+        """Which exported files a change has just put out of date, why, and how to get them back."""
+        return " ".join(files.described() for files in self.file.outdated)
+
+    def dismiss_outdated_files(self) -> None:
+        """Say no more of those files."""
+        self.file.outdated = ()
+        self._announce()
+
     def _write(self) -> None:
         if self.saved:
             return self.file.forget_rescue()
@@ -383,6 +393,7 @@ class Workbench:
                 self.save()
                 write_beside_case(self.file.path, case, files)
             finally:
+                self.file.look_for_stale_reports()
                 self._changed()
         return result
 

@@ -88,6 +88,11 @@ def set_review(session: Session, limb: str, texts: Texts) -> None:
     session.announce()
 
 
+def dismiss_outdated_files(session: Session) -> None:
+    """Close the notice about exported files that have gone out of date, in every tab."""
+    session.bench.dismiss_outdated_files()
+
+
 def try_again(session: Session) -> None:
     """Look for the patients' folder again, or for whether the open case has been given up by another."""
     if session.open_bench:
@@ -116,6 +121,7 @@ ACTIONS = checked(
     add_to_patients,
     mark_printed,
     set_review,
+    dismiss_outdated_files,
     try_again,
     cancel,
 )

@@ -18,14 +18,17 @@ from socketassist.tui.patients.plots import Plots
 class LimbPanel(Vertical):
     """Its list begins with the next step. The other lines open the version that they are about."""
 
-    def __init__(self, record: PatientRecord, limb: str) -> None:
+    def __init__(self, record: PatientRecord, limb: str, warning: str = "") -> None:
         super().__init__()
+        self.warning = warning
         self.record, self.limb, self.entry = record, limb, record.limbs[limb]
         self.events = self.entry.summary.events if self.entry.summary else ()
         self.border_title = Text(printable(self.entry.title))
 
     def compose(self) -> ComposeResult:
         yield Static(self._status(), classes="status")
+        if self.warning:
+            yield Static(Text(printable(self.warning), DUE), classes="status")
         if self.events:
             (plots := Plots()).events = self.events
             yield plots

@@ -101,7 +101,10 @@ class PatientPage(Page):
         name = printable(record.details.name) or "(no name)"
         self.query_one(".title", Static).update(Text.assemble(record.id, "  ", (name, "bold")))
         self.query_one("#details", Static).update(_details(record))
-        panels = [LimbPanel(record, limb) for limb in record.limbs]
+        panels = [
+            LimbPanel(record, limb, self.patients.stale_reports(LimbPlace(record.id, limb)))
+            for limb in record.limbs
+        ]
         empty = OptionList(
             Text("▸ Add a scan", "bold"),
             Text("▸ Take in a case file"),

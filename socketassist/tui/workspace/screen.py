@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 TABS = (EditTab, FlagsTab, GirthsTab, LoadTab, MakeTab, VersionsTab, MeasuresTab, SimilarTab)
 PAUSE_S = 0.8  # the shell is built on every tab, for its flags, but only once the edits pause this long
+READING_S = 20  # for a notice of three sentences
 ABOUT_FROM_CELLS = 110  # a narrower title has no room for the style
 
 
@@ -86,6 +87,7 @@ class Workspace(Viewing):
         """`first` is a flow to begin with."""
         super().__init__(Drawing(bench.design.review))
         self.bench, self.first, self._seen = bench, first, bench.case
+        self._told_outdated = bench.file.outdated
         self.background = Background(self._catch_up, sentence)
         self.tabs = [kind(self, bench, self.background) for kind in TABS]
         self.studio: Studio | None = None
@@ -139,6 +141,11 @@ class Workspace(Viewing):
                 f"Version {before.number} was made or tried, so it stays. This is version {case.number}."
             )
         self._seen = case
+        outdated = self.bench.file.outdated
+        for each in outdated:
+            if each not in self._told_outdated:
+                self.notify(printable(each.described()), severity="warning", timeout=READING_S, markup=False)
+        self._told_outdated = outdated
         self.show()
 
     def on_resize(self) -> None:
@@ -181,7 +188,8 @@ class Workspace(Viewing):
             return printable(
                 f"This case is open for {who}. You can look at it, and change it once they close it."
             )
-        return printable(self.bench.save_problem) or "FIRST PROPOSAL (c returns)" * self.showing_first
+        first = "FIRST PROPOSAL (c returns)" * self.showing_first
+        return printable(self.bench.save_problem) or first or printable(self.bench.file.stale_reports)
 
     def action_tab(self, index: int) -> None:
         if index < len(self.tabs) and (view := self.tabs[index].view) != self.tabs[self.tab_index].view:

@@ -55,8 +55,32 @@ function standing() {
   );
 }
 
+/** It stays until it is dismissed, or the files are current again. */
+function outdatedFiles() {
+  const words = state.history.outdated_files;
+  if (!words) return false;
+  return h(
+    ".notice.warning.outdated",
+    { key: "outdated", role: "status" },
+    icon("warning"),
+    h("div", words),
+    iconButton("close", "Dismiss", () => act("dismiss_outdated_files", {})),
+  );
+}
+
+/** It stays for as long as a report that is out of date has its name. */
+function staleReports() {
+  const words = state.history.stale_reports;
+  if (!words) return false;
+  return h(".notice.warning.outdated", { key: "stale", role: "alert" }, icon("warning"), h("div", words));
+}
+
 export function notices() {
   return ui.connected
-    ? [state.history && standing(), state.job && progress(state.job), ui.toast && message(ui.toast)]
+    ? [
+        ...(state.history ? [outdatedFiles(), staleReports(), standing()] : []),
+        state.job && progress(state.job),
+        ui.toast && message(ui.toast),
+      ]
     : stopped();
 }

@@ -12,16 +12,6 @@ import { button, callout, day, hint, link, oneLine, primary } from "../widgets.j
 import { incoming, nextFor } from "./patients.js";
 import { plots } from "./plots.js";
 
-/** @type {Record<Api.Event["kind"], string>} */
-const EVENTS = {
-  scan: "Scan",
-  measures: "Measures",
-  version: "Designed",
-  made: "Making",
-  fitting: "Fitting",
-  accepted: "Fits",
-};
-
 /** @param {string} patient */
 function erasePatient(patient) {
   const choices = { "Erase the patient": () => run("erase_patient", { patient }, IN_QUESTION) };
@@ -72,12 +62,12 @@ function setReview({ limb, review_form }) {
   });
 }
 
-/** @param {Api.Event} event */
-const eventLine = ({ date, kind, version, text }) =>
+/** @param {Api.HistoryLine} event */
+const eventLine = ({ date, kind, heading, version, text }) =>
   h(
     "li",
     { "data-kind": kind },
-    h("header", h("strong", EVENTS[kind]), h("small", `version ${version}`), h("small", day(date))),
+    h("header", h("strong", heading), h("small", `version ${version}`), h("small", day(date))),
     oneLine(text),
   );
 

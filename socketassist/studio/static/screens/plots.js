@@ -23,7 +23,7 @@ const PLOTS = [
   },
 ];
 
-/** A limb's values, each at its day. Those of one day are spread over it. @param {Api.Event[]} events @param {(typeof PLOTS)[number]["key"]} key */
+/** A limb's values, each at its day. Those of one day are spread over it. @param {Api.HistoryLine[]} events @param {(typeof PLOTS)[number]["key"]} key */
 function pointsOf(events, key) {
   const found = events.flatMap(({ date, version, [key]: value }) =>
     date && value !== null ? [{ date, version, value }] : [],
