@@ -7,8 +7,7 @@ from typing import Any
 
 from socketassist.case.manufacture import Manufacture, manufacture
 from socketassist.case.storage import SUFFIX
-from socketassist.core.flags import Flag
-from socketassist.core.restating import flag_advice, flag_message
+from socketassist.core.restating import MEASURED_FLAGS, restated
 from socketassist.formats.user_settings import saved_units
 from socketassist.formats.viewer import open_in_viewer
 from socketassist.tui.widgets.dialogs import Ask
@@ -62,14 +61,14 @@ async def export(page: Page, bench: Workbench, shown: Manufacture | None) -> Non
 
 async def _release(page: Page, bench: Workbench, result: dict[str, Any]) -> bool:
     """Say what was held back, and why. True once the user has dealt with every alert."""
+    units = saved_units()
     held = [
-        Flag(flag["code"], "alert", flag["subject"], flag["message"], flag["advice"], flag["source"])
+        restated(f"{flag['message']} {flag['advice']}", units, lengths=flag["code"] in MEASURED_FLAGS)
         for flag in result["flags"]
         if flag["severity"] == "alert" and flag["code"] in result["held_back_by"]
     ]
-    units = saved_units()
     lines = [
-        *(f"Alert: {flag_message(flag, units)} {flag_advice(flag, units)}\n" for flag in held),
+        *(f"Alert: {words}\n" for words in held),
         f"Left out while an alert stands: {', '.join(result['left_out'])}.",
         f"The report is in {bench.results_folder}",
     ]
