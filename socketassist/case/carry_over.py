@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any, overload
 
 from socketassist.case.case import Case
+from socketassist.case.changes import ALL_ROUND
 from socketassist.case.correction import is_learned
 from socketassist.case.later_limb import on_earlier_skeleton
-from socketassist.case.sock_count import with_socks_put_back
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.interface import INTERFACE_INPUTS, Interface
 from socketassist.core.limb import Limb
@@ -98,7 +98,4 @@ def _before_resizing(case: Case) -> Design:
     tried = [each for each in case.ancestors if each.visits and each.open_version.limb.scan_id == scan]
     if not any(visit.sock_ply is not None for each in tried for visit in each.visits):
         return design
-    ply = tried[-1].design.edits.sock_ply
-    if ply < design.edits.sock_ply:  # fewer were worn than it was meant for, so it was made larger
-        return design.set({"sock_ply": ply})
-    return with_socks_put_back(design, ply) if ply > design.edits.sock_ply else design
+    return design.set({ALL_ROUND: tried[-1].design.edits.all_round_mm})

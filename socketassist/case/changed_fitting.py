@@ -20,17 +20,21 @@ def changed_fitting_flags(line: Sequence[Version], accepted: int | None) -> Iter
     for version, parent in pairwise(line):
         if version.visits or version.number == accepted:
             return
-        standing = [findings_digest(visit) for visit in parent.visits.values()]
-        if version.revised_from and version.revised_from not in standing:
-            yield _changed_flag(version, parent)
+        if change := fitting_change(version, parent):
+            message = f"Version {version.number} was shaped for a fitting that has since been {change}"
+            advice = f"Open version {parent.number} and go on from there, or check that this shape suits."
+            yield Flag("fitting_changed", "alert", "socket", message, advice, "derived: the case's fittings")
             return
 
 
-def _changed_flag(version: Version, parent: Version) -> Flag:
-    """The fitting's note is left out, since it may name the patient."""
-    what = "withdrawn."
-    if visits := list(parent.visits.values()):
-        what = f"changed. The latest now reads: {visits[-1].model_copy(update={'note': ''}).described()}."
-    message = f"Version {version.number} was shaped for a fitting that has since been {what}"
-    advice = f"Open version {parent.number} and go on from there, or check that this shape still suits."
-    return Flag("fitting_changed", "alert", "socket", message, advice, "derived: the case's fittings")
+def fitting_change(version: Version, parent: Version) -> str:
+    """What has become of the fitting that a version answers, if it no longer stands.
+
+    The fitting's note is left out, since it may name the patient.
+    """
+    visits = list(parent.visits.values())
+    if not version.revised_from or version.revised_from in map(findings_digest, visits):
+        return ""
+    if not visits:
+        return "withdrawn."
+    return f"changed. The latest now reads: {visits[-1].model_copy(update={'note': ''}).described()}."

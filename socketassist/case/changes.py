@@ -15,7 +15,7 @@ from socketassist.mechanics.sore_places import SAME_DEPTH_MM
 
 PAST_USUAL_MM = Figure(2.0, "assumed", "a fitting may take a depth this far past its usual range")
 MAX_VOLUME_PERCENT = Figure(10.0, "assumed", "a limb that differs by more needs a new scan, not a revision")
-VOLUME, SOCKS = "volume", "sock_ply"  # the controls' keys
+VOLUME, ALL_ROUND = "volume", "all_round"  # the controls' keys
 MIN_STEP = 0.1  # in a control's own unit: anything less is lost in making the socket
 TRACE_MM = 0.01  # a patch this deep changes nothing, and is measured as a deeper one would be
 EASING_ROUNDS = 6
@@ -52,7 +52,7 @@ class Change:
     @property
     def is_sizing(self) -> bool:
         """Whether it changes the socket all over."""
-        return self.key in (VOLUME, SOCKS)
+        return self.key in (VOLUME, ALL_ROUND)
 
     @property
     def tightens(self) -> bool:
@@ -104,7 +104,7 @@ def _value(design: Design, key: str) -> float:
     if key.startswith("patch."):
         patch = design.edits.patches.get(key.removeprefix("patch."))
         return patch.depth_mm if patch else 0.0
-    sizes = {VOLUME: design.edits.volume_percent, SOCKS: design.edits.sock_ply}
+    sizes = {VOLUME: design.edits.volume_percent, ALL_ROUND: design.edits.all_round_mm}
     return sizes[key] if key in sizes else design.control(key).value
 
 

@@ -1,11 +1,13 @@
-"""The warnings and alerts that changes would raise, in words, before the changes are made."""
+"""What changes would raise, make worse or leave behind, in words, before they are made."""
 
 from collections.abc import Iterable, Iterator
 
 from socketassist.case.case import Case
 from socketassist.case.changes import Change
+from socketassist.case.history import history_of, own_changes
 from socketassist.core.flags import Flag, Severity, new_warnings
 
+WORSE_SHARE = 0.2  # of how far a figure was outside its range: less is no news
 Forewarning = tuple[Severity, str]
 
 
@@ -24,6 +26,42 @@ def raised(later: Case, *earlier: Case) -> list[Flag]:
         for flag in new_warnings(later.flags, known)
         if flag.key not in same and (flag.severity == "alert" or (flag.code, flag.subject) not in eased)
     ]
+
+
+def worsened(later: Case, earlier: Case) -> Iterator[Flag]:
+    """The warnings that both have, and that are now clearly further outside their usual range."""
+    known = {(flag.code, flag.subject): flag for flag in earlier.flags if flag.severity == "warning"}
+    for flag in later.flags:
+        was = known.get((flag.code, flag.subject))
+        if was and flag.severity == "warning" and _excess(flag) > (1 + WORSE_SHARE) * _excess(was) > 0:
+            yield flag
+
+
+def _excess(flag: Flag) -> float:
+    if flag.value is None or flag.expected is None:
+        return 0
+    return max(flag.expected[0] - flag.value, flag.value - flag.expected[1], 0)
+
+
+def of_worsened(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewarning]:
+    """For the changes that are to be made."""
+    which = "proposed" if as_proposed else "chosen"
+    return (("warning", f"The {which} changes make a warning worse. {f.message} {f.advice}") for f in flags)
+
+
+def left_behind(case: Case) -> Iterator[str]:
+    """For each version that descends from the open one: that a new one lacks what was changed in it."""
+    versions, line = case.record.versions, {case.number}
+    for later in versions.values():
+        if later.parent not in line:
+            continue
+        line.add(later.number)
+        changes = own_changes(later, versions[later.parent])
+        if later.parent != case.number:  # whose revision answers another fitting
+            changes = history_of(later, versions[later.parent])
+        said = f"Version {later.number} stays as it is. A new version starts from version {case.number}"
+        lacks = f", so it won't have these changes of version {later.number}: {' '.join(changes)}"
+        yield said + (lacks if changes else ".")
 
 
 def of_ticked(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewarning]:

@@ -3,23 +3,23 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from socketassist.case.decisions import VOLUME_SETTING, Decision, differences, shapes_in
+from socketassist.case.changed_fitting import fitting_change
+from socketassist.case.decisions import Decision, differences, shapes_in
 from socketassist.case.version import Version
 
 NOT_PROPOSED = re.compile(r"It isn't proposed(?:, since|:) ")
 CHOSEN = "The prosthetist chose it, although "
-ON_TOP_OF_SOCKS = (
-    "The socks set the size, and this comes on top of their change: take both only if it was still so "
-    "with those socks on."
-)
-SOCKS_LABEL, VOLUME_LABEL = "Sock ply", "Volume against the limb"  # as a revision's reasons have them
+ONLY_IF = " Take it on top of their change only if the fault was still there with those socks on."
+ON_TOP_OF_SOCKS = f"It isn't proposed, since the socks set the size.{ONLY_IF}"
+VOLUME_LABEL = "Volume against the limb"  # as a revision's reasons have it
+CHANGED_SINCE = "and changed since"
 _FIGURE = r"-?\d+\.\d"
 DRIFT = 1.0  # in a control's own unit: a figure that has moved less since its revision is the same change
 
 
 def as_chosen(reason: str, *, proposed: bool = True) -> str:
     """The reason for a change that was made, which says so if it was only offered."""
-    reason = NOT_PROPOSED.sub(CHOSEN, reason).replace(ON_TOP_OF_SOCKS, f"{CHOSEN}the socks set the size.")
+    reason = NOT_PROPOSED.sub(CHOSEN, reason).replace(ONLY_IF, "")
     return reason if proposed or CHOSEN in reason else f"{reason} {CHOSEN}it wasn't proposed."
 
 
@@ -30,9 +30,23 @@ def changes_between(before: Version, after: Version) -> Iterator[str]:
 
 def history_of(own: Version, parent: Version | None) -> tuple[str, ...]:
     """Why a version was started, and then every other way in which it differs from its parent."""
-    reasons = [as_chosen(reason) for reason in own.reasons]  # an earlier release kept the proposal's words
     if not parent:
-        return tuple(reasons)
+        return own.reasons
+    reasons, others = _reasons_and_others(own, parent)
+    if change := fitting_change(own, parent):
+        reasons.insert(0, f"These changes were made for a fitting that has since been {change}")
+    return (*reasons, *others)
+
+
+def own_changes(own: Version, parent: Version) -> tuple[str, ...]:
+    """What was changed in a version besides, or after, the revision that started it."""
+    reasons, others = _reasons_and_others(own, parent)
+    amounts = (sentence for reason in reasons for sentence in re.split(r"(?<=\.) (?=[A-Z])", reason))
+    return (*(amount for amount in amounts if CHANGED_SINCE in amount), *others)
+
+
+def _reasons_and_others(own: Version, parent: Version) -> tuple[list[str], list[str]]:
+    reasons = [as_chosen(reason) for reason in own.reasons]  # an earlier release kept the proposal's words
     before, after = _as_made(parent, own)
     told = set[str]()
     for label, now in after.items():
@@ -40,15 +54,8 @@ def history_of(own: Version, parent: Version | None) -> tuple[str, ...]:
             if found := _amount(label, reason):
                 reasons[index] = _restated(found, now)
                 told.add(label)
-    sizes = {label for label in (SOCKS_LABEL, VOLUME_LABEL) if any(_amount(label, r) for r in reasons)}
-    lines = (
-        line.replace(f"{VOLUME_SETTING}:", f"{VOLUME_SETTING}, with the change of socks:")
-        if sizes == {SOCKS_LABEL}
-        else line
-        for line in differences(before, after)
-        if not any(line.startswith(f"{label}: ") for label in told)
-    )
-    return (*reasons, *(line for line in lines if not any(line in reason for reason in reasons)))
+    lines = (line for line in differences(before, after) if line.partition(": ")[0] not in told)
+    return reasons, [line for line in lines if not any(line in reason for reason in reasons)]
 
 
 def _amount(label: str, reason: str) -> re.Match[str] | None:
@@ -62,9 +69,7 @@ def _restated(amount: re.Match[str], now: Decision) -> str:
     """The reason with the present figure, which a later edit or correction may have moved."""
     if not re.fullmatch(_FIGURE, now.text):
         return amount.string
-    since = f" (revised to {amount[1]}, and changed since)" * (
-        abs(float(now.text) - float(amount[1])) >= DRIFT
-    )
+    since = f" (revised to {amount[1]}, {CHANGED_SINCE})" * (abs(float(now.text) - float(amount[1])) >= DRIFT)
     return f"{amount.string[: amount.start(1)]}{now.text} {amount[2]}{since}{amount.string[amount.end(2) :]}"
 
 

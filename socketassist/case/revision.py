@@ -8,7 +8,7 @@ from socketassist.case.alignment import adapters_of
 from socketassist.case.case import Case
 from socketassist.case.changes import MIN_STEP, VOLUME, Change, as_made, changed, described, stepped
 from socketassist.case.difference import is_one_scan
-from socketassist.case.forewarning import of_offered, of_ticked, raised
+from socketassist.case.forewarning import left_behind, of_offered, of_ticked, of_worsened, raised, worsened
 from socketassist.case.history import ON_TOP_OF_SOCKS, as_chosen
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
@@ -41,7 +41,9 @@ class Revision:
     sore: tuple[Site, ...] = ()  # which the wall comes no closer to, whichever changes are taken
     forbidden: Forbidden = field(default_factory=dict, hash=False)  # what a finding's advice rules out
     alerts: tuple[str, ...] = ()  # the lines of `advice` that quote a new alert
-    warnings: tuple[str, ...] = ()  # and those that quote a new warning
+    warnings: tuple[str, ...] = ()  # and those that quote a new warning, or one that gets worse
+    load: LoadCheck | None = None
+    load_advice: tuple[str, ...] = ()  # the lines of `advice` that say what the changes do to the load
     _ticked: dict[frozenset[str], "Revision"] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -134,6 +136,7 @@ class Revision:
         now = self.case if self.start is self.case.design else self._next(self.start)
         later = self._next(made) if taken or self.realigns else now
         said, changes = list(of_ticked(raised(later, now), as_proposed=as_proposed)), list[Change]()
+        said += of_worsened(worsened(later, now), as_proposed=as_proposed)
         for change in self.changes:
             if change.taken:
                 changes += as_made([change], made)
@@ -143,9 +146,12 @@ class Revision:
             changes += as_made([change], with_it)
             said += of_offered(changes[-1], raised(self._next(with_it), now, later))
         alerts, warnings = (tuple(w for kind, w in said if kind == each) for each in ("alert", "warning"))
-        rest = (words for words in self.advice if words not in (*self.alerts, *self.warnings))
-        advice = (*alerts, *rest, *warnings)
-        return replace(self, changes=tuple(changes), advice=advice, alerts=alerts, warnings=warnings)
+        load = tuple(self.load.effects(taken, made, as_proposed=as_proposed)) if self.load else ()
+        rest = (w for w in self.advice if w not in (*self.alerts, *self.load_advice, *self.warnings))
+        advice = (*alerts, *rest, *load, *warnings)
+        return replace(
+            self, changes=tuple(changes), advice=advice, alerts=alerts, warnings=warnings, load_advice=load
+        )
 
 
 def revise(
@@ -174,7 +180,7 @@ def revise(
         revision = replace(revision, changes=tuple(changes)).safe()
         if revision.changes != tuple(changes):  # what stays proposed must spare the sore places by itself
             changes = load.sparing(revision.changes, {site.key for site in sore})
-    return replace(revision, advice=(*revision.advice, *load.effects(revision.changes))).quoted()
+    return replace(revision, advice=(*left_behind(case), *revision.advice), load=load).quoted()
 
 
 def by_rules(

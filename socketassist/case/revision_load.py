@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socketassist.case.changes import MIN_STEP, SOCKS, Change, changed, figure_at, stepped, with_steps
+from socketassist.case.changes import ALL_ROUND, MIN_STEP, Change, changed, figure_at, stepped, with_steps
 from socketassist.case.sites import Site
 from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
@@ -66,7 +66,7 @@ class LoadCheck:
         Where that isn't enough, only the socks and the sore places' own reliefs stay proposed, and failing
         that nothing does.
         """
-        keys = {SOCKS, *(site.key for site in self.sore)}
+        keys = {ALL_ROUND, *(site.key for site in self.sore)}
         fixed = {*not_to_ease, *self.design.review.trimmed}
         for attempt in (list(changes), [c if c.key in keys else _left(c) for c in changes]):
             earlier: dict[Site, float] = {}
@@ -96,7 +96,7 @@ class LoadCheck:
         if not (taken and self.sore) or (is_one_relief and not self.before):
             return {}
         # Socks that were worn were part of the socket that hurt, and stand for a change in the limb's size.
-        as_worn = with_steps(self.design, {c.key: c.asked for c in taken if c.key == SOCKS})
+        as_worn = with_steps(self.design, {c.key: c.asked for c in taken if c.key == ALL_ROUND})
         if (before := self._load(as_worn)) is None and as_worn is self.design:
             return {}
         after = None if before is None else self._load(changed(self.design, taken, self.sore))
@@ -132,18 +132,23 @@ class LoadCheck:
                 eased = [*(change for change in eased if change is not own), new]
         return eased
 
-    def effects(self, changes: Sequence[Change]) -> Iterator[str]:
-        """What the proposed changes do to the load, in one paragraph."""
-        if self.unchecked:
-            yield "The load estimate found no answer for these changes, so their pressure is unchecked."
-        elif self.before and _counts_socks(changes):
+    def effects(self, taken: Sequence[Change], made: Design, *, as_proposed: bool) -> Iterator[str]:
+        """What these changes, which give the design `made`, do to the load, in one paragraph."""
+        unchecked = "The load estimate found no answer for these changes, so their pressure is unchecked."
+        if self.unchecked and as_proposed:
+            yield unchecked
+        elif not (self.before and taken):
+            return
+        elif _counts_socks(taken):
             yield (
                 "The load estimate is of the limb as it was scanned, which the socks show that it no longer "
                 "is. Don't compare this version's pressures with the last one's."
             )
-        elif self.before and (after := self._after(changes)):
+        elif after := self._load(made):
             lines = " ".join(compare_loads(self.before, after).described())
-            yield f"Load, with the proposed changes. {lines} {Load.caveat}"
+            yield f"Load, with the {'proposed' if as_proposed else 'chosen'} changes. {lines} {Load.caveat}"
+        else:
+            yield unchecked
 
     def _after(self, changes: Sequence[Change]) -> Load | None:
         taken = [change for change in changes if change.taken]
@@ -159,7 +164,7 @@ def _rise_kpa(site: Site, before: Load, after: Load) -> float:
 
 
 def _counts_socks(changes: Sequence[Change]) -> bool:
-    return any(change.taken and change.key == SOCKS for change in changes)
+    return any(change.taken and change.key == ALL_ROUND for change in changes)
 
 
 def _enlarged(relief: Change) -> Change:

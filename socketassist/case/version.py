@@ -60,7 +60,9 @@ class Content:
 
 def _unused(edits: Edits) -> dict[str, Any]:
     """The kinds of edit that an earlier release lacked, where there are none, so that its seal holds."""
-    unused: dict[str, Any] = {} if edits.brim_sizes else {"brim_sizes": True}
+    unused: dict[str, Any] = {
+        name: True for name in ("brim_sizes", "all_round_mm") if not getattr(edits, name)
+    }
     if edits.set_aside and not edits.set_aside.brim_sizes:
         unused["set_aside"] = {"brim_sizes": True}
     return unused
@@ -197,7 +199,12 @@ class Version:
         return dict(sorted(standing, key=lambda item: item[1].date))
 
     def visit_history(self) -> Iterator[tuple[str, datetime.date, str]]:
-        """Each fitting's name, date and words, with what it said before any correction."""
+        """Each fitting's name, date and words."""
+        return ((f"Fitting {number}", day, text) for number, (_, day, text) in self.logged_visits().items())
+
+    def logged_visits(self) -> dict[int, tuple[FittingVisit | None, datetime.date, str]]:
+        """Each fitting unless it was withdrawn, its date, and its words with those before any correction."""
+        logged = {}
         for number in dict.fromkeys([*self.visits, *(entry.number for entry in self.visit_log)]):
             entries = [entry for entry in self.visit_log if entry.number == number]
             said = [f"{e.visit.date}: {e.visit.described_with_note()}" if e.visit else "" for e in entries]
@@ -206,7 +213,8 @@ class Version:
                 act = "Withdrawn" if not entry.visit else "Corrected" if earlier else "Restored"
                 lines.append(f"{act} on {entry.written}." + f" It read, for {earlier}" * bool(earlier))
             dated = next((entry.visit.date for entry in entries[::-1] if entry.visit), entries[0].written)
-            yield f"Fitting {number}", dated, "\n".join(lines)
+            logged[number] = self.visits.get(number), dated, "\n".join(lines)
+        return logged
 
     def logged(self, number: int, visit: FittingVisit | None) -> "Version":
         """With one more entry in its log of fittings."""

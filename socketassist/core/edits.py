@@ -31,6 +31,7 @@ FIELD_WORDS = {
     "up_mm": "distance up",
     "around_mm": "distance around",
     "around_deg": "angle around",
+    "all_round_mm": "change of size all round",
     "lengthen_mm": "added length",
     "smooth_mm": "smoothing",
     "path": "line's points",
@@ -113,6 +114,7 @@ class Edits(FrozenModel):
     patches: Annotated[dict[Name, Patch], Field(max_length=60)] = {}
     volume_percent: Annotated[float, Field(ge=-15, le=15)] = 0
     sock_ply: Annotated[int, Field(ge=-15, le=15)] = 0  # positive makes room for socks
+    all_round_mm: Annotated[float, Field(ge=-5, le=5)] = 0  # for a limb that has grown since its scan
     lengthen_mm: Annotated[float, Field(ge=-10, le=40)] = 0
     smooth_mm: Annotated[float, Field(ge=0, le=15)] = 0
     brim: Annotated[tuple[BrimMove, ...], Field(max_length=60)] = ()

@@ -42,6 +42,14 @@ PLAIN = {
         "More room than the proposal's, or less.",
     ),
     "sock_ply": ("sock_ply", "Sock ply", "ply", 1, "Room for this many ply of socks, or less if negative."),
+    "all_round": (
+        "all_round_mm",
+        "Size all round",
+        "mm",
+        0.1,
+        "Moves the wall out, or in if negative, for a limb that has changed since its scan. The socks that "
+        "it is meant for stay the same, and a smaller size leaves the reliefs as they are.",
+    ),
     "lengthen": ("lengthen_mm", "Lengthen", "mm", 1, "Stretches the distal part."),
     "smooth": ("smooth_mm", "Smooth", "mm", 1, "Blurs the rectification over this distance."),
     "flare": ("flare_percent", "Flare", "%", 10, "More flare at the brim, or less. -100 leaves none."),

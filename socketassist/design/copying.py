@@ -72,7 +72,8 @@ def _is_from_socks(flag: Flag, edits: Edits) -> bool:
     """Socks come out of the whole wall alike, so the original's reliefs are still there."""
     if flag.code not in ABOUT_DEPTH or flag.value is None or not flag.expected:
         return False
-    return flag.expected[0] <= flag.value + thickness_mm(edits.sock_ply) <= flag.expected[1]
+    room_mm = thickness_mm(edits.sock_ply) + max(edits.all_round_mm, 0)
+    return flag.expected[0] <= flag.value + room_mm <= flag.expected[1]
 
 
 def _source_flags(limb: Limb, *, has_trimline: bool) -> Iterator[Flag]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
+import numpy as np
+
 from socketassist.core.edits import Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
@@ -68,20 +70,19 @@ def _without_effect(review: Review, edits: Edits, handwork: Handwork) -> Iterato
 def _conflicts(
     review: Review, edits: Edits, handwork: Handwork, stages: Mapping[str, Chart]
 ) -> Iterator[Flag]:
-    """One flag, for the typed depth that other edits change most. Socks are meant to change every depth."""
-    rivals, socks_mm = (
-        [words for name, words in RIVALS.items() if getattr(edits, name)],
-        thickness_mm(edits.sock_ply),
-    )
-    if edits.sock_ply < 0 and rivals == [RIVALS["volume_percent"]]:  # as when a revision takes socks out
+    """One flag, for the typed depth that other edits change most. Socks and size are meant to change it."""
+    if not (edits.depths and any(getattr(edits, name) for name in RIVALS)):
         return
+    layout, plain = review.layout, stages["depths"]
+    room_mm = (
+        layout.depth(plain) - layout.depth(stages.get("all_round_mm", plain)) + thickness_mm(edits.sock_ply)
+    )
     gaps = {
-        name: abs(review.wall_zones[name] + socks_mm - depth_mm)
+        name: abs(review.wall_zones[name] + float(np.median(room_mm.take(layout.cores[name]))) - depth_mm)
         for name, depth_mm in edits.depths.items()
-        if name not in review.trimmed
-        and not (edits.lengthen_mm and review.layout.template.zones[name].lengthens)
+        if name not in review.trimmed and not (edits.lengthen_mm and layout.template.zones[name].lengthens)
     }
-    if rivals and gaps and gaps[name := max(gaps, key=gaps.__getitem__)] > CONFLICT_MM.value:
+    if gaps and gaps[name := max(gaps, key=gaps.__getitem__)] > CONFLICT_MM.value:
         causes = " and ".join(_rivals_at(review, name, edits, handwork, stages)) or "the shaping around it"
         message = (
             f"{review.label(name)} is {review.zones[name]:z.1f} mm on the mould, although the zone itself is "

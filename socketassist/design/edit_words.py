@@ -41,6 +41,7 @@ def described(
     for value, words in (
         (edits.volume_percent, "Volume changed by {:+g} %."),
         (edits.sock_ply, "Room changed by {:+g} sock ply."),
+        (edits.all_round_mm, "Size changed by {:+g} mm all round."),
         (edits.lengthen_mm, "Length changed by {:+g} mm."),
         (edits.smooth_mm, "Smoothed over {:g} mm."),
         (edits.flare_percent, "Flare changed by {:+g} %."),

@@ -46,7 +46,7 @@ from socketassist.socket.measurement import BrimShaping, Review
 from socketassist.socket.merging import merged
 from socketassist.socket.styles import Style, lay_out, liners_advice
 
-SIZE_KEYS = ("sock_ply", "volume")  # which change the socket all over, and so move typed girths with them
+SIZE_KEYS = ("sock_ply", "all_round", "volume")  # these change it all over, so typed girths move with them
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from socketassist.socket.trimline import lowered_to_scan
 LENGTHENED_SHARE = 0.45  # of the limb, from its tip, over which extra length is spread
 MIN_STRETCHED = 3  # and over at least this many times the extra length, so that shortening can't fold it
 BRIM_EDITS = ("brim", "trim_points", "drawn_trimline", "earlier_trimlines", "shelf_mm", "flare_percent")
-SIZE_EDITS = ("volume_percent", "sock_ply", "girths", "brim_sizes")
+SIZE_EDITS = ("volume_percent", "sock_ply", "all_round_mm", "girths", "brim_sizes")
 GIRTH_ROUNDS = 3  # typed girths and a brim's typed sizes move each other, and are met in turn
 _PROPOSED_VOLUMES = WeakKeyDictionary[Plan, float]()  # every edit asks about the same proposal
 
@@ -92,8 +92,11 @@ def edited_stages(
     if edits.smooth_mm and layout.template.as_is:  # its rectification is in the shape itself
         body = body.smoothed(edits.smooth_mm)
     stages = {"depths": body}
+    if edits.all_round_mm:
+        body = stages["all_round_mm"] = _all_round(layout, body, edits.all_round_mm)
     if edits.volume_percent:
-        body = stages["volume_percent"] = _resized(layout, body, edits.volume_percent)
+        more_mm3 = edits.volume_percent / 100 * layout.base_sizes[0]
+        body = stages["volume_percent"] = _resized(layout, body, more_mm3)
     if edits.lengthen_mm:
         body = stages["lengthen_mm"] = _lengthened(layout, body, edits.lengthen_mm)
     body = stages["strokes"] = handwork.brush(layout, body)
@@ -129,13 +132,24 @@ def _proposed_body(home: Layout, plan: Plan, edits: Edits, brim: BrimShape | Non
     return edited_body(home, depth, edits, Handwork.of(home, edits, None), brim)
 
 
-def _resized(layout: Layout, body: Chart, percent: float) -> Chart:
+def _all_round(layout: Layout, body: Chart, mm: float) -> Chart:
+    """A limb shrinks in its flesh, so the reliefs stay, and the soft tissue takes their share."""
+    step = mm / layout.ray_cosine
+    even = body.with_radii(body.radii + step)
+    if mm > 0:
+        return even
+    spared = body.with_radii(body.radii + step * (1 - layout.reliefs))
+    short_mm3 = volume_below(even.points, layout.datum_z) - volume_below(spared.points, layout.datum_z)
+    return _resized(layout, spared, short_mm3)
+
+
+def _resized(layout: Layout, body: Chart, more_mm3: float) -> Chart:
     """Everything but the reliefs moves in or out, by an amount that secants find."""
     step = layout.below_brim * layout.yielding / layout.ray_cosine
-    start, wanted, mm = volume_below(body.points, layout.datum_z), percent / 100 * layout.base_sizes[0], 1.0
+    start, mm = volume_below(body.points, layout.datum_z), 1.0
     for _ in range(2):
         gain = volume_below(body.spine.surface(body.radii + mm * step), layout.datum_z) - start
-        mm = wanted / max(gain / mm, 1.0)
+        mm = more_mm3 / max(gain / mm, 1.0)
         if abs(mm) < 1e-6:
             break
     return body.with_radii(body.radii + mm * step)

@@ -27,9 +27,10 @@ class SorePlace(Value):
         return (after.depth + after.brim_depth - before.depth - before.brim_depth).take(self.middle)
 
     def deepened_mm(self, before: Review, after: Review) -> float:
-        """The most by which it does so, at any of those nodes or in the zone's own figure."""
-        most = float(self.deepening_mm(before, after).max())
-        if self.zone and after.zones[self.zone] > 0:
+        """The most by which it does so, in the zone's own figure or at a node that has a wall over it."""
+        walled = after.inside.take(self.middle)
+        most = float(self.deepening_mm(before, after)[walled].max()) if walled.any() else 0.0
+        if self.zone and self.zone not in after.trimmed and after.zones[self.zone] > 0:
             return max(most, after.zones[self.zone] - max(before.zones[self.zone], 0))
         return most
 

@@ -24,8 +24,7 @@ def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     edits = design.edits
     zones, volume = design.template.zones, edits.volume_percent
     made_percent = (design.control("volume").measured or 0) if volume else 0
-    # A revision's change of socks moves the volume's setting too, so the words don't say who set it.
-    is_as_set = abs(made_percent - volume) < SAME_VOLUME_PERCENT and not edits.sock_ply
+    is_as_set = abs(made_percent - volume) < SAME_VOLUME_PERCENT
     plain = edits.but(depths={}, girths={}, brim_sizes={}, volume_percent=volume if is_as_set else 0)
     shapes = design.controls if edits.patches or edits.outlines else ()
     yield from described(plain, zones, {control.key: control.measured for control in shapes})
@@ -34,21 +33,11 @@ def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
     for control in (design.control(f"brim.{name}") for name in edits.brim_sizes):
         unit = control.unit.replace("deg", "degrees")
         yield f"{control.label} edited, and {control.measured:z.0f} {unit} as made."
-    differing = [
-        name for name, asked in edits.depths.items() if abs(design.zones[name] - asked) >= SAME_DEPTH_MM
-    ]
-    # Taking socks out deepens every relief by as much, so that each stays as it was.
-    kept = [name for name in differing if edits.sock_ply < 0 and edits.depths[name] < 0]
     for name, asked in edits.depths.items():
-        if name not in differing:
+        if abs(design.zones[name] - asked) < SAME_DEPTH_MM:
             yield from described(Edits(depths={name: asked}), zones)
-        elif name not in kept:
+        else:
             yield f"{zones[name].label}: depth edited, and {design.zones[name]:z.1f} mm as made."
-    if kept:
-        figures = (
-            f"{zones[name].label.removesuffix(' relief').lower()} {design.zones[name]:z.1f}" for name in kept
-        )
-        yield f"Reliefs, as made: {', '.join(figures)} mm."
     for key, asked in edits.girths.items():
         made, (measure, below) = design.control(key).measured or asked, key.split("_")
         level = f"{units.text(abs(float(below)))} {'up' if below.startswith('-') else 'down'} the limb"

@@ -65,9 +65,9 @@ def _events(case: Case) -> Iterator[Event]:
             )
         for name, day, text in own.making_history():
             yield Event(date=day, kind="made", version=number, text=f"{name}: {text}")
-        for visit in each.visits:
-            text, scores = (visit.described_with_note(), visit.model_dump(include={"comfort", "sock_ply"}))
-            yield Event(date=visit.date, kind="fitting", version=number, text=text, **scores)
+        for visit, day, text in own.logged_visits().values():
+            scores = visit.model_dump(include={"comfort", "sock_ply"}) if visit else {}
+            yield Event(date=day, kind="fitting", version=number, text=text.replace("\n", " "), **scores)
         if each.accepted:
             yield Event(
                 date=case.record.acceptances[-1].date, kind="accepted", version=number, text="Accepted."

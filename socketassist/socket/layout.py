@@ -140,6 +140,12 @@ class Layout(Value):
         return np.array(list(self.shares.values())).reshape(-1, *self.tissue.shape)
 
     @cached_property
+    def reliefs(self) -> Array:
+        """(rings, spokes): the share of each place that the template's reliefs and bony zones have."""
+        zones = (self.template.zones[name] for name in self.shares)
+        return self.stacked_shares[np.array([z.over_bone or z.depth_mm < 0 for z in zones], bool)].sum(0)
+
+    @cached_property
     def yielding(self) -> Array:
         """(rings, spokes): the share of a typed size's change that each place takes.
 
@@ -147,10 +153,9 @@ class Layout(Value):
         because they are already pressed. Otherwise a tighter socket has trenches beside each relief.
         """
         zones = [self.template.zones[name] for name in self.shares]
-        spared = self.stacked_shares[np.array([z.over_bone or z.depth_mm < 0 for z in zones], bool)].sum(0)
         carved = self.stacked_shares[np.array([z.depth_mm > 0 for z in zones], bool)].sum(0)
-        near = self.skin.even_blur(spared, SPARED_BLEND_MM * min(self.limb.size, 1))
-        return (1 - spared) * (1 - near) * (1 - CARVED_SHARE.value * carved)
+        near = self.skin.even_blur(self.reliefs, SPARED_BLEND_MM * min(self.limb.size, 1))
+        return (1 - self.reliefs) * (1 - near) * (1 - CARVED_SHARE.value * carved)
 
     @cached_property
     def finish(self) -> Array:

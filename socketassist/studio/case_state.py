@@ -11,7 +11,6 @@ from socketassist.case.definitive import awaits_definitive
 from socketassist.case.offered_findings import offered_findings
 from socketassist.case.outcome import suggests_accepting
 from socketassist.case.revision import Revision
-from socketassist.case.sock_count import intended_ply
 from socketassist.case.stages import REQUIREMENTS
 from socketassist.core import confirmation
 from socketassist.core.errors import SocketAssistError
@@ -276,7 +275,7 @@ def _fitting(slow: SlowResults) -> shown.Fitting:
         drafted=[_finding(each, design) for each in draft.findings],
         recorded=[_finding(each, design) for each in (last.findings if last else ())],
         last=(last.described_with_note() or last.described()) if last else None,
-        intended_ply=intended_ply(case),
+        intended_ply=case.design.intended_ply,
         stop_wearing=_stop_wearing(case, draft),
         suggests_accepting=suggests_accepting(case),
         definitive=shown.Form.drawing(definitive_form(case)) if awaits_definitive(case) else None,

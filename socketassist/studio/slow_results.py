@@ -94,8 +94,9 @@ class SlowResults:
         """The changes that the version's last fitting calls for."""
         case = self.case
         wanted = self.view.step == "fitting" and bool(case.visits)
+        others = tuple(each.decisions for each in case.record.versions.values() if each.number > case.number)
         return self._task(
-            ("revision", case.number, case.design, case.visits, case.fabrication, *case.acknowledged),
+            ("revision", case.number, case.design, case.visits, case.fabrication, others, *case.acknowledged),
             lambda: revise(case),
             wanted,
             "Working out the changes",

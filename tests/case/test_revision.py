@@ -34,8 +34,8 @@ def test_pain_at_a_bone_deepens_its_relief_and_nothing_else(design):
 )
 def test_pain_at_the_end_of_a_loose_socket_gets_support_higher_up(findings, numbers, design):
     revision = revised(design, "pain=distal_end", *findings, **numbers)
-    changes = steps(revision, take=numbers.keys() & {"sock_ply"})  # so many socks raise an alert
-    assert changes["sock_ply"] == -8 if "sock_ply" in numbers else changes["volume"] < -1.9
+    changes = steps(revision, take=["all_round"] * ("sock_ply" in numbers))  # so many socks raise an alert
+    assert changes["all_round"] == -2.7 if "sock_ply" in numbers else changes["volume"] < -1.9
     assert changes["patellar_tendon"] > 0 and changes["medial_flare"] > 0
 
 

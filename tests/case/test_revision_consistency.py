@@ -16,8 +16,8 @@ from tests.support.revising import every_finding, without_load
 # What each piece of advice rules out, read from its words: the start of the keys that may not be lowered.
 RULED_OUT = {
     "Don't lower the medial brim": ("trimline.ramus", "trimline.medial", "trimline_medial"),
-    "Don't make it smaller": ("volume", "sock_ply"),
-    "A smaller socket wouldn't help": ("volume", "sock_ply"),
+    "Don't make it smaller": ("volume", "all_round"),
+    "A smaller socket wouldn't help": ("volume", "all_round"),
     "not more relief": ("distal_end",),
     "Fill the gap under the end": ("distal_end",),
 }
@@ -67,7 +67,7 @@ def test_a_roll_keeps_its_brim_and_gets_all_of_its_room_in_a_smaller_socket(desi
     revision = revised(design, "pain=ramus", "roll", sock_ply=2)
     changes, made = {change.key: change for change in revision.changes}, revision.design()
     assert not changes["trimline.ramus"].taken and "roll" in " ".join(revision.conflicts)
-    assert changes["sock_ply"].taken and (made.review.trim == design.review.trim).all()
+    assert changes["all_round"].taken and (made.review.trim == design.review.trim).all()
     for zone in ("medial_brim", "ramus"):
         assert made.zones[zone] - design.zones[zone] == pytest.approx(changes[zone].asked, abs=0.3)
     new = warnings(made).keys() - warnings(design).keys()
@@ -75,12 +75,21 @@ def test_a_roll_keeps_its_brim_and_gets_all_of_its_room_in_a_smaller_socket(desi
     assert all(warnings(made)[each] in " ".join(revision.advice) for each in new)
 
 
-def test_a_ledge_that_a_relief_would_make_is_foretold_and_an_old_one_is_not(designs):
+def test_a_ledge_that_a_relief_would_make_is_foretold_as_new_and_then_as_worse(designs):
     grips = (designs["transradial"].adjust(medial_supracondylar=mm / 2) for mm in range(30, 8, -1))
     design = next(each for each in grips if ("steep_grip", "medial_supracondylar") not in warnings(each))
     revision = revised(design, "pain=medial_epicondyle")
     assert warnings(revision.design())["steep_grip", "medial_supracondylar"] in " ".join(revision.advice)
-    assert "ledge" not in " ".join(revised(revision.design(), "pain=medial_epicondyle").advice)
+    again = revised(revision.design(), "pain=medial_epicondyle")
+    (said,) = (words for words in again.advice if "ledge" in words)
+    assert said.startswith("The proposed changes make a warning worse.")
+    assert warnings(again.design())["steep_grip", "medial_supracondylar"] in said
+    assert "ledge" not in " ".join(revised(revision.design(), "pain=distal_end").advice)
+
+
+def test_a_sore_ramus_in_extra_socks_gets_its_volume_back(designs):
+    revision = revised(designs["transfemoral"], "pain=ramus", sock_ply=3)
+    assert [change.name for change in revision.chosen()] == ["all_round"]
 
 
 def test_an_offered_change_says_which_warning_it_would_raise(designs):

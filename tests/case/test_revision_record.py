@@ -6,6 +6,7 @@ import socketassist as sa
 from socketassist.case.changes import stepped
 from socketassist.core.display_units import METRIC
 from socketassist.output.as_made import edit_lines
+from socketassist.patients.summary import summary_of
 from tests.support.revising import without_load
 
 SORE_POINT = sa.Finding(kind="pain", angle_deg=150, up_mm=-90)
@@ -25,23 +26,39 @@ def test_no_zone_that_the_brim_has_cut_away_is_edited(plain):
     cut = [name for name in sorted(low.review.trimmed) if low.target_mm(name) < 0]
     assert cut and stepped(low, cut[0], -2, "", "") is None
     for findings in ((), (f"pain={cut[0]}",)):
-        made = revised(low, *findings, sock_ply=2).design(take=["sock_ply"])
-        assert made.edits.depths and not made.edits.depths.keys() & made.review.trimmed
+        made = revised(low, *findings, sock_ply=2).design(take=["all_round"])
+        assert made.edits.all_round_mm and not made.edits.depths.keys() & made.review.trimmed
 
 
-def test_the_volume_that_goes_with_the_socks_is_no_edit_and_has_one_figure(plain):
-    case = revised(plain, sock_ply=3).apply(take=["sock_ply"])
-    volume = case.design.control("volume")
-    (line,) = (line for line in edit_lines(case.design, METRIC) if line.startswith("Volume"))
-    assert line == f"Volume from the proposal: {volume.measured:+.1f} % as made."
-    assert [line for line in case.reasons if line.startswith("Volume")] == [
-        f"Volume setting, with the change of socks: 0.0 to {volume.value:.1f} %."
-    ]
+def test_a_change_of_socks_is_one_edit_with_one_figure(plain):
+    case = revised(plain.set({"sock_ply": 3}), sock_ply=6).apply(take=["all_round"])
+    assert [control.key for control in case.design.controls if control.edited] == ["sock_ply", "all_round"]
+    assert "Size changed by -1 mm all round." in edit_lines(case.design, METRIC)  # 2.2 mm worn for 1.2
+    (line,) = case.reasons
+    assert line.startswith("Size all round: 0.0 to -1.0 mm. The patient wore 6 ply of socks (2.2 mm)")
+
+
+def test_revising_an_earlier_version_again_names_what_it_leaves_behind(plain):
+    second = revised(plain, "pain=fibular_head").apply()
+    assert not any("Version 2" in words for words in revised(plain, "pain=fibular_head").advice)
+    edited = second.with_design(second.design.set({"trimline_back": -4, "fibular_head": -7}))
+    (said,) = (words for words in sa.revise(edited.version(1)).advice if "Version 2" in words)
+    assert "Trimline, back: 0.0 to -4.0 mm" in said and "Fibular head relief" in said
+    assert "Fibular" not in next(w for w in sa.revise(second.version(1)).advice if "Version 2" in w)
+
+
+@pytest.mark.parametrize(("visit", "words"), [(None, "withdrawn"), (sa.FittingVisit(sock_ply=1), "1 ply")])
+def test_the_histories_say_when_a_revision_s_fitting_no_longer_stands(visit, words, plain):
+    case = revised(plain, sock_ply=3).apply(take=["all_round"]).version(1).correct_visit(1, visit)
+    assert words in case.version(2).reasons[0]
+    (fitting,) = (event for event in summary_of(case, "").events if event.kind == "fitting")
+    assert "It read" in fitting.text and "3 ply" in fitting.text
+    assert fitting.sock_ply == (visit and 1)
 
 
 @pytest.mark.parametrize(("ply", "although"), [(8, "it would raise a new alert"), (1, "it wasn't proposed")])
 def test_a_change_that_was_only_offered_is_recorded_as_chosen(ply, although, plain):
-    case = revised(plain, sock_ply=ply).apply(take=["sock_ply"])
+    case = revised(plain, sock_ply=ply).apply(take=["all_round"])
     assert case.open_version.reasons[0].endswith(f"The prosthetist chose it, although {although}.")
 
 

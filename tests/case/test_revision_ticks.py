@@ -11,7 +11,7 @@ from socketassist.case.balancing import propose_balance
 from socketassist.case.changes import figure_of
 from socketassist.case.revision_load import LoadCheck
 from socketassist.core.flags import new_warnings
-from socketassist.mechanics.comparison import told_apart
+from socketassist.mechanics.comparison import compare_loads, told_apart
 from tests.support.revising import every_finding, weighing, without_load
 
 SORE_AND_LOOSE = ("pain=distal_tibia", "loose")
@@ -61,9 +61,9 @@ def test_a_step_of_volume_is_shown_on_top_of_the_socks_and_is_not_proposed(plain
 
 def test_a_change_that_would_raise_an_alert_is_announced_first_and_not_ticked(plain):
     revision = revised(plain, *SORE_AND_LOOSE, sock_ply=8)
-    socks = next(change for change in revision.changes if change.name == "sock_ply")
+    socks = next(change for change in revision.changes if change.name == "all_round")
     assert not socks.taken and "new alert" in socks.reason and not revision.apply().open_alerts()
-    alerts = revision.apply(take=["sock_ply"]).open_alerts()
+    alerts = revision.apply(take=["all_round"]).open_alerts()
     assert alerts and all(any(flag.message in words for words in revision.alerts) for flag in alerts)
     assert "new alert" in revision.advice[0]
 
@@ -86,6 +86,15 @@ def test_balance_announces_the_flags_of_the_case_and_not_only_those_of_the_desig
     tight = replace(revision, changes=(grip,))
     (entry,) = (flag for flag in tight.apply().flags if flag.code == "entry")
     assert any(entry.message in words for words in tight.quoted().advice)
+
+
+def test_the_load_in_the_advice_is_that_of_the_ticked_changes(design):
+    revision = revised(weighing(design, 80), "pain=fibular_head", "pain=distal_tibia")
+    fewer = revision.ticked(leave=["fibular_head"])
+    loads = (sa.estimate_load(each, 80) for each in (revision.start, fewer.design()))
+    (said,) = (words for words in fewer.advice if words.startswith("Load"))
+    assert next(iter(compare_loads(*loads).described())) in said and said not in revision.advice
+    assert not revision.ticked(leave=[change.name for change in revision.changes]).load_advice
 
 
 def test_a_depth_that_is_merged_into_the_size_is_still_named(plain):

@@ -5,8 +5,8 @@ import pytest
 import socketassist as sa
 from socketassist.case.balancing import propose_balance
 from socketassist.case.outcome import suggests_accepting
-from socketassist.case.sock_count import intended_ply, with_socks_put_back
 from socketassist.forms.visit import visit_from
+from socketassist.socket.socks import thickness_mm
 from tests.support.limbs import codes
 from tests.support.revising import (
     ShrinkingLimb,
@@ -40,8 +40,8 @@ def test_a_limb_that_has_shrunk_is_within_one_ply_after_one_revision(is_arm, kno
         skin = limb.shrunk(ply, evenly=bool(ply % 2))
         worn = ply_of(limb.slack_mm(first, skin))
         revision = revised(first, "loose", sock_ply=worn)
-        assert "sock_ply" in taken(revision) or revision.alerts
-        second = revision.design(take=["sock_ply"])
+        assert "all_round" in taken(revision) or revision.alerts
+        second = revision.design(take=["all_round"])
         assert worn >= 2 and abs(limb.slack_mm(second, skin)) < 0.5  # one ply is 0.7 mm
         assert not codes(second) & {"relief_lost"}
         bony = [name for name, zone in first.template.zones.items() if zone.over_bone]
@@ -55,12 +55,23 @@ def test_the_intended_socks_stay_the_intended_ones(known, plain):
     for worn, room_mm in ((8, -1.5), (0, 1.2), (5, -0.3)):
         second = revised(roomy, sock_ply=worn).apply()
         assert limb.slack_mm(second.design, limb.points) == pytest.approx(room_mm, abs=0.25)
-        assert intended_ply(second) == 3 and not revised(second, sock_ply=3).changes
+        assert second.design.intended_ply == 3 and not revised(second, sock_ply=3).changes
 
 
-def test_socks_that_were_taken_out_can_be_put_back(plain):
-    back = with_socks_put_back(revised(plain, sock_ply=8).design(take=["sock_ply"]), 0)
-    assert abs(back.review.depth - plain.review.depth).max() < 0.25
+def test_a_later_scan_takes_back_the_size_that_the_socks_called_for(plain):
+    case = revised(plain, sock_ply=3).apply(take=["all_round"])
+    assert case.design.edits.all_round_mm and not sa.carry_over(case, plain.limb).design.edits
+
+
+@pytest.mark.parametrize("mm", [-2.0, -0.7, 1.5])
+def test_a_size_all_round_changes_the_volume_as_socks_do_and_takes_no_relief_away(mm, plain):
+    made, ply = plain.set({"all_round": mm}), {-2.0: -7, -0.7: -1, 1.5: 5}[mm]
+    evenly = plain.set({"sock_ply": ply}).review.sizing["volume"] - plain.review.sizing["volume"]
+    percent = made.review.sizing["volume"] - plain.review.sizing["volume"]
+    assert percent == pytest.approx(evenly * mm / thickness_mm(ply), rel=0.03)
+    for name in ("fibular_head", "distal_tibia", "tibial_tuberosity"):
+        assert made.zones[name] == pytest.approx(plain.zones[name] - max(mm, 0), abs=0.15)
+    assert made.intended_ply == plain.intended_ply
 
 
 def test_a_socket_that_is_tight_over_extra_socks_is_not_made_smaller(plain):
@@ -80,7 +91,7 @@ def test_a_smaller_size_neither_eats_a_relief_nor_presses_where_it_hurts(place, 
     revision = revised(plain, f"redness={place}", "loose", "pain=distal_end", **numbers)
     site = revision.sore[0]
     for leave, least_mm in (([], 0.7), ([site.key], -0.02)):
-        made = revision.design(take=numbers.keys(), leave=leave)
+        made = revision.design(take=["all_round"] * bool(numbers), leave=leave)
         assert made.review.sizing["volume"] < plain.review.sizing["volume"] - 1
         eased = (plain.review.depth - made.review.depth).take(site.place.middle)
         assert eased.min() > -0.02 and eased.max() > least_mm

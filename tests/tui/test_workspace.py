@@ -33,10 +33,11 @@ async def test_every_kind_of_edit():
         await reach(pilot, "Workspace")
         await see(pilot, "scar [/")
         await choose(pilot, "volume")
-        await pilot.press(*["right", "down"] * 5)
+        await pilot.press(*["right", "down"] * 6)
         expected = {
             "volume_percent": 0.5,
             "sock_ply": 1,
+            "all_round_mm": 0.1,
             "lengthen_mm": 1,
             "smooth_mm": 1,
             "depths": {"popliteal": 4.5},

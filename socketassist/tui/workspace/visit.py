@@ -13,7 +13,6 @@ from textual.widgets.option_list import Option
 import socketassist as sa
 from socketassist.case import sites, visits
 from socketassist.case.offered_findings import offered_findings
-from socketassist.case.sock_count import intended_ply
 from socketassist.core.errors import printable
 from socketassist.forms.form import Texts
 from socketassist.forms.visit import visit_form, visit_from
@@ -176,7 +175,7 @@ class VisitScreen(Viewing):
         if self.kind:  # or the fitting would be recorded without this finding
             return self.tell(f"{visits.LABELS[self.kind]} has no place yet. Choose one, or press Esc.")
         found = sa.FittingVisit.model_construct(findings=tuple(self.findings)).described()
-        ply = intended_ply(self.bench.case.version(self.version))
+        ply = self.bench.case.version(self.version).design.intended_ply
         about = (
             f"{found}." if self.findings else "No findings were added.",
             f"Interface: {self.design.interface.described()}",
