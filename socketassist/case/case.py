@@ -160,6 +160,15 @@ class Case:
         is_held = any(lacking) or any(flag.key not in made.acknowledged for flag in outdated)
         return self.without_release() if is_held else self
 
+    def unless_skin_changed(self, earlier: "Case") -> "Case":
+        """With no current files, if their report's warning of broken skin has come or gone since."""
+        number = self.record.released
+        is_same = not number or self.version(number)._skin_flags() == earlier.version(number)._skin_flags()
+        return self if is_same else self.without_release()
+
+    def _skin_flags(self) -> list[Flag]:
+        return list(skin_flags(next((each.visits for each in (self, *self.ancestors) if each.visits), ())))
+
     def _fitting_flags(self) -> Iterator[Flag]:
         yield from alignment_flags(self.record.versions, self.open_version)
         line = [each.open_version for each in (self, *self.ancestors)]
@@ -173,8 +182,7 @@ class Case:
     @cached_property
     def flags(self) -> tuple[Flag, ...]:
         """The one list of flags, worst first: the limb's, the socket's and the shell's quick ones."""
-        visits = next((each.visits for each in (self, *self.ancestors) if each.visits), ())
-        flags = [*skin_flags(visits), *self.open_version.content.value.flags]
+        flags = [*self._skin_flags(), *self.open_version.content.value.flags]
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
         flags += [*self._stage_flags(), *self._fitting_flags()]
         flags += inspection_flags(self.open_version)
@@ -389,7 +397,7 @@ class Case:
         frozen = self._frozen()
         record = frozen.record.having(frozen.open_version.logged(number, visit))
         versions = (aligned(record.versions, each) for each in record.versions.values())
-        return Case.of(record.having(*versions)).unless_unfitted()
+        return Case.of(record.having(*versions)).unless_unfitted().unless_skin_changed(self)
 
     def with_draft_visit(self, typed: Mapping[str, Any]) -> "Case":
         """With a fitting's form as far as it has been typed.

@@ -133,7 +133,8 @@ def stepped(
             float(np.median(design.review.zoned_depth.take(design.review.layout.cores[key]))) - value, 0
         )
         low = max(low, zone.usual_mm[0] - PAST_USUAL_MM.value - by_size)
-        high = (0 if zone.over_bone else min(high, zone.usual_mm[1] + PAST_USUAL_MM.value / 2)) - by_size
+        is_relief = zone.over_bone or zone.usual_mm[1] <= 0  # which no revision makes a carve
+        high = (0 if is_relief else min(high, zone.usual_mm[1] + PAST_USUAL_MM.value / 2)) - by_size
     elif unit == "%":
         low, high = -MAX_VOLUME_PERCENT.value, MAX_VOLUME_PERCENT.value
     elif site and "bone" in site.names:

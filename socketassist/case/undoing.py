@@ -39,8 +39,12 @@ def reverted(present: Case, target: Case) -> Case:
             case.rename(target.patient.name).with_design(target.design).with_fabrication(target.fabrication)
         )
     case = case.rename(target.patient.name)
-    current = [each.record.released for each in (present, target) if _still_current(each, case)]
-    return Case.of(replace(case.record, released=current[0])).unless_unfitted() if current else case
+    for other in (present, target):
+        if _still_current(other, case):
+            current = Case.of(replace(case.record, released=other.record.released))
+            if current.unless_unfitted().unless_skin_changed(other) is current:
+                return current
+    return case
 
 
 def _is_same(frozen: Version, earlier: Version) -> bool:

@@ -57,9 +57,9 @@ class LoadComparison(Value):
 
     def described(self) -> Iterator[str]:
         """Each clear change in words, and then one sentence for those smaller than their uncertainty."""
-        unclear = []
+        unclear, draws_out = [], self.sink_mm.before + self.sink_mm.after < 0
         for label, figure, factor, digits, unit in (
-            ("Sinking", self.sink_mm, 1, 1, "mm"),
+            ("Drawing out" if draws_out else "Sinking", self.sink_mm, -1 if draws_out else 1, 1, "mm"),
             ("The end's share", self.end_share, 100, 0, "%"),
             *((f"{zone.label}, peak", zone.peak_kpa, 1, 0, "kPa") for zone in self.zones.values()),
         ):
@@ -68,7 +68,7 @@ class LoadComparison(Value):
                 for number in told_apart(factor * figure.before, factor * figure.after, digits)
             )
             if figure.clear:
-                yield f"{label}: {'up' if figure.change > 0 else 'down'} from {before} to {after}."
+                yield f"{label}: {'up' if factor * figure.change > 0 else 'down'} from {before} to {after}."
             else:
                 unclear.append(label.lower())
         if unclear:

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 import socketassist as sa
+from socketassist.case.undoing import reverted
 from socketassist.workbench.background import Background
 
 SORE = ["pain=fibular_head"]
@@ -46,3 +47,15 @@ def test_the_screens_show_the_alert_although_the_shell_was_built_before_it(revis
     assert done.wait(120) and background.manufacture(changed, start=False).value
     for case, is_shown in ((changed, True), (revised, False)):
         assert ("fitting_changed" in [flag.code for flag in background.flags(case)]) == is_shown
+
+
+def test_files_go_out_of_date_when_their_report_gains_or_loses_its_warning_of_broken_skin(design):
+    case = sa.Case(design)
+    made = case.release(case.parts())
+    assert made.record_visit(sa.FittingVisit(findings=SORE)).record.released == 1
+    hurt = made.record_visit(sa.FittingVisit(findings=["blister=distal_tibia"]))
+    assert hurt.record.released is None and reverted(hurt, made).record.released == 1
+    again = hurt.release(hurt.parts())
+    assert again.correct_visit(1, None).record.released is None
+    assert again.record_visit(sa.FittingVisit(comfort=8)).record.released is None
+    assert reverted(again, hurt.correct_visit(1, None)).record.released is None

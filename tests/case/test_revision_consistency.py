@@ -118,3 +118,13 @@ def test_an_end_that_needs_contact_is_not_relieved_for_the_load_estimate(designs
     monkeypatch.setattr(LoadCheck, "_rises_kpa", rises_kpa)
     revision = revised(designs["transtibial"], "pain=distal_end", "gap=distal_end", "sitting")
     assert revision.changes and "distal_end" not in {change.key for change in revision.changes}
+
+
+@pytest.mark.parametrize("template", ["muenster", "northwestern", "below_epicondyles"])
+def test_no_rule_makes_a_carve_of_a_relief(template, arm):
+    design = without_load(sa.propose_socket(arm, template))
+    reliefs = [name for name, zone in design.template.zones.items() if zone.usual_mm[1] <= 0]
+    flush = design.adjust(**dict.fromkeys(reliefs, -0.2))
+    for findings in (("pain=distal_end", "pistoning"), *((f"gap={name}",) for name in reliefs)):
+        made = revised(flush, *findings).design()
+        assert all(made.target_mm(name) <= 0 for name in reliefs)

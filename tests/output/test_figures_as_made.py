@@ -85,3 +85,9 @@ def test_a_real_limb_s_slanted_end_has_even_room(data):
     mould = gauges.trimesh.Trimesh(design.socket.vertices, design.socket.faces)
     room = gauges.depths_inside(mould, skin[np.linalg.norm(skin - tip, axis=1) < 18][::5])
     assert np.abs(room + design.zones["distal_end"]).max() < 1
+
+
+def test_a_forearm_that_is_longer_than_was_asked_is_reported_as_built(arm, tmp_path):
+    _, pages = written(sa.propose_socket(arm), tmp_path, forearm_mm=100)
+    built = re.search(r"Forearm length: (\d+) mm as built, instead of 100 mm", pages[0])
+    assert int(built[1]) > arm.measures["length_mm"] and "Forearm length: 100" not in " ".join(pages)

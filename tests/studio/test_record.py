@@ -181,3 +181,11 @@ def test_a_revision_s_figures_follow_the_ticks_and_are_the_next_version_s(bench,
         bench.design.zones["patellar_tendon"], abs=0.01
     )
     assert ticked["patellar_tendon"]["after"] > proposed["patellar_tendon"]["after"] + 0.2
+
+
+def test_a_correction_that_is_cancelled_goes_back_to_the_version_that_was_open(bench, client):
+    bench.apply(lambda case: case.record_visit(sa.FittingVisit(comfort=4)).branch())
+    client.do("correct_visit", version=1, number=1)
+    assert bench.case.number == 1
+    client.do("drop_draft", version=1)
+    assert bench.case.number == 2

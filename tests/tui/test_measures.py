@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from textual import events
+
 import socketassist as sa
 from tests.support.driving import click_on, fill, open_patient, pick, reach, running, see, submit, sync
 
@@ -35,3 +37,18 @@ async def test_measures_wait_with_their_patient_and_become_a_design(patients):
         assert workspace.bench.design.limb.tape.mm("girth", 60) == 240
         await pilot.press("escape")
         await see(pilot, "From measures alone: about")
+
+
+@sync
+async def test_girths_that_are_typed_in_one_burst_each_reach_their_own_box(patients):
+    patients.add(sa.Patient("Ann Lee"))
+    async with running() as pilot:
+        await open_patient(pilot)
+        await submit(pilot, "m", "Limb", level="transradial", side="right")
+        screen = await reach(pilot, "Measures")
+        screen.query_one("#girth1").focus()
+        await pilot.pause()
+        for key in (*"250", "down", *"240"):
+            pilot.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await see(pilot, "240")
+        assert (screen.texts["girth1"], screen.texts["girth2"]) == ("250", "240")

@@ -1,12 +1,13 @@
 """What the report says of the parts. It is worded from the settings, so a plugin's appear by themselves."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from reportlab.platypus import Flowable, Spacer
 
 from socketassist.case.manufacture import Manufacture
-from socketassist.fabrication.parts import THICKEST_WALL, THINNEST_WALL
+from socketassist.fabrication.parts import THICKEST_WALL, THINNEST_WALL, Dimension, Shell
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.specification import Specification
 from socketassist.output.as_made import adapter_line, wall_line
@@ -16,6 +17,7 @@ from socketassist.output.pdf.text import SMALL, heading, paragraph
 
 ALWAYS_SHOWN = ("flexion_deg", "adduction_deg")  # on the first page, with those that were chosen
 MEASURED = ("wall_mm", "light_wall_mm", "fitting")  # the first page has what was built instead
+SAME_FIGURE = 1.0  # in mm or degrees
 NO_STRENGTH = "No claim of strength is made: there is no standard for sockets alone. Test what you print."
 AOP_UNTRIED = (
     "The direction of an AOP file's spokes hasn't been tried on a carver: check your first mould's side."
@@ -28,8 +30,8 @@ def summary(built: Manufacture) -> Iterator[str]:
         yield "No shell could be made, so there is nothing to print."
         return
     settings = shell.specification.settings
-    shown = (s for s in settings if s.value is not None or s.key in ALWAYS_SHOWN)
-    chosen = (f"{s.label}: {_value(s, shell.specification)}" for s in shown if s.key not in MEASURED)
+    shown = (s for s in settings if s.value is not None or s.key in ALWAYS_SHOWN or _departs(s, shell))
+    chosen = (f"{s.label}: {_as_built(s, shell)}" for s in shown if s.key not in MEASURED)
     yield "; ".join([wall_line(shell), *chosen]) + "."
     yield f"{shell.specification.fitting.title}. {adapter_line(shell)}".strip()
     yield "; ".join(f"{part.label}: {part.mass_g:.0f} g" for part in shell.parts) + ", printed solid."
@@ -70,7 +72,7 @@ def details(built: Manufacture) -> Iterator[Flowable]:
         ]
         groups: dict[str, list[str]] = {}
         for setting in shell.specification.settings:
-            if value := _value(setting, shell.specification):
+            if value := _as_built(setting, shell):
                 basis = "" if setting.value is not None else "*" * (setting.basis != "assumed")
                 groups.setdefault(setting.group, []).append(f"{setting.label}: {value}{basis}")
         rows += [(group, "; ".join(lines)) for group, lines in groups.items()]
@@ -80,6 +82,21 @@ def details(built: Manufacture) -> Iterator[Flowable]:
         f"{NO_STRENGTH} {AOP_UNTRIED * bool(built.aop)}",
         SMALL,
     )
+
+
+def _departs(setting: Setting, shell: Shell) -> Dimension | None:
+    """The shell's own figure for a setting, where it couldn't be built as asked."""
+    asked = getattr(shell.specification, setting.key)
+    own = next((each for each in shell.dimensions if each.key == setting.key), None)
+    if own is None or asked is None:
+        return None
+    apart = math.remainder(own.value - asked, 360) if own.unit == "degrees" else own.value - asked
+    return own if abs(apart) >= SAME_FIGURE else None
+
+
+def _as_built(setting: Setting, shell: Shell) -> str:
+    value, built = _value(setting, shell.specification), _departs(setting, shell)
+    return f"{built.shown} as built, instead of {value}" if built else value
 
 
 def _value(setting: Setting, specification: Specification) -> str:

@@ -23,6 +23,7 @@ class Draft(BaseModel):
     texts: Texts = {}
     findings: list[Finding] = []
     corrects: int | None = None  # the recorded fitting that it is to replace
+    came_from: int | None = None  # the version that was open before that correction was started
 
     @classmethod
     def of(cls, case: Case) -> "Draft":
@@ -80,8 +81,12 @@ def remove_finding(session: Session, version: int, index: int) -> None:
 
 
 def drop_draft(session: Session, version: int) -> None:
-    """Empty the fitting's form."""
+    """Empty the fitting's form. A correction that is given up goes back to the version that was open."""
+    came_from = _draft(session, version).came_from
     _keep(session, version, Draft())
+    case = session.bench.case
+    if came_from and came_from in case.record.versions and case.number == version:
+        open_version(session, came_from)
 
 
 def record_visit(session: Session, version: int) -> None:
@@ -106,7 +111,7 @@ def correct_visit(session: Session, version: int, number: int) -> None:
     if (visit := session.bench.case.version(version).numbered_visits.get(number)) is None:
         raise InputError("that fitting has been withdrawn meanwhile.", code="overtaken")
     draft = Draft(texts=dict(visit_form(visit).texts), findings=list(visit.findings), corrects=number)
-    _keep(session, version, draft)
+    _keep(session, version, draft, came_from=session.bench.case.number)
     session.bench.open_version(version)
 
 

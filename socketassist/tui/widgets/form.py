@@ -36,8 +36,8 @@ class FormScreen(Dialog[Any]):
         # With priority, the focus moves before the next key is delivered, however soon that follows.
         Binding("tab", "app.focus_next", show=False, priority=True),
         Binding("shift+tab", "app.focus_previous", show=False, priority=True),
-        Binding("down", "move(1)", show=False),
-        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False, priority=True),
+        Binding("up", "move(-1)", show=False, priority=True),
     ]
     AUTO_FOCUS = ""
 
@@ -148,6 +148,10 @@ class FormScreen(Dialog[Any]):
             self.action_submit(event.button.name)
         else:
             self.dismiss(None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A note of several lines keeps the arrows for itself."""
+        return action != "move" or not isinstance(self.focused, Note)
 
     def action_move(self, by: int) -> None:
         """In a table, to the box above or below."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
@@ -77,9 +78,9 @@ class EditTab(ControlTab):
                 if group == "trimline_points":
                     label = f"   {spoken(control.key.partition('.')[2]).capitalize()}"
                 figures = stepper(f"{shown_value(control)} {control.unit:<2}", 8)
-                yield Row(
-                    control.key, label, figures + range_bar(control.measured, control.usual), control.edited
-                )
+                is_cut = control.key in design.review.trimmed
+                figures += Text(" cut off", "dim") if is_cut else range_bar(control.measured, control.usual)
+                yield Row(control.key, label, figures, control.edited)
         drawn = {"brush": design.edits.strokes, "drawn_trimline": design.edits.drawn_trimline}
         if any(drawn.values()):
             yield Row(None, "Drawn in 3D")

@@ -70,7 +70,8 @@ function revisionPanel(fitting) {
   // It appears where "Record the fitting" was, so a double click mustn't reach it.
   const accept = button("This one fits", suggests_accepting ? setAccepted : askFirst, {
     class: suggests_accepting ? "primary" : "grows",
-    disabled: !revision && !error,
+    disabled: (!revision && !error) || Boolean(fitting.stop_wearing),
+    title: fitting.stop_wearing ? "It can't be accepted until a later fitting finds the skin healed." : null,
   });
   const revise = primary(`Make version ${Math.max(...numbers) + 1}`, () => applyRevision(version, changes), {
     disabled: decided(changes).take.length === 0 && !realigns,

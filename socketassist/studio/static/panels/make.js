@@ -116,7 +116,7 @@ function outcome({ files, folder, code, printed, manufacture }) {
     const missing = manufacture ? leftOut(manufacture) : [];
     const hasShell = Boolean(manufacture?.parts.length);
     const next = hasShell
-      ? " Print the shell, or carve the mould."
+      ? ` Print ${manufacture?.parts.length === 1 ? "the shell" : "each part"}, or carve the mould.`
       : manufacture && " There is no shell to print.";
     const mark =
       printed !== null &&
