@@ -54,4 +54,6 @@ def _reason(case: Case, version: int) -> str:
         return f"version {case.number} has been started"
     if case.accepted_number not in (None, version):
         return f"version {case.accepted_number} is the accepted one"
+    if any(visit.has_broken_skin for visit in case.visits[-1:]):
+        return "a fitting has found broken skin"
     return "the case has changed since they were written"

@@ -14,6 +14,7 @@ from socketassist.core.level import Level, spoken
 from socketassist.core.template import MAX_DEPTH_MM
 from socketassist.design.brim_sizing import SIZE_LIMITS
 from socketassist.design.handwork import Handwork
+from socketassist.design.place_words import trim_point_label
 from socketassist.design.plan import Plan
 from socketassist.design.surface import proposed_volume_percent
 from socketassist.design.trimline_edits import point_angles, room_deg
@@ -251,7 +252,7 @@ def _trimline_points(review: Review, edits: Edits) -> Iterator[Control]:
         move, key, label = (
             edits.trim_points.get(name, TrimPointMove()),
             f"trimline.{name}",
-            f"Trimline point {spoken(name)}",
+            trim_point_label(name),
         )
         yield Control(
             key, label, "trimline_points", move.up_mm, None, "mm", 2, limits_of(TrimPointMove, "up_mm"),

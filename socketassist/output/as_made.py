@@ -12,6 +12,7 @@ from socketassist.design.proposal import Design
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
 from socketassist.fabrication.specification import Specification
+from socketassist.socket.measurement import Review
 from socketassist.strength.result import Strength
 
 ADAPTER_MM = Figure(5.0, "assumed", "a plain pyramid adapter has no slide, and takes up about this much")
@@ -45,6 +46,16 @@ def edit_lines(design: Design, units: DisplayUnits) -> Iterator[str]:
             yield f"{MEASURE_LABELS[measure]} {level}: set to {units.text(asked)}."
         else:
             yield f"{MEASURE_LABELS[measure]} {level}: edited, and {units.text(made)} as made."
+
+
+def girths_above_brim(review: Review, units: DisplayUnits) -> str:
+    """A sentence on the levels at which the mould runs on past the socket, if there are any."""
+    if not any(row.below_mm < review.brim_below_mm for row in review.girths):
+        return ""
+    return (
+        f"The trimline reaches down to {units.text(review.brim_below_mm)}. Above that, a level goes round "
+        "parts of the mould that the socket doesn't have."
+    )
 
 
 def wall_line(shell: Shell) -> str:

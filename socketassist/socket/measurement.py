@@ -144,6 +144,11 @@ class Review(Value):
         return float(np.interp(angle, spoke_angles(len(heights)), heights, period=2 * np.pi))
 
     @cached_property
+    def brim_below_mm(self) -> float:
+        """How far below the datum the trimline reaches; negative if it stays above."""
+        return self.layout.datum_z - float(curve_at(self.socket.points, self.trim)[:, 2].min())
+
+    @cached_property
     def zones(self) -> Mapping[str, float]:
         """The depths alone. A zone that the brim has cut away has none."""
         return {name: found.depth_mm for name, found in self.zone_depths.items()}

@@ -29,7 +29,7 @@ from socketassist.forms.settings import settings_form
 from socketassist.forms.tape import form_for
 from socketassist.forms.visit import visit_form
 from socketassist.mechanics.estimate import load_cases
-from socketassist.output.as_made import strength_line
+from socketassist.output.as_made import girths_above_brim, strength_line
 from socketassist.output.pictures.views import LimbView
 from socketassist.output.results.order import ORDER_FILE
 from socketassist.socket.zone_places import cut_by_brim
@@ -89,6 +89,7 @@ def case_state(session: Session, bench: Workbench, view: View, common: dict[str,
         checked=checked,
         controls=[in_units(control, units) for control in design.controls],
         girths=list(design.girths),
+        girths_above_brim=girths_above_brim(design.review, saved_units()),
         length_unit=units.lengths,
         line=[list(point) for point in bench.line],
         pose=pose,

@@ -354,6 +354,7 @@ class CaseState(State):
     checked: bool  # whether the flags of the shell and the load are among them yet
     controls: list[Control]
     girths: list[GirthRow]
+    girths_above_brim: str
     length_unit: str  # in which the girths and the section are shown. Their figures here are in millimetres
     line: list[Vector]
     mould: Mould

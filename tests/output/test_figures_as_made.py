@@ -91,3 +91,11 @@ def test_a_forearm_that_is_longer_than_was_asked_is_reported_as_built(arm, tmp_p
     _, pages = written(sa.propose_socket(arm), tmp_path, forearm_mm=100)
     built = re.search(r"Forearm length: (\d+) mm as built, instead of 100 mm", pages[0])
     assert int(built[1]) > arm.measures["length_mm"] and "Forearm length: 100" not in " ".join(pages)
+
+
+def test_the_girths_say_from_which_level_down_the_socket_is_whole(design, tmp_path):
+    lowered = design.set({"trimline_back": -30})
+    lowest = (
+        design.limb.local("patellar_tendon")[2] - design.limb.frame.to_local(lowered.trimline)[:, 2].min()
+    )
+    assert f"The trimline reaches down to {lowest:.0f} mm" in " ".join(written(lowered, tmp_path)[1])

@@ -11,6 +11,7 @@ from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
 from socketassist.core.model_words import model_words
 from socketassist.geometry.mesh import Mesh
+from socketassist.output.as_made import girths_above_brim
 from socketassist.output.pdf import figures, tables
 from socketassist.output.pdf.document import WIDTH
 from socketassist.output.pdf.text import CELL, SMALL, heading, paragraph
@@ -112,7 +113,7 @@ def girths(review: Review, units: DisplayUnits) -> Iterator[Flowable]:
     if liner := review.layout.liner_mm:
         added = f"{units.text(math.tau * liner)} to a girth and {units.text(2 * liner)} to a width"
         method += f" The limb's are without its liner and socks, which add about {added}."
-    yield paragraph(method, SMALL)
+    yield paragraph(f"{method} {girths_above_brim(review, units)}", SMALL)
 
 
 def descriptors(review: Review) -> Iterator[Flowable]:

@@ -41,7 +41,10 @@ class GirthsTab(ControlTab):
                     yield Row(control.key, label, figures + stepper(shown_value(control), 4), control.edited)
 
     def about(self) -> str:
-        return f"{super().about()} Enter: type the socket's target. x: drop it."
+        review = self.bench.design.review
+        is_cut = _below_mm(self.table.key or "") < review.brim_below_mm
+        cut = "Some of this level is above the trimline. " * is_cut
+        return f"{cut}{super().about()} Enter: type the socket's target. x: drop it."
 
     def on_show(self) -> None:
         self.look_at_row()

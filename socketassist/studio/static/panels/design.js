@@ -108,6 +108,7 @@ function girthTable() {
       `The mould's, at each level below the ${state.case.datum} (${state.length_unit}). Type a target, or empty a box to let it go.`,
     ),
     h(".girths", table(["Level", "Girth", "A-P", "M-L"], lines)),
+    state.girths_above_brim && hint(state.girths_above_brim),
   ];
 }
 
