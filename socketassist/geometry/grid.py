@@ -91,9 +91,13 @@ def look_up(field: Array, ring: Array, spoke: Array) -> Array:
     column = np.floor(spoke).astype(int)
     trailing = (..., *(None,) * (field.ndim - 2))
     up, along = np.clip(ring - row, 0, 1)[trailing], (spoke - column)[trailing]
-    column, beside = column % spokes, (column + 1) % spokes
-    lower = field[row, column] * (1 - along) + field[row, beside] * along
-    return lower * (1 - up) + up * (field[row + 1, column] * (1 - along) + field[row + 1, beside] * along)
+    flat = field.reshape(rings * spokes, *field.shape[2:])  # from which `take` is quicker than indexing
+    here, beside = row * spokes + column % spokes, row * spokes + (column + 1) % spokes
+    lower, upper = (
+        flat.take(here + ahead, 0) * (1 - along) + flat.take(beside + ahead, 0) * along
+        for ahead in (0, spokes)
+    )
+    return lower * (1 - up) + up * upper
 
 
 def refine(points: Array, factor: int) -> Array:

@@ -14,7 +14,7 @@ from socketassist.core.errors import SocketAssistError
 from socketassist.core.evidence import Figure
 from socketassist.core.interface import Interface
 from socketassist.core.limb import Limb
-from socketassist.geometry.arrays import TINY, Array, dot, norm, smoothstep
+from socketassist.geometry.arrays import Array, dot, norm, smoothstep
 from socketassist.geometry.grid import look_up
 from socketassist.mechanics.banded import Band
 from socketassist.mechanics.conditions import LoadCase, Tissue
@@ -37,7 +37,7 @@ ONSET_MM = 0.2  # well under the error of making a socket
 KPA = 1e-3  # in MPa
 TENDON_EDGE = (0.7, 1.3)  # of its radius: it fades into the flesh over about one brick
 USUAL_TOP_MM = 90.0  # above the datum, for a limb of the usual size; a higher brim gets the whole chart
-LOOSER_MM = 0.3  # on average: after such an edit, the preview is the better first guess
+PREVIEWED_MM = 3.0  # after an edit that presses in by less, the preview is the better first guess
 KEPT_MODELS = 1  # it holds about 100 MB, and is built again in a few tenths of a second
 
 
@@ -147,17 +147,15 @@ class LimbMechanics:
             )
         wall, last = SocketWall.of(review), self.last
         earlier, guess = last.get(None), None
-        # Where the skin leaves the wall, Newton's method lets go of it only a little at each step.
-        if earlier and (is_looser := _mean_closing_mm(earlier, wall) < -LOOSER_MM):
+        if earlier:
             guess = in_moved_wall(earlier, wall, 0.0)[1], earlier.tangent
-        elif earlier:
-            guess = earlier.state, earlier.tangent
         donned, guess = self._don(wall, guess), None
         if earlier and (before := last.get(case.name)):
-            change = donned.state.displacements - earlier.state.displacements
-            state = replace(before.state, displacements=before.state.displacements + change)
-            if is_looser:
+            if _deepest_closing_mm(earlier, wall) < PREVIEWED_MM:
                 state = in_moved_wall(before, wall, donned.outcome.points - earlier.outcome.points)[1]
+            else:
+                change = donned.state.displacements - earlier.state.displacements
+                state = replace(before.state, displacements=before.state.displacements + change)
             guess = state, before.tangent
         bearing = self._bear(donned, case, guess)
         self.last = {None: donned, case.name: bearing}
@@ -200,11 +198,10 @@ class LimbMechanics:
         )
 
 
-def _mean_closing_mm(solved: Solution, wall: SocketWall) -> float:
-    """How much further into the skin this wall lies, on average, where the earlier one touched it."""
+def _deepest_closing_mm(solved: Solution, wall: SocketWall) -> float:
+    """The most by which this wall lies further into the skin than the earlier one."""
     touch = solved.residual.touch
-    areas = solved.problem.contact.areas * (touch.pressure > 0)
-    return float((wall(touch.points)[0] - touch.overlap) @ areas / (areas.sum() + TINY))
+    return float((wall(touch.points)[0] - touch.overlap)[solved.problem.contact.areas > 0].max())
 
 
 def load_on_core(case: LoadCase) -> Array:

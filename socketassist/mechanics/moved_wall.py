@@ -9,10 +9,12 @@ from socketassist.mechanics.contact import Contact
 from socketassist.mechanics.equilibrium import Residual, Response, Solution, State
 from socketassist.mechanics.wall import SocketWall
 
-CORRECTIONS = 4  # of the contact. Each costs one back-substitution, and further ones gained little
+# Each correction of the contact costs one back-substitution. Those of the donning, which has no friction,
+# cost a third as much and gain more: where the skin lies then is where friction holds it afterwards.
+CORRECTIONS, CORRECTIONS_WITH_FRICTION = 8, 3
 FLESH_SHARE = 0.1  # the flesh behind a contact point is about this much as stiff as the contact
 FLESH_SHEAR_MPA_PER_MM = 0.015  # about how stiffly it holds a point that is dragged along the wall
-DAMPING = 0.5  # of a correction where the skin touched, whose gain that share gives only roughly
+DAMPING = 0.25  # of a correction where the skin touched, whose gain that share gives only roughly
 
 
 def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | float) -> tuple[Response, State]:
@@ -51,6 +53,8 @@ def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | floa
         normal_forces = contact.areas * np.maximum(pressure, 0)
         state = solved.state.stepped(nodes, core)
         found.append((Response(touch.points + step, forces, normal_forces, state.shift), state))
+        if contact.friction and len(found) == 1:  # the limb sinks far enough for the wall's curve to count
+            overlap[:] = wall(touch.points + step)[0] - dot(deepening, step)
         through = contact.stiffness * (overlap - onset + dot(deepening, step)) - pressure
         closing = (gain * (np.maximum(pressure + FLESH_SHARE * through, 0) - pressure))[:, None]
         if not contact.friction or contact.anchors is None:
@@ -61,7 +65,8 @@ def in_moved_wall(solved: Solution, wall: SocketWall, anchors_step: Array | floa
         return np.hstack([closing, _missing_friction(contact, pressure, moved, normals, linear)])
 
     start = np.zeros((len(overlap), 4 if contact.friction else 1))
-    anderson(correction, start, iter=CORRECTIONS, alpha=1, line_search=None)
+    count = CORRECTIONS_WITH_FRICTION if contact.friction else CORRECTIONS
+    anderson(correction, start, iter=count, alpha=1, M=count, line_search=None)
     return found[-1]
 
 
