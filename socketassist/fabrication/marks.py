@@ -122,15 +122,14 @@ def _raised_text(
         view, reach = _view(build, np.append(centre[:2], z), angle_deg), size * half + MARGIN_MM
         xs, ys = (np.linspace(-mm, mm, int(2 * mm / STEP_MM) + 2) for mm in reach)
         places = np.stack(np.meshgrid(xs, ys, indexing="ij"), -1)
-        if np.isnan(_depths(solid, view, places[:: len(xs) - 1, :: len(ys) - 1].reshape(-1, 2))).any():
-            continue  # the corners alone rule out most places
-        depths = _depths(solid, view, places.reshape(-1, 2))
-        points = view.to_world(np.column_stack([places.reshape(-1, 2), depths]))
-        if (
-            np.isfinite(depths).all()
-            and _clear(taken, points).all()
-            and ruled.query(points)[0].min() > STEP_MM
-        ):
+        # The corners alone rule out most places, and a coarse grid most of the rest.
+        for probed in (places[:: len(xs) - 1, :: len(ys) - 1], places[::4, ::4], places):
+            depths = _depths(solid, view, flat := probed.reshape(-1, 2))
+            points = view.to_world(np.column_stack([flat, depths]))
+            is_clear = np.isfinite(depths).all() and _clear(taken, points).all()
+            if not (is_clear and ruled.query(points)[0].min() > STEP_MM):
+                break
+        else:
             return _wrapped([size * loop for loop in text], view, reach, depths.reshape(places.shape[:2]))
     return None
 

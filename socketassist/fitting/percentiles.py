@@ -11,7 +11,7 @@ from socketassist.core.flags import Flag, decimals_apart, over_limit
 from socketassist.core.level import Level, spoken
 from socketassist.core.limb import Limb, ModeScore
 from socketassist.core.model_words import model_words
-from socketassist.fitting.similar import furthest_usual_mm
+from socketassist.fitting.similar import furthest_usual_mm, is_plainly_usual
 from socketassist.geometry.arrays import TINY, Array
 from socketassist.population.anatomy import PLAIN_TRAITS
 from socketassist.population.limbmodel import LimbModel
@@ -103,7 +103,9 @@ def population_flags(limb: Limb, model: LimbModel) -> Iterator[Flag]:
 
 
 def _shape_outside(limb: Limb, model: LimbModel) -> Iterator[Flag]:
-    distance, limit = limb.similar[0].distance, furthest_usual_mm(model.shape)
+    if is_plainly_usual(model.shape, distance := limb.similar[0].distance):
+        return
+    limit = furthest_usual_mm(model.shape)
     decimals = decimals_apart(distance, limit.value, 1)
     message = (
         f"The limb is unlike any in {model_words(model.name)}: the nearest differs by "

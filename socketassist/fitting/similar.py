@@ -17,7 +17,7 @@ from socketassist.population.model import ShapeModel
 COUNT = 5
 ABOVE_JOINT_MM = 30.0  # higher up, the skin shows the scan's flexion more than the limb's shape
 FALSE_ALARMS = 0.01
-MAX_PROBES = 1200
+FEW_PROBES, MAX_PROBES = 100, 1200
 
 
 def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[SimilarLimb, ...]:
@@ -34,22 +34,32 @@ def similar_limbs(level: Level, model: LimbModel, fitted: Registered) -> tuple[S
     return tuple(described(index) for index in np.argsort(distances)[:COUNT])
 
 
-@lru_cache(maxsize=4)
 def furthest_usual_mm(shape: ShapeModel) -> Figure:
     """How far from its nearest member a limb of this population may be.
 
     Each member's distance from the rest is a sample of that, so the limit is a rank among them, and needs
     no distribution. With few members it is the largest, which one new limb in members + 1 exceeds.
     """
-    gaps = _gaps(shape, shape.mean[shape.coarse_nodes], np.ones(shape.coarse_nodes.shape))
-    probes, squares = gaps[:MAX_PROBES], dot(gaps, gaps)
-    apart = squares[:MAX_PROBES, None] + squares - 2 * probes @ gaps.T
-    np.fill_diagonal(apart, np.inf)
-    nearest, count = np.sort(np.sqrt(np.maximum(apart.min(1), 0))), len(probes)
+    count = len(nearest := _nearest_mm(shape, MAX_PROBES))
     rank = min(math.ceil((1 - FALSE_ALARMS) * (count + 1)), count)
     odds = (count + 1) / (count + 1 - rank)
     source = f"about one in {odds:.0f} of the population's own limbs is further from its nearest member"
     return Figure(float(nearest[rank - 1]), "derived", source)
+
+
+def is_plainly_usual(shape: ShapeModel, distance_mm: float) -> bool:
+    """Whether a few members already show that a distance is within that limit, which is far quicker."""
+    return bool((_nearest_mm(shape, FEW_PROBES) >= distance_mm).sum() > FALSE_ALARMS * (MAX_PROBES + 1))
+
+
+@lru_cache(maxsize=8)
+def _nearest_mm(shape: ShapeModel, count: int) -> Array:
+    """For the first members, the distance to the nearest other one, in rising order."""
+    gaps = _gaps(shape, shape.mean[shape.coarse_nodes], np.ones(shape.coarse_nodes.shape))
+    squares = dot(gaps, gaps)
+    apart = squares[:count, None] + squares - 2 * (gaps[:count] @ gaps.T)
+    np.fill_diagonal(apart, np.inf)
+    return np.sort(np.sqrt(np.maximum(apart.min(1), 0)))
 
 
 def _gaps(shape: ShapeModel, skin: Array, support: Array) -> Array:

@@ -3,6 +3,8 @@ import pytest
 import trimesh
 
 import socketassist as sa
+from socketassist.core.registry import get_level
+from socketassist.fitting.similar import furthest_usual_mm, is_plainly_usual
 from socketassist.geometry.grid import grid_mesh
 from socketassist.population.model import ShapeModel
 from socketassist.population.population import read_shape_model, write_shape_model
@@ -85,3 +87,10 @@ def test_the_shipped_model_is_called_synthetic():
 )
 def test_trotter_gleser_holds_for_adults_only(patient, length):
     assert tibia_length_mm(patient) == pytest.approx(length)
+
+
+@pytest.mark.parametrize("level", ["transtibial", "transradial", "transfemoral"])
+def test_the_quick_answer_passes_no_limb_that_is_over_the_population_s_limit(level):
+    shape = get_level(level).population().model
+    limit = furthest_usual_mm(shape).value
+    assert is_plainly_usual(shape, limit / 4) and not is_plainly_usual(shape, limit + 0.001)
