@@ -12,7 +12,8 @@ from socketassist import SocketAssistError
 from socketassist.cli.printing import print_line
 
 # New objects between garbage collections. At Python's 700, imports spend 0.15 s looking for none to free.
-GC_THRESHOLD = 100_000
+# A whole design makes about 200,000, and so is never interrupted.
+GC_THRESHOLD = 300_000
 # The option for each of the library's arguments that an error may point to.
 OPTIONS = {
     name: "--" + name.partition("_")[0]

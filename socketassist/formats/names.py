@@ -1,6 +1,6 @@
 """The words for a style or a zone, where only its name was stored."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from socketassist.core import registry
 from socketassist.core.level import spoken
@@ -11,8 +11,13 @@ def style_title(level: str, name: str) -> str:
     """A built-in style's short title, or a blend's. Any other's file may be gone, so its name must do."""
     known = template_files(level) if level in registry.levels() else {}
     if all(part.partition("=")[0] in known for part in name.split(",")):
-        return load_template(level, name).short_title
+        return _short_title(level, name)
     return spoken(name)
+
+
+@lru_cache(maxsize=64)
+def _short_title(level: str, name: str) -> str:
+    return load_template(level, name).short_title
 
 
 def place_words(name: str) -> str:
