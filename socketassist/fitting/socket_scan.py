@@ -29,6 +29,7 @@ from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import curve_at
 
+ADAPTER_BOLTS = 4
 BRIM_OFF_PLANE_MM = 4.0  # RMS, for an adult. A plaster cast is cut more evenly than a brim rises and falls
 
 
@@ -114,7 +115,9 @@ def read_as_socket(
         vars(inside)["located"] = skin.located  # which is slow to find, and the same
         search, limb = (inside, limb_of(inside)) if inside.is_finished else (skin, limb)
     if not (rectified or isinstance(search, SocketSearch)):
-        return None
+        # A pedestal can mislead the fit, so that no shaping is seen. Its bolt holes still give it away.
+        is_outside = bool(removals) and not hollow and _has_bolt_holes(raw)
+        return (limb, [_one_side_flag(outside=True), *removal_flags(removals)]) if is_outside else None
     marked = _with_shown_landmarks(search, limb)
     if shown := marked.marks.keys() - search.marks.keys():
         limb = limb_of(marked)
@@ -131,7 +134,15 @@ def _one_side(search: SocketSearch, removals: Sequence[Removal]) -> Iterator[Fla
     if search.hollow:
         return
     adapter = any(removal.kind in ("cap", "support", "pin") for removal in removals)
-    outside = adapter or flat_face(search.local_whole, search.charted.chart.spine.centres[0])
+    end = search.charted.chart.spine.centres[0]
+    yield _one_side_flag(outside=adapter or bool(flat_face(search.local_whole, end)))
+
+
+def _has_bolt_holes(raw: SkinSearch) -> bool:
+    return len(find_base(raw.local_mesh, raw.local_mesh.vertices.mean(0))[1]) == ADAPTER_BOLTS
+
+
+def _one_side_flag(*, outside: bool) -> Flag:
     message = (
         "The scan seems to show only the socket's outside. A copy of that is too large by the wall."
         if outside
@@ -140,7 +151,7 @@ def _one_side(search: SocketSearch, removals: Sequence[Removal]) -> Iterator[Fla
     advice = "Scan the socket's inside, or a plaster cast that was poured into it."
     advice = advice if outside else f"If it is the outside, a copy will be too large. {advice}"
     severity: Severity = "alert" if outside else "info"
-    yield Flag("one_surface", severity, "scan", message, advice, "derived: what the scan shows")
+    return Flag("one_surface", severity, "scan", message, advice, "derived: what the scan shows")
 
 
 def _is_open(skin: SkinSearch) -> bool:

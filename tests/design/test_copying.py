@@ -131,10 +131,11 @@ def test_a_rough_scan_of_a_worn_socket_s_inside_keeps_its_trimline(leg):
     assert apart.mean() < 2.5 and serious(copy) == ["partly_copied"]
 
 
-def test_a_scan_of_only_a_socket_s_outside_is_an_alert(leg):
+@pytest.mark.parametrize("cut_mm", [1.8, 2.0, 2.3, 2.5, 2.6, 3.1])  # the fit is misled by some of these
+def test_a_scan_of_only_a_socket_s_outside_is_an_alert(cut_mm, leg):
     shell = solid(leg.part.mesh)
     inner = cKDTree(leg.part.frame.to_local(leg.design.socket.vertices))
-    outside = shell.submesh([inner.query(shell.triangles_center)[0] > 2.5], append=True)
+    outside = shell.submesh([inner.query(shell.triangles_center)[0] > cut_mm], append=True)
     limb = sa.fit_limb(sa.Scan(outside.vertices, outside.faces), "transtibial", "right")
     assert "one_surface" in [flag.code for flag in sa.Case(sa.propose_socket(limb, as_is=True)).open_alerts()]
 
