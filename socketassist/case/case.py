@@ -3,20 +3,21 @@
 import base64
 import datetime
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from socketassist.case.alignment import aligned, alignment_flags
-from socketassist.case.changed_fitting import changed_fitting_flags, findings_digest
+from socketassist.case.alignment import aligned
+from socketassist.case.changed_fitting import findings_digest
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import digest
 from socketassist.case.history import history_of
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
 from socketassist.case.rebuilt_shell import rebuilt_flags
+from socketassist.case.record import CaseRecord
 from socketassist.case.skin_care import skin_flags
-from socketassist.case.stages import REQUIREMENTS, definitive_flags, fitted_version, inspection_flags, staged
+from socketassist.case.stages import REQUIREMENTS, inspection_flags, staged
 from socketassist.case.version import Acceptance, Acknowledgement, Content, Version
 from socketassist.case.visits import FittingVisit
 from socketassist.core.deferred import Deferred
@@ -31,23 +32,6 @@ from socketassist.fabrication.settings import Fabrication, setting_named, settin
 from socketassist.fabrication.specification import Specification
 
 CODE_LENGTH = 5  # letters and digits, which tell 33 million shells apart
-
-
-@dataclass(frozen=True, eq=False)
-class CaseRecord:
-    """What a case file holds."""
-
-    id: str  # which stays when the patient's name or any other input is corrected
-    versions: Mapping[int, Version]
-    open: int
-    acceptances: tuple[Acceptance, ...] = ()  # which only ever grows
-    released: int | None = None  # the version whose written files are current, if any are
-    patient_id: str = ""  # in the patients' folder, which tells two of one name apart on paper
-
-    def having(self, *versions: Version, **changes: Any) -> "CaseRecord":
-        """With these versions, in place of any that have their numbers."""
-        every = {**self.versions, **{version.number: version for version in versions}}
-        return replace(self, versions=dict(sorted(every.items())), **changes)
 
 
 class Case:
@@ -101,10 +85,7 @@ class Case:
     @property
     def ancestors(self) -> tuple["Case", ...]:
         """The case open at that version, then at the one that it was made from, and so on."""
-        line = [self]
-        while (parent := line[-1].parent or 0) in self.record.versions and parent < line[-1].number:
-            line.append(self.version(parent))
-        return tuple(line[1:])
+        return tuple(self.version(each.number) for each in self.record.line(self.number)[1:])
 
     @property
     def date(self) -> datetime.date | None:
@@ -150,41 +131,28 @@ class Case:
         """With no current files, as after any change that they would show."""
         return self if self.record.released is None else Case.of(replace(self.record, released=None))
 
-    def unless_unfitted(self) -> "Case":
-        """With no current files, if the fittings and acceptances now raise an alert about their version."""
-        if not self.record.released:
+    def unless_outdated(self, earlier: "Case") -> "Case":
+        """With no current files, if the fittings and acceptances have outdated them since an `earlier` state.
+
+        They may raise an alert about that version, or change what its report says of broken skin.
+        """
+        record = self.record
+        if not (number := record.released):
             return self
-        made = self.version(self.record.released)
-        lacking = (flag.code in REQUIREMENTS for flag in made._stage_flags())
-        outdated = made._fitting_flags()
-        is_held = any(lacking) or any(flag.key not in made.acknowledged for flag in outdated)
-        return self.without_release() if is_held else self
-
-    def unless_skin_changed(self, earlier: "Case") -> "Case":
-        """With no current files, if their report's warning of broken skin has come or gone since."""
-        number = self.record.released
-        is_same = not number or self.version(number)._skin_flags() == earlier.version(number)._skin_flags()
-        return self if is_same else self.without_release()
-
-    def _skin_flags(self) -> list[Flag]:
-        return list(skin_flags(next((each.visits for each in (self, *self.ancestors) if each.visits), ())))
-
-    def _fitting_flags(self) -> Iterator[Flag]:
-        yield from alignment_flags(self.record.versions, self.open_version)
-        line = [each.open_version for each in (self, *self.ancestors)]
-        yield from changed_fitting_flags(line, self.accepted_number)
-
-    def _stage_flags(self) -> Iterator[Flag]:
-        return definitive_flags(
-            self.open_version, fitted_version(self.record.versions, self.record.acceptances)
+        acknowledged = self.version(number).acknowledged
+        is_outdated = (
+            any(flag.code in REQUIREMENTS for flag in record.stage_flags(number))
+            or any(flag.key not in acknowledged for flag in record.fitting_flags(number))
+            or record.skin_flags(number) != earlier.record.skin_flags(number)
         )
+        return self.without_release() if is_outdated else self
 
     @cached_property
     def flags(self) -> tuple[Flag, ...]:
         """The one list of flags, worst first: the limb's, the socket's and the shell's quick ones."""
-        flags = [*self._skin_flags(), *self.open_version.content.value.flags]
+        flags = [*self.record.skin_flags(self.number), *self.open_version.content.value.flags]
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
-        flags += [*self._stage_flags(), *self._fitting_flags()]
+        flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
         flags += inspection_flags(self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
@@ -397,7 +365,7 @@ class Case:
         frozen = self._frozen()
         record = frozen.record.having(frozen.open_version.logged(number, visit))
         versions = (aligned(record.versions, each) for each in record.versions.values())
-        return Case.of(record.having(*versions)).unless_unfitted().unless_skin_changed(self)
+        return Case.of(record.having(*versions)).unless_outdated(self)
 
     def with_draft_visit(self, typed: Mapping[str, Any]) -> "Case":
         """With a fitting's form as far as it has been typed.
@@ -409,7 +377,7 @@ class Case:
     @property
     def accepted_number(self) -> int | None:
         """The version that the patient went home with, if there is one."""
-        return self.record.acceptances[-1].version if self.record.acceptances else None
+        return self.record.accepted
 
     @property
     def accepted(self) -> bool:
@@ -437,7 +405,7 @@ class Case:
         entry = Acceptance(version=number, date=datetime.date.today(), newest=max(self.record.versions))
         log = (*self.record.acceptances, entry)
         released = self.record.released if number in (None, self.record.released) else None
-        return Case.of(replace(self.record, acceptances=log, released=released)).unless_unfitted()
+        return Case.of(replace(self.record, acceptances=log, released=released)).unless_outdated(self)
 
 
 def same_name(first: str, second: str) -> bool:

@@ -14,10 +14,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from socketassist.case import schema
-from socketassist.case.case import Case, CaseRecord
+from socketassist.case.case import Case
 from socketassist.case.decisions import decisions_of, digest
 from socketassist.case.encoding import Reader, checked_limb, refusing_damage
 from socketassist.case.manufacture import manufacture
+from socketassist.case.record import CaseRecord
 from socketassist.case.version import Acceptance, Content, LimbFacts, Version, VisitEntry, seal_of
 from socketassist.case.visits import FittingVisit
 from socketassist.core import registry

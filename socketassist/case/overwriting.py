@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
-from socketassist.case.case import Case, CaseRecord, same_name
+from socketassist.case.case import Case, same_name
+from socketassist.case.record import CaseRecord
 from socketassist.core.errors import OutputError
 
 ADVICE = "Go on from that case, move it away, or write elsewhere."

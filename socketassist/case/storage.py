@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from socketassist.case import schema
-from socketassist.case.case import Case, CaseRecord
+from socketassist.case.case import Case
 from socketassist.case.decisions import Decision
 from socketassist.case.encoding import (
     BLOB_LIMIT_MB,
@@ -24,6 +24,7 @@ from socketassist.case.encoding import (
 )
 from socketassist.case.outdated_files import OutdatedFiles, outdated_files
 from socketassist.case.overwriting import check_nothing_lost, is_current_release
+from socketassist.case.record import CaseRecord
 from socketassist.case.version import Version
 from socketassist.core.deferred import Deferred
 from socketassist.core.errors import InputError, OutputError

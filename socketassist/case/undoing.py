@@ -42,7 +42,7 @@ def reverted(present: Case, target: Case) -> Case:
     for other in (present, target):
         if _still_current(other, case):
             current = Case.of(replace(case.record, released=other.record.released))
-            if current.unless_unfitted().unless_skin_changed(other) is current:
+            if current.unless_outdated(other) is current:
                 return current
     return case
 

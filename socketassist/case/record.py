@@ -1,0 +1,55 @@
+"""What a case file holds, and what its fittings and acceptances say about each version."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from socketassist.case.alignment import alignment_flags
+from socketassist.case.changed_fitting import changed_fitting_flags
+from socketassist.case.skin_care import skin_flags
+from socketassist.case.stages import definitive_flags, fitted_version
+from socketassist.case.version import Acceptance, Version
+from socketassist.core.flags import Flag
+
+
+@dataclass(frozen=True, eq=False)
+class CaseRecord:
+    """Every version, and what is known of them all. `Case` has the rules for changing it."""
+
+    id: str  # which stays when the patient's name or any other input is corrected
+    versions: Mapping[int, Version]
+    open: int
+    acceptances: tuple[Acceptance, ...] = ()  # which only ever grows
+    released: int | None = None  # the version whose written files are current, if any are
+    patient_id: str = ""  # in the patients' folder, which tells two of one name apart on paper
+
+    def having(self, *versions: Version, **changes: Any) -> "CaseRecord":
+        """With these versions, in place of any that have their numbers."""
+        every = {**self.versions, **{version.number: version for version in versions}}
+        return replace(self, versions=dict(sorted(every.items())), **changes)
+
+    @property
+    def accepted(self) -> int | None:
+        """The version that the patient went home with, if there is one."""
+        return self.acceptances[-1].version if self.acceptances else None
+
+    def line(self, number: int) -> list[Version]:
+        """A version, then the one that it was made from, and so on."""
+        line = [self.versions[number]]
+        while (parent := line[-1].parent or 0) in self.versions and parent < line[-1].number:
+            line.append(self.versions[parent])
+        return line
+
+    def skin_flags(self, number: int) -> list[Flag]:
+        """Of the latest fitting of a version or, if it has had none, of its nearest ancestor."""
+        visits = next((each.visits for each in self.line(number) if each.visits), {})
+        return list(skin_flags(list(visits.values())))
+
+    def fitting_flags(self, number: int) -> Iterator[Flag]:
+        """For a version whose alignment or shape came from a fitting that no longer stands."""
+        yield from alignment_flags(self.versions, self.versions[number])
+        yield from changed_fitting_flags(self.line(number), self.accepted)
+
+    def stage_flags(self, number: int) -> Iterator[Flag]:
+        """For a definitive version that lacks something, or differs from the check socket that fitted."""
+        return definitive_flags(self.versions[number], fitted_version(self.versions, self.acceptances))
