@@ -39,6 +39,7 @@ from .core.scan import Scan as Scan
 from .core.tape import Tape as Tape
 from .core.template import Template as Template
 from .design.controls import Control as Control
+from .design.inked import follow_ink as follow_ink
 from .design.proposal import Design as Design
 from .design.proposal import propose_socket as propose_socket
 from .fabrication.carving import upright_mould as upright_mould

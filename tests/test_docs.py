@@ -149,3 +149,10 @@ def test_the_flags_page_has_every_code_and_no_other():
                     raised |= texts_of(argument(call, position, "code"), module)
     first_cells = " ".join(re.findall(r"^\| ([^|]*)\|", TEXTS["flags.md"], re.MULTILINE))
     assert raised == set(re.findall(r"`(\w+)`", first_cells))
+
+
+def test_every_function_that_the_library_s_page_lists_can_be_imported():
+    page = (Path(__file__).parent.parent / "docs" / "library.md").read_text(encoding="utf-8")
+    cells = " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))
+    names = set(re.findall(r"`([A-Za-z_]+)[`(]", cells))
+    assert len(names) > 20 and {name for name in names if not hasattr(sa, name)} == set()

@@ -129,6 +129,7 @@ def alignment_flags(versions: Mapping[int, Version], version: Version) -> Iterat
             "alert",
             "alignment",
             f"The fittings now give this at the adapters: {now}. The socket was made with: {made}.",
-            "Branch a new version, which has the present alignment, or make up the rest at the adapters.",
+            "Branch a new version, which has the present alignment, or make up the rest at the adapters."
+            + " The order that was written has the earlier one." * bool(version.ordered),
             "derived: the case's fittings",
         )

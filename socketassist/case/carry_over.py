@@ -7,6 +7,7 @@ from socketassist.case.case import Case
 from socketassist.case.changes import ALL_ROUND
 from socketassist.case.correction import is_learned
 from socketassist.case.later_limb import on_earlier_skeleton
+from socketassist.case.socks_and_scan import SOCKS_PUT_BACK
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.interface import INTERFACE_INPUTS, Interface
 from socketassist.core.limb import Limb
@@ -27,7 +28,6 @@ REMEASURED = "Carried over to new measures of the limb."
 UNLEARNED = (
     "What was learned from the clinic's library is of the earlier shape, so the template's design returns."
 )
-SOCKS_PUT_BACK = "The change of size that the socks called for is taken back, as the new scan shows it."
 
 
 @overload

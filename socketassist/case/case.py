@@ -17,6 +17,7 @@ from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, sam
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.record import CaseRecord
 from socketassist.case.skin_care import skin_flags
+from socketassist.case.socks_and_scan import socks_and_scan_flags
 from socketassist.case.stages import REQUIREMENTS, inspection_flags, staged
 from socketassist.case.version import Acceptance, Acknowledgement, Content, Version
 from socketassist.case.visits import FittingVisit
@@ -153,7 +154,7 @@ class Case:
         flags = [*self.record.skin_flags(self.number), *self.open_version.content.value.flags]
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
         flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
-        flags += inspection_flags(self.open_version)
+        flags += [*socks_and_scan_flags(self.record.line(self.number)), *inspection_flags(self.open_version)]
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
     @cached_property

@@ -64,8 +64,9 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         if first != last and (event := _event(was.text, now.text)):
             yield f"{label}: {event}."
         elif first != last:
-            start = first if now.unit else f"{first} {was.unit}".strip()
-            yield f"{label}: {start} to {f'{last} {now.unit}'.strip()}."
+            unit = was.unit if last == "0.0" else now.unit  # an edit that is taken back has none
+            start = first if unit else f"{first} {was.unit}".strip()
+            yield f"{label}: {start} to {f'{last} {unit}'.strip()}."
         elif was.digest != now.digest or (was.text != now.text and USUAL not in (was.text, now.text)):
             yield f"{label}: changed."
 
@@ -164,7 +165,7 @@ def _edits(design: Design) -> Iterator[tuple[str, Decision]]:
         if control.group == "zones":
             made = control.value if control.measured is None else control.measured
             yield control.label, Decision(f"{made:z.1f}", control.unit, f"{ASKED} {control.value:z.1f}")
-        elif control.edited:
+        elif control.edited and (control.value or not control.key.startswith("outline.")):
             label = VOLUME_DECISION if control.key == "volume" else control.label
             kind, _, name = control.key.partition(".")
             exact = digest(edits.outlines[name].path) if kind == "outline" else ""

@@ -8,6 +8,7 @@ from socketassist.case.history import history_of, own_changes
 from socketassist.core.flags import Flag, Severity, new_warnings
 
 WORSE_SHARE = 0.2  # of how far a figure was outside its range: less is no news
+NOTICED_MM = 0.5  # about the error of making a socket
 Forewarning = tuple[Severity, str]
 
 
@@ -69,6 +70,14 @@ def of_ticked(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewarni
     which = "proposed" if as_proposed else "chosen"
     for flag in flags:
         yield flag.severity, f"The {which} changes raise a new {flag.severity}. {flag.message} {flag.advice}"
+
+
+def of_left(change: Change, figure: float) -> Iterator[Forewarning]:
+    """For a zone whose own change is left, but which the other changes move to this figure."""
+    is_zone = not change.is_sizing and not change.key.startswith("patch.")
+    if is_zone and abs(figure - change.before) >= NOTICED_MM:
+        moved = f"{change.before:z.1f} to {figure:z.1f} {change.unit}"
+        yield "warning", f"{change.label}: without its own change, the others still take it from {moved}."
 
 
 def of_offered(change: Change, flags: Iterable[Flag]) -> Iterator[Forewarning]:

@@ -69,6 +69,12 @@ def _change_flags(change: Comparison) -> Iterator[Flag]:
     for flag in change.flags:
         if flag.code == "other_limb":
             yield flag
+        elif flag.code == "local_change" and flag.position:
+            x, y, z = change.later.frame.to_world(
+                change.earlier.frame.to_local(np.array(flag.position))
+            ).tolist()
+            advice = "The new socket follows that. Find its cause, and check that it will last."
+            yield replace(flag, advice=advice, position=(x, y, z))
         elif flag.code == "volume_change":
             advice = "The design was carried over to the new shape."
             if flag.severity == "alert":  # a new socket is what is being made, so it is no alert here

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from socketassist.case.case import Case
+from socketassist.case.stages import REQUIREMENTS
 from socketassist.core.level import listed
 from socketassist.formats.results_folder import OUTDATED
 
@@ -22,6 +23,8 @@ class OutdatedFiles:
     version: int
     renamed: Sequence[str]  # their earlier names
     reason: str
+    is_held: bool = False  # by an alert, so that exporting it again wouldn't give them back
+    was_ordered: bool = False
 
     def described(self) -> str:
         """Which files, why, and how to get them back."""
@@ -30,10 +33,12 @@ class OutdatedFiles:
         rest = len(others) - len(named)
         named += [f"{rest} more"] * bool(rest)
         report = f", and the report is {OUTDATED}-report.pdf" * ("report.pdf" in self.renamed)
+        again = f"To get them back, open version {self.version} and export it again."
         return (
             f"The files of version {self.version} are out of date, because {self.reason}. So that they "
             f"aren't made by mistake, {listed(named)} in {self.folder.name} now end in .{OUTDATED}{report}. "
-            f"To get them back, open version {self.version} and export it again."
+            + (f"Open version {self.version} and read its alert." if self.is_held else again)
+            + " Its order had been written: tell whoever is making it." * self.was_ordered
         )
 
 
@@ -43,8 +48,20 @@ def outdated_files(case: Case, folder: Path, renamed: Sequence[str]) -> Outdated
         with suppress(OSError, ValueError, TypeError, KeyError):
             result = json.loads((folder / f"result.json.{OUTDATED}").read_bytes())
             if not result.get("held_back_by"):
-                return OutdatedFiles(folder, result["version"], renamed, _reason(case, result["version"]))
+                return _outdated(case, result["version"], folder, renamed)
     return None
+
+
+def _outdated(case: Case, number: int, folder: Path, renamed: Sequence[str]) -> OutdatedFiles:
+    record = case.record
+    known = record.versions[number].acknowledgements if number in record.versions else None
+    if known is not None and any(flag.key not in known for flag in record.fitting_flags(number)):
+        reason = "a fitting that it follows from has changed"
+    elif known is not None and any(flag.code in REQUIREMENTS for flag in record.stage_flags(number)):
+        reason = "it lacks what a definitive socket needs"
+    else:
+        return OutdatedFiles(folder, number, renamed, _reason(case, number))
+    return OutdatedFiles(folder, number, renamed, reason, True, bool(record.versions[number].ordered))
 
 
 def _reason(case: Case, version: int) -> str:
@@ -52,7 +69,7 @@ def _reason(case: Case, version: int) -> str:
         return f"version {case.record.released} has been exported"
     if case.number > version and not case.frozen:
         return f"version {case.number} has been started"
-    if case.accepted_number not in (None, version):
+    if case.accepted_number not in (None, version) and case.record.acceptances[-1].newest >= version:
         return f"version {case.accepted_number} is the accepted one"
     if any(visit.has_broken_skin for visit in case.visits[-1:]):
         return "a fitting has found broken skin"

@@ -6,9 +6,26 @@ from itertools import combinations
 
 from socketassist.case.alignment import adapters_of
 from socketassist.case.case import Case
-from socketassist.case.changes import MIN_STEP, VOLUME, Change, as_made, changed, described, stepped
+from socketassist.case.changes import (
+    MIN_STEP,
+    VOLUME,
+    Change,
+    as_made,
+    changed,
+    described,
+    figure_of,
+    stepped,
+)
 from socketassist.case.difference import is_one_scan
-from socketassist.case.forewarning import left_behind, of_offered, of_ticked, of_worsened, raised, worsened
+from socketassist.case.forewarning import (
+    left_behind,
+    of_left,
+    of_offered,
+    of_ticked,
+    of_worsened,
+    raised,
+    worsened,
+)
 from socketassist.case.history import ON_TOP_OF_SOCKS, as_chosen
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
@@ -141,6 +158,7 @@ class Revision:
             if change.taken:
                 changes += as_made([change], made)
                 continue
+            said += of_left(change, figure_of(made, change.key))
             together = [c for c in self.changes if c is change or (c.taken and c.key != change.key)]
             with_it = changed(self.start, together, self.sore)
             changes += as_made([change], with_it)

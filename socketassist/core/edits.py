@@ -165,4 +165,5 @@ class Edits(FrozenModel):
     @property
     def by_hand(self) -> bool:
         """Whether anything was drawn, or placed by pointing."""
-        return bool(self.outlines or self.strokes or self.drawn_trimline or self.picked)
+        is_outlined = any(outline.depth_mm for outline in self.outlines.values())
+        return bool(is_outlined or self.strokes or self.drawn_trimline or self.picked)

@@ -14,7 +14,7 @@ from socketassist.core.level import Level, spoken
 from socketassist.core.template import MAX_DEPTH_MM
 from socketassist.design.brim_sizing import SIZE_LIMITS
 from socketassist.design.handwork import Handwork
-from socketassist.design.place_words import trim_point_label
+from socketassist.design.place_words import outline_label, trim_point_label
 from socketassist.design.plan import Plan
 from socketassist.design.surface import proposed_volume_percent
 from socketassist.design.trimline_edits import point_angles, room_deg
@@ -170,8 +170,11 @@ def _patches(review: Review, handwork: Handwork) -> Iterator[Control]:
         for name, (edit, share) in shapes.items():
             core = review.made_depth[(share >= CORE * share.max()) & review.inside]
             measured = float(core.max() if edit.depth_mm > 0 else core.min()) if len(core) else None
+            if measured is not None and not edit.depth_mm:  # it is neither a carve nor a relief yet
+                measured = 0.0
+            label = outline_label(name) if kind == "outline" else name
             yield Control(
-                f"{kind}.{name}", name, "patches", edit.depth_mm, measured, "mm", DEPTH_STEP_MM,
+                f"{kind}.{name}", label, "patches", edit.depth_mm, measured, "mm", DEPTH_STEP_MM,
                 _depth_limits(review), about=about, edited=True,
             )  # fmt: skip
 
@@ -184,7 +187,8 @@ def _plain(review: Review, plan: Plan, edits: Edits) -> Iterator[Control]:
         if key == "volume":
             proposed = review.sizing["volume"] if edits == Edits() else proposed_volume_percent(layout, plan)
             measured = review.sizing["volume"] - proposed
-            about += f" The proposal is {proposed:+z.1f} % against the limb with its liner."
+            worn = " with what is worn on it" * bool(layout.liner_mm)
+            about += f" The proposal is {proposed:+z.1f} % against the limb{worn}."
             if sizing := template.sizing.get("volume"):
                 usual, basis = usual_sizing(sizing.change_percent - proposed, sizing.sd), sizing.basis
         elif key == "shelf":

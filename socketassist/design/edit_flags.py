@@ -10,6 +10,7 @@ from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.design.edit_words import described
 from socketassist.design.handwork import Handwork
+from socketassist.design.place_words import outline_label
 from socketassist.geometry.chart import Chart
 from socketassist.socket.measurement import Review
 from socketassist.socket.socks import thickness_mm
@@ -57,8 +58,9 @@ def _without_effect(review: Review, edits: Edits, handwork: Handwork) -> Iterato
     for name in (name for name in edits.depths if name in review.trimmed):
         message = f"{review.label(name)}: this edit hardly changes the socket."
         yield Flag("misplaced_edit", "warning", name, message, advice, _OWN)
-    for name, (_, share) in (*handwork.patches.items(), *handwork.outlines.items()):
-        if share[review.inside].max() < IDLE_SHARE:
+    outlines = {outline_label(name): shape for name, shape in handwork.outlines.items()}
+    for name, (edit, share) in (*handwork.patches.items(), *outlines.items()):
+        if edit.depth_mm and share[review.inside].max() < IDLE_SHARE:
             message = f"{name} (above the brim): this edit hardly changes the socket."
             yield Flag("misplaced_edit", "warning", "socket", message, advice, _OWN)
     for name, patch in edits.patches.items():

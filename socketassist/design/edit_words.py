@@ -7,7 +7,7 @@ from socketassist.core.edits import MEASURE_LABELS, BrimMove, Edits, ZoneMove
 from socketassist.core.level import listed, spoken
 from socketassist.core.template import Zone
 from socketassist.design.controls import TRIMLINE_PARTS
-from socketassist.design.place_words import trim_point_label
+from socketassist.design.place_words import outline_label, trim_point_label
 from socketassist.socket.places import direction
 
 
@@ -23,6 +23,8 @@ def described(
         kind, made = "carve" if asked > 0 else "relief", (made_mm or {}).get(key)
         if made is None or round(made, 1) == round(asked, 1):
             return f"{kind} of {abs(round(asked, 1)):g} mm"
+        if made * asked < 0:  # it only lessens what lies under it
+            return f"{kind} that leaves a {'carve' if made > 0 else 'relief'} of {abs(made):.1f} mm as made"
         return f"{kind}, {made:z.1f} mm as made"
 
     def label(name: str) -> str:
@@ -33,6 +35,8 @@ def described(
     for name, move in edits.moves.items():
         yield f"{label(name)}: {_zone_move(move)}."
     for name, patch in edits.patches.items():
+        if not patch.depth_mm:
+            continue
         yield (
             f"{name}: a {shape(f'patch.{name}', patch.depth_mm)}, "
             f"{2 * patch.half_width_mm:.0f} by {2 * patch.half_height_mm:.0f} mm, {_side(patch.angle_deg)}, "
@@ -64,7 +68,8 @@ def described(
         way = "up" if below.startswith("-") else "down"
         yield f"{MEASURE_LABELS[measure]} {below.lstrip('-')} mm {way} the limb: set to {mm:g} mm."
     for name, outline in edits.outlines.items():
-        yield f"{name}: a drawn {shape(f'outline.{name}', outline.depth_mm)}."
+        if outline.depth_mm:
+            yield f"{outline_label(name)}: a drawn {shape(f'outline.{name}', outline.depth_mm)}."
 
 
 def _side(angle_deg: float) -> str:

@@ -1,10 +1,9 @@
 """`follow_ink`: what the prosthetist drew on the limb, taken into a design in one step."""
 
 from socketassist.core.errors import InputError
+from socketassist.design.place_words import INKED
 from socketassist.design.proposal import Design
 from socketassist.fitting.colour.drawn_lines import drawn_lines
-
-PREFIX = "ink_"
 
 
 def follow_ink(design: Design, *, trimline: bool = True, areas: bool = True) -> Design:
@@ -21,8 +20,8 @@ def follow_ink(design: Design, *, trimline: bool = True, areas: bool = True) -> 
         wanted = " or ".join(["trimline"] * trimline + ["closed outline"] * areas)
         raise InputError(f"no inked {wanted} was found. Trace the line by hand instead.", code="no_ink")
     for name, loop in loops.items():
-        if PREFIX + name not in design.edits.outlines:
-            design = design.add_outline(PREFIX + name, loop, 0)
+        if INKED + name not in design.edits.outlines:
+            design = design.add_outline(INKED + name, loop, 0)
     return design if line is None else design.follow_trimline(line)
 
 

@@ -17,8 +17,8 @@ def later_scan_flags(limb: Limb, liner_mm: float) -> Iterator[Flag]:
     thicker_mm = earlier.thicker_mm
     if abs(unexplained := thicker_mm + liner_mm - earlier.liner_mm) > LINER_SIGN_MM.value < abs(thicker_mm):
         yield _liner_changed(thicker_mm, unexplained, liner_mm)
-    all_over = abs(thicker_mm) > LINER_SIGN_MM.value  # then the change of volume is the liner's
-    yield from (flag for flag in earlier.flags if flag.code == "volume_change" and not all_over)
+    all_over = abs(thicker_mm) > LINER_SIGN_MM.value  # then the change of shape is the liner's
+    yield from (flag for flag in earlier.flags if flag.code != "other_limb" and not all_over)
     if earlier.shaped_by_hand:
         yield Flag(
             "handwork_carried",

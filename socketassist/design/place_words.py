@@ -16,6 +16,7 @@ QUARTERS = (
 )
 AROUND_STEP_MM = 10  # less than lies between two patches, so that the place alone tells them apart
 LONGEST_DATUM = 18  # characters, for which a patch's name has room
+INKED = "ink_"
 SIDES, ENDS = ("medial", "lateral"), {"front": "antero", "back": "postero"}
 
 
@@ -30,6 +31,11 @@ def patch_name(angle: float, radius_mm: float, up_mm: float, datum: str, taken: 
     name += f", {abs(around_mm)} mm {ways[around_mm > 0]}" * bool(around_mm)
     # A patch keeps its name when it is moved, so another may come to lie where it was.
     return next(new for n in count(1) if (new := name + f" ({n})" * (n > 1)) not in taken)
+
+
+def outline_label(name: str) -> str:
+    """An outline that was taken from the ink has a key for its name, as in `ink_area_3`."""
+    return f"Inked {spoken(name.removeprefix(INKED))}" if name.startswith(INKED) else name
 
 
 def trim_point_label(name: str) -> str:

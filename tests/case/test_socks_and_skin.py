@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import trimesh
 
 import socketassist as sa
 from socketassist.case.balancing import propose_balance
@@ -61,6 +62,27 @@ def test_the_intended_socks_stay_the_intended_ones(known, plain):
 def test_a_later_scan_takes_back_the_size_that_the_socks_called_for(plain):
     case = revised(plain, sock_ply=3).apply(take=["all_round"])
     assert case.design.edits.all_round_mm and not sa.carry_over(case, plain.limb).design.edits
+
+
+@pytest.mark.parametrize(("shrunk_mm", "warns"), [(1.2, False), (2.2, False), (-0.4, True)])
+def test_a_later_scan_that_doesn_t_show_what_the_socks_did_is_flagged(shrunk_mm, warns, known, plain):
+    skin = trimesh.Trimesh(known.scan().vertices, known.scan().faces, process=False)
+    scan = sa.Scan(skin.vertices - shrunk_mm * skin.vertex_normals, skin.faces)
+    case = revised(plain, sock_ply=3).apply(take=["all_round"])  # which are 1.2 mm thick
+    later = sa.carry_over(case, sa.fit_limb(scan, "transtibial", plain.limb.side))
+    assert ("socks_and_scan" in codes(later)) == warns
+    assert "Size all round: -1.2 to 0.0 mm." in later.reasons
+    for settled in (
+        later.with_design(later.design.set({"all_round": -1.5})),
+        later.record_visit(sa.FittingVisit(comfort=8)),
+    ):
+        assert "socks_and_scan" not in codes(settled)
+
+
+def test_a_zone_whose_change_is_left_is_said_to_move_with_the_size(plain):
+    revision = revised(plain, "pain=distal_tibia", sock_ply=3).ticked(["all_round"], ["patellar_tendon"])
+    (said,) = (words for words in revision.advice if words.startswith("Patellar bar: without"))
+    assert said.endswith(f"to {revision.design().zones['patellar_tendon']:.1f} mm.")
 
 
 @pytest.mark.parametrize("mm", [-2.0, -0.7, 1.5])

@@ -6,7 +6,9 @@ import trimesh
 from scipy.spatial import cKDTree
 
 import socketassist as sa
+from socketassist.core.display_units import METRIC
 from socketassist.design.inked import follow_ink, taken_from_ink
+from socketassist.output.as_made import edit_lines
 
 
 def test_the_brim_follows_the_ink_and_an_area_waits_for_its_depth(inked_limb):
@@ -16,6 +18,9 @@ def test_the_brim_follows_the_ink_and_an_area_waits_for_its_depth(inked_limb):
     assert np.percentile(off_mm[1], 90) < 4 < np.percentile(off_mm[0], 90)
     assert {name: outline.depth_mm for name, outline in followed.edits.outlines.items()} == {"ink_area_1": 0}
     assert "1 inked area was added" in taken_from_ink(design, followed)
+
+    assert not [line for line in edit_lines(followed, METRIC) if "area" in line]
+    assert (followed.control("outline.ink_area_1").label, sa.follow_ink) == ("Inked area 1", follow_ink)
 
     again = follow_ink(followed.set({"outline.ink_area_1": 2}))
     assert again.edits.outlines["ink_area_1"].depth_mm == 2

@@ -80,3 +80,14 @@ def test_a_loss_at_one_place_is_flagged_and_gets_a_pad_that_fills_it(known, limb
     sa.write_review(change, tmp_path)
     pad = trimesh.load(tmp_path / "pad.stl")
     assert pad.is_volume and 0.5 < pad.volume / (-1000 * change.volume_change_ml) < 1.1
+
+
+def test_a_design_that_is_carried_over_is_flagged_for_a_local_change_too(data):
+    first, second = (
+        sa.fit_limb(sa.load_scan(data / f"real/cast-{n}.stl"), "transtibial", "right") for n in "12"
+    )
+    (compared,) = (flag for flag in sa.compare_limbs(first, second).flags if flag.code == "local_change")
+    carried = sa.carry_over(sa.propose_socket(first), second)
+    (flag,) = (flag for flag in carried.flags if flag.code == "local_change")
+    assert flag.message == compared.message and "pad" not in flag.advice
+    assert np.linalg.norm(second.mesh.vertices - flag.position, axis=1).min() < flag.value + 2

@@ -117,3 +117,15 @@ async def test_the_terminal_says_both(exported):
     async with running(size=(120, 40)) as pilot:
         await open_patient(pilot)
         await see(pilot, STALE)
+
+
+def test_a_corrected_alignment_is_given_as_the_reason_and_the_order_is_mentioned(exported):
+    exported.apply(lambda case: case.record_visit(sa.FittingVisit(comfort=9, foot_lateral_mm=-5)).accept())
+    exported.make_definitive(material="nylon", weight_kg=70)
+    exported.export(order=True)
+    exported.dismiss_outdated_files()
+    corrected = sa.FittingVisit(comfort=9, foot_lateral_mm=5)
+    exported.apply(lambda case: case.version(1).correct_visit(1, corrected).version(case.number))
+    exported.save()
+    for words in ("a fitting that it follows from has changed", "read its alert", "Its order"):
+        assert words in exported.outdated_files
