@@ -2,13 +2,16 @@
 
 from unittest.mock import Mock
 
+import pypdfium2
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+import socketassist as sa
 from socketassist.case.offered_findings import offered_findings
-from socketassist.case.visits import LABELS, NO_PLACE
+from socketassist.case.visits import LABELS, NO_PLACE, PEN_MARKS
 from socketassist.output.pdf import figures
 from socketassist.output.pdf.document import WIDTH
+from socketassist.output.pdf.fitting_sheet import sheet_bytes
 from socketassist.output.pdf.text import register_fonts
 
 
@@ -18,6 +21,26 @@ from socketassist.output.pdf.text import register_fonts
 )
 def test_a_level_is_offered_the_findings_that_its_rules_know(level, left_out):
     assert LABELS.keys() - offered_findings(level).keys() == left_out
+
+
+def sheet_text(case):
+    (page,) = pypdfium2.PdfDocument(sheet_bytes(case, sa.Letterhead()))
+    return " ".join(page.get_textpage().get_text_range().split())
+
+
+def test_broken_skin_is_on_the_sheet_until_a_fitting_finds_it_healed(design):
+    blister = sa.FittingVisit(findings=[sa.Finding.parse("blister=distal_tibia")])
+    revised = sa.Case(design).record_visit(blister).branch()
+    assert "The skin is broken" in sheet_text(revised)
+    assert "The skin is broken" not in sheet_text(revised.record_visit(sa.FittingVisit(comfort=8)))
+
+
+def test_no_landmark_is_labelled_with_one_of_the_pen_s_marks(design, monkeypatch):
+    monkeypatch.setattr(figures, "_badge", badge := Mock())
+    text = sheet_text(sa.Case(design))
+    labels = {call.args[-1] for call in badge.call_args_list}
+    assert labels and not labels & set(PEN_MARKS.values())
+    assert all(f" {label} " in text.partition("Landmarks:")[2] for label in labels)
 
 
 @pytest.mark.parametrize("row", [figures.boxes, figures.blanks])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepInFrame, Spacer
 
 from socketassist.case.case import Case
@@ -16,8 +17,7 @@ from socketassist.output.letterhead import Letterhead
 from socketassist.output.pdf import figures, tables
 from socketassist.output.pdf.document import WIDTH, masthead, page_height, pdf_bytes
 from socketassist.output.pdf.front import patient_line
-from socketassist.output.pdf.sections import letters
-from socketassist.output.pdf.text import CELL, HEADING, SMALL, paragraph
+from socketassist.output.pdf.text import BODY, BOLD, CELL, HEADING, SEVERITY, SMALL, paragraph
 from socketassist.output.pictures import outlines, surfaces
 
 TITLE = "Fitting sheet"
@@ -25,6 +25,7 @@ PIXELS = (360, 760)
 NOTE_LINES = 3
 ADAPTERS = ("Flexed, °", "Adducted, °", "Foot forward, mm", "Foot lateral, mm", "Toe out, °", "Longer, mm")
 MAX_SHEET_BYTES = 20_000_000
+URGENT = ParagraphStyle("urgent", BODY, fontName=BOLD, textColor=SEVERITY["alert"], spaceBefore=8)
 
 
 def sheet_bytes(case: Case, letterhead: Letterhead) -> bytes:
@@ -43,7 +44,10 @@ def is_sheet(path: Path, title: str = TITLE) -> bool:
 
 
 def _page(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
-    yield KeepInFrame(WIDTH, page_height(letterhead), list(_story(case, letterhead)), mode="shrink")
+    story = list(_story(case, letterhead))
+    for each in story:
+        each.hAlign = "LEFT"  # or a sheet that is shrunk to its page has its tables out of line
+    yield KeepInFrame(WIDTH, page_height(letterhead), story, mode="shrink")
 
 
 def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
@@ -54,16 +58,21 @@ def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
         ("Stage", stage_line(Specification(case.design, case.fabrication))),
     ]
     yield from (masthead(TITLE, letterhead), tables.table((), rows, (0.14, 0.86), WIDTH))
+    for flag in case.record.skin_flags(case.number):  # whether or not it has been acknowledged
+        yield paragraph(f"{flag.message} {flag.advice}", URGENT)
     yield paragraph("Mark each place", HEADING)
     yield paragraph(", ".join(f"{mark} for {kind}" for kind, mark in PEN_MARKS.items()), CELL)
     views = {
         f"{name}, {angle}°": outlines.limb_outline(review, angle, PIXELS)
         for name, angle in surfaces.VIEWS.items()
     }
-    yield figures.views(views, surfaces.labels(limb), WIDTH)
+    # The report gives the landmarks letters, but here the letters are the pen's.
+    numbers = {name: str(number) for number, name in enumerate(limb.landmarks, 1)}
+    key = ", ".join(f"{number} {spoken(name)}" for name, number in numbers.items())
+    yield figures.views(views, numbers, WIDTH)
     yield paragraph(
         f"The dark line is the trimline. The pale ones are {outlines.RING_STEP_MM} mm apart, down from the "
-        f"{spoken(limb.level.datum)}. Landmarks: {letters(limb)}.",
+        f"{spoken(limb.level.datum)}. Landmarks: {key}.",
         SMALL,
     )
     yield from (
