@@ -18,6 +18,7 @@ def plain_terminal(monkeypatch, tmp_path):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Picker, "folder", Path())
+    monkeypatch.setattr(Picker, "written", Path())  # or a test would write into the home folder
 
 
 @pytest.fixture
