@@ -14,14 +14,23 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 /** @param {string} unit */
 export const unitOf = (unit) => ({ deg: "°", x: "×" })[unit] ?? unit;
 
+/**
+ * As Python rounds the report's figures. `toFixed` differs from that only at an exact half, which it takes away
+ * from zero and not to the even digit. The exact halves are the odd multiples of 1/2, of 1/4 for one digit, and so on.
+ * @param {number} value @param {number} digits
+ */
+export function rounded(value, digits) {
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  const scale = 10 ** digits;
+  return (isHalf ? (2 * Math.round((value * scale) / 2)) / scale : Number(value.toFixed(digits))) + 0;
+}
+
 /** With a true minus, and never "-0". @param {number} value */
-export const fixed = (value, digits = 1) =>
-  (Number(value.toFixed(digits)) + 0).toFixed(digits).replace("-", "−");
+export const fixed = (value, digits = 1) => rounded(value, digits).toFixed(digits).replace("-", "−");
 /** @param {number} value */
-export const signed = (value, digits = 1) =>
-  (Number(value.toFixed(digits)) > 0 ? "+" : "") + fixed(value, digits);
+export const signed = (value, digits = 1) => (rounded(value, digits) > 0 ? "+" : "") + fixed(value, digits);
 /** @param {number} value */
-export const short = (value) => String(Number(value.toFixed(1)) + 0).replace("-", "−");
+export const short = (value) => String(rounded(value, 1)).replace("-", "−");
 
 /** A date, as this computer writes it. @param {string | null} date */
 export const day = (date) =>

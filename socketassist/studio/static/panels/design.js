@@ -14,6 +14,7 @@ import {
   iconButton,
   nextStep,
   panel,
+  rounded,
   section,
   segments,
   table,
@@ -81,18 +82,20 @@ function girthTable() {
   const cell = (measure, level, prefix) => {
     const control = controls[`${measure}_${level.below_mm}`];
     const tape = level[`tape_${prefix}mm`];
+    const mould = level[`socket_${prefix}mm`]; // the control's own value has been rounded once already
+    const unedited = state.length_unit === "mm" ? rounded(mould, 0) : mould;
     const box =
       control &&
       numberBox(
-        {
-          ...control,
-          value: control.edited || state.length_unit !== "mm" ? control.value : Math.round(control.value),
-        },
+        { ...control, value: control.edited ? control.value : unedited },
         { unit: "", title: control.about, class: control.edited && "edited" },
         state.length_unit === "mm" ? undefined : length,
       );
     return [
       box,
+      control?.edited &&
+        length(mould) !== length(control.value) &&
+        h("small.measured", `actual ${length(mould)}`),
       h("small", `limb ${length(level[`limb_${prefix}mm`])}`),
       tape && h("small", `tape ${length(tape)}`),
     ];

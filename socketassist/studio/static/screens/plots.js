@@ -1,7 +1,7 @@
 // Comfort, socks and volume in time, with a line for each of a patient's limbs.
 
 import { h } from "../dom.js";
-import { day, short } from "../widgets.js";
+import { day, rounded, short } from "../widgets.js";
 
 const [WIDTH, HEIGHT] = [260, 118];
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 244, 18, 94]; // of the area that the points lie in
@@ -61,7 +61,7 @@ function plot(limbs, dates, { key, title, unit, range }) {
     const dots = points.map((point) => {
       const [[x, y], value] = [
         place(point),
-        short(key === "volume_ml" ? Math.round(point.value) : point.value),
+        short(key === "volume_ml" ? rounded(point.value, 0) : point.value),
       ];
       const words = `${limbs[index].title}, version ${point.version}, ${day(point.date)}: ${value} ${unit}`;
       return [
