@@ -10,6 +10,7 @@ from socketassist.patients.taking_in import take_in
 from socketassist.studio.actions.arguments import Texts, checked
 from socketassist.studio.actions.scans import file_scan
 from socketassist.studio.session import Session
+from socketassist.workbench.named_version import open_named
 from socketassist.workbench.workbench import Workbench
 
 TAKEN_IN = {
@@ -52,12 +53,13 @@ def erase_patient(session: Session, patient: str) -> None:
     session.show()
 
 
-def open_limb(session: Session, limb: str) -> None:
-    """One of the open patient's cases."""
+def open_limb(session: Session, limb: str, version: int | None = None) -> None:
+    """One of the open patient's cases, at the version that its card names."""
     session.check_can_leave()
-    path = session.patients.case_path(LimbPlace(session.patient, limb))
+    place = LimbPlace(session.patient, limb)
+    shown = session.patients.patient(place.patient).limb(limb).summary
     with session.working("read", "Opening the case"):
-        session.show(bench=Workbench.open(path, session.patients))
+        session.show(bench=open_named(session.patients, place, shown, version))
 
 
 def open_taken_in(session: Session, case: Case, patient: str | None) -> str:

@@ -36,6 +36,7 @@ from socketassist.tui.widgets.picker import Picker
 from socketassist.tui.workspace.files import send_out, show_folder
 from socketassist.tui.workspace.later_scan import follow_up
 from socketassist.tui.workspace.screen import Workspace
+from socketassist.workbench.named_version import open_named
 from socketassist.workbench.new_measures import NewMeasures
 from socketassist.workbench.new_scan import NewScan
 from socketassist.workbench.workbench import Workbench
@@ -147,19 +148,11 @@ class PatientPage(Page):
     async def _open(
         self, version: int = 0, first: Callable[[Workspace], Awaitable[object]] | None = None
     ) -> None:
-        path = self.patients.case_path(self.place)
+        place, shown = self.place, self.record.limb(self.limb).summary
 
         def job(progress: Progress) -> Workbench:
             take_in_leftovers(self.patients)  # work that couldn't be saved when its case was closed
-            bench, known = Workbench.open(path, self.patients), self.record.limb(self.limb).summary
-            listed, versions = (
-                {e.version for e in known.events} if known else set(),
-                bench.case.record.versions,
-            )
-            # A version that this page doesn't know of is newer work, and comes first.
-            if version in versions and versions.keys() <= listed:
-                bench.open_version(version)
-            return bench
+            return open_named(self.patients, place, shown, version)
 
         await self.ask(Workspace(await self.run_job("Opening the case", job, writes=True), first))
 

@@ -91,7 +91,7 @@ function limbCard(card, index) {
     version &&
       h(
         ".buttons",
-        primary("Open", () => run("open_limb", { limb })),
+        primary("Open", () => run("open_limb", { limb, version })),
         waiting === "print" && button("It has been printed", markPrinted(true)),
         waiting === "fitting" && button("Not printed yet", markPrinted(false)),
         card.review && button("Change the review", () => setReview(card), { title: day(card.review) }),
