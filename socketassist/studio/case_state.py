@@ -39,7 +39,8 @@ from socketassist.studio import scene
 from socketassist.studio.actions.fittings import Draft
 from socketassist.studio.session import Session
 from socketassist.studio.slow_results import SlowResults
-from socketassist.studio.view import View
+from socketassist.studio.view import View, tick_name
+from socketassist.workbench.accepting import reasons_to_ask
 from socketassist.workbench.other_side import other_leg
 from socketassist.workbench.workbench import Workbench
 
@@ -78,7 +79,11 @@ def case_state(session: Session, bench: Workbench, view: View, common: dict[str,
             confirmed=confirmation.described(limb),
             all_palpated=confirmation.all_palpated(limb),
         ),
-        history=shown.History.of(bench, stale_reports=bench.file.stale_reports),
+        history=shown.History.of(
+            bench,
+            stale_reports=bench.file.stale_reports,
+            outdated_versions=[files.version for files in bench.file.outdated],
+        ),
         inputs=_inputs(case) if has_forms else None,
         style=shown.Form.drawing(style_form(design)) if has_forms else None,
         interface=design.interface.described(),
@@ -215,7 +220,7 @@ def _manufacture(slow: SlowResults) -> shown.Manufacture | None:
     return shown.Manufacture.of(
         built,
         parts=[shown.PrintedPart.of(part) for part in built.shell.parts] if built.shell else [],
-        dimensions=built.shell.dimensions if built.shell else [],
+        dimensions=[shown.Dimension.of(each) for each in built.shell.dimensions] if built.shell else [],
         failures={name: reason for name, reason in built.failures.items() if name != "shell.stl"},
     )
 
@@ -279,6 +284,7 @@ def _fitting(slow: SlowResults) -> shown.Fitting:
         intended_ply=case.design.intended_ply,
         stop_wearing=_stop_wearing(case, draft),
         suggests_accepting=suggests_accepting(case),
+        reasons_to_ask=reasons_to_ask(case),
         definitive=shown.Form.drawing(definitive_form(case)) if awaits_definitive(case) else None,
         revision=slow.revision.value and _revision(slow.revision.value, slow.view),
         error=slow.revision.error,
@@ -306,13 +312,18 @@ def _version(case: Case) -> shown.Version:
     making = [f"{name}, {day}: {words}" for name, day, words in own.making_history()]
     reasons = [change_line(line, saved_units()) for line in case.reasons]
     return shown.Version.of(
-        case, reasons=reasons, visits=tried, making=making, code=case.code if case.frozen else ""
+        case,
+        reasons=reasons,
+        visits=tried,
+        typed=bool(own.draft_visit),
+        making=making,
+        code=case.code if case.frozen else "",
     )
 
 
 def _revision(proposed: Revision, view: View) -> shown.Revision:
     """As it reads with this tab's ticks. A tick holds only for the very change that it was given to."""
-    ticks = [f"{proposed.case.number} {c.name} {c.before} {c.after}" for c in proposed.changes]
+    ticks = [tick_name(proposed.case.number, change) for change in proposed.changes]
     wanted = [c for c, tick in zip(proposed.changes, ticks, strict=True) if view.ticks.get(tick, c.taken)]
     take = {change.key: change.name for change in wanted}.values()  # one to a control
     revision = proposed.ticked(take, [change.name for change in proposed.changes if change.name not in take])

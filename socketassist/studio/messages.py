@@ -9,7 +9,6 @@ from pydantic import BaseModel, InstanceOf, WithJsonSchema
 from socketassist.case.version import Inspection
 from socketassist.core.flags import Severity
 from socketassist.design.controls import Control
-from socketassist.fabrication.parts import Dimension
 from socketassist.forms import form as forms
 from socketassist.mechanics.load import ZoneLoad
 from socketassist.mechanics.preview import ZonePreview
@@ -90,6 +89,7 @@ class Mould(Surface):
     trimline: Floats
     trimline_on_limb: Floats
     handles: dict[str, Vector]
+    outlines: dict[str, list[Vector]]  # each drawn one, by its control's key
 
 
 class PlacedPart(Surface):
@@ -179,6 +179,12 @@ class PrintedPart(Shown):
     size_mm: Vector
 
 
+class Dimension(Shown):
+    label: str
+    shown: str  # as the report has it
+    about: str
+
+
 class Manufacture(Shown):
     parts: list[PrintedPart] = []
     dimensions: list[Dimension] = []
@@ -219,6 +225,7 @@ class Version(Shown):
     accepted: bool
     code: str  # once it is frozen
     visits: list[Visit]
+    typed: bool  # whether it has a fitting that hasn't been recorded
     stage: str
     making: list[str]  # its order, and each check of its finished socket
 
@@ -239,7 +246,7 @@ class PlacedFinding(Shown):
 class Change(Shown):
     name: str
     key: str  # of its control. Two changes to one control undo each other
-    tick: str  # what its tick is kept under
+    tick: str  # what its tick is kept under, which says nothing of the change
     label: str
     before: float
     after: float
@@ -269,6 +276,7 @@ class Fitting(Shown):
     intended_ply: int
     stop_wearing: str | None  # while the skin is broken
     suggests_accepting: bool
+    reasons_to_ask: list[str]  # before it is accepted
     definitive: Form | None  # if that is the next step
     revision: Revision | None
     error: str | None
@@ -306,6 +314,7 @@ class History(Shown):
     saved: bool
     save_problem: str
     outdated_files: str  # those that a change has just renamed
+    outdated_versions: list[int]  # whose files those are
     stale_reports: str  # those that it couldn't
     locked_by: str
     can_undo: bool

@@ -5,18 +5,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from socketassist.core.edits import Outline
 from socketassist.core.limb import Limb
 from socketassist.core.scan import Scan
 from socketassist.design.proposal import Design
+from socketassist.design.skin_paths import line_on_skin
 from socketassist.fabrication.parts import Shell
 from socketassist.geometry.arrays import Array
 from socketassist.geometry.frames import Frame
-from socketassist.geometry.grid import grid_mesh
+from socketassist.geometry.grid import grid_mesh, look_up
 from socketassist.geometry.mesh import Mesh
 from socketassist.geometry.sections import section
 from socketassist.output.pictures import colours, sections
 from socketassist.socket.girths import girth_row, level_range
-from socketassist.studio.messages import Assembly, Legend, Mould, PlacedPart, Pose, Section, Surface
+from socketassist.studio.messages import Assembly, Legend, Mould, PlacedPart, Pose, Section, Surface, Vector
 from socketassist.studio.slow_results import SlowResults
 from socketassist.studio.wire import Packed, pack
 from socketassist.workbench.marking import upright_frame
@@ -24,6 +26,7 @@ from socketassist.workbench.scan_mesh import drawn_scan
 
 RAMP_STEPS = 65
 CHANGE_MM = 4.0  # the ends of its scale: a revision moves the wall less than a rectification does
+OUTLINE_STEP_MM = 2.0  # a longer step would cut under the mould, which would hide the line
 ABOVE_BRIM_MM = 25.0  # of the limb stays in view
 
 
@@ -72,6 +75,15 @@ def _with_tip(field: Array) -> Array:
     return np.concatenate([field.reshape(-1, *field.shape[2:]), field[0].mean(0, keepdims=True)])
 
 
+def _on_mould(design: Design, outline: Outline) -> list[Vector]:
+    """A line that was drawn on the skin, where the same rays meet the mould."""
+    layout, socket = design.review.layout, design.review.socket
+    line = line_on_skin(layout, outline.path, OUTLINE_STEP_MM, closed=True)
+    ring, angle, _ = layout.skin.spine.coordinates(line)
+    points = design.limb.frame.to_world(look_up(socket.points, ring, layout.skin.spoke_of(angle)))
+    return [list(point) for point in points.round(1).tolist()]
+
+
 @lru_cache(maxsize=1)
 def mould(design: Design) -> tuple[Mould, Pose]:
     """The plain mould, and the pose that frames it as far as a little above its brim, and every landmark."""
@@ -86,6 +98,7 @@ def mould(design: Design) -> tuple[Mould, Pose]:
         trimline=pack(design.trimline),
         trimline_on_limb=pack(review.trimline_on_limb),
         handles={key: point.round(2).tolist() for key, point in design.handles.items()},
+        outlines={f"outline.{name}": _on_mould(design, each) for name, each in design.edits.outlines.items()},
     )
     return plain, _pose(frame, frame.to_world(in_view))
 

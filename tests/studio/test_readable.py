@@ -33,12 +33,45 @@ def test_the_page_says_that_files_are_out_of_date_until_that_is_dismissed(bench,
     tab = open_tab(shared.address)
     tab.press("2")
     tab.type("Patellar bar", 7)
+    tab.page.get_by_text("Why?").click()
     tab.see("The files of version 1 are out of date, because version 2 has been started.")
     tab.click("Dismiss", within=".notice.outdated")
     tab.type("Patellar bar", 7.5)
     bench.save()
     tab.settle()
     assert tab.page.locator(".notice.outdated").count() == 0
+
+
+def test_the_notice_of_outdated_files_is_one_line_beside_the_limb_and_goes_with_its_step(
+    bench, shared, open_tab
+):
+    bench.export()
+    tab = open_tab(shared.address)
+    tab.press("2")
+    tab.type("Patellar bar", 7)
+    tab.see("Version 1's files are out of date.")
+    notice = tab.page.locator(".notice.outdated").bounding_box()
+    limb_left = min(tab.pixel(point)[0] for point in bench.design.socket.vertices[::997])
+    assert notice["height"] < 45 and notice["x"] + notice["width"] < limb_left
+    tab.press("3")
+    assert tab.page.locator(".notice.outdated").count() == 0
+
+
+def test_a_revision_s_reasons_and_a_crowded_card_s_words_are_whole(bench, shared, open_tab):
+    bench.apply(lambda case: case.record_visit(sa.FittingVisit(comfort=9)).accept())
+    bench.make_definitive(material="petg", weight_kg=70)
+    sore = sa.FittingVisit(
+        comfort=4, findings=[sa.Finding.parse("pain=distal_end"), sa.Finding.parse("loose")]
+    )
+    bench.apply(lambda case: case.record_visit(sore).accept())
+    tab = open_tab(shared.address)
+    tab.press("5")
+    reasons = tab.page.locator(".change .reason")
+    assert max(each.bounding_box()["height"] for each in reasons.all()) > 30
+    assert reasons.evaluate_all(CUT) == []
+    card = tab.page.locator(".version.chosen > header")
+    assert card.locator(".pill").count() == 3 and card.evaluate_all(CUT) == []
+    assert card.locator("strong").bounding_box()["height"] < 25
 
 
 def test_the_history_heads_an_export_an_order_and_a_check_each_by_what_it_is():

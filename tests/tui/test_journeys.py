@@ -94,7 +94,10 @@ async def test_by_keyboard(level):
         assert loose.zones[zone] < first + 0.5
         assert third.review.sizing["volume"] < loose.review.sizing["volume"] - 1
 
-        await pilot.press("A", "e")
+        await pilot.press("A")
+        await click_on(pilot, "Accept it anyway")
+        await reach(pilot, "Workspace")
+        await pilot.press("e")
         await reach(pilot, "Export")
         await pilot.press("enter")
         await reach(pilot, "Exported")

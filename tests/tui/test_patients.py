@@ -96,7 +96,10 @@ async def test_a_limb_waits_for_its_design_its_print_its_fitting_and_its_review(
         await told(pilot, "This is version 2")
         await until(pilot, lambda: screen.bench.saved)
         assert not shell.exists() and code not in lines(pilot)[0]
-        await pilot.press("6", "up", "A", "escape")
+        await pilot.press("6", "up", "A")
+        await click_on(pilot, "Accept it anyway")
+        await reach(pilot, "Workspace")
+        await pilot.press("escape")
         await see(pilot, f"Review on {TODAY + timedelta(90)}", "Version 1 fits")
         await submit(pilot, "d", "Review", review=TODAY - timedelta(1))
         await see(pilot, "has passed")
@@ -197,7 +200,10 @@ async def test_a_case_that_is_sent_out_and_comes_back_is_one_case(patients, kept
         await told(pilot, "A copy is at")
     async with running(copy) as pilot:
         await reach(pilot, "Workspace")
-        await pilot.press("6", "A", "k")
+        await pilot.press("6", "A")
+        await click_on(pilot, "Accept it anyway")
+        await reach(pilot, "Workspace")
+        await pilot.press("k")
         await told(pilot, "brought up to date")
         await see(pilot, ann.patient, "Version 1 fits")
         await pilot.press("escape")

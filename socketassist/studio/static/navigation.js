@@ -2,7 +2,7 @@
 
 import { ask, IN_QUESTION } from "./dialog.js";
 import { h } from "./dom.js";
-import { run, show } from "./server.js";
+import { act, run, show } from "./server.js";
 import { look, redraw, state, ui } from "./store.js";
 import { giveUpRefused } from "./typing.js";
 
@@ -17,8 +17,14 @@ const TAB_OF = {
   trimline_points: "trimline",
 };
 
+/** The user's own move to a step, which leaves the notice of outdated files behind. @param {View["step"]} step */
+export function goTo(step) {
+  if (step !== ui.step && state.history.outdated_files) act("dismiss_outdated_files", {});
+  return showStep(step);
+}
+
 /** Going from a flag to the design chooses the control that the flag is about. @param {View["step"]} step */
-export async function goTo(step) {
+export async function showStep(step) {
   const flag = step === "design" ? state.flags.find(({ key }) => key === ui.chosen) : null;
   const control = state.controls.find(({ key }) => key === flag?.control);
   const tab = control ? (TAB_OF[control.group] ?? "shape") : ui.tab;
@@ -31,7 +37,7 @@ export async function goTo(step) {
 export function compareWith(compare, { changeFigures = false } = {}) {
   Object.assign(ui.looks.design, { colouring: "change", layers: ["mould"] });
   Object.assign(ui, { compare, tab: "shape", changeFigures, colouringBeforeLoad: null });
-  goTo("design");
+  showStep("design");
 }
 
 /** Close what is open, and go to a patient's page or to all the patients. @param {string | null} patient */

@@ -48,22 +48,23 @@ export const ui = {
 /** @param {number} opened */
 export const resetView = (opened) => Object.assign(ui, firstView(), { opened });
 
-// A reload comes back to the same view. None of these says anything of a patient.
+// A reload comes back to the same view. None of these says anything of a patient: a tick's name is a keyed hash.
+const REMEMBERED = /** @type {const} */ ([
+  "opened",
+  "step",
+  "looks",
+  "tab",
+  "colouringBeforeLoad",
+  "section",
+  "compare",
+  "loadCase",
+  "radius",
+  "depth",
+  "ticks",
+]);
 Object.assign(ui, JSON.parse(sessionStorage.getItem(location.pathname) ?? "{}"));
 addEventListener("pagehide", () => {
-  const { opened, step, looks, tab, colouringBeforeLoad, section, compare, loadCase, radius, depth } = ui;
-  const remembered = {
-    opened,
-    step,
-    looks,
-    tab,
-    colouringBeforeLoad,
-    section,
-    compare,
-    loadCase,
-    radius,
-    depth,
-  };
+  const remembered = Object.fromEntries(REMEMBERED.map((name) => [name, ui[name]]));
   sessionStorage.setItem(location.pathname, JSON.stringify(remembered));
 });
 

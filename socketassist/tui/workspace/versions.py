@@ -24,6 +24,7 @@ from socketassist.tui.workspace.definitive import make_definitive
 from socketassist.tui.workspace.revision import RevisionScreen
 from socketassist.tui.workspace.tab import CaseTab
 from socketassist.tui.workspace.visit import VisitScreen, pins_of
+from socketassist.workbench.accepting import reasons_to_ask
 from socketassist.workbench.background import Background, Task
 from socketassist.workbench.workbench import Workbench
 
@@ -142,6 +143,8 @@ class VersionsTab(CaseTab):
                 lambda case: case.withdraw_acceptance() if case.accepted_number == number else case
             )
         else:
+            if reasons := reasons_to_ask(self.chosen):
+                await self.page.confirm(f"Accept version {number}?", "\n\n".join(reasons), "Accept it anyway")
             self.bench.apply(lambda case: case.version(number).accept())
             if awaits_definitive(self.bench.case):
                 self.page.tell("This one fits. D makes the definitive socket from it.")

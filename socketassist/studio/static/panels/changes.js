@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { show } from "../server.js";
 import { ui } from "../store.js";
-import { fixed, hint, oneLine, section, unitOf } from "../widgets.js";
+import { fixed, hint, section, unitOf } from "../widgets.js";
 
 /** @param {Api.Change} change */
 const isTaken = (change) => ui.ticks[change.tick] ?? change.taken;
@@ -33,7 +33,7 @@ function changeCard(change, index, all) {
     "label.change",
     { key: name, title: `Basis: ${source}` },
     h("input", { type: "checkbox", checked: isTaken(change), onchange }),
-    h("div", heading, oneLine(reason === all[index - 1]?.reason ? "For the same reason." : reason)),
+    h("div", heading, h("p.reason", reason === all[index - 1]?.reason ? "For the same reason." : reason)),
   );
 }
 

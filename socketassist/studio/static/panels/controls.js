@@ -7,7 +7,6 @@ import { choose } from "../view3d/markers.js";
 import { fixed, iconButton, short, textBox, unitOf } from "../widgets.js";
 
 const PAST_USUAL_STEPS = 10; // a slider reaches this far past the usual range; any value can still be typed
-const NOTABLE = 0.25; // a measure further than this from what was asked for is shown beside it
 /** @type {Record<string, string>} The fields that place a zone, in the few letters that fit under it. */
 const PLACING = {
   up_mm: "Up",
@@ -98,7 +97,7 @@ function slider(control) {
  */
 function captions({ key, group: name, value, measured, usual, unit, basis }) {
   const outside = usual && measured !== null && (measured < usual[0] - 0.05 || measured > usual[1] + 0.05);
-  const differs = measured !== null && Math.abs(measured - value) > NOTABLE;
+  const differs = measured !== null && fixed(measured) !== fixed(value); // the report has the measured one
   const isCut = measured === null ? name === "patches" : state.case.trimmed.includes(key);
   const words = isCut ? "above the brim" : differs && `actual ${fixed(measured)}`;
   const title =
@@ -116,6 +115,12 @@ function captions({ key, group: name, value, measured, usual, unit, basis }) {
   ];
 }
 
+/** Where to turn to, to see a drawn outline. @param {string} key */
+function middleOfOutline(key) {
+  const points = state.mould.outlines[key];
+  return points?.[0].map((_, axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+}
+
 /** @param {Api.Control} control */
 export function controlRow(control) {
   const { key, label, about, edited } = control;
@@ -124,7 +129,7 @@ export function controlRow(control) {
   const placing = unfolded ? group("places").filter(({ parent }) => parent === key) : [];
   const removes = control.group === "patches";
   const [measure, range] = captions(control);
-  const focus = () => chosen || choose(key, state.mould.handles[key]);
+  const focus = () => chosen || choose(key, state.mould.handles[key] ?? middleOfOutline(key));
   // Only a click on the name unfolds a row: rows mustn't move under a press on a box or a slider.
   const unfold = () => {
     setUi({ unfolded: unfolded ? null : key });

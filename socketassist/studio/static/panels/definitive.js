@@ -4,7 +4,7 @@ import { ask, IN_QUESTION } from "../dialog.js";
 import { h } from "../dom.js";
 import { chooseFiles } from "../files.js";
 import { formFields } from "../form.js";
-import { goTo } from "../navigation.js";
+import { showStep } from "../navigation.js";
 import { act, documentLink, run } from "../server.js";
 import { state } from "../store.js";
 import { button, callout, day, folded, hint, link } from "../widgets.js";
@@ -17,7 +17,7 @@ export function askDefinitive(form) {
   ask(form.title, [hint(form.about), formFields(form)], {
     "Make it": async (texts) => {
       const outcome = await run("make_definitive", { version, texts }, IN_QUESTION);
-      if (!outcome.error) goTo("make");
+      if (!outcome.error) showStep("make");
       return outcome;
     },
   });

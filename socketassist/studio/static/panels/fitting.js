@@ -1,11 +1,11 @@
 // From a fitting to the next version.
 
-import { ask } from "../dialog.js";
 import { h } from "../dom.js";
 import { compareWith } from "../navigation.js";
 import { act, documentLink, show } from "../server.js";
 import { state, toast, ui } from "../store.js";
 import { button, callout, hint, link, panel, primary } from "../widgets.js";
+import { accept } from "./accepting.js";
 import { changeList, decided } from "./changes.js";
 import { askDefinitive } from "./definitive.js";
 import { history } from "./history.js";
@@ -22,6 +22,18 @@ async function applyRevision(version, changes) {
 /** It stays in view as the panel scrolls. @param {Api.Fitting} fitting */
 const stopWearing = ({ stop_wearing }) =>
   stop_wearing && h(".stop-wearing", { role: "alert" }, callout("alert", h("strong", stop_wearing)));
+
+/** Another version's fitting stays with that version until it is recorded. @param {Api.Fitting} fitting */
+const typedElsewhere = ({ versions }) =>
+  versions
+    .filter(({ number, typed }) => typed && number !== state.case.number)
+    .map(({ number: version }) =>
+      callout(
+        "warning",
+        `A fitting of version ${version} has been typed, but not recorded. `,
+        link("Go on with it", () => act("open_version", { version })),
+      ),
+    );
 
 /** @param {Api.Form} form */
 const definitiveButton = (form) => primary("Make the definitive socket", () => askDefinitive(form));
@@ -42,6 +54,7 @@ function revisionPanel(fitting) {
           : "No change is proposed",
     ),
     stopWearing(fitting),
+    typedElsewhere(fitting),
     hint(
       last,
       " ",
@@ -56,19 +69,8 @@ function revisionPanel(fitting) {
     ),
     history(versions),
   ];
-  const setAccepted = () => act("set_accepted", { version, accepted: true });
-  const askFirst = () =>
-    ask(
-      `Accept version ${version}?`,
-      h(
-        "p",
-        "Its fitting doesn't show a good fit. An accepted socket is the one that the patient goes home with.",
-      ),
-      { "Accept it anyway": setAccepted },
-      { dangerous: true },
-    );
   // It appears where "Record the fitting" was, so a double click mustn't reach it.
-  const accept = button("This one fits", suggests_accepting ? setAccepted : askFirst, {
+  const fits = button("This one fits", accept, {
     class: suggests_accepting ? "primary" : "grows",
     disabled: (!revision && !error) || Boolean(fitting.stop_wearing),
     title: fitting.stop_wearing ? "It can't be accepted until a later fitting finds the skin healed." : null,
@@ -86,7 +88,7 @@ function revisionPanel(fitting) {
   if (definitive)
     return panel("revision", body, changes.length > 0 ? revise : back, definitiveButton(definitive));
   const revises = changes.length > 0 || (realigns && !accepted);
-  return panel("revision", body, !accepted && accept, revises ? revise : accepted && back);
+  return panel("revision", body, !accepted && fits, revises ? revise : accepted && back);
 }
 
 export function fittingPanel() {
@@ -103,6 +105,7 @@ export function fittingPanel() {
   const body = [
     h("h1", corrects ? `Correct a fitting of version ${version}` : `Fit version ${version}`),
     stopWearing(fitting),
+    typedElsewhere(fitting),
     hint(
       corrects
         ? "The history keeps what it said before. "

@@ -6,6 +6,7 @@ import { compareWith } from "../navigation.js";
 import { act, documentLink } from "../server.js";
 import { state } from "../store.js";
 import { button, counted, day, folded, hint, link, oneLine, section } from "../widgets.js";
+import { accept } from "./accepting.js";
 
 const REASONS_SHOWN = 4;
 
@@ -29,9 +30,9 @@ function versionCard({ number: version, parent, date, reasons, accepted, code, v
   const actions = isOpen
     ? [
         link("Branch from it", () => act("branch", { version })),
-        link(accepted ? "It doesn't fit after all" : "This one fits", () =>
-          act("set_accepted", { version, accepted: !accepted }),
-        ),
+        accepted
+          ? link("It doesn't fit after all", () => act("set_accepted", { version, accepted: false }))
+          : link("This one fits", accept),
       ]
     : [
         link("Open", () => act("open_version", { version })),

@@ -21,10 +21,8 @@ import {
   primary,
   row,
   section,
-  short,
   table,
   toggle,
-  unitOf,
 } from "../widgets.js";
 import { matchLink, orderSection } from "./definitive.js";
 import { openAlerts, openFlags, remedy } from "./flags.js";
@@ -91,8 +89,8 @@ function parts({ manufacture, files }) {
 function dimensions({ manufacture }) {
   const listed = manufacture?.dimensions ?? [];
   /** @param {Api.Dimension} dimension */
-  const line = ({ label, value, unit, about }) =>
-    h(".row.compact", { title: about }, h("span", label), `${short(value)} ${unitOf(unit)}`);
+  const line = ({ label, shown, about }) =>
+    h(".row.compact", { title: about }, h("span", label), shown.replace(/^-/, "−"));
   return folded("Measured on the parts", listed.length ? listed.map(line) : hint("Nothing yet."));
 }
 

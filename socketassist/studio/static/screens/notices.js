@@ -55,15 +55,16 @@ function standing() {
   );
 }
 
-/** It stays until it is dismissed, or the files are current again. */
+/** One line beside the limb. It stays until it is dismissed, the step is left, or the files are current again. */
 function outdatedFiles() {
-  const words = state.history.outdated_files;
+  const { outdated_files: words, outdated_versions: versions } = state.history;
   if (!words) return false;
+  const summary = `${versions.length === 1 ? `Version ${versions[0]}'s` : "Some exported"} files are out of date. `;
   return h(
-    ".notice.warning.outdated",
+    ".notice.warning.outdated.aside",
     { key: "outdated", role: "status" },
     icon("warning"),
-    h("div", words),
+    h("details", h("summary", summary, h("span", "Why?")), h("p", words)),
     iconButton("close", "Dismiss", () => act("dismiss_outdated_files", {})),
   );
 }

@@ -144,6 +144,10 @@ function updateLines() {
     colour: "--drawn",
     width: 3.5,
   });
+  updateLine("outline", isDesigning() && ui.chosen ? state.mould.outlines[ui.chosen] : null, {
+    colour: "--drawn",
+    width: 3.5,
+  });
   const plumb = (has("plumb_lines") && state.shell?.plumb_lines) || [];
   const count = Math.max(plumb.length, Object.keys(lines).filter((name) => name.startsWith("plumb")).length);
   for (let index = 0; index < count; index++)
