@@ -315,6 +315,7 @@ class History(Shown):
     save_problem: str
     outdated_files: str  # those that a change has just renamed
     outdated_versions: list[int]  # whose files those are
+    outdated_order: bool  # whether a fabricator must be told, which the page mustn't fold away
     stale_reports: str  # those that it couldn't
     locked_by: str
     can_undo: bool

@@ -1,6 +1,7 @@
 """On the smallest screen, names are whole and in view, and the page says what it has done."""
 
 import socketassist as sa
+from socketassist.case.outdated_files import OutdatedFiles
 from socketassist.core.edits import Patch
 from socketassist.patients.records import Event
 from socketassist.studio.patient_pages import _history_line
@@ -55,6 +56,14 @@ def test_the_notice_of_outdated_files_is_one_line_beside_the_limb_and_goes_with_
     assert notice["height"] < 45 and notice["x"] + notice["width"] < limb_left
     tab.press("3")
     assert tab.page.locator(".notice.outdated").count() == 0
+
+
+def test_a_notice_that_a_fabricator_must_be_told_is_whole_and_stays(bench, shared, open_tab):
+    files = OutdatedFiles(bench.results_folder, 1, ["order.zip"], "a fitting has changed", True, True)
+    bench.file.outdated = (files,)
+    tab = open_tab(shared.address)
+    tab.press("2")
+    assert tab.page.get_by_text("tell whoever is making it").is_visible()
 
 
 def test_a_revision_s_reasons_and_a_crowded_card_s_words_are_whole(bench, shared, open_tab):

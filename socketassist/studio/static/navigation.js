@@ -19,7 +19,8 @@ const TAB_OF = {
 
 /** The user's own move to a step, which leaves the notice of outdated files behind. @param {View["step"]} step */
 export function goTo(step) {
-  if (step !== ui.step && state.history.outdated_files) act("dismiss_outdated_files", {});
+  const { outdated_files, outdated_order } = state.history;
+  if (step !== ui.step && outdated_files && !outdated_order) act("dismiss_outdated_files", {});
   return showStep(step);
 }
 

@@ -64,7 +64,12 @@ function outdatedFiles() {
     ".notice.warning.outdated.aside",
     { key: "outdated", role: "status" },
     icon("warning"),
-    h("details", h("summary", summary, h("span", "Why?")), h("p", words)),
+    h(
+      "details",
+      { open: state.history.outdated_order },
+      h("summary", summary, h("span", "Why?")),
+      h("p", words),
+    ),
     iconButton("close", "Dismiss", () => act("dismiss_outdated_files", {})),
   );
 }
