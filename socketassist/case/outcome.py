@@ -1,5 +1,7 @@
 """How each version of a socket did on its patient, and a case's versions as sockets to rank."""
 
+from collections.abc import Iterator
+
 from socketassist.case.case import Case
 from socketassist.case.difference import is_one_scan
 from socketassist.case.skin_care import SHORT_TRIAL_MINUTES
@@ -42,12 +44,24 @@ def suggests_accepting(version: Case) -> bool:
     It needs a good comfort score, nothing found, and about the intended socks. Comfort says little of fragile
     or numb skin, so that must have been looked at after a trial that wasn't short.
     """
-    if outcome_of(version) != Outcome.FITTED or version.comfort is None:
-        return False
-    visit, limit = version.visits[-1], PISTONING_MM.value
-    if abs(extra_ply(version)) > DAILY_PLY or (visit.pistoning_mm or 0) >= limit:
-        return False
-    return not version.patient.skin or (visit.worn_minutes or 0) >= SHORT_TRIAL_MINUTES.value
+    return outcome_of(version) == Outcome.FITTED and not any(shortfalls(version))
+
+
+def shortfalls(version: Case) -> Iterator[str]:
+    """Each way in which a tried version's latest fitting doesn't show a good fit, in words."""
+    visit = version.visits[-1]
+    if visit.findings:
+        yield f"It found: {'; '.join(each.described() for each in visit.findings).lower()}."
+    if version.comfort is None:
+        yield "No comfort score is recorded."
+    elif version.comfort < COMFORTABLE.value:
+        yield f"The comfort score is {version.comfort:g} out of 10."
+    if abs(extra := extra_ply(version)) > DAILY_PLY:
+        yield f"It took {abs(extra):g} ply {'more' if extra > 0 else 'less'} than it is meant for."
+    if (visit.pistoning_mm or 0) >= PISTONING_MM.value:
+        yield f"It pistoned by {visit.pistoning_mm:g} mm."
+    if version.patient.skin and (visit.worn_minutes or 0) < SHORT_TRIAL_MINUTES.value:
+        yield f"The skin is at risk, and no trial of {SHORT_TRIAL_MINUTES.value:g} minutes is recorded."
 
 
 def check_case(limb: Limb, case: Case, template: Style = None) -> dict[int, Review]:
