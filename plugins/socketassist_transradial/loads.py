@@ -13,8 +13,8 @@ TISSUE = Tissue(
     bone_peak_kpa=Figure(100, "assumed", "the elbow's bony points have less cover than a leg's"),
     end_share=Figure(0.5, "assumed", "the cut bones tolerate contact, but little load"),
 )
-HELD = Figure(0.025, "assumed", "2 kg for a patient of 80 kg, the prosthesis included, at the hand")
-CARRIED = Figure(0.05, "assumed", "4 kg for a patient of 80 kg, the prosthesis included")
+HELD = Figure(0.025, "assumed", "2.5 % of the patient's weight, the prosthesis included, at the hand")
+CARRIED = Figure(0.05, "assumed", "5 % of the patient's weight, the prosthesis included")
 GRIP_REACH = Figure(1.25, "assumed", "the middle of the hand lies this many forearms from the elbow")
 
 

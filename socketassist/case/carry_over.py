@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Any, overload
 
 from socketassist.case.case import Case
-from socketassist.case.changes import ALL_ROUND
 from socketassist.case.correction import is_learned
 from socketassist.case.later_limb import on_earlier_skeleton
-from socketassist.case.socks_and_scan import SOCKS_PUT_BACK
+from socketassist.case.socks_and_scan import SOCKS_PUT_BACK, before_socks
 from socketassist.core.errors import InputError, unknown_name
 from socketassist.core.interface import INTERFACE_INPUTS, Interface
 from socketassist.core.limb import Limb
@@ -42,7 +41,7 @@ def carry_over(design: Design | Case, later: Limb, /, **worn: Any) -> Design | C
     of the two scans has the liner in it.
     """
     if isinstance(design, Case):
-        earlier = _before_resizing(design)
+        earlier = before_socks(design.design, design.record.line(design.number))
         reasons = [REMEASURED if later.from_measures else CARRIED]
         reasons += [SOCKS_PUT_BACK] * (earlier is not design.design)
         reasons += [UNLEARNED] * (is_learned(earlier) and (earlier.limb.from_measures or later.from_measures))
@@ -90,12 +89,3 @@ def _with_depths_of(earlier: Interface, later: Interface) -> Interface:
         changes |= {"cushion_mm": 0.0, "growth_mm": 0.0, "growth_ply": 0}
     child = child.model_copy(update=changes)
     return later.model_copy(update={"child": child if any(child.described()) else None})
-
-
-def _before_resizing(case: Case) -> Design:
-    """Socks that were counted and taken out since this scan's first fitting show in a later scan itself."""
-    design, scan = case.design, case.open_version.limb.scan_id
-    tried = [each for each in case.ancestors if each.visits and each.open_version.limb.scan_id == scan]
-    if not any(visit.sock_ply is not None for each in tried for visit in each.visits):
-        return design
-    return design.set({ALL_ROUND: tried[-1].design.edits.all_round_mm})

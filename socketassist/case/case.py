@@ -17,9 +17,9 @@ from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, sam
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.record import CaseRecord
 from socketassist.case.skin_care import skin_flags
-from socketassist.case.socks_and_scan import socks_and_scan_flags
+from socketassist.case.socks_and_scan import before_socks, socks_and_scan_flags
 from socketassist.case.stages import REQUIREMENTS, inspection_flags, staged
-from socketassist.case.version import Acceptance, Acknowledgement, Content, Version
+from socketassist.case.version import Acceptance, Acknowledgement, Content, LimbFacts, Version
 from socketassist.case.visits import FittingVisit
 from socketassist.core.deferred import Deferred
 from socketassist.core.errors import InputError
@@ -214,6 +214,11 @@ class Case:
         is_earlier = bool(case.open_version.earlier_format)
         if (design := corrected(case.design, progress, is_earlier, **inputs)) is case.design:
             return case
+        if (
+            not design.limb.from_measures
+            and LimbFacts.of(design.limb).scan_id != case.open_version.limb.scan_id
+        ):
+            design = before_socks(design, case.record.line(case.number))
         chosen = dict(case.fabrication)
         if (level := design.limb.level).name != case.design.limb.level.name:
             own = settings_of(level)  # and one level's hardware doesn't suit another

@@ -1,4 +1,4 @@
-"""A warning where a later scan doesn't show the change of size that the socks had called for."""
+"""A change of size that the socks called for holds for one scan: the next one shows the limb as it is."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,19 @@ from itertools import pairwise
 from socketassist.case.version import Version
 from socketassist.core.flags import Flag
 from socketassist.design.controls import PLAIN
+from socketassist.design.proposal import Design
 from socketassist.socket.socks import THICKNESS_MM
 
 SOCKS_PUT_BACK = "The change of size that the socks called for is taken back, and the new scan sets the size."
 _ONE_PLY = THICKNESS_MM[1]
+
+
+def before_socks(design: Design, line: Sequence[Version]) -> Design:
+    """At the size from before any socks were counted on the scan of `line`: a version and its ancestors."""
+    tried = [each for each in line[1:] if each.visits and each.limb.scan_id == line[0].limb.scan_id]
+    if not any(visit.sock_ply is not None for each in tried for visit in each.visits.values()):
+        return design
+    return design.set({"all_round": tried[-1].content.value.design.edits.all_round_mm})
 
 
 def socks_and_scan_flags(line: Sequence[Version]) -> Iterator[Flag]:

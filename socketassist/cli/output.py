@@ -55,11 +55,13 @@ def _check_lines(result: dict[str, Any]) -> Iterator[str]:
 
 
 def _change_lines(result: dict[str, Any]) -> Iterator[str]:
-    whole = "Volume {volume_change_percent:+z.1f} %, length {length_change_mm:+z.1f} mm.".format(**result)
-    unit, grade = ("%", f" Grade: {result['grade']}") if result["compared"] == "limbs" else ("mm", "")
+    units, of_limbs = saved_units(), result["compared"] == "limbs"
+    length, grade = units.change(result["length_change_mm"]), f" Grade: {result.get('grade')}" * of_limbs
+    whole = f"Volume {result['volume_change_percent']:+z.1f} %, length {length}."
     yield f"Comparing the {result['compared']}. {whole}{grade}"
     for down, girth in result["girths_mm"].items():
-        yield f"  girth {down:>3} {unit} down {girth['earlier']:6.0f} to {girth['later']:.0f} mm"
+        level = f"{down} %" if of_limbs else units.text(float(down))
+        yield f"  girth {level:>7} down {units.number(girth['earlier']):>6} to {units.text(girth['later'])}"
     yield from result.get("edits", ())
     if load := result.get("load"):
         yield from ("", *load["described"], load["caveat"])

@@ -38,6 +38,10 @@ class DisplayUnits:
         digits = f"{self.value(value, metric):{sign}z.{DIGITS.get(unit, 0)}f}"
         return digits.removesuffix(".0") if unit == "kg" else digits
 
+    def change(self, mm: float) -> str:
+        """A small change of length, such as "+0.4 mm" or "-0.02 in"."""
+        return f"{mm:+z.1f} mm" if self.lengths == "mm" else f"{self.number(mm, sign='+')} {self.lengths}"
+
     def span(self, limits: tuple[float, float], metric: str = "mm") -> str:
         """Such as "2.76 to 39.37 in". Each limit is rounded inwards, so that it can be typed."""
         scale = 10 ** DIGITS.get(unit := self.unit(metric), 0)

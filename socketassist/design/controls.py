@@ -42,7 +42,7 @@ PLAIN = {
         0.5,
         "More room than the proposal's, or less.",
     ),
-    "sock_ply": ("sock_ply", "Sock ply", "ply", 1, "Room for this many ply of socks, or less if negative."),
+    "sock_ply": ("sock_ply", "Extra socks", "ply", 1, "Room for this many more ply, or fewer if negative."),
     "all_round": (
         "all_round_mm",
         "Size all round",

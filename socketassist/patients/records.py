@@ -51,6 +51,7 @@ class CaseSummary(_Record):
     code: str  # on that version's shell, once it is frozen
     accepted_on: datetime.date | None
     events: tuple[Event, ...]
+    is_made: bool = False  # a scan of its finished socket has shown that to be as designed
     is_check: bool = False  # that version is a check socket. One from before there were stages isn't
 
 
@@ -86,7 +87,7 @@ class LimbEntry(_Record):
             return "design"
         if self.summary.stage == "accepted":
             return "definitive" if self.summary.is_check else "review"
-        return "fitting" if self.printed == self.summary.code else "print"
+        return "fitting" if self.printed == self.summary.code or self.summary.is_made else "print"
 
     @property
     def notice(self) -> str:

@@ -13,12 +13,12 @@ from socketassist.core.limb import Limb
 from socketassist.fitting.checks import check_limb, fit_flags
 from socketassist.fitting.inner_surface import ChartedSurface, chart_surface
 from socketassist.geometry import grid
-from socketassist.geometry.alignment import COARSE_MM, FINE_MM, align
+from socketassist.geometry.alignment import COARSE_MM, FINE_MM, Aligned, align
 from socketassist.geometry.arrays import Array, Value
 from socketassist.geometry.chart import Chart
 from socketassist.geometry.frames import Frame
 from socketassist.geometry.mesh import Mesh
-from socketassist.geometry.sections import ring_at, section, volume_below
+from socketassist.geometry.sections import cuts_across, ring_at, section, volume_below
 from socketassist.review.local_change import LocalChange, local_change, local_flag
 from socketassist.review.overlay import later_scan_target
 from socketassist.review.posture import across_crease, bent, posture_flags
@@ -89,16 +89,8 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     """Align two scans of one limb on its bony regions, and measure both between the same planes."""
     check_same_kind(earlier, later)
     layout = lay_out(earlier, None, 0)
-    surface, z = later_scan_target(layout), layout.datum_z
-    lower = later.chart.heights < z + ABOVE_DATUM_MM * later.scale
-    points = ChartedSurface(later.chart, lower, closed_top=False).points(POINTS, margin_rings=2)
-    starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
-    bend = np.radians(earlier.flexion_deg - later.flexion_deg) if surface.turning else 0.0
-    rough = min(
-        (align(points[:700], surface, at, (*COARSE_MM[3:], *FINE_MM[2:8]), bend=bend) for at in starts),
-        key=lambda fit: fit.cost,
-    )
-    fit = align(points, surface, rough.frame, bend=rough.bend)
+    is_estimated = earlier.from_measures or later.from_measures
+    fit, z = _by_datums(earlier, later) if is_estimated else _by_bones(layout, later), layout.datum_z
     whole = grid.grid_mesh(later.chart.points, open_top=True)
     whole = Mesh(fit.frame.to_local(whole.vertices), whole.faces)
     chart = scanned = chart_surface(earlier.chart, whole).chart
@@ -106,12 +98,15 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         chart = across_crease(
             earlier, chart_surface(earlier.chart, bent(earlier, whole, fit.bend)).chart, fit.bend
         )
-    before, after = earlier.chart.points, chart.points
+    before, after = (
+        earlier.chart.points,
+        later.chart.points - fit.frame.origin if is_estimated else chart.points,
+    )
     volume, length = volume_below(before, z), z - before[..., 2].min()
     change = volume_below(after, z) - volume
     shrinkage = chart.blur((earlier.chart.radii - chart.radii) * layout.ray_cosine, LIGHT_SMOOTHING_MM)
     percent, area = 100 * change / volume, grid.node_areas(before)[layout.base.heights < z].sum()
-    local = local_change(layout, shrinkage)
+    local = None if is_estimated else local_change(layout, shrinkage)
     comparison = Comparison(
         layout,
         _with_earlier_skeleton(earlier, later, later.frame.then(fit.frame), scanned, -fit.bend),
@@ -122,6 +117,7 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
         girths_mm={
             f"{100 * s:.0f}": (section(before, z - s * length).girth, section(after, z - s * length).girth)
             for s in GIRTH_SHARES
+            if not is_estimated or all(cuts_across(each, z - s * length) for each in (before, after))
         },
         grade=_grade(abs(percent), local),
         sock_ply=ply_for(-change / area),
@@ -136,6 +132,28 @@ def compare_limbs(earlier: Limb, later: Limb) -> Comparison:
     ]
     doubts += posture_flags(earlier, fit.bend, "later scan")
     return replace(comparison, flags=ranked([*_flags(comparison), *doubts]))
+
+
+def _by_bones(layout: Layout, later: Limb) -> Aligned:
+    earlier = layout.limb
+    surface, z = later_scan_target(layout), layout.datum_z
+    lower = later.chart.heights < z + ABOVE_DATUM_MM * later.scale
+    points = ChartedSurface(later.chart, lower, closed_top=False).points(POINTS, margin_rings=2)
+    starts = [Frame(np.array([0, 0, dz]), np.eye(3)) for dz in (0, -10, 10)]
+    bend = np.radians(earlier.flexion_deg - later.flexion_deg) if surface.turning else 0.0
+    rough = min(
+        (align(points[:700], surface, at, (*COARSE_MM[3:], *FINE_MM[2:8]), bend=bend) for at in starts),
+        key=lambda fit: fit.cost,
+    )
+    return align(points, surface, rough.frame, bend=rough.bend)
+
+
+def _by_datums(earlier: Limb, later: Limb) -> Aligned:
+    """A shape that is estimated from measures shows no bone, so each limb keeps its own axis and datum."""
+    datum = earlier.level.datum
+    higher_mm = later.local(datum)[2] - earlier.local(datum)[2]
+    bend = float(np.radians(earlier.flexion_deg - later.flexion_deg)) if earlier.level.folds else 0.0
+    return Aligned(Frame(np.array([0, 0, higher_mm]), np.eye(3)), 0.0, 0.0, bend)
 
 
 def _grade(percent: float, local: LocalChange | None = None) -> Grade:
@@ -205,6 +223,4 @@ def _flags(found: Comparison) -> Iterator[Flag]:
         yield Flag("sock_ply", "info", "volume", message, advice, THICKNESS_MM[1].citation, ply)
     message = f"Beyond shrinking or swelling, the two shapes differ by {found.mismatch_mm:.1f} mm all over."
     advice = "Check that both scans are of one limb, in the same liner. The alignment is less sure."
-    if found.earlier.from_measures or found.later.from_measures:  # an estimated shape always differs so
-        return
     yield from over_limit(found.mismatch_mm, OTHER_LIMB_MM, "other_limb", "alert", "limb", message, advice)

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import socketassist as sa
 from socketassist.case.undoing import reverted
+from socketassist.patients.summary import summary_of
 from tests.support.made import FAULTS, scan_of
 
 
@@ -26,6 +27,7 @@ def test_a_true_part_passes_in_any_pose_and_units_and_the_case_keeps_that(case, 
     sa.save_case(check.recorded(case), tmp_path / "case")
     reopened = sa.load_case(tmp_path / "case")
     assert [each.verdict for each in reopened.open_version.inspections] == ["as_designed"]
+    assert summary_of(reopened, "").is_made and not summary_of(case, "").is_made
     assert not reverted(reopened, case).open_version.inspections
 
 

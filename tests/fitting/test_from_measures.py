@@ -176,6 +176,21 @@ def test_a_later_scan_replaces_the_estimate_and_keeps_the_design(true, limb):
     assert "other_limb" in codes(sa.carry_over(sa.propose_socket(longer), limb), "alert")
 
 
+def test_a_scan_in_place_of_the_measures_takes_back_the_size_that_socks_called_for(true, limb):
+    design = sa.propose_socket(limb_of(taping.tape_rows(true))).set({"all_round": -0.3})
+    case = sa.revise(design, sa.FittingVisit(sock_ply=3)).apply(take=["all_round"])
+    assert case.correct(patient=sa.Patient(weight_kg=70)).design.edits.all_round_mm == -1.5
+    assert case.correct(scan=limb.record.scan.value.scan).design.edits.all_round_mm == -0.3
+
+
+def test_a_comparison_with_measures_has_each_limb_s_own_volume_and_length(arm):
+    rows = [("length", None, 150), *(("girth", 30 * n, mm) for n, mm in enumerate((255, 245, 225, 195), 1))]
+    taped = limb_of(rows, "transradial")
+    change = sa.compare_limbs(taped, arm)
+    for name, found in (("volume_ml", change.volume_change_ml), ("length_mm", change.length_change_mm)):
+        assert found == pytest.approx(arm.measures[name] - taped.measures[name], abs=0.5)
+
+
 def test_a_library_lists_it_and_learns_nothing_from_it(case, tmp_path):
     library = sa.Library(tmp_path / "clinic.library", create=True)
     library.add(case.accept(), trust=True)

@@ -4,6 +4,7 @@ import json
 
 import pypdfium2
 import pytest
+import trimesh
 
 import socketassist as sa
 from socketassist.forms.intake import patient_form, patient_from
@@ -65,3 +66,12 @@ def test_another_unit_is_refused_with_its_file(home):
     (home / "settings.toml").write_text('lengths = "inches"\n')
     with pytest.raises(sa.InputError, match=r"settings\.toml.*Did you mean 'in'"):
         patient_form()
+
+
+def test_a_comparison_of_two_scans_is_printed_in_them(limb, run):
+    sa.save_case(sa.propose_socket(limb), "a.socketcase")
+    trimesh.Trimesh(limb.mesh.vertices, limb.mesh.faces).export("later.stl")
+    lines = [
+        line for line in run("compare a.socketcase later.stl --out o").out.splitlines() if "girth" in line
+    ]
+    assert len(lines) == 4 and all(line.endswith(" in") for line in lines)

@@ -30,3 +30,15 @@ async def test_a_dot_is_named_and_a_pen_line_is_seen_and_clicked(known, saved):
     mark = bench.design.limb.landmarks["patellar_tendon"]
     assert mark.source == "marked"
     assert np.linalg.norm(mark.position - canvas.on_skin(tendon)) < 5
+
+
+@sync
+async def test_each_landmark_of_a_thigh_is_in_view_when_it_is_chosen(data, saved):
+    limb = sa.fit_limb(sa.load_scan(data / "thighs/standing-270/skin.ply"), "transfemoral", "right")
+    async with running(saved(sa.propose_socket(limb)), (120, 40)) as pilot:
+        await reach(pilot, "Workspace")
+        await pilot.press("l")
+        surface = (await reach(pilot, "Marking")).surface
+        for _ in limb.landmarks:
+            assert any(label.endswith(surface.chosen) for label in surface.paint((160, 140))[1])
+            await pilot.press("n")

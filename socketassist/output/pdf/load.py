@@ -27,9 +27,12 @@ def estimate(load: Load, units: DisplayUnits) -> Iterator[Flowable]:
     yield figures.unwrapped(picture, names, surfaces.map_captions(limb), WIDTH, 200)
     yield figures.colour_scale(WIDTH, ("Pressure, kPa", ""), palette, (0, top_kpa))
     (least_mm, most_mm), (least, most) = load.sink_range_mm, load.end_share_range
+    way, (least_mm, most_mm) = (
+        ("into", (least_mm, most_mm)) if load.sink_mm >= 0 else ("out of", (-most_mm, -least_mm))
+    )
     yield paragraph(
-        f"The limb moves {load.sink_mm:z.1f} mm into the socket ({least_mm:z.1f} to {most_mm:z.1f}), and its "
-        f"end bears {load.end_share:.0%} of the load ({least:.0%} to {most:.0%}).",
+        f"The limb moves {abs(load.sink_mm):.1f} mm {way} the socket ({least_mm:z.1f} to {most_mm:z.1f}), "
+        f"and its end bears {load.end_share:.0%} of the load ({least:.0%} to {most:.0%}).",
         CELL,
     )
     rows = [

@@ -44,7 +44,7 @@ export function input(each, { send, keep }) {
     case "switch":
       return toggle((text || blank) === "yes", (on) => give(on ? "yes" : "no"), props);
     case "choice": {
-      const usual = Object.fromEntries(choices)[blank];
+      const usual = choices.find((choice) => choice.includes(blank))?.[1];
       const empty = usual ? `${usual} (usual)` : capital(blank) || "Not chosen";
       return select([["", empty], ...choices], text, give, {
         ...props,

@@ -19,6 +19,8 @@ from socketassist.workbench.scan_mesh import drawn_scan
 # Each of these is a share of the scan's size.
 PLAIN_CELL = 1 / 75  # of the mesh that shows its shape
 STEP = 1 / 150  # for one press of an arrow: about 2 mm
+ANY_SIZE = (100, 100)  # of a camera that only gives a direction
+SLANT = 2.5  # a level view reaches a deep landmark through up to this many times its depth
 HIDDEN_BEHIND = 0.08  # a point with more than this of the scan in front of it is on the far side
 NEIGHBOURHOOD = 0.3  # the part of the scan around a point that tells which way it faces
 ZOOMS = (1.0, 1.8, 3.2)
@@ -87,7 +89,12 @@ class Surface(Turning):
         return shade(*self._drawn_mesh(camera), camera, two_sided=True), labels
 
     def _in_view(self, at: Array, camera: Camera) -> bool:
-        return bool(self.plain.crossings(at, camera.axes[2]).max(initial=0) < HIDDEN_BEHIND * self.extent)
+        """A landmark that lies under the skin shows through about as much as covers it."""
+        depth = norm(self.plain.vertices - at).min()
+        return self._skin_before(at, camera) < max(HIDDEN_BEHIND * self.extent, SLANT * depth)
+
+    def _skin_before(self, at: Array, camera: Camera) -> float:
+        return float(self.plain.crossings(at, camera.axes[2]).max(initial=0))
 
     def _place(self, through: Array, camera: Camera) -> None:
         if (at := self.hit(self.mesh, through, camera)) is not None:
@@ -110,7 +117,13 @@ class Surface(Turning):
     def face(self, at: Array) -> None:
         """Turn a point to the viewer."""
         points, local = self.frame.to_local(self.plain.vertices), self.frame.to_local(at)
-        x, y, z = local - points[norm(points - local) < NEIGHBOURHOOD * self.extent].mean(0)
+        apart = norm(points - local)
+        x, y, z = local - points[apart <= max(NEIGHBOURHOOD * self.extent, apart.min())].mean(0)
         self.angle_deg = float(np.degrees(np.arctan2(-x, -y)))
         self.tilt_deg = FROM_BELOW_DEG if -z > 2 * np.hypot(x, y) else 0.0
+        if not self._in_view(at, self.camera(ANY_SIZE)):
+            self.tilt_deg, covers = 0.0, {}
+            for self.angle_deg in range(0, 360, 15):
+                covers[self.angle_deg] = self._skin_before(at, self.camera(ANY_SIZE))
+            self.angle_deg = min(covers, key=covers.__getitem__)
         self.redraw()

@@ -15,6 +15,7 @@ from socketassist.core.errors import printable
 from socketassist.core.flags import ranked
 from socketassist.core.progress import Progress
 from socketassist.formats.files import about
+from socketassist.formats.user_settings import saved_units
 from socketassist.forms.form import Field, Form, Texts
 from socketassist.tui.viewing.drawing import Drawing
 from socketassist.tui.viewing.flags import Flags
@@ -133,12 +134,13 @@ class LimbChange(Reviewing):
     def __init__(self, change: sa.Comparison, may_carry: bool) -> None:
         super().__init__(Drawing(change))
         self.subject, self.change, self.may_carry = change, change, may_carry
+        units = saved_units()
         whole = [
             ("Volume", f"{change.volume_change_percent:+z.1f} %"),
-            ("Length", f"{change.length_change_mm:+z.1f} mm"),
+            ("Length", units.change(change.length_change_mm)),
         ]
         girths = [
-            (f"{share} % of the way down", f"{a:.0f} to {b:.0f} mm")
+            (f"{share} % of the way down", f"{units.number(a)} to {units.text(b)}")
             for share, (a, b) in change.girths_mm.items()
         ]
         figures = Static(grid(("The limb", whole), ("Girth", girths)), classes="lead")

@@ -100,7 +100,7 @@ class FormScreen(Dialog[Any]):
     def _box(self, field: Field) -> Widget:
         text, box = self.form.texts.get(field.name, ""), None
         if field.kind in ("choice", "switch"):
-            usual = field.choices.get(field.blank)
+            usual = next((words for name, words in field.choices.items() if field.blank in (name, words)), "")
             words = {"": f"{usual} (usual)" if usual else field.blank} if field.blank else {}
             words |= {"no": "No", "yes": "Yes"} if field.kind == "switch" else field.choices
             words |= {text: text} if text and text not in words else {}

@@ -56,7 +56,8 @@ class RevisionScreen(Viewing):
         self.taken, self.shown = taken, shown
         self.views.show(Drawing(design.review, Colouring.of_difference("Proposed change", tighter_mm)))
         doing = "Revising" if self.revision.starts_version else "Balancing"
-        self.set_title(design.limb, "", design.flags, Text(f"{doing} version {case.number}"))
+        flags = [flag for flag in design.flags if flag.key not in case.acknowledged]
+        self.set_title(design.limb, "", flags, Text(f"{doing} version {case.number}"))
         rows = [
             Row(
                 change.name,

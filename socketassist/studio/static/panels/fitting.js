@@ -102,6 +102,7 @@ export function fittingPanel() {
     const { error } = await act(action, { version });
     if (!error) show({ anotherVisit: false, findingKind: null });
   };
+  const record = corrects ? "Correct the fitting" : "Record the fitting";
   const body = [
     h("h1", corrects ? `Correct a fitting of version ${version}` : `Fit version ${version}`),
     stopWearing(fitting),
@@ -120,8 +121,8 @@ export function fittingPanel() {
     body,
     (last || typed) && button(last ? "Cancel" : "Clear", finish("drop_draft")),
     fitting.definitive && !last && !typed && definitiveButton(fitting.definitive),
-    primary(corrects ? "Correct the fitting" : "Record the fitting", finish("record_visit"), {
-      disabled: !typed,
+    primary(ui.findingKind ? "Give the finding's place first" : record, finish("record_visit"), {
+      disabled: !typed || Boolean(ui.findingKind),
     }),
   );
 }

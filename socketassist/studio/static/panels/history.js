@@ -1,5 +1,6 @@
 // The case's versions, with their fittings.
 
+import { ask } from "../dialog.js";
 import { h } from "../dom.js";
 import { chooseFiles } from "../files.js";
 import { compareWith } from "../navigation.js";
@@ -14,7 +15,11 @@ const REASONS_SHOWN = 4;
 function visitLines(version, { number, date, lines, withdrawn }) {
   const actions = [
     link("Correct", () => act("correct_visit", { version, number })),
-    link("Withdraw", () => act("withdraw_visit", { version, number })),
+    link("Withdraw", () =>
+      ask("Withdraw this fitting?", h("p", "It no longer counts. The history keeps what it said."), {
+        "Withdraw it": () => act("withdraw_visit", { version, number }),
+      }),
+    ),
   ];
   return h(
     ".visit",

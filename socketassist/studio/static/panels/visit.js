@@ -17,7 +17,14 @@ export function addFinding(finding) {
 function kindButton({ kind, label, has_place }) {
   const onclick = () =>
     has_place ? setUi({ findingKind: ui.findingKind === kind ? null : kind }) : addFinding({ kind });
-  return h("button", { "aria-pressed": ui.findingKind === kind, onclick }, label);
+  const isWaiting = ui.findingKind === kind;
+  // One that has no place yet would be lost to the next.
+  const disabled = Boolean(ui.findingKind) && !isWaiting;
+  return h(
+    "button",
+    { "aria-pressed": isWaiting, disabled, onclick },
+    isWaiting ? `${label}: where?` : label,
+  );
 }
 
 /** @param {Api.Fitting} fitting */
@@ -31,6 +38,7 @@ function placeChoices({ kinds, places }) {
     h("strong", "Click the place on the limb"),
     named,
     !needs_place && link("It is the whole socket", () => addFinding({ kind })),
+    link("Leave this finding out", () => setUi({ findingKind: null })),
   );
 }
 
