@@ -18,6 +18,7 @@ from socketassist.formats.names import style_title
 
 DETAILS = {"height_cm": ("Height", "cm"), "age_years": ("Age", "years"), "weight_kg": ("Weight", "kg")}
 ASKED = "asked"  # starts a zone's digest, which is the depth that was asked for. Its text is the measured one
+NOTICED_MM = 0.5  # about the error of making a socket
 USUAL = "usual"  # what a version has of a setting that wasn't chosen
 VOLUME_DECISION = "Volume, from the proposal"  # as it is stored
 VOLUME_SETTING = "Volume setting"  # as it is shown, since the mould's volume follows the other edits too
@@ -52,13 +53,15 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         for name in shapes_in(before) ^ shapes_in(after)
         for words, _, _ in PLACING.values()
     }
+    is_new_scan = before.get("Scan") != after.get("Scan")
     for label, known in {**before, **after}.items():
         if label in placing:
             continue
         was, now = (each.get(label, Decision(known.absent)) for each in (before, after))
         is_zone = was.digest.startswith(ASKED) and now.digest.startswith(ASKED)
-        if is_zone and (was.digest == now.digest or was.text == now.text):
-            continue  # it is listed only if it was set anew, and the mould shows that
+        has_moved = is_zone and is_new_scan and abs(float(now.text) - float(was.text)) >= NOTICED_MM
+        if is_zone and not has_moved and (was.digest == now.digest or was.text == now.text):
+            continue  # otherwise it is listed only if it was set anew, and the mould shows that
         first, last = _words(label, was.text, before), _words(label, now.text, after)
         label = VOLUME_SETTING if label == VOLUME_DECISION else label
         if first != last and (event := _event(was.text, now.text)):

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from socketassist.case.case import Case
 from socketassist.case.changes import Change
-from socketassist.case.history import history_of, own_changes
+from socketassist.case.decisions import NOTICED_MM
+from socketassist.case.history import changes_between
 from socketassist.core.flags import Flag, Severity, new_warnings
 
 WORSE_SHARE = 0.2  # of how far a figure was outside its range: less is no news
-NOTICED_MM = 0.5  # about the error of making a socket
 Forewarning = tuple[Severity, str]
 
 
@@ -50,19 +50,17 @@ def of_worsened(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewar
     return (("warning", f"The {which} changes make a warning worse. {f.message} {f.advice}") for f in flags)
 
 
-def left_behind(case: Case) -> Iterator[str]:
-    """For each version that descends from the open one: that a new one lacks what was changed in it."""
-    versions, line = case.record.versions, {case.number}
-    for later in versions.values():
-        if later.parent not in line:
+def left_behind(case: Case, revised: Case) -> Iterator[str]:
+    """For the last of each line of versions that descends from the open one: what `revised` lacks of it."""
+    record, own = case.record, case.open_version
+    parents = {version.parent for version in record.versions.values()}
+    for later in record.versions.values():
+        if later.number in parents or own not in record.line(later.number)[1:]:
             continue
-        line.add(later.number)
-        changes = own_changes(later, versions[later.parent])
-        if later.parent != case.number:  # whose revision answers another fitting
-            changes = history_of(later, versions[later.parent])
-        said = f"Version {later.number} stays as it is. A new version starts from version {case.number}"
-        lacks = f", so it won't have these changes of version {later.number}: {' '.join(changes)}"
-        yield said + (lacks if changes else ".")
+        differing = {line.partition(": ")[0] for line in changes_between(revised.open_version, later)}
+        lost = " ".join(line for line in changes_between(own, later) if line.partition(": ")[0] in differing)
+        said = f"Version {later.number} stays as it is. A new version starts from version {own.number}"
+        yield said + (f", so it won't have these changes of version {later.number}: {lost}" if lost else ".")
 
 
 def of_ticked(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewarning]:

@@ -12,7 +12,6 @@ CHOSEN = "The prosthetist chose it, although "
 ONLY_IF = " Take it on top of their change only if the fault was still there with those socks on."
 ON_TOP_OF_SOCKS = f"It isn't proposed, since the socks set the size.{ONLY_IF}"
 VOLUME_LABEL = "Volume against the limb"  # as a revision's reasons have it
-CHANGED_SINCE = "and changed since"
 _FIGURE = r"-?\d+\.\d"
 DRIFT = 1.0  # in a control's own unit: a figure that has moved less since its revision is the same change
 
@@ -36,13 +35,6 @@ def history_of(own: Version, parent: Version | None) -> tuple[str, ...]:
     if change := fitting_change(own, parent):
         reasons.insert(0, f"These changes were made for a fitting that has since been {change}")
     return (*reasons, *others)
-
-
-def own_changes(own: Version, parent: Version) -> tuple[str, ...]:
-    """What was changed in a version besides, or after, the revision that started it."""
-    reasons, others = _reasons_and_others(own, parent)
-    amounts = (sentence for reason in reasons for sentence in re.split(r"(?<=\.) (?=[A-Z])", reason))
-    return (*(amount for amount in amounts if CHANGED_SINCE in amount), *others)
 
 
 def _reasons_and_others(own: Version, parent: Version) -> tuple[list[str], list[str]]:
@@ -69,7 +61,9 @@ def _restated(amount: re.Match[str], now: Decision) -> str:
     """The reason with the present figure, which a later edit or correction may have moved."""
     if not re.fullmatch(_FIGURE, now.text):
         return amount.string
-    since = f" (revised to {amount[1]}, {CHANGED_SINCE})" * (abs(float(now.text) - float(amount[1])) >= DRIFT)
+    since = f" (revised to {amount[1]}, and changed since)" * (
+        abs(float(now.text) - float(amount[1])) >= DRIFT
+    )
     return f"{amount.string[: amount.start(1)]}{now.text} {amount[2]}{since}{amount.string[amount.end(2) :]}"
 
 

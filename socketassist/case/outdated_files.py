@@ -58,7 +58,7 @@ def _outdated(case: Case, number: int, folder: Path, renamed: Sequence[str]) -> 
     if known is not None and any(flag.key not in known for flag in record.fitting_flags(number)):
         reason = "a fitting that it follows from has changed"
     elif known is not None and any(flag.code in REQUIREMENTS for flag in record.stage_flags(number)):
-        reason = "it lacks what a definitive socket needs"
+        reason = "its shape is no longer the accepted one"
     else:
         return OutdatedFiles(folder, number, renamed, _reason(case, number))
     return OutdatedFiles(folder, number, renamed, reason, True, bool(record.versions[number].ordered))

@@ -60,7 +60,7 @@ class Revision:
     alerts: tuple[str, ...] = ()  # the lines of `advice` that quote a new alert
     warnings: tuple[str, ...] = ()  # and those that quote a new warning, or one that gets worse
     load: LoadCheck | None = None
-    load_advice: tuple[str, ...] = ()  # the lines of `advice` that say what the changes do to the load
+    effects: tuple[str, ...] = ()  # the lines of `advice` on the load, and on what is left behind
     _ticked: dict[frozenset[str], "Revision"] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -165,10 +165,16 @@ class Revision:
             said += of_offered(changes[-1], raised(self._next(with_it), now, later))
         alerts, warnings = (tuple(w for kind, w in said if kind == each) for each in ("alert", "warning"))
         load = tuple(self.load.effects(taken, made, as_proposed=as_proposed)) if self.load else ()
-        rest = (w for w in self.advice if w not in (*self.alerts, *self.load_advice, *self.warnings))
-        advice = (*alerts, *rest, *load, *warnings)
+        lost = tuple(left_behind(self.case, later)) if self.starts_version else ()
+        rest = (w for w in self.advice if w not in (*self.alerts, *self.effects, *self.warnings))
+        advice = (*alerts, *lost, *rest, *load, *warnings)
         return replace(
-            self, changes=tuple(changes), advice=advice, alerts=alerts, warnings=warnings, load_advice=load
+            self,
+            changes=tuple(changes),
+            advice=advice,
+            alerts=alerts,
+            warnings=warnings,
+            effects=(*lost, *load),
         )
 
 
@@ -198,7 +204,7 @@ def revise(
         revision = replace(revision, changes=tuple(changes)).safe()
         if revision.changes != tuple(changes):  # what stays proposed must spare the sore places by itself
             changes = load.sparing(revision.changes, {site.key for site in sore})
-    return replace(revision, advice=(*left_behind(case), *revision.advice), load=load).quoted()
+    return replace(revision, load=load).quoted()
 
 
 def by_rules(

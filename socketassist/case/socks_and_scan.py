@@ -10,7 +10,10 @@ from socketassist.design.controls import PLAIN
 from socketassist.design.proposal import Design
 from socketassist.socket.socks import THICKNESS_MM
 
-SOCKS_PUT_BACK = "The change of size that the socks called for is taken back, and the new scan sets the size."
+SOCKS_PUT_BACK = (
+    "The change of size that the socks called for is taken back. The new scan sets the size, and the depths "
+    "count from its skin."
+)
 _ONE_PLY = THICKNESS_MM[1]
 
 

@@ -137,7 +137,9 @@ class FittingVisit(Checked):
 
     def described_with_note(self) -> str:
         """All but its date."""
-        return f"{self._found()}. {self.note}".strip() if self._found() else self.note
+        return " ".join(
+            filter(None, (self._found() and f"{self._found()}.", self.note and f"Note: {self.note}"))
+        )
 
     def _found(self) -> str:
         minutes = self.worn_minutes

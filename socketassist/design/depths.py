@@ -113,10 +113,16 @@ def depth_field(layout: Layout, depths: Mapping[str, float], gross: Array) -> Ar
     return gross + np.tensordot(amplitudes, layout.stacked_shares, 1)
 
 
-def lost_reliefs(review: Review, depths: Mapping[str, float]) -> Iterator[Flag]:
-    """A flag for each zone that was to be a relief, and that other edits have made a carve."""
+def lost_reliefs(
+    review: Review, depths: Mapping[str, float], sized_mm: Mapping[str, float]
+) -> Iterator[Flag]:
+    """A flag for each zone that was to be a relief, and that other edits have made a carve.
+
+    `sized_mm` is what a size all round adds to each. That stands for flesh which has shrunk since the scan.
+    """
     for name, zone in review.layout.template.zones.items():
-        if depths[name] < -FLUSH_MM and (found := review.zones[name]) > 0 and name not in review.trimmed:
+        found, shrunk_mm = review.zones[name], 0 if zone.over_bone else max(sized_mm[name], 0)
+        if depths[name] < -FLUSH_MM and found > shrunk_mm and name not in review.trimmed:
             yield Flag(
                 "relief_lost",
                 "warning",

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-import numpy as np
-
 from socketassist.core.edits import Edits
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag, over_limit
 from socketassist.design.edit_words import described
 from socketassist.design.handwork import Handwork
 from socketassist.design.place_words import outline_label
+from socketassist.design.surface import all_round_depths
 from socketassist.geometry.chart import Chart
 from socketassist.socket.measurement import Review
 from socketassist.socket.socks import thickness_mm
@@ -75,12 +74,9 @@ def _conflicts(
     """One flag, for the typed depth that other edits change most. Socks and size are meant to change it."""
     if not (edits.depths and any(getattr(edits, name) for name in RIVALS)):
         return
-    layout, plain = review.layout, stages["depths"]
-    room_mm = (
-        layout.depth(plain) - layout.depth(stages.get("all_round_mm", plain)) + thickness_mm(edits.sock_ply)
-    )
+    layout, sized = review.layout, all_round_depths(review.layout, stages)
     gaps = {
-        name: abs(review.wall_zones[name] + float(np.median(room_mm.take(layout.cores[name]))) - depth_mm)
+        name: abs(review.wall_zones[name] + thickness_mm(edits.sock_ply) - sized[name] - depth_mm)
         for name, depth_mm in edits.depths.items()
         if name not in review.trimmed and not (edits.lengthen_mm and layout.template.zones[name].lengthens)
     }

@@ -115,8 +115,8 @@ def forgotten_liner(layout: Layout, targets: Mapping[str, float]) -> Iterator[Fl
                 "warning",
                 key,
                 f"{MEASURE_LABELS[measure]} at {below:g} mm was typed as {mm:g} mm, about the bare limb's. "
-                f"With its {layout.liner_mm:g} mm liner, the limb measures {lined:.0f} mm there.",
-                f"A typed size is the socket's, over the liner. Add about {lined - bare:.0f} mm to it.",
+                f"With the {layout.liner_mm:g} mm that it wears, the limb measures {lined:.0f} mm there.",
+                f"A typed size is the socket's, over what is worn. Add about {lined - bare:.0f} mm to it.",
                 "derived: the limb's section with and without its liner",
                 mm,
             )

@@ -30,7 +30,14 @@ from socketassist.design.keys import PLACING, Setting, unknown_key, with_lift, w
 from socketassist.design.later_scan import later_scan_flags
 from socketassist.design.plan import Plan, gross_sizing, plan_for
 from socketassist.design.skin_paths import on_chart, path_of
-from socketassist.design.surface import BRIM_EDITS, BrimShape, built_up, edited_body, edited_stages
+from socketassist.design.surface import (
+    BRIM_EDITS,
+    BrimShape,
+    all_round_depths,
+    built_up,
+    edited_body,
+    edited_stages,
+)
 from socketassist.design.trimline_edits import with_drawn
 from socketassist.formats.files import StrPath
 from socketassist.formats.liners import interface_of
@@ -104,7 +111,10 @@ class Design(Value):
 
         flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork, stages)]
         flags += [*missed_targets(layout, whole, edits.girths), *forgotten_liner(layout, edits.girths)]
-        flags += [*lost_reliefs(review, depths), *brim_size_flags(review, brim.fitted, edits)]
+        flags += [
+            *lost_reliefs(review, depths, all_round_depths(layout, stages)),
+            *brim_size_flags(review, brim.fitted, edits),
+        ]
         flags += [t.flag for name, t in plan.targets.items() if t.flag and name not in edits.depths]
         # Any other edit is meant to change the zones' depths.
         if not any(

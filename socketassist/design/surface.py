@@ -1,5 +1,6 @@
 """From the zones' depths to the socket's surface, with every other edit made to it in turn."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -105,6 +106,14 @@ def edited_stages(
             layout, body, edits.girths, lambda wall: built_up(layout, wall, brim) if brim else wall
         )
     return stages
+
+
+def all_round_depths(layout: Layout, stages: Mapping[str, Chart]) -> dict[str, float]:
+    """How much of each zone's depth comes from the change of size all round."""
+    if "all_round_mm" not in stages:
+        return dict.fromkeys(layout.cores, 0.0)
+    added = layout.depth(stages["all_round_mm"]) - layout.depth(stages["depths"])
+    return {name: float(np.median(added.take(core))) for name, core in layout.cores.items()}
 
 
 def built_up(layout: Layout, body: Chart, brim: BrimShape) -> Chart:

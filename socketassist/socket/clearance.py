@@ -76,8 +76,8 @@ def uncertain_bone_flags(review: Review, bones: Iterable[Prominence]) -> Iterato
     where = f"only {gap.gap_mm:.0f} mm from where" if gap.gap_mm else "where"
     message = (
         f"The socket could press on {' or '.join(each.words for each, _ in near)}. It presses in by over "
-        f"{bone.tolerates_mm:.1f} mm {where} {bone.words} is expected, and that place is uncertain by "
-        f"{gap.sd_mm:.0f} mm."
+        f"{bone.tolerates_mm:.1f} mm {where} {bone.words} is expected, and in that direction its place is "
+        f"uncertain by {gap.sd_mm:.0f} mm."
     )
     landmarks = dict.fromkeys(each.settled_by for each, _ in near)
     yield from unconfirmed_alert(limb, landmarks, message, SAFE_SDS.citation)

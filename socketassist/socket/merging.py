@@ -41,13 +41,13 @@ def merged(review: Review, flags: Iterable[Flag]) -> tuple[Flag, ...]:
         if (cause := next((other for other in others if _explains(review, other, flag)), None)) is not None:
             worst = min(cause.severity, flag.severity, key=WORST_FIRST.index)
             kept = [replace(cause, severity=worst) if other is cause else other for other in others]
-            if (cause.code, flag.code) == ("sizing", "zone_depth") and flag.severity != "info":
+            if (cause.code, flag.code) == ("sizing", "zone_depth"):
                 by_size.insert(0, flag)
     return ranked(_naming(review, flag, by_size) for flag in _joined(review, kept))
 
 
 def _naming(review: Review, flag: Flag, by_size: list[Flag]) -> Flag:
-    """A flag about the size, with each depth that it stands for and that would warn by itself.
+    """A flag about the size, with each depth that it stands for.
 
     They go in the advice, since an acknowledgement holds for the message.
     """

@@ -47,6 +47,25 @@ def test_revising_an_earlier_version_again_names_what_it_leaves_behind(plain):
     assert "Fibular" not in next(w for w in sa.revise(second.version(1)).advice if "Version 2" in w)
 
 
+def test_what_is_left_behind_follows_the_ticks_and_omits_what_both_versions_have(plain):
+    second = revised(plain, "pain=fibular_head", sock_ply=3, flexed_deg=2).apply(take=["all_round"])
+    again = sa.revise(second.version(1))
+    kept, lost = (
+        next(words for words in each.advice if "Version 2" in words)
+        for each in (again.ticked(take=["all_round"]), again.ticked(leave=["all_round"]))
+    )
+    assert "won't have" not in kept and "Size all round: 0.0 to -1.2 mm" in lost and "Alignment" not in lost
+
+
+def test_a_later_scan_s_history_lists_each_depth_that_it_moves(plain):
+    second = revised(plain, "pain=medial_flare", sock_ply=3).apply(take=["all_round"])
+    skin = plain.limb.mesh
+    later = sa.carry_over(second, sa.fit_limb(sa.Scan(skin.vertices, skin.faces), "transtibial", "right"))
+    was, now = (each.design.zones["medial_flare"] for each in (second, later))
+    assert was - now > 1 and f"Medial flare: {was:z.1f} to {now:z.1f} mm." in later.reasons
+    assert "relief_lost" not in [flag.code for flag in second.flags]
+
+
 @pytest.mark.parametrize(("visit", "words"), [(None, "withdrawn"), (sa.FittingVisit(sock_ply=1), "1 ply")])
 def test_the_histories_say_when_a_revision_s_fitting_no_longer_stands(visit, words, plain):
     case = revised(plain, sock_ply=3).apply(take=["all_round"]).version(1).correct_visit(1, visit)

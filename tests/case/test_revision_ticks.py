@@ -94,7 +94,7 @@ def test_the_load_in_the_advice_is_that_of_the_ticked_changes(design):
     loads = (sa.estimate_load(each, 80) for each in (revision.start, fewer.design()))
     (said,) = (words for words in fewer.advice if words.startswith("Load"))
     assert next(iter(compare_loads(*loads).described())) in said and said not in revision.advice
-    assert not revision.ticked(leave=[change.name for change in revision.changes]).load_advice
+    assert not revision.ticked(leave=[change.name for change in revision.changes]).effects
 
 
 def test_a_depth_that_is_merged_into_the_size_is_still_named(plain):

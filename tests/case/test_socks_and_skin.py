@@ -218,7 +218,7 @@ def test_only_a_good_fitting_suggests_accepting(skin, visit, suggested, plain):
 def test_a_fitting_with_only_a_note_shows_it_once(plain):
     case = sa.Case(plain).record_visit(visit := sa.FittingVisit(note="Clicks when walking."))
     assert visit.described() == "Clicks when walking"
-    assert [text for _, _, text in case.open_version.visit_history()] == ["Clicks when walking."]
+    assert [text for _, _, text in case.open_version.visit_history()] == ["Note: Clicks when walking."]
 
 
 @pytest.mark.parametrize(("text", "minutes"), [("20", 20), ("20 min", 20), ("1,5 h", 90), ("8 Hours", 480)])

@@ -178,3 +178,10 @@ def test_what_the_brim_cuts_away_is_flagged(design):
 @pytest.mark.parametrize(("up_mm", "idle"), [(100, True), (-60, False), (-400, True)])
 def test_a_patch_off_the_socket_is_flagged(design, up_mm, idle):
     assert ("misplaced_edit" in limbs.codes(design.add_patch("p", -3, angle_deg=0, up_mm=up_mm))) == idle
+
+
+def test_every_zone_that_a_typed_girth_takes_out_of_its_range_is_named(design):
+    tight = design.set({"girth_50": design.control("girth_50").value - 40})
+    said = " ".join(f"{flag.message} {flag.advice}" for flag in tight.flags).lower()
+    over = [zone for name, zone in tight.template.zones.items() if tight.zones[name] > zone.usual_mm[1] + 1]
+    assert len(over) > 2 and all(zone.label.lower() in said for zone in over)

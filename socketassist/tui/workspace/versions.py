@@ -138,7 +138,8 @@ class VersionsTab(CaseTab):
     async def action_accept(self) -> None:
         number = self.chosen.number
         if self.chosen.accepted:
-            await self.page.confirm("Withdraw the acceptance?", f"Version {number} is accepted.", "Withdraw")
+            text = f"Version {number} is accepted. Any definitive socket of its shape is then held back."
+            await self.page.confirm("Withdraw the acceptance?", text, "Withdraw")
             self.bench.apply(
                 lambda case: case.withdraw_acceptance() if case.accepted_number == number else case
             )

@@ -49,17 +49,23 @@ function inkOffer() {
   );
 }
 
+const FEW_AREAS = 4;
+
 function shapeTab() {
   const strokes = state.case.strokes;
   const own = [
     rows("patches"),
     strokes > 0 && removable(counted(strokes, "brush stroke"), "Remove every stroke", "brush"),
   ];
+  const shaping = (strokes > 0 || group("patches").length > 0) && section("Your own shaping", own);
+  // Many inked areas would push the zones off the screen.
+  const isLong = group("patches").filter(({ key }) => key.startsWith("outline.ink_")).length > FEW_AREAS;
   return [
     inkOffer(),
-    (strokes > 0 || group("patches").length > 0) && section("Your own shaping", own),
+    !isLong && shaping,
     zoneSection("Carves", (depth) => depth > 0),
     zoneSection("Reliefs", (depth) => depth <= 0),
+    isLong && shaping,
   ];
 }
 
