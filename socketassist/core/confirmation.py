@@ -145,4 +145,4 @@ def lapsed_flags(limb: Limb) -> Iterator[Flag]:
     if names := [name for name in given if not is_palpated(limb, name)]:
         message = f"The confirmation of {named(names)} has lapsed, because a later change moved the fit."
         advice = "Compare the landmarks with the limb, and confirm them again."
-        yield Flag("confirmation_lapsed", "info", names[0], message, advice, LAPSES_MM.citation)
+        yield Flag("confirmation_lapsed", "warning", names[0], message, advice, LAPSES_MM.citation)

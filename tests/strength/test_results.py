@@ -1,7 +1,9 @@
 import json
 import zipfile
+from dataclasses import replace
 
 import jsonschema
+import numpy as np
 import pypdf
 import pytest
 
@@ -9,6 +11,7 @@ import socketassist as sa
 from socketassist.output.pdf.strength import MARK, strength_map
 from socketassist.output.pictures.surfaces import map_captions
 from tests.support import limbs
+from tests.support.revising import weighing
 
 
 def text_of(file):
@@ -48,3 +51,12 @@ def test_the_map_marks_a_weak_nut_on_the_side_that_the_words_give(name, data):
     assert "lateral nut" in strength.worst.place
     across, _ = strength_map(design.review, strength).marks[MARK]
     assert map_captions(design.limb)[round(4 * across)] == "Lateral"
+
+
+@pytest.mark.parametrize("quarter", [1, 2, 3])
+def test_a_weak_place_at_the_very_end_is_marked_on_its_own_side(quarter, design):
+    strength = sa.make_shell(weighing(design, 80)).strength
+    usage = np.zeros(strength.usage.shape)
+    usage[0], usage[:3, quarter * usage.shape[1] // 4] = 0.9, 0.9
+    across, _ = strength_map(design.review, replace(strength, usage=usage)).marks[MARK]
+    assert map_captions(design.limb)[round(4 * across)] == ("Lateral", "Posterior", "Medial")[quarter - 1]

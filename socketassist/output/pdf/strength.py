@@ -25,9 +25,10 @@ def strength_map(review: Review, strength: Strength) -> surfaces.Picture:
     # A weak place in the base lies beyond the limb's end, so the mark goes where the map shows it.
     hardest = limb.chart.points[strength.usage == strength.usage.max()]
     away_mm = norm(hardest - limb.frame.to_local(np.array(strength.worst.position)))
-    has_no_side = surfaces.at_pole(limb, limb.chart.spine.coordinates(hardest)[0])
-    places = {MARK: hardest[np.lexsort((away_mm, has_no_side))[0]]}
-    return surfaces.field_map(limb, 100 * strength.usage, colours.usage_colours, review.trim, places)
+    rings = np.nonzero(strength.usage == strength.usage.max())[0]
+    nearness_to_end = np.where(surfaces.at_pole(limb, rings), -rings, -np.inf)  # where sides run together
+    places = {MARK: hardest[np.lexsort((away_mm, nearness_to_end))[0]]}
+    return surfaces.field_map(limb, 100 * strength.usage, colours.usage_colours, review.trim, places, [MARK])
 
 
 def estimate(shell: Shell, strength: Strength, units: DisplayUnits) -> Iterator[Flowable]:

@@ -273,7 +273,8 @@ def scan_quality(limb: Limb, width: float) -> Flowable:
         ),
         (
             "Removed",
-            f"{scan.removed_pieces} other pieces ({scan.removed_area_mm2 / 100:.0f} cm²), "
+            f"{scan.removed_pieces} other piece{'s' * (scan.removed_pieces != 1)} "
+            f"({scan.removed_area_mm2 / 100:.0f} cm²), "
             f"{scan.removed_faces} duplicate or empty faces",
         ),
         ("Filled", f"{scan.filled_area_mm2 / 100:.1f} cm² ({scan.filled_percent:.1f} % of the skin)"),

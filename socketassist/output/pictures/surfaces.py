@@ -1,6 +1,6 @@
 """The pictures of a design: its socket, its limb with the bones, and its unwrapped map."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -108,9 +108,17 @@ def at_pole(limb: Limb, rings: Array) -> Array:
 
 
 def field_map(
-    limb: Limb, field: Array, palette: Callable[[Array], Array], trim: Array, places: Mapping[str, Array]
+    limb: Limb,
+    field: Array,
+    palette: Callable[[Array], Array],
+    trim: Array,
+    places: Mapping[str, Array],
+    sided: Collection[str] = (),
 ) -> Picture:
-    """Any field on the chart, greyed above `trim`, with the landmarks and other local places."""
+    """Any field on the chart, greyed above `trim`, with the landmarks and other local places.
+
+    A place at the limb's end is drawn in the middle, unless it is among the `sided`.
+    """
     rings, spokes = min(len(field), int(trim.max()) + 5), len(trim)
     hand = 1 if limb.side == "left" else -1
     columns = (hand * (np.arange(spokes + 1) - spokes // 2)) % spokes
@@ -123,16 +131,16 @@ def field_map(
     def down(ring: Array) -> Array:
         return 1 - np.interp(ring, np.arange(rings), along) / along[-1]
 
-    def place(point: Array) -> Array:
+    def place(name: str, point: Array) -> Array:
         ring, angle, _ = limb.chart.spine.coordinates(point[None])
-        turn = 0.0 if at_pole(limb, ring)[0] else wrap(angle[0]) / (2 * np.pi)
+        turn = 0.0 if at_pole(limb, ring)[0] and name not in sided else wrap(angle[0]) / (2 * np.pi)
         return np.array([0.5 + hand * turn, down(ring[0])])
 
     line = np.column_stack([np.linspace(0, 1, spokes + 1), down(trim[columns])])
     return Picture(
         (255 * paint).astype(np.uint8),
         {
-            name: place(at)
+            name: place(name, at)
             for name, at in ({name: limb.local(name) for name in limb.landmarks} | dict(places)).items()
         },
         line,
