@@ -19,6 +19,7 @@ from socketassist.case.record import CaseRecord
 from socketassist.case.skin_care import skin_flags
 from socketassist.case.socks_and_scan import before_socks, socks_and_scan_flags
 from socketassist.case.stages import REQUIREMENTS, inspection_flags, staged
+from socketassist.case.taken_back import repeats_parent
 from socketassist.case.version import Acceptance, Acknowledgement, Content, LimbFacts, Version
 from socketassist.case.visits import FittingVisit
 from socketassist.core.deferred import Deferred
@@ -232,8 +233,7 @@ class Case:
         parent = versions.get(own.parent or 0)
         if not (parent and parent.seal) or own.seal or own.draft_visit or own.number != max(versions):
             return self
-        said = [(each.patient, each.note, each.acknowledgements) for each in (own, parent)]
-        if self.reasons or said[0] != said[1] or own.content.value.seal != parent.seal:
+        if not repeats_parent(own, parent):
             return self
         kept = {number: version for number, version in versions.items() if version is not own}
         return Case.of(replace(self.record, versions=kept, open=parent.number))

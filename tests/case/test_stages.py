@@ -77,3 +77,20 @@ def test_an_arm_needs_no_weight_and_its_files_go_with_the_acceptance(arm, tmp_pa
     assert made.with_design(made.design.set({"volume": -3})).stage == "check"  # a new shape is tried first
     sa.save_case(made, tmp_path / "case")
     assert [version.stage for version in sa.load_case(tmp_path / "case").versions] == ["check", "definitive"]
+
+
+@pytest.mark.parametrize("flexed_deg", [None, 4])
+def test_a_detail_that_is_put_right_leaves_no_check_version_of_a_definitive_socket(
+    flexed_deg, data, tmp_path
+):
+    scan = sa.load_scan(data / "thighs/standing-210/skin.ply")
+    limb = sa.fit_limb(scan, "transfemoral", "right", patient=sa.Patient(height_cm=180, weight_kg=70))
+    tried = sa.Case(sa.propose_socket(limb)).record_visit(sa.FittingVisit(comfort=9, flexed_deg=flexed_deg))
+    case = sa.make_definitive(tried.accept(), material="nylon")
+    case = case.release(case.parts())
+    for height_cm, count, stage in ((150, 3, "check"), (180, 2, "definitive")):
+        sa.save_case(case, tmp_path / f"{height_cm}.socketcase")
+        case = sa.load_case(tmp_path / f"{height_cm}.socketcase").with_patient(
+            sa.Patient(height_cm=height_cm)
+        )
+        assert (len(case.versions), case.stage) == (count, stage), case.reasons
