@@ -138,7 +138,7 @@ async def test_two_limbs_are_side_by_side_with_their_plots(kept, design, arm):
 async def test_two_scans_of_one_name_wait_with_their_own_patients(patients, kept, scan_file):
     """Nothing is fitted before the program ends, and nothing that was typed is lost."""
     ann = kept().patient
-    for name, dropped in (("Bob", scan_file), ("Cy", scan_file.parent)):
+    for name, dropped in (("Bob", scan_file), ("Cyril", scan_file.parent)):
         async with running() as pilot:
             await reach(pilot, "Start")
             pilot.app.post_message(Paste(f"'{dropped}' "))
@@ -151,7 +151,7 @@ async def test_two_scans_of_one_name_wait_with_their_own_patients(patients, kept
             await type_into(pilot, "liner_mm", str(len(name)))
             await pilot.pause()
     async with running() as pilot:
-        await open_patient(pilot, "cy")
+        await open_patient(pilot, "cyril")  # a shorter name may turn up in a random ID
         await pilot.press("x")
         await click_on(pilot, "Remove it")
         await see(pilot, "▸ Add a scan")
