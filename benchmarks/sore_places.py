@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 import socketassist as sa
 from socketassist.case.changes import stepped
-from socketassist.case.revision import by_rules
+from socketassist.case.revising import by_rules
 from socketassist.case.revision_rules import rules_for
 from socketassist.case.sites import site_of
 from socketassist.case.visits import KINDS, NO_PLACE
@@ -63,7 +63,7 @@ def by_the_rules(design, combined):
         yield found, by_rules(tried, design, rules, {f: sites[f] for f in found}, sore_zones(found))
 
 
-@patch("socketassist.case.revision.stepped", cache(stepped))  # a pure function, and most of the time
+@patch("socketassist.case.revising.stepped", cache(stepped))  # a pure function, and most of the time
 def changes(design, _):
     combined = with_a_sore_place(every_finding(design, [kind for kind in KINDS if kind not in SAME_RULES]))
     bad = sum(

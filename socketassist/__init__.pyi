@@ -8,8 +8,8 @@ from .case.difference import compare_sockets as compare_sockets
 from .case.inspection import MadeCheck as MadeCheck
 from .case.inspection import check_made as check_made
 from .case.outcome import check_case as check_case
+from .case.revising import revise as revise
 from .case.revision import Revision as Revision
-from .case.revision import revise as revise
 from .case.storage import load_case as load_case
 from .case.storage import save_case as save_case
 from .case.visits import Finding as Finding

@@ -55,7 +55,7 @@ def _estimate(scene: Scene, thigh: Thigh) -> PoseEstimate:
         tip=shaft.frame.origin,
         mm_per_unit=thigh.mm_per_unit,
         charts_unscanned_top=True,
-        rest_of_body=to_keep(thigh.hips) if thigh.hips else {},
+        rest_of_body=to_keep(thigh),
         findings=(
             *_axis_flags(thigh),
             *_length_flags(thigh, None if "ischium" in marks else scene.length_mm),

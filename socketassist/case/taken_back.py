@@ -7,7 +7,7 @@ from socketassist.case.version import Content, Version
 def repeats_parent(own: Version, parent: Version) -> bool:
     """Whether all that was given and decided is the same.
 
-    The shapes may still differ a little: the first fit saw the rest of the body, and later ones don't.
+    The shapes may still differ a little: a saved case keeps only the part of its scan around the limb.
     """
     if any(getattr(own, name) != getattr(parent, name) for name in ("patient", "note", "acknowledgements")):
         return False

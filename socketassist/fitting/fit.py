@@ -15,7 +15,7 @@ from socketassist.core.limb import Limb, ScanQuality
 from socketassist.core.limb_record import KeptScan, LimbRecord
 from socketassist.core.model_words import BUILTIN
 from socketassist.core.patient import Patient
-from socketassist.core.progress import Progress, silent
+from socketassist.core.progress import Progress, silent, within
 from socketassist.core.scan import Scan, Side, parse_side
 from socketassist.core.tape import Tape
 from socketassist.fitting.cleaning import ScanPieces
@@ -101,6 +101,11 @@ def fit_kept_scan(
         raw = _knowing_rest_of_body(raw)
         progress("Charting the skin", 0.45)
         undotted, removals = (raw, []) if isinstance(raw, SocketSearch) else cleared(raw)
+    if raw.located.estimate.rest_of_body and not kept.whole:
+        # Only the limb is kept. The first fit uses no more than that, so that later ones agree with it.
+        whole = KeptScan(raw.scan, scan_quality(raw, undotted, removals), tuple(removal_flags(removals)))
+        alone = replace(record, scan=Deferred.of(limb_alone(whole, side, raw.located.surface.cloud)))
+        return fit_kept_scan(alone, level, side, own_marks, patient, tape, model, within(progress, 0.5, 1))
 
     progress("Reading the marks on the skin", 0.7)
     skin, colours, colour_flags = undotted, None, list[Flag]()
@@ -125,11 +130,6 @@ def fit_kept_scan(
     findings = _with_those_of_whole_scan(findings, kept)
     chosen = None if model.origin == "builtin" else model
     fitted = LimbRecord(record.scan, record.scan_id, own_marks, tuple(findings), chosen)
-    if raw.located.estimate.rest_of_body and not kept.whole:
-        alone = limb_alone(
-            replace(kept, scan=raw.scan), replace(limb, record=fitted), raw.located.surface.cloud
-        )
-        fitted = replace(fitted, scan=Deferred.of(alone))
     return checked_and_flagged(replace(limb, record=fitted))
 
 

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from socketassist.core.limb import Limb
 from socketassist.core.limb_record import KeptScan
-from socketassist.core.scan import Scan
+from socketassist.core.scan import Scan, Side
 from socketassist.fitting.cleaning import is_dense, working_mesh
 from socketassist.fitting.cloud import Cloud
 from socketassist.fitting.colour.chart_colours import MAX_SAMPLES, SAMPLES_PER_MM2
@@ -49,16 +49,21 @@ def around_limb(kept: KeptScan, limb: Limb) -> KeptScan:
 
     A scan of the limb alone loses nothing that the fit uses, so fitting it again gives the same limb.
     """
-    return kept if kept.whole else _near(kept, limb, _nodes_in_reach(limb), AROUND_MM)
+    if kept.whole:
+        return kept
+    whole = KeptScan(kept.scan, limb.scan, limb.record.findings if limb.record else ())
+    return _near(whole, _nodes_in_reach(limb), AROUND_MM)
 
 
-def limb_alone(kept: KeptScan, limb: Limb, skin: Cloud) -> KeptScan:
+def limb_alone(whole: KeptScan, side: Side, skin: Cloud) -> KeptScan:
     """The scan without the rest of the body. `skin` is what the fit took of it, as a right limb."""
-    return _near(kept, limb, skin.points * [-1 if limb.side == "left" else 1, 1, 1], ON_SKIN_MM)
+    return _near(whole, skin.points * [-1 if side == "left" else 1, 1, 1], ON_SKIN_MM)
 
 
-def _near(kept: KeptScan, limb: Limb, places: Array, within_mm: float) -> KeptScan:
-    scan, mm = kept.scan, limb.scan.mm_per_unit
+def _near(whole: KeptScan, places: Array, within_mm: float) -> KeptScan:
+    """The part of a scan near these places, with what the fit found in the whole of it."""
+    assert whole.whole
+    scan, mm = whole.scan, whole.whole.mm_per_unit
     mesh = Mesh(scan.vertices, scan.faces)
     plain_colour = scan.texture is None and scan.colours is not None and not is_dense(mesh)
     mesh = mesh if plain_colour else working_mesh(mesh)
@@ -80,8 +85,8 @@ def _near(kept: KeptScan, limb: Limb, places: Array, within_mm: float) -> KeptSc
         points, seen = (values[is_near(points)] for values in (points, seen)) if cropped else (points, seen)
         coloured = replace(part, colours=seen[cKDTree(points).query(part.vertices)[1]])
         part = SampledScan(**vars(coloured), sample_points=points.astype(np.float32), sample_colours=seen)
-    findings = limb.record.findings if limb.record and cropped else ()
-    return KeptScan(part, limb.scan, tuple(flag for flag in findings if flag.code in ABOUT_THE_SCAN))
+    flags = tuple(flag for flag in whole.flags if cropped and flag.code in ABOUT_THE_SCAN)
+    return KeptScan(part, whole.whole, flags)
 
 
 def _nodes_in_reach(limb: Limb) -> Array:

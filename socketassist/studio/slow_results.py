@@ -6,7 +6,7 @@ from typing import Any
 
 from socketassist.case.case import Case
 from socketassist.case.difference import compare_sockets
-from socketassist.case.revision import revise
+from socketassist.case.revising import revise
 from socketassist.core.flags import Flag
 from socketassist.mechanics.preview import CHECKED_MM, LoadPreview
 from socketassist.studio.session import Session

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 import socketassist as sa
-from socketassist.case.revision import by_rules
+from socketassist.case.revising import by_rules
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import rules_for
 from socketassist.case.sites import site_of

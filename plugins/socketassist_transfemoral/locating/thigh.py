@@ -19,6 +19,7 @@ RIVAL = 1.6  # in likeness: an end that is this near to the best may be the limb
 # Below the ischium by this share of the length, within these limits, the buttock no longer pulls the axis.
 CLEAR_SHARE, CLEAR_OF_HIPS_MM = 0.37, np.array([30.0, 85.0])
 CROTCH, PAST_MIDLINE = "crotch", "past_midline"  # the names under which a cropped scan keeps its hips
+AXIS_END, AXIS_UP = "axis_end", "axis_up"  # and the axis that the whole scan showed
 SLIM_END_MM, STOUT_END_MM = 370.0, 650.0  # assumed: girths near the end of a usual shank, and an obese one
 PARALLEL = 0.7  # the cosine between two directions that are taken for the same
 FURTHEST_MARK = 2.3  # in radii: the buttock of a flexed hip reaches about twice as far as the thigh
@@ -37,6 +38,7 @@ class Thigh(Value):
     hips: Hips | None
     mm_per_unit: float
     size: float  # its femur against the nominal one
+    rough_axis: Array  # (2, 3): the limb's end and a radius above it, on the axis that takes the buttock in
 
     @cached_property
     def belief(self) -> Belief:
@@ -142,9 +144,14 @@ def _is_beside(shaft: Shaft, other: Shaft) -> bool:
 def _read(scene: Scene, shaft: Shaft, light: Mesh, hips: Hips | None) -> Thigh:
     """In millimetres, and with its axis taken again from below the buttock."""
     mm = refusals.mm_per_unit(scene, 2 * np.pi * shaft.upper_radius())
+    if hips and {AXIS_END, AXIS_UP} <= scene.scan.landmarks.keys() and _kept_hips(scene, shaft):
+        end, above = (scene.scan.landmarks[name] @ scene.matrix(1.0) for name in (AXIS_END, AXIS_UP))
+        again = Shaft.cast(light, above, unit(above - end), float(norm(above - end)))
+        shaft = replace(again, tilt_sd=shaft.tilt_sd, roughness=shaft.roughness)
     shaft, light = shaft.scaled(mm), _mapped(light, mm * np.eye(3))
     hips = hips and Hips(mm * hips.crotch, hips.medial, mm * hips.doubt)
-    rough = Thigh(shaft, hips, mm, usual_size(shaft.upper_radius(), scene.size_mm))
+    axis = shaft.frame.to_world(np.array([[0, 0, 0], [0, 0, shaft.radius]]))
+    rough = Thigh(shaft, hips, mm, usual_size(shaft.upper_radius(), scene.size_mm), axis)
     level = scene.length_mm or rough.belief.level + rough.belief.level_sd / 2
     if "ischium" in scene.marks:
         level = float(shaft.frame.to_local(scene.marks["ischium"] @ scene.matrix(mm))[2])
@@ -163,6 +170,12 @@ def _kept_hips(scene: Scene, shaft: Shaft) -> Hips | None:
     return Hips(crotch, medial, float(norm(past - crotch)))
 
 
-def to_keep(hips: Hips) -> dict[str, Array]:
-    """The hips as two points, which lie as far apart as the crotch's level is uncertain."""
-    return {CROTCH: hips.crotch, PAST_MIDLINE: hips.crotch + hips.doubt * hips.medial}
+def to_keep(thigh: Thigh) -> dict[str, Array]:
+    """What only the whole of a standing scan shows: the hips, and the axis that takes the buttock in.
+
+    The hips are two points, which lie as far apart as the crotch's level is uncertain.
+    """
+    if not (hips := thigh.hips):
+        return {}
+    axis = dict(zip((AXIS_END, AXIS_UP), thigh.rough_axis, strict=True))
+    return {CROTCH: hips.crotch, PAST_MIDLINE: hips.crotch + hips.doubt * hips.medial, **axis}

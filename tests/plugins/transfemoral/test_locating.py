@@ -45,6 +45,25 @@ def test_the_case_keeps_neither_the_other_thigh_nor_the_groin(standing, tmp_path
     assert kept[kept[:, 2] > 10, 0].max() < midline - 10
 
 
+def test_a_standing_scan_gives_one_limb_however_its_inputs_arrive(standing, tmp_path):
+    def places(case):
+        return np.array([landmark.position for landmark in case.design.limb.landmarks.values()])
+
+    def designed(**patient):
+        limb = sa.fit_limb(standing.scan(), LEVEL, "right", patient=sa.Patient(**patient))
+        return sa.Case.of(sa.propose_socket(limb))
+
+    sa.save_case(
+        first := designed(height_cm=170).correct(confirmed=True), path := tmp_path / "thigh.socketcase"
+    )
+    taller = sa.load_case(path).with_patient(sa.Patient(height_cm=185))
+    assert places(taller) == pytest.approx(places(designed(height_cm=185)), abs=0.5)
+    assert places(taller.with_patient(sa.Patient(height_cm=170))) == pytest.approx(places(first), abs=1e-6)
+    measured = first.correct(tape=sa.Tape([("skeletal_ml", None, 125)]))
+    assert places(measured) == pytest.approx(places(first), abs=1e-6)
+    assert "confirmation_lapsed" not in codes(measured)
+
+
 def test_the_hips_show_a_wrong_side(standing):
     assert "wrong_side" in codes(replace(standing, side="left").fit(), "alert")
 
