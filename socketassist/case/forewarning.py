@@ -1,12 +1,14 @@
 """What changes would raise, make worse or leave behind, in words, before they are made."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from socketassist.case.case import Case
 from socketassist.case.changes import Change
 from socketassist.case.decisions import NOTICED_MM
 from socketassist.case.history import changes_between
 from socketassist.core.flags import Flag, Severity, new_warnings
+from socketassist.design.brim_sizing import MISSED
+from socketassist.design.proposal import Design
 
 WORSE_SHARE = 0.2  # of how far a figure was outside its range: less is no news
 Forewarning = tuple[Severity, str]
@@ -61,6 +63,18 @@ def left_behind(case: Case, revised: Case) -> Iterator[str]:
         lost = " ".join(line for line in changes_between(own, later) if line.partition(": ")[0] in differing)
         said = f"Version {later.number} stays as it is. A new version starts from version {own.number}"
         yield said + (f", so it won't have these changes of version {later.number}: {lost}" if lost else ".")
+
+
+def moved_widths(before: Design, after: Design, changed: Collection[str]) -> Iterator[str]:
+    """For each width across the bones that the changes move, other than those with a key in `changed`."""
+    shape = before.template.shaped_brim
+    for name, size in shape.sizes.items() if shape else ():
+        was, now = (design.review.brim_sizes[name].value for design in (before, after))
+        if size.measure and f"brim.{name}" not in changed and abs(now - was) >= MISSED.value:
+            yield (
+                f"{size.label}: the changes also take it from {was:.0f} to {now:.0f} mm. The bones don't "
+                "change with the flesh, so check it with calipers."
+            )
 
 
 def of_ticked(flags: Iterable[Flag], *, as_proposed: bool) -> Iterator[Forewarning]:

@@ -9,6 +9,7 @@ from socketassist.case.case import Case
 from socketassist.case.changes import Change, as_made, changed, described, figure_of
 from socketassist.case.forewarning import (
     left_behind,
+    moved_widths,
     of_left,
     of_offered,
     of_ticked,
@@ -43,7 +44,7 @@ class Revision:
     alerts: tuple[str, ...] = ()  # the lines of `advice` that quote a new alert
     warnings: tuple[str, ...] = ()  # and those that quote a new warning, or one that gets worse
     load: LoadCheck | None = None
-    effects: tuple[str, ...] = ()  # the lines of `advice` on the load, and on what is left behind
+    effects: tuple[str, ...] = ()  # the lines of `advice` on the load, the widths and what is left behind
     _ticked: dict[frozenset[str], "Revision"] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -149,6 +150,7 @@ class Revision:
         alerts, warnings = (tuple(w for kind, w in said if kind == each) for each in ("alert", "warning"))
         load = tuple(self.load.effects(taken, made, as_proposed=as_proposed)) if self.load else ()
         lost = tuple(left_behind(self.case, later)) if self.starts_version else ()
+        lost += tuple(moved_widths(self.start, made, [change.key for change in taken]))
         rest = (w for w in self.advice if w not in (*self.alerts, *self.effects, *self.warnings))
         advice = (*alerts, *lost, *rest, *load, *warnings)
         return replace(

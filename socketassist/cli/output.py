@@ -99,7 +99,7 @@ def _design_lines(design: sa.Design) -> Iterator[str]:
     held = f", {spoken(design.suspension)} suspension" if design.suspension else ""
     recommended = style_title(design.limb.level.name, design.recommendation.template)
     yield f"Template: {design.template.title}{held}. Recommended: {recommended}"
-    yield from wrapped(f"Interface: {design.interface.described()}", 2)
+    yield from wrapped(f"Interface: {design.interface_words}", 2)
     yield ""
     template = design.review.layout.template  # whose ranges suit this limb
     for name, zone in template.zones.items():

@@ -60,6 +60,8 @@ def add(
         record = patients.patient(outcome.place.patient)
         taken.append({"file": str(path), "id": record.id, "outcome": outcome.outcome})
         print_line(f"{path}: {OUTCOMES[outcome.outcome]} {record.name} ({record.id}).", stderr=as_json)
+        for files in outcome.outdated:
+            print_wrapped(f"Warning: {files.described()}", stderr=True)
     if as_json:
         print(json.dumps({"cases": taken}, indent=1))
 

@@ -161,17 +161,19 @@ class Interface(FrozenModel):
         """How the socket differs from an adult's, in words; nothing if it doesn't."""
         return "; ".join(self.child.described()) if self.child else ""
 
-    def described(self) -> str:
-        """All of it, for the report's first page."""
+    def described(self, extra_ply: int = 0) -> str:
+        """All of it, for the report's first page. `extra_ply` is what an edit has made room for."""
         assumed = "A hard socket on skin is assumed"
         if self.in_shape:
             assumed = "No room is added to the scanned shape"
-        elif self.ply:
+        elif self.ply or extra_ply > 0:
             assumed = "No liner is assumed"
         words = f"{self.worn()}." if self.stated else f"Not stated. {assumed}."
+        if extra_ply > 0:
+            words += f" An edit makes room for {extra_ply} {'more ' * bool(self.ply)}ply of socks."
         return f"{words} As for a child ({self.child.basis}): {self.for_child()}." if self.child else words
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, extra_ply: int = 0) -> dict[str, Any]:
         """An `InterfaceSummary`, as plain data."""
         return {
             "stated": self.stated,
@@ -180,5 +182,5 @@ class Interface(FrozenModel):
             "liner_in_scan": self.liner_in_scan,
             "sock_ply": self.ply,
             "child": self.child and self.child.model_dump(),
-            "description": self.described(),
+            "description": self.described(extra_ply),
         }

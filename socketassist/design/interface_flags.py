@@ -11,12 +11,12 @@ from socketassist.socket.suiting import applied_reduction
 _FROM_THE_INPUTS = "derived: what was given about the interface"
 
 
-def interface_flags(style: Template, interface: Interface) -> Iterator[Flag]:
+def interface_flags(style: Template, interface: Interface, intended_ply: int) -> Iterator[Flag]:
     """One that wasn't stated is only for information: the first page of the report says so in any case."""
     if style.as_is:
         return
     if not interface.stated:
-        assumed = "no liner is allowed for" if interface.ply else "a hard socket on skin is assumed"
+        assumed = "no liner is allowed for" if intended_ply else "a hard socket on skin is assumed"
         advice = "Say whether the patient wears a liner, socks or neither, and what the limb had on."
         advice = "This style is meant for a liner. " * style.for_liner + advice
         message = f"The interface wasn't stated, so {assumed}."

@@ -164,6 +164,11 @@ class Design(Value):
         return self.interface.ply + max(self.edits.sock_ply, 0)
 
     @property
+    def interface_words(self) -> str:
+        """What it is worn with, in a few sentences."""
+        return self.interface.described(self.edits.sock_ply)
+
+    @property
     def liner_mm(self) -> float:
         """The thickness of the liner and the socks that were added to the scan, halfway down the limb."""
         return self.review.layout.liner_mm
@@ -192,7 +197,7 @@ class Design(Value):
     def flags(self) -> tuple[Flag, ...]:
         """The limb's and the socket's, worst first."""
         flags = [*later_scan_flags(self.limb, self.liner_mm), *self.limb.flags, *self.review.flags]
-        flags += interface_flags(self.template, self.interface)
+        flags += interface_flags(self.template, self.interface, self.intended_ply)
         return ranked(copy_flags(self.review, self.edits, flags) if self.as_is else flags)
 
     @cached_property

@@ -57,7 +57,7 @@ class LoadComparison(Value):
 
     def described(self) -> Iterator[str]:
         """Each clear change in words, and then one sentence for those smaller than their uncertainty."""
-        unclear, draws_out = [], self.sink_mm.before + self.sink_mm.after < 0
+        clear, draws_out = list[bool](), self.sink_mm.before + self.sink_mm.after < 0
         for label, figure, factor, digits, unit in (
             ("Drawing out" if draws_out else "Sinking", self.sink_mm, -1 if draws_out else 1, 1, "mm"),
             ("The end's share", self.end_share, 100, 0, "%"),
@@ -69,10 +69,9 @@ class LoadComparison(Value):
             )
             if figure.clear:
                 yield f"{label}: {'up' if factor * figure.change > 0 else 'down'} from {before} to {after}."
-            else:
-                unclear.append(label.lower())
-        if unclear:
-            yield f"The change is smaller than its uncertainty for: {'; '.join(unclear)}."
+            clear.append(figure.clear)
+        if not all(clear):
+            yield f"Every {'other ' * any(clear)}change is smaller than its uncertainty."
 
 
 def told_apart(before: float, after: float, digits: int = 0) -> tuple[str, str]:

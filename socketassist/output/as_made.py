@@ -91,7 +91,7 @@ def adapter_line(shell: Shell) -> str:
         slid = transfer.adapters.foot_forward_mm or transfer.adapters.foot_lateral_mm
         return (
             f"The alignment of version {transfer.version}'s fitting is built in: start with neutral adapters."
-            + " No slide was recorded, so if that socket had an offset adapter, use the same one."
+            + " That fitting records no slide, so if that socket had an offset adapter, use the same one."
             * (off > ADAPTER_MM.value and not slid)
         )
     if off <= ADAPTER_MM.value:

@@ -1,7 +1,7 @@
 """Taking case files into the patients' folder. A case that is there already stays one case."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from socketassist.case.case import Case
 from socketassist.case.merging import merged
+from socketassist.case.outdated_files import OutdatedFiles
 from socketassist.case.storage import SUFFIX, check_replaceable, load_case
 from socketassist.core.errors import InputError, SocketAssistError
 from socketassist.formats.files import StrPath
@@ -27,6 +28,7 @@ class TakenIn:
 
     place: LimbPlace
     outcome: Literal["added", "known", "updated", "copy"]
+    outdated: Sequence[OutdatedFiles] = ()  # that had been exported here
 
 
 def take_in(patients: Patients, case: Case, patient: str | None = None, *, after: str = "") -> TakenIn:
@@ -37,8 +39,8 @@ def take_in(patients: Patients, case: Case, patient: str | None = None, *, after
     case = case if after else case.without_release()  # any files that it released are elsewhere
     copies = [LimbPlace(*place) for place in patients.index.holding(case.record.id)]
     for place in copies:
-        if outcome := _joined(patients, place, case, after):
-            return TakenIn(place, outcome)
+        if joined := _joined(patients, place, case, after):
+            return joined
     owner = copies[0].patient if copies else patient
     record = patients.patient(owner) if owner else None
     if record and not copies:
@@ -49,23 +51,22 @@ def take_in(patients: Patients, case: Case, patient: str | None = None, *, after
     return TakenIn(place, "copy" if copies else "added")
 
 
-def _joined(
-    patients: Patients, place: LimbPlace, case: Case, after: str
-) -> Literal["known", "updated"] | None:
+def _joined(patients: Patients, place: LimbPlace, case: Case, after: str) -> TakenIn | None:
     path = patients.case_path(place)
     if stamp_of(path) != after and merged(kept := load_case(path), case) is kept:
-        return "known"
+        return TakenIn(place, "known")
     with CaseLock(path):
         if one := case if stamp_of(path) == after else merged(load_case(path), case):
-            _write(patients, place, one)
-    return "updated" if one else None
+            return TakenIn(place, "updated", _write(patients, place, one))
+    return None
 
 
-def _write(patients: Patients, place: LimbPlace, case: Case) -> None:
+def _write(patients: Patients, place: LimbPlace, case: Case) -> list[OutdatedFiles]:
     case = Case.of(replace(case.record, patient_id=place.patient))
-    patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
+    outdated = patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
     patients.change(place.patient, lambda record: record)
     update_library(patients, place, case)
+    return outdated
 
 
 def case_files(paths: Iterable[StrPath]) -> Iterator[Path]:

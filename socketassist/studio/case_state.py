@@ -87,7 +87,7 @@ def case_state(session: Session, bench: Workbench, view: View, common: dict[str,
         ),
         inputs=_inputs(case) if has_forms else None,
         style=shown.Form.drawing(style_form(design)) if has_forms else None,
-        interface=design.interface.described(),
+        interface=design.interface_words,
         recommended=None if design.as_is else design.recommendation.template,
         reasons=[restated(reason, units) for reason in design.recommendation.reasons],
         landmarks=_landmarks(design, bench),
@@ -162,15 +162,18 @@ def _flags(slow: SlowResults) -> list[shown.Flag]:
 
     def described(flag: Flag) -> shown.Flag:
         place = places.flag_place(flag)
+        about_limb = flag in case.design.limb.flags or flag.code == confirmation.UNCONFIRMED
+        # A landmark can have the name of the zone over it.
+        has_control = not about_limb and any(each.key == flag.subject for each in case.design.controls)
         return shown.Flag.of(
             flag,
             subject=_subject_label(flag.subject, case.design),
             message=flag_message(flag, units),
             advice=flag_advice(flag, units),
             required=flag.code in REQUIREMENTS,
-            about_limb=flag in case.design.limb.flags or flag.code == confirmation.UNCONFIRMED,
+            about_limb=about_limb,
             confirmable=confirmation.would_settle(case.design.limb, flag),
-            control=next((each.key for each in case.design.controls if each.key == flag.subject), None),
+            control=flag.subject if has_control else None,
             note=case.acknowledged.get(flag.key),
             position=None if place is None else case.design.limb.frame.to_world(place),
         )

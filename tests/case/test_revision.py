@@ -4,17 +4,13 @@ from hypothesis import strategies as st
 
 import socketassist as sa
 from socketassist.case.sites import finding_at
-from tests.support.revising import without_load
+from tests.support.revising import revised, without_load
 
 
 @pytest.fixture(scope="module")
 def design(design):
     """These tests are of the rules alone."""
     return without_load(design)
-
-
-def revised(design, *findings, **numbers):
-    return sa.revise(design, sa.FittingVisit(findings=findings, **numbers))
 
 
 def steps(revision, take=()):

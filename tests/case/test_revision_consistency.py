@@ -11,7 +11,7 @@ from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import rules_for
 from socketassist.case.sites import site_of
 from tests.support import brims
-from tests.support.revising import every_finding, without_load
+from tests.support.revising import every_finding, revised, without_load
 
 # What each piece of advice rules out, read from its words: the start of the keys that may not be lowered.
 RULED_OUT = {
@@ -28,10 +28,6 @@ def designs(design, arm):
     thigh = sa.confirm_landmarks(sa.fit_limb(sa.synthetic_scan("transfemoral", None), "transfemoral"))
     contained = sa.propose_socket(brims.with_widths(thigh, 122, 84), "ischial_containment")
     return {each.limb.level.name: without_load(each) for each in (design, sa.propose_socket(arm), contained)}
-
-
-def revised(design, *findings, **numbers):
-    return sa.revise(design, sa.FittingVisit(findings=findings, **numbers))
 
 
 def warnings(design):

@@ -7,7 +7,7 @@ from socketassist.case.changes import stepped
 from socketassist.core.display_units import METRIC
 from socketassist.output.as_made import edit_lines
 from socketassist.patients.summary import summary_of
-from tests.support.revising import without_load
+from tests.support.revising import revised, without_load
 
 SORE_POINT = sa.Finding(kind="pain", angle_deg=150, up_mm=-90)
 
@@ -15,10 +15,6 @@ SORE_POINT = sa.Finding(kind="pain", angle_deg=150, up_mm=-90)
 @pytest.fixture(scope="module")
 def plain(design):
     return without_load(design)
-
-
-def revised(case, *findings, **numbers):
-    return sa.revise(case, sa.FittingVisit(findings=findings, **numbers))
 
 
 def test_no_zone_that_the_brim_has_cut_away_is_edited(plain):

@@ -12,7 +12,7 @@ from socketassist.case.changes import figure_of
 from socketassist.case.revision_load import LoadCheck
 from socketassist.core.flags import new_warnings
 from socketassist.mechanics.comparison import compare_loads, told_apart
-from tests.support.revising import every_finding, weighing, without_load
+from tests.support.revising import every_finding, revised, weighing, without_load
 
 SORE_AND_LOOSE = ("pain=distal_tibia", "loose")
 
@@ -20,10 +20,6 @@ SORE_AND_LOOSE = ("pain=distal_tibia", "loose")
 @pytest.fixture(scope="module")
 def plain(design):
     return without_load(design)
-
-
-def revised(case, *findings, **numbers):
-    return sa.revise(case, sa.FittingVisit(findings=findings, **numbers))
 
 
 def assert_foretold(revision, take):

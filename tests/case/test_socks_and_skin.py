@@ -14,6 +14,7 @@ from tests.support.revising import (
     deepened_mm,
     every_finding,
     ply_of,
+    revised,
     sore_zones,
     weighing,
     without_load,
@@ -23,10 +24,6 @@ from tests.support.revising import (
 @pytest.fixture(scope="module")
 def plain(design):
     return without_load(design)
-
-
-def revised(design, *findings, **numbers):
-    return sa.revise(design, sa.FittingVisit(findings=findings, **numbers))
 
 
 def taken(revision):

@@ -58,6 +58,12 @@ def test_an_unstated_interface_is_skin_and_says_so_without_a_warning(limb, desig
     assert same_socket(skin, design) and design.intended_ply == 0
 
 
+def test_room_for_socks_is_not_called_a_socket_on_skin(design):
+    roomy = design.set({"sock_ply": 2})
+    said = " ".join([roomy.interface_words, *(flag.message for flag in roomy.flags)])
+    assert "room for 2 ply" in said and "on skin" not in said
+
+
 def test_a_liner_s_taper_lies_on_the_limb(limb, ours):
     layout = sa.propose_socket(limb, interface=ours).review.layout
     skin, end = limb.frame.to_local(limb.mesh.vertices), limb.chart.points[..., 2].min()

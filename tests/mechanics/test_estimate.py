@@ -69,7 +69,8 @@ def test_a_comparison_tells_a_deeper_bar_from_no_change(design, load):
     assert bar.uncertainty < np.ptp(load.zones["patellar_tendon"].peak_range_kpa) / 2
     *clear, unclear = change.described()
     assert "Patellar bar, peak: up" in " ".join(clear)
-    assert "smaller than its uncertainty" in unclear and "fibular head" in unclear
+    assert "Fibular head" not in " ".join(clear)
+    assert unclear == "Every other change is smaller than its uncertainty."
 
 
 def test_a_loose_short_socket_bears_on_the_end(design, load):

@@ -182,6 +182,15 @@ def test_copies_of_one_case_become_one(run, design, tmp_path):
     assert "second case" in run("patients add elsewhere").out and len(listed(run)[0]["limbs"]) == 2
 
 
+def test_adding_a_later_copy_says_which_files_it_puts_out_of_date(run, design):
+    place = admitted(design)
+    (bench := opened(place)).export()
+    bench.close()
+    shutil.copy(Patients().case_path(place), "copy.socketcase")
+    run("revise copy.socketcase --finding loose --out second")
+    assert "The files of version 1 are out of date" in " ".join(run("patients add second").err.split())
+
+
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):
     admitted(design)
     ((limb,),) = (patient["limbs"] for patient in listed(run, "--search alex --due"))

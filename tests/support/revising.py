@@ -71,6 +71,10 @@ def weighing(design, weight_kg, **details):
     return design.with_limb(replace(design.limb, patient=sa.Patient(weight_kg=weight_kg, **details)))
 
 
+def revised(case, *findings, **numbers):
+    return sa.revise(case, sa.FittingVisit(findings=findings, **numbers))
+
+
 def without_load(design):
     """For a level that has no load estimate, so that the rules act alone."""
     return design.with_limb(replace(design.limb, level=replace(design.limb.level, tissue=None)))

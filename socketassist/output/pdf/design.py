@@ -65,7 +65,7 @@ def _story(built: Manufacture, letterhead: Letterhead) -> Iterator[Flowable]:
 def _summary(built: Manufacture, edits: list[str], units: DisplayUnits) -> Iterator[Flowable]:
     case, design = built.case, built.case.design
     stage = stage_line(Specification(design, case.fabrication))
-    rows = [("Socket", f"{stage}. {_socket_line(case)}"), ("Interface", design.interface.described())]
+    rows = [("Socket", f"{stage}. {_socket_line(case)}"), ("Interface", design.interface_words)]
     yield front.facts(
         design.limb,
         units,

@@ -53,11 +53,12 @@ def _page(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
 def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
     review, limb = case.design.review, case.design.limb
     socks = f"{ply} ply of" if (ply := case.design.intended_ply) else "no"
+    is_said = ply and ply == case.design.interface.own_ply
     rows = [
         ("Patient", patient_line(limb, case.record.patient_id)),
         ("Socket", f"{limb.side.capitalize()} {limb.level.name}, version {case.number}, code {case.code}"),
         ("Stage", stage_line(Specification(case.design, case.fabrication))),
-        ("Worn with", f"{case.design.interface.described()} It is meant for {socks} socks."),
+        ("Worn with", case.design.interface_words + f" It is meant for {socks} socks." * (not is_said)),
     ]
     yield from (masthead(TITLE, letterhead), tables.table((), rows, (0.14, 0.86), WIDTH))
     for flag in case.record.skin_flags(case.number):  # whether or not it has been acknowledged

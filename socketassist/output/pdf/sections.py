@@ -10,6 +10,7 @@ from socketassist.core.flags import Flag
 from socketassist.core.level import spoken
 from socketassist.core.limb import Limb
 from socketassist.core.model_words import model_words
+from socketassist.fitting.fit import length_to_deep_datum
 from socketassist.geometry.mesh import Mesh
 from socketassist.output.as_made import girths_above_brim
 from socketassist.output.pdf import figures, tables
@@ -18,6 +19,7 @@ from socketassist.output.pdf.text import CELL, SMALL, heading, paragraph
 from socketassist.output.pictures import colours, sections
 from socketassist.output.pictures import surfaces as pictures
 from socketassist.output.pictures.surfaces import Picture, labels
+from socketassist.socket.brim_sizes import worn_mm
 from socketassist.socket.measurement import Review
 from socketassist.socket.suiting import USUAL_TISSUE, tissue_reduction
 
@@ -90,6 +92,8 @@ def brim(review: Review) -> Iterator[Flowable]:
     heights = ", ".join(f"{spoken(name)} {mm:z.0f}" for name, mm in review.brim_heights_mm.items())
     yield paragraph(f"The edge's height above the {spoken(limb.level.datum)}, in mm: {heights}.", CELL)
     notes = [f"The shape is {shape.citation}.", f"The heights are {template.trimline.citation}."]
+    if any(row[2] for row in rows) and (room_mm := 2 * worn_mm(review.layout)) >= 1:
+        notes.insert(0, f"The liner and socks take up {room_mm:.0f} mm of each of the mould's widths.")
     if usual := tissue_reduction(template, limb):
         tissue = limb.patient.tissue or f"{USUAL_TISSUE} (as none was given)"
         notes.append(
@@ -173,6 +177,10 @@ def anatomy(limb: Limb, units: DisplayUnits) -> Iterator[Flowable]:
             SMALL,
         )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
+    datum, length_mm = limb.level.datum, length_to_deep_datum(limb.level, limb.tape)
+    if length_mm and not limb.from_measures and limb.landmarks[datum].source == "fitted":
+        by_tape = f"The tape's length of {units.text(length_mm)} sets the level of the {spoken(datum)}."
+        yield paragraph(by_tape, SMALL)
     yield from (*heading("Measures", 130), tables.measures(limb, WIDTH, units))
     if limb.from_measures:
         yield from (*heading("Made from", 130), tables.given_measures(limb, WIDTH, units))

@@ -77,7 +77,7 @@ def design_result(case: Case, built: Manufacture | None = None) -> Json:
         "suspension": design.suspension,
         "as_is": design.as_is,
         "liner_mm": design.liner_mm,
-        "interface": design.interface.summary(),
+        "interface": design.interface.summary(design.edits.sock_ply),
         "recommendation": vars(design.recommendation),
         "design_source": "learned" if design.plan.precedent and design.plan.precedent.used else "template",
         "edits": design.edits.model_dump(),

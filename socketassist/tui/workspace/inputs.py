@@ -73,7 +73,7 @@ class Corrections:
         form = style_form(self.design)
         if self.design.as_is:  # a copy has no style
             form = replace(form, about="", fields=tuple(f for f in form.fields if f.name != "template"))
-        form = replace(form, about=f"{form.about}\nInterface: {self.design.interface.described()}".strip())
+        form = replace(form, about=f"{form.about}\nInterface: {self.design.interface_words}".strip())
         return FormScreen(form, lambda texts: self.make(**form.changes(texts)))
 
     def tape(self) -> FormScreen:

@@ -23,7 +23,7 @@ class MeasuresTab(CaseTab):
 
     def show(self) -> None:
         design = self.bench.design
-        self.set_notice("#interface", f"Interface: {design.interface.described()}")
+        self.set_notice("#interface", f"Interface: {design.interface_words}")
         modes = () if design.as_is else design.limb.modes  # they compare a limb with other limbs
         self.set_notice("#modes", "\n".join(f"{mode.words}." for mode in modes))
         self.query_one("#measures", Static).update(measures(design.review, self.bench.first_proposal.review))

@@ -178,7 +178,7 @@ class VisitScreen(Viewing):
         ply = self.bench.case.version(self.version).design.intended_ply
         about = (
             f"{found}." if self.findings else "No findings were added.",
-            f"Interface: {self.design.interface.described()}",
+            f"Interface: {self.design.interface_words}",
             f"It is meant for {f'{ply} ply of' if ply else 'no'} socks.",
         )
         form = replace(self.form, about="\n".join(about))

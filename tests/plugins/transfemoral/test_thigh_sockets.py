@@ -13,6 +13,7 @@ import socketassist as sa
 from socketassist.formats.templates import load_template
 from tests.fabrication import measuring
 from tests.support import brims
+from tests.support.wording import pdf_text
 
 LEVEL, CONTAINMENT = "transfemoral", "ischial_containment"
 
@@ -253,6 +254,22 @@ def test_each_complaint_has_its_remedy_and_no_sore_place_is_pressed(contained, f
     for finding in findings:
         if finding.startswith("pain"):
             assert closer.take(contained.review.layout.cores[finding.partition("=")[2]]).max() < 0.3
+
+
+def test_a_revision_says_what_it_does_to_the_width_across_the_bones(contained):
+    revision = sa.revise(contained, sa.FittingVisit(sock_ply=8))
+    now_mm = revision.design().review.brim_sizes["skeletal_ml"].value
+    assert now_mm < 120
+    assert f"Skeletal M-L: the changes also take it from 122 to {now_mm:.0f} mm." in " ".join(revision.advice)
+
+
+def test_the_report_says_what_the_tape_and_the_liner_did(tmp_path):
+    tape = sa.Tape([("length", None, 225), ("skeletal_ml", None, 122), ("medial_ap", None, 84)])
+    limb = sa.fit_limb(replace(sa.synthetic_scan(LEVEL, None), landmarks={}), LEVEL, tape=tape)
+    sa.write_report(sa.propose_socket(limb, CONTAINMENT, liner_mm=3), tmp_path / "report.pdf")
+    text = pdf_text(tmp_path / "report.pdf")
+    assert "Skeletal M-L 128 mm 122 mm" in text and "The liner and socks take up 6 mm" in text
+    assert "The tape's length of 225 mm sets the level of the ischium." in text
 
 
 def test_a_child_gets_gentler_depths_and_a_soft_end(thigh):

@@ -49,9 +49,9 @@ function revisionPanel(fitting) {
       "h1",
       accepted
         ? "This one fits"
-        : changes.length || realigns || !revision
+        : changes.length || !revision
           ? "Revise the socket"
-          : "No change is proposed",
+          : `No change ${realigns ? "of shape " : ""}is proposed`,
     ),
     stopWearing(fitting),
     typedElsewhere(fitting),

@@ -127,7 +127,9 @@ function card(flag) {
     h("header", heading),
     h("p", message),
     advice && hint(advice),
-    remedy(flag) || (flag.control && link("Change it", change)),
+    remedy(flag) ||
+      (flag.control && link("Change it", change)) ||
+      (flag.about_limb && position && link("Show the landmarks", () => goTo("landmarks"))),
     chosen && h("p.source", `Basis: ${source}`),
     note === null
       ? severity !== "info" && !flag.required && button("Acknowledge", () => acknowledge(flag))
