@@ -13,7 +13,7 @@ from itertools import cycle, islice
 
 import psutil
 
-from socketassist.studio.memory import TRIM_EVERY_S
+from socketassist.core.memory import TRIM_EVERY_S
 from tests.support import arms, limbs, thighs
 from tests.support.studio_client import Client
 

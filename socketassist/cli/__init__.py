@@ -10,6 +10,7 @@ from pathlib import Path
 
 from socketassist import SocketAssistError
 from socketassist.cli.printing import print_line
+from socketassist.core.memory import reuse_large_blocks
 
 # New objects between garbage collections. At Python's 700, imports spend 0.15 s looking for none to free.
 # A whole design makes about 200,000, and so is never interrupted.
@@ -70,6 +71,8 @@ def main() -> None:
         app.run()
         sys.exit(app.return_code)
     warnings.showwarning = lambda message, *_, **__: print_line(f"Warning: {message}", stderr=True)
+    if arguments[:1] != ["studio"]:  # which runs all day
+        reuse_large_blocks()
     try:
         from socketassist.cli.commands import application
 

@@ -18,7 +18,7 @@ def studio(
     ] = 0,
 ) -> None:
     """Open the 3D workspace in the browser. It runs on this computer alone, until Ctrl+C."""
-    from socketassist.studio.memory import return_freed_memory_forever, share_one_heap
+    from socketassist.core.memory import return_freed_memory_forever, share_one_heap
     from socketassist.studio.problems import log
     from socketassist.studio.server import Studio
     from socketassist.studio.session import Session

@@ -1,6 +1,6 @@
-"""Giving freed memory back to the system, so that a server that runs all day stays small.
+"""Settings for the GNU allocator, so that a command is quick and a server that runs all day stays small.
 
-The GNU allocator keeps what has been freed, hundreds of megabytes, until it is asked for it.
+It keeps small blocks that have been freed, hundreds of megabytes, and gives large ones back at once.
 """
 
 import ctypes
@@ -10,8 +10,16 @@ import time
 
 TRIM_EVERY_S = 2
 IDLE_CPU_S = 0.05  # in that time
-M_ARENA_MAX = -8  # from malloc.h
+LARGEST_REUSED = 32 << 20  # in bytes, and the most that the allocator allows
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def reuse_large_blocks() -> None:
+    """Otherwise the system maps and clears new pages for each large array, however briefly it is used."""
+    if _GLIBC:
+        _GLIBC.mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED)
 
 
 def share_one_heap() -> None:
