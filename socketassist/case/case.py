@@ -136,14 +136,15 @@ class Case:
     def unless_outdated(self, earlier: "Case") -> "Case":
         """With no current files, if the fittings and acceptances have outdated them since an `earlier` state.
 
-        They may raise an alert about that version, or change what its report says of broken skin.
+        They may raise an alert about that version, or make what its report says of them untrue.
         """
         record = self.record
         if not (number := record.released):
             return self
         acknowledged = self.version(number).acknowledged
         is_outdated = (
-            any(flag.code in REQUIREMENTS for flag in record.stage_flags(number))
+            record.misreported
+            or any(flag.code in REQUIREMENTS for flag in record.stage_flags(number))
             or any(flag.key not in acknowledged for flag in record.fitting_flags(number))
             or record.skin_flags(number) != earlier.record.skin_flags(number)
         )
@@ -297,7 +298,7 @@ class Case:
     def release(self, parts: BuiltParts) -> "Case":
         """With this version frozen, as the one whose files for machines are being written."""
         made = self._frozen(parts)._with(made=self.open_version.made or datetime.date.today())
-        return Case.of(replace(made.record, released=self.number))
+        return Case.of(replace(made.record, released=self.number, reported=made.record.outcomes))
 
     @property
     def versions(self) -> tuple["Case", ...]:

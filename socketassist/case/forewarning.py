@@ -7,10 +7,10 @@ from socketassist.case.changes import Change
 from socketassist.case.decisions import NOTICED_MM
 from socketassist.case.history import changes_between
 from socketassist.core.flags import Flag, Severity, new_warnings
-from socketassist.design.brim_sizing import MISSED
 from socketassist.design.proposal import Design
 
 WORSE_SHARE = 0.2  # of how far a figure was outside its range: less is no news
+WIDTH_NOTICED_MM = 1.0  # widths are given in whole millimetres
 Forewarning = tuple[Severity, str]
 
 
@@ -70,7 +70,7 @@ def moved_widths(before: Design, after: Design, changed: Collection[str]) -> Ite
     shape = before.template.shaped_brim
     for name, size in shape.sizes.items() if shape else ():
         was, now = (design.review.brim_sizes[name].value for design in (before, after))
-        if size.measure and f"brim.{name}" not in changed and abs(now - was) >= MISSED.value:
+        if size.measure and f"brim.{name}" not in changed and abs(now - was) >= WIDTH_NOTICED_MM:
             yield (
                 f"{size.label}: the changes also take it from {was:.0f} to {now:.0f} mm. The bones don't "
                 "change with the flesh, so check it with calipers."

@@ -35,7 +35,7 @@ def merged(kept: Case, other: Case) -> Case | None:
     if case is fuller:
         return case
     # The other copy may be the older one, so the work goes on where it was.
-    return Case.of(replace(case.record, open=fuller.number, released=fuller.record.released))
+    return Case.of(replace(case.record, open=fuller.number).with_files_of(fuller.record))
 
 
 def _holds_all_of(case: Case, other: Case) -> bool:

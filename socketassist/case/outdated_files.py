@@ -73,4 +73,6 @@ def _reason(case: Case, version: int) -> str:
         return f"version {case.accepted_number} is the accepted one"
     if any(visit.has_broken_skin for visit in case.visits[-1:]):
         return "a fitting has found broken skin"
+    if case.record.misreported:
+        return "a fitting or an acceptance in its report has been corrected or withdrawn"
     return "the case has changed since they were written"

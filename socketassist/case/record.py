@@ -1,15 +1,18 @@
 """What a case file holds, and what its fittings and acceptances say about each version."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from socketassist.case.alignment import alignment_flags
 from socketassist.case.changed_fitting import changed_fitting_flags
+from socketassist.case.decisions import digest
 from socketassist.case.skin_care import skin_flags
 from socketassist.case.stages import definitive_flags, fitted_version
 from socketassist.case.version import Acceptance, Version
 from socketassist.core.flags import Flag
+
+ACCEPTED = "accepted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,7 @@ class CaseRecord:
     acceptances: tuple[Acceptance, ...] = ()  # which only ever grows
     released: int | None = None  # the version whose written files are current, if any are
     patient_id: str = ""  # in the patients' folder, which tells two of one name apart on paper
+    reported: Mapping[str, str] = field(default_factory=dict)  # its `outcomes` as those files were written
 
     def having(self, *versions: Version, **changes: Any) -> "CaseRecord":
         """With these versions, in place of any that have their numbers."""
@@ -32,6 +36,29 @@ class CaseRecord:
     def accepted(self) -> int | None:
         """The version that the patient went home with, if there is one."""
         return self.acceptances[-1].version if self.acceptances else None
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        """A digest of each fitting, and the acceptance: what a report lists, and can be taken back."""
+        fittings = {
+            f"fitting {version.number}.{number}": digest(visit.model_dump_json())
+            for version in self.versions.values()
+            for number, visit in version.visits.items()
+        }
+        return fittings | ({ACCEPTED: str(self.accepted)} if self.accepted else {})
+
+    @property
+    def misreported(self) -> bool:
+        """Whether the report that was last exported lists something that no longer stands.
+
+        Going on to accept its own version takes nothing back.
+        """
+        changed = {name for name, _ in self.reported.items() - self.outcomes.items()}
+        return bool(changed - {ACCEPTED} if self.accepted and self.accepted == self.released else changed)
+
+    def with_files_of(self, other: "CaseRecord") -> "CaseRecord":
+        """With the files as current that are so in another state of this case."""
+        return replace(self, released=other.released, reported=other.reported)
 
     def line(self, number: int) -> list[Version]:
         """A version, then the one that it was made from, and so on."""

@@ -9,6 +9,7 @@ from socketassist.case.case import Case
 from socketassist.case.changes import MIN_STEP, VOLUME, Change, stepped
 from socketassist.case.difference import is_one_scan
 from socketassist.case.history import ON_TOP_OF_SOCKS
+from socketassist.case.outcome import PISTONING_MM
 from socketassist.case.revision import Forbidden, Revision
 from socketassist.case.revision_load import LoadCheck
 from socketassist.case.revision_rules import HERE, Rule, Rules, rules_for
@@ -73,6 +74,11 @@ def by_rules(
         advice.append("By the load estimate the limb sinks too far, so the socket counts as loose.")
     if any(finding not in visit.findings for finding in sites):
         advice.append(f"With {visit.pistoning_mm:g} mm of pistoning, the socket counts as loose (assumed).")
+    elif (visit.pistoning_mm or 0) >= PISTONING_MM.value and all(f.kind != "pistoning" for f in sites):
+        advice.append(
+            f"It pistoned by {visit.pistoning_mm:g} mm, which is too little to count as loose by itself "
+            "(assumed). Check what holds it on. To have changes proposed, add Pistoning as a finding."
+        )
     suited = [rule for rule in rules.rules if rule.suits(design)]
     matched = {f: rule for f in sites if (rule := _rule(f, sites, fit, suited))}
     advice += [

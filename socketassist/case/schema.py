@@ -165,6 +165,7 @@ class StoredCase(BaseModel):
     acceptances: tuple[Acceptance, ...]
     released: int | None
     patient_id: str = ""
+    reported: dict[str, str] = {}
     blobs: dict[str, StoredBlob]
 
 

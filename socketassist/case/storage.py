@@ -189,5 +189,11 @@ def _record(tree: dict[str, Any]) -> CaseRecord:
     if len(versions) < len(stored.versions):
         raise ValueError("two versions have one number")
     return CaseRecord(
-        stored.id, versions, stored.open, stored.acceptances, stored.released, stored.patient_id
+        stored.id,
+        versions,
+        stored.open,
+        stored.acceptances,
+        stored.released,
+        stored.patient_id,
+        stored.reported,
     )

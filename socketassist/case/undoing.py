@@ -41,7 +41,7 @@ def reverted(present: Case, target: Case) -> Case:
     case = case.rename(target.patient.name)
     for other in (present, target):
         if _still_current(other, case):
-            current = Case.of(replace(case.record, released=other.record.released))
+            current = Case.of(case.record.with_files_of(other.record))
             if current.unless_outdated(other) is current:
                 return current
     return case

@@ -152,7 +152,7 @@ class Interface(FrozenModel):
         if self.liner_in_scan or (self.in_shape and self.liner):
             place = "which is in the scan"
         else:
-            place = "allowed over the scanned surface"
+            place = "allowed over the limb's surface"
         unnamed = f"A liner or sock of {self.liner_mm:g} mm" if self.liner_mm else "A liner"
         liner = self.liner.described() if self.liner else unnamed
         return f"{liner}, {place}" + f", with {socks} over it" * bool(self.own_ply)

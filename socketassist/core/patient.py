@@ -13,6 +13,7 @@ FIRMNESS_LABELS = {"soft": "Soft", "medium": "Medium", "firm": "Firm"}
 Activity = Literal["low", "moderate", "high"]
 ACTIVITY_LABELS = {"low": "Low (K1 or K2)", "moderate": "Moderate (K3)", "high": "High (K4)"}
 ADULT_YEARS = 18
+DIGITS = 2  # after the point, so that a converted detail is the same wherever it was typed or shown
 # Each number's name in a message, its unit, and the least and the most that anyone has.
 PLAUSIBLE = {
     "height_cm": ("a height", "centimetres", 50, 250),
@@ -43,7 +44,7 @@ class Patient:
                     code="bad_patient_detail",
                     detail=detail,
                 )
-            object.__setattr__(self, detail, None if value is None else float(value))  # NumPy's, too
+            object.__setattr__(self, detail, None if value is None else round(float(value), DIGITS))
         if self.sex not in (None, "male", "female"):
             raise InputError(unknown_name("sex", str(self.sex), ("male", "female")))
         if self.skin not in (None, *SKIN_LABELS):

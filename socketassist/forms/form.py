@@ -110,25 +110,25 @@ class Form:
     fields: tuple[Field, ...]
     texts: Texts = field(default_factory=dict)
     about: str = ""
-    exact: Mapping[str, float] = field(default_factory=dict)  # what a converted text was rounded from
+    exact: Mapping[str, float] = field(default_factory=dict)  # what a number's text was rounded from
 
     def showing(self, values: Mapping[str, Any]) -> "Form":
         """The form filled in with these values, or with these texts."""
         shown = {each.name: each.text(values[each.name]) for each in self.fields if each.name in values}
         exact = {name: value for name, value in self.exact.items() if name not in shown}
-        converts = (each.name for each in self.fields if each.metric and each.name in shown)
-        exact |= {name: values[name] for name in converts if isinstance(values[name], int | float)}
+        numbers = (each.name for each in self.fields if each.kind == "number" and each.name in shown)
+        exact |= {name: values[name] for name in numbers if isinstance(values[name], int | float)}
         return replace(self, texts={**self.texts, **shown}, exact=exact)
 
     @property
     def unrounded_texts(self) -> Texts:
-        """For keeping as text alone. A figure that lost digits as it was converted is given in metric."""
+        """For keeping as text alone. A figure that lost digits as it was shown is given whole, in metric."""
         lossy = (
             f
             for f in self.fields
             if f.name in self.exact and f.read(self.texts[f.name]) != self.exact[f.name]
         )
-        return {**self.texts, **{f.name: f"{self.exact[f.name]:g} {f.metric}" for f in lossy}}
+        return {**self.texts, **{f.name: f"{self.exact[f.name]:.12g} {f.metric or f.unit}" for f in lossy}}
 
     def read(self, texts: Texts) -> dict[str, Any]:
         """The value of every field. One that `texts` lacks has what the form started with."""

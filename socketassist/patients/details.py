@@ -96,7 +96,7 @@ def with_current_details(patients: Patients, place: LimbPlace, case: Case) -> Ca
     record = patients.patient(place.patient)
     if not record.limbs[place.limb].details_changed:
         return case
-    had_files = bool(case.record.released or record.limbs[place.limb].notice)
+    had_files = bool(case.record.released or record.limbs[place.limb].lost_files)
     case = keeping_files(patients, place, case, corrected(case, patient=record.details_today))
     patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
     patients.change(

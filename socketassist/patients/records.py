@@ -53,6 +53,7 @@ class CaseSummary(_Record):
     events: tuple[Event, ...]
     is_made: bool = False  # a scan of its finished socket has shown that to be as designed
     is_check: bool = False  # that version is a check socket. One from before there were stages isn't
+    stop_wearing: str = ""  # while the skin is broken
 
 
 class ScanForm(_Record):
@@ -90,14 +91,23 @@ class LimbEntry(_Record):
         return "fitting" if self.printed == self.summary.code or self.summary.is_made else "print"
 
     @property
+    def stop_wearing(self) -> str:
+        """The warning of broken skin, while that stands."""
+        return self.summary.stop_wearing if self.summary else ""
+
+    @property
+    def lost_files(self) -> bool:
+        """Whether new details have put its exported files out of date, and nothing has happened since."""
+        return bool(self.summary and self.outdated_at == self.summary.stamp)
+
+    @property
     def notice(self) -> str:
-        """What has happened to it that nobody did in it."""
-        if self.summary and self.outdated_at == self.summary.stamp:
-            return (
-                "The patient's details have changed since this limb's files were exported, so those are "
-                "marked as outdated. Open it, check its flags and export it again."
-            )
-        return ""
+        """What must be known before it is opened: broken skin, and what nobody did in it."""
+        outdated = (
+            "The patient's details have changed since this limb's files were exported, so those are "
+            "marked as outdated. Open it, check its flags and export it again."
+        )
+        return f"{self.stop_wearing} {outdated * self.lost_files}".strip()
 
     @property
     def title(self) -> str:

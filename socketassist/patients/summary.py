@@ -32,6 +32,7 @@ def summary_of(case: Case, stamp: str) -> CaseSummary:
         accepted_on=accepted.date if accepted else None,
         is_made=any(each.verdict == "as_designed" for each in shown.open_version.inspections[-1:]),
         is_check=shown.stage == CHECK and not shown.open_version.earlier_format,
+        stop_wearing=" ".join(flag.message for flag in record.skin_flags(shown.number)),
         events=tuple(sorted(_events(case), key=lambda event: event.date or datetime.date.min)),
     )
 

@@ -59,3 +59,16 @@ def test_files_go_out_of_date_when_their_report_gains_or_loses_its_warning_of_br
     assert again.correct_visit(1, None).record.released is None
     assert again.record_visit(sa.FittingVisit(comfort=8)).record.released is None
     assert reverted(again, hurt.correct_visit(1, None)).record.released is None
+
+
+def test_files_are_current_only_while_the_fittings_in_their_report_stand(design, tmp_path):
+    tried = sa.Case(design).record_visit(sa.FittingVisit(comfort=8)).accept()
+    sa.write_design(tried, tmp_path)
+    exported = sa.load_case(path := tmp_path / "design.socketcase")
+    later = exported.record_visit(sa.FittingVisit(comfort=9))
+    assert later.record.released == later.correct_visit(2, None).record.released == 1
+    corrected = exported.correct_visit(1, sa.FittingVisit(comfort=7))
+    for changed in (corrected, exported.correct_visit(1, None), exported.withdraw_acceptance()):
+        assert changed.record.released is None and reverted(changed, exported).record.released == 1
+    sa.save_case(corrected, path)
+    assert (tmp_path / "outdated-report.pdf").exists() and not (tmp_path / "report.pdf").exists()

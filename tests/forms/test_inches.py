@@ -5,8 +5,11 @@ import json
 import pypdfium2
 import pytest
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
 
 import socketassist as sa
+from socketassist.core.display_units import DisplayUnits
 from socketassist.forms.intake import patient_form, patient_from
 from socketassist.forms.tape import tape_form, tape_from
 
@@ -19,7 +22,7 @@ def imperial(home):
 def test_details_are_typed_and_shown_in_them_and_kept_in_metric():
     patient = patient_from({"weight_kg": "180", "height_cm": "5'10\"", "age_years": "40"})
     assert (patient.weight_kg, patient.height_cm, patient.age_years) == pytest.approx(
-        (81.6466, 177.8, 40), abs=1e-4
+        (81.65, 177.8, 40), abs=1e-4
     )
     form = patient_form(patient)
     assert (form.texts["weight_kg"], form.texts["height_cm"]) == ("180", "70")
@@ -75,3 +78,15 @@ def test_a_comparison_of_two_scans_is_printed_in_them(limb, run):
         line for line in run("compare a.socketcase later.stl --out o").out.splitlines() if "girth" in line
     ]
     assert len(lines) == 4 and all(line.endswith(" in") for line in lines)
+
+
+@given(st.integers(10, 700), st.sampled_from(["kg", "lb"]), st.sampled_from(["kg", "lb"]))
+def test_a_weight_in_pounds_is_the_same_through_any_form(pounds, first, second):
+    def through(weights, patient, texts):
+        return sa.Patient(
+            weight_kg=patient_form(patient, DisplayUnits("mm", weights)).read(texts)["weight_kg"]
+        )
+
+    typed = through(first, sa.Patient(), {"weight_kg": f"{pounds} lb"})
+    assert typed.weight_kg == pytest.approx(pounds * 0.45359237, abs=0.0051)
+    assert through(second, typed, {}) == typed == through(second, typed, {"weight_kg": f"{pounds} lb"})

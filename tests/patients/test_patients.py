@@ -191,6 +191,16 @@ def test_adding_a_later_copy_says_which_files_it_puts_out_of_date(run, design):
     assert "The files of version 1 are out of date" in " ".join(run("patients add second").err.split())
 
 
+def test_a_limb_s_card_warns_of_broken_skin_until_it_has_healed(design):
+    def notice(case):
+        place = admitted(case)
+        return Patients().patient(place.patient).limb(place.limb).notice
+
+    blistered = sa.Case(design).record_visit(sa.FittingVisit(findings=["blister=fibular_head"]))
+    assert "stop wearing" in notice(blistered.branch())
+    assert not notice(blistered.record_visit(sa.FittingVisit(comfort=8)))
+
+
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):
     admitted(design)
     ((limb,),) = (patient["limbs"] for patient in listed(run, "--search alex --due"))

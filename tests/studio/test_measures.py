@@ -32,6 +32,10 @@ def test_typed_measures_outlast_a_reload_and_become_a_design(studio, open_tab):
     assert limb.side == "left" and [r.mm for r in limb.tape.readings] == [150, *GIRTHS]
     tab.click("Change the measures")
     tab.page.locator("[name=girth2]").fill("322")
+    with tab.page.expect_event("dialog") as asked:
+        tab.page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
     tab.click("Use these")
     assert round(studio.session.bench.design.girths[2].limb_mm) == 322
     tab.click("Undo")

@@ -447,6 +447,11 @@ class RecordWalk(RuleBasedStateMachine):
             for folder in {file.parent for file in for_machines(path.parent)}:
                 result = json.loads((folder / "result.json").read_bytes())
                 assert result["version"] == record.released and not result["held_back_by"]
+                for listed in result["versions"]:
+                    visits = record.versions[listed["number"]].visits.values() if listed["fittings"] else ()
+                    standing = [visit.model_dump(mode="json") for visit in visits]
+                    assert all(fitting in standing for fitting in listed["fittings"])
+                    assert not listed["accepted"] or record.accepted in (listed["number"], record.released)
                 if place == self.bench.file.place:
                     released = self.case.version(record.released)
                     assert not released.open_alerts() and released.code == result["code"]

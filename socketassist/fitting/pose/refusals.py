@@ -44,7 +44,7 @@ def check_kind(candidate: JointCandidate, bend: Bend, scene: Scene) -> None:
     if end.missing > MAX_MISSING and open_length(mesh) > TOP_OPENING * end.tube.girth:
         raise FitError(
             f"about {candidate.end.missing:.0%} of the wall is missing, too much to tell front from back. "
-            "Scan the open side again, all the way round the limb.",
+            f"Check that this is a {level.name} limb. If it is, scan the open side again, all the way round.",
             code="wall_missing",
         )
     if kind in (Kind.OBJECT, Kind.NO_JOINT) and candidate.end.closed and bend.clarity == 1:

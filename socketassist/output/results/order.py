@@ -75,7 +75,7 @@ def ordered(built: Manufacture, letterhead: Letterhead | None) -> tuple[Case, by
     """The case with its version frozen and ordered, and the zip. Which files are current doesn't change."""
     shell, case = _orderable(built), built.case.release(built.parts)
     own = replace(case.open_version, ordered=case.open_version.ordered or datetime.date.today())
-    case = Case.of(case.record.having(own, released=built.case.record.released))
+    case = Case.of(case.record.having(own).with_files_of(built.case.record))
     return case, _zipped(_contents(replace(built, case=case), shell, letterhead or Letterhead()))
 
 

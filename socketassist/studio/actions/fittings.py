@@ -97,7 +97,8 @@ def record_visit(session: Session, version: int) -> None:
             return case
         visit = visit_from(draft.texts, draft.findings)
         if draft.corrects:
-            return case.correct_visit(draft.corrects, visit).with_draft_visit({})
+            case = case.correct_visit(draft.corrects, visit).with_draft_visit({})
+            return case.version(back) if (back := draft.came_from or 0) in case.record.versions else case
         return case.record_visit(visit)
 
     change_version(session, version, recorded)

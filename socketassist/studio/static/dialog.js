@@ -3,6 +3,13 @@ import { callout } from "./widgets.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
 let count = 0;
+let isTypedIn = false;
+
+// What is typed in a question is sent only with its answer, so the browser asks before a reload loses it.
+dialog.addEventListener("input", () => {
+  isTypedIn = true;
+});
+addEventListener("beforeunload", (event) => dialog.open && isTypedIn && event.preventDefault());
 
 export const isAsking = () => dialog.open;
 
@@ -18,6 +25,7 @@ export const dismissQuestion = () => dialog.close();
 export function ask(title, body, choices, { dismiss = "Cancel", dangerous = false } = {}) {
   const key = ++count;
   let isSending = false;
+  isTypedIn = false;
   /** @param {SubmitEvent} event */
   const onsubmit = async (event) => {
     event.preventDefault();

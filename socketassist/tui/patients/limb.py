@@ -27,8 +27,8 @@ class LimbPanel(Vertical):
 
     def compose(self) -> ComposeResult:
         yield Static(self._status(), classes="status")
-        if self.warning:
-            yield Static(Text(printable(self.warning), DUE), classes="status")
+        for warning in filter(None, (self.entry.stop_wearing, self.warning)):
+            yield Static(Text(printable(warning), DUE), classes="status")
         if self.events:
             (plots := Plots()).events = self.events
             yield plots
@@ -48,7 +48,7 @@ class LimbPanel(Vertical):
         entry, summary, review = self.entry, self.entry.summary, self.record.review_date(self.limb)
         if entry.problem:
             return Text(printable(entry.problem), DUE)
-        if entry.notice and not entry.scan:
+        if entry.lost_files and not entry.scan:
             return _two("New details have outdated its files", "Open it, check it and export it again", DUE)
         if entry.measures_wait:
             return _two("This limb is being measured", "x removes it")

@@ -263,6 +263,11 @@ def test_a_revision_says_what_it_does_to_the_width_across_the_bones(contained):
     assert f"Skeletal M-L: the changes also take it from 122 to {now_mm:.0f} mm." in " ".join(revision.advice)
 
 
+def test_pistoning_that_is_too_little_for_a_change_is_not_passed_over(contained):
+    revision = sa.revise(contained, sa.FittingVisit(pistoning_mm=14))
+    assert not revision.changes and "It pistoned by 14 mm" in " ".join(revision.advice)
+
+
 def test_the_report_says_what_the_tape_and_the_liner_did(tmp_path):
     tape = sa.Tape([("length", None, 225), ("skeletal_ml", None, 122), ("medial_ap", None, 84)])
     limb = sa.fit_limb(replace(sa.synthetic_scan(LEVEL, None), landmarks={}), LEVEL, tape=tape)
