@@ -104,7 +104,14 @@ def find_thigh(scene: Scene) -> Thigh:
 
 
 def _shafts(scene: Scene) -> list[tuple[Shaft, Mesh]]:
-    """Each with the thinned mesh that it is in. A fit searches more than once, so they are kept."""
+    """Each with the thinned mesh that it is in. A fit searches more than once, so they are kept.
+
+    A limb that was cut out of a standing scan has the one that was found in the whole of it.
+    """
+    if {AXIS_END, AXIS_UP} <= scene.scan.landmarks.keys():
+        end, above = (scene.scan.landmarks[name] @ scene.matrix(1.0) for name in (AXIS_END, AXIS_UP))
+        light = thinned(_mapped(scene.pieces.mesh, scene.matrix(1.0)))
+        return [(Shaft.cast(light, above, unit(above - end), float(norm(above - end))), light)]
     known = _SHAFTS.setdefault(scene.pieces, {})
     if scene.side not in known:
         lights = [thinned(_mapped(mesh, scene.matrix(1.0))) for mesh in scene.pieces.candidates()]
@@ -144,10 +151,6 @@ def _is_beside(shaft: Shaft, other: Shaft) -> bool:
 def _read(scene: Scene, shaft: Shaft, light: Mesh, hips: Hips | None) -> Thigh:
     """In millimetres, and with its axis taken again from below the buttock."""
     mm = refusals.mm_per_unit(scene, 2 * np.pi * shaft.upper_radius())
-    if hips and {AXIS_END, AXIS_UP} <= scene.scan.landmarks.keys() and _kept_hips(scene, shaft):
-        end, above = (scene.scan.landmarks[name] @ scene.matrix(1.0) for name in (AXIS_END, AXIS_UP))
-        again = Shaft.cast(light, above, unit(above - end), float(norm(above - end)))
-        shaft = replace(again, tilt_sd=shaft.tilt_sd, roughness=shaft.roughness)
     shaft, light = shaft.scaled(mm), _mapped(light, mm * np.eye(3))
     hips = hips and Hips(mm * hips.crotch, hips.medial, mm * hips.doubt)
     axis = shaft.frame.to_world(np.array([[0, 0, 0], [0, 0, shaft.radius]]))
