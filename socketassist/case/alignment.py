@@ -123,13 +123,19 @@ def alignment_flags(versions: Mapping[int, Version], version: Version) -> Iterat
     tried, content = _last_tried(versions, version), version.content.value
     had, wanted = content.fabrication.transfer, _transfer(tried, content.design.limb) if tried else None
     if (had and (had.version, had.adapters)) != (wanted and (wanted.version, wanted.adapters)):
-        now, made = (each.adapters.described() if each else "no change" for each in (wanted, had))
+        # A change counts from the socket that was tried, which has the earlier ones built in.
+        base = max(each.version for each in (wanted, had) if each)
+        now, made = (
+            each.adapters.described() if each and each.version == base else "no change"
+            for each in (wanted, had)
+        )
         yield Flag(
             "alignment_outdated",
             "alert",
             "alignment",
-            f"The fittings now give this at the adapters: {now}. The socket was made with: {made}.",
-            "Branch a new version, which has the present alignment, or make up the rest at the adapters."
+            f"Counted from version {base}'s socket, the fittings now give this at the adapters: {now}. This "
+            f"socket was made with: {made}.",
+            "Branch a version, which has the present alignment, or make up the difference at the adapters."
             + " The order that was written has the earlier one." * bool(version.ordered),
             "derived: the case's fittings",
         )

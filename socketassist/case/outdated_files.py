@@ -42,6 +42,17 @@ class OutdatedFiles:
         )
 
 
+def outdated_by_export(case: Case) -> str:
+    """What to know before exporting the open version, if another one's files are current."""
+    if (number := case.record.released) is None or number == case.number:
+        return ""
+    ordered = ", and its order" * bool(case.record.versions[number].ordered)
+    return (
+        f"Only one version's files are current. Exporting this one puts those of version {number}{ordered}"
+        f"{',' * bool(ordered)} out of date, until you export version {number} again."
+    )
+
+
 def outdated_files(case: Case, folder: Path, renamed: Sequence[str]) -> OutdatedFiles | None:
     """None unless files for machines were among those renamed. An alert may have held them all back."""
     if "result.json" in renamed:

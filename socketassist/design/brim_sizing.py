@@ -103,7 +103,7 @@ def _needed(review: Review, fitted: FittedBrim, edits: Edits) -> Iterator[Flag]:
             yield Flag("width_needed", "alert", key, message, advice, size.citation, width_mm)
         elif (worn := 2 * worn_mm(review.layout)) > MISSED.value:
             message = (
-                f"The {measure.label} that you typed is the mould's. Inside the liner and socks, it leaves "
+                f"The {measure.label} that is set is the mould's. Inside the liner and socks, it leaves "
                 f"{width_mm - worn:.0f} mm for the patient."
             )
             advice += ", and take back the typed width. Room for the liner is then added."

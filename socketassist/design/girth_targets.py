@@ -102,21 +102,32 @@ def missed_targets(layout: Layout, socket: Chart, targets: Mapping[str, float]) 
         yield from over_limit(miss, MISSED_MM, "girth_missed", "warning", key, message, advice)
 
 
-def forgotten_liner(layout: Layout, targets: Mapping[str, float]) -> Iterator[Flag]:
-    """One flag, if a size was typed as the bare limb's though the socket goes over a liner."""
+def forgotten_liner(
+    layout: Layout, targets: Mapping[str, float], stages: Mapping[str, Chart]
+) -> Iterator[Flag]:
+    """One flag, if a size was typed as the bare limb's, and so tightens a socket that goes over a liner.
+
+    `stages` has the body after each step of the edits. What a change of size has moved it by doesn't count.
+    """
+    resized = stages.get("volume_percent") or stages.get("all_round_mm") or stages["depths"]
     for key, mm in targets.items() if layout.liner_mm else ():
         measure, below = _parsed(key)
-        bare, lined = (
-            measure_of(cut_at(chart, layout.datum_z - below), measure) for chart in (layout.skin, layout.base)
+        bare, lined, before, after = (
+            measure_of(cut_at(chart, layout.datum_z - below), measure)
+            for chart in (layout.skin, layout.base, stages["depths"], resized)
         )
-        if LINER_SHARES[0] * (lined - bare) < mm - bare < LINER_SHARES[1] * (lined - bare):
+        over_bare = mm - (after - before) - bare
+        if mm < after and LINER_SHARES[0] * (lined - bare) < over_bare < LINER_SHARES[1] * (lined - bare):
+            unsized = ", but for the change of size," * (resized is not stages["depths"])
             yield Flag(
                 "liner_left_out",
                 "warning",
                 key,
-                f"{MEASURE_LABELS[measure]} at {below:g} mm was typed as {mm:g} mm, about the bare limb's. "
-                f"With the {layout.liner_mm:g} mm that it wears, the limb measures {lined:.0f} mm there.",
-                f"A typed size is the socket's, over what is worn. Add about {lined - bare:.0f} mm to it.",
+                f"{MEASURE_LABELS[measure]} at {below:g} mm is set to {mm:g} mm, which is{unsized} about the "
+                f"bare limb's. With the {layout.liner_mm:g} mm that it wears, the limb measures "
+                f"{lined:.0f} mm there.",
+                "A typed size is the socket's, over what is worn. If it was taken on the bare limb and no "
+                f"fitting has borne it out, add about {lined - bare:.0f} mm to it.",
                 "derived: the limb's section with and without its liner",
                 mm,
             )

@@ -110,8 +110,9 @@ class Design(Value):
         review = Review.of(layout, whole, brim.trim, body, shaping)
 
         flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork, stages)]
-        flags += [*missed_targets(layout, whole, edits.girths), *forgotten_liner(layout, edits.girths)]
         flags += [
+            *missed_targets(layout, whole, edits.girths),
+            *forgotten_liner(layout, edits.girths, stages),
             *lost_reliefs(review, depths, all_round_depths(layout, stages)),
             *brim_size_flags(review, brim.fitted, edits),
         ]

@@ -29,6 +29,7 @@ def how_to_measure(level: Level, units: DisplayUnits) -> str:
         level.finding_datum,
         f"Take the length, and a girth every {step} down from the {datum}, square to the limb and "
         "without pulling the tape tight.",
-        "Leave out a level where the tape can't go round the limb alone. Widths by calipers are optional.",
+        "Leave out a level where the tape can't go round the limb alone.",
+        "The widths at each level are optional.",
     ]
     return " ".join(filter(None, sentences))

@@ -16,10 +16,12 @@ def summary_of(case: Case, stamp: str) -> CaseSummary:
     accepted = last if last and last.version and last.newest == newest else None
     latest = newest if case.frozen else case.number  # a draft that is open is the one being worked on
     shown = case.version(record.released or (accepted and accepted.version) or latest)
+    if shown.accepted and not accepted:  # the work has gone on from it, and it was only exported again
+        shown = case.version(latest)
     if accepted and shown.accepted:
         stage = "accepted"
     else:
-        stage = "tried" if shown.visits else "released" if record.released else "draft"
+        stage = "tried" if shown.visits else "released" if record.released == shown.number else "draft"
     limb = shown.open_version.limb
     return CaseSummary(
         stamp=stamp,

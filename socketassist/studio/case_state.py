@@ -10,6 +10,7 @@ from socketassist.case.case import Case
 from socketassist.case.definitive import awaits_definitive
 from socketassist.case.offered_findings import offered_findings
 from socketassist.case.outcome import suggests_accepting
+from socketassist.case.outdated_files import outdated_by_export
 from socketassist.case.revision import Revision
 from socketassist.case.stages import REQUIREMENTS
 from socketassist.core import confirmation
@@ -251,6 +252,7 @@ def _making(bench: Workbench, slow: SlowResults) -> shown.Making:
         folder=bench.results_folder,
         printed=_is_printed(bench) if files == "current" else None,
         has_order=files == "current" and (bench.results_folder / ORDER_FILE).is_file(),
+        outdates=outdated_by_export(case),
         has_other_leg=other_leg(bench) is not None,
         inspection=next(reversed(case.open_version.inspections), None),
         has_map=bool(session.made_check and session.made_check.case.number == case.number),

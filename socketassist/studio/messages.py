@@ -205,6 +205,7 @@ class Making(Shown):
     stage: str
     frozen: bool
     has_order: bool  # among its current files
+    outdates: str  # a warning, while another version's files are current
     has_other_leg: bool
     inspection: Inspection | None  # the latest of its finished socket
     has_map: bool  # whether that was made in this session

@@ -144,6 +144,18 @@ def test_a_draft_follows_its_fitting_and_a_frozen_version_says_that_it_doesn_t(t
     }
 
 
+def test_an_outdated_alignment_gives_both_figures_from_one_socket(second):
+    def said(case):
+        return next(flag.message for flag in case.version(3).flags if flag.code == "alignment_outdated")
+
+    third = second.record_visit(sa.FittingVisit(comfort=9)).branch()
+    third = third.release(third.parts())
+    corrected = third.version(2).correct_visit(1, sa.FittingVisit(flexed_deg=2))
+    assert "from version 2's socket" in said(corrected)
+    assert said(corrected).endswith("socket flexed 2°. This socket was made with: no change.")
+    assert corrected.version(3).branch().fabrication.flexion_deg == third.fabrication.flexion_deg + 2
+
+
 def test_a_figure_that_is_typed_as_well_isn_t_added_again(tried, second):
     def up(flexion_deg):
         case = tried.with_fabrication(tried.fabrication.changed(flexion_deg=flexion_deg))

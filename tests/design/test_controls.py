@@ -143,6 +143,13 @@ def test_a_girth_that_leaves_out_the_liner_is_told_so(limb):
     assert "liner_left_out" not in codes(lined.set({"girth_50": row.socket_mm - 5}), "warning")
 
 
+def test_a_change_of_size_doesn_t_pass_for_a_forgotten_liner(limb):
+    lined = sa.propose_socket(limb, interface="socks")
+    typed = lined.set({"girth_50": lined.girths[2].socket_mm + 1})
+    for design in (typed, typed.set({"all_round": -1}), typed.set({"volume": -4})):
+        assert "liner_left_out" not in codes(design)
+
+
 def test_sizes_that_contradict_each_other_are_flagged(design):
     now = sizes(design, 75)
     edited = design.set({"girth_75": 1.25 * now["girth"], "ap_75": 0.8 * now["ap"], "ml_75": 0.8 * now["ml"]})

@@ -16,10 +16,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import socketassist as sa
+from socketassist.case.outdated_files import outdated_by_export
 from socketassist.patients.backup import back_up, restore
 from socketassist.patients.details import change_details
 from socketassist.patients.folder import Patients
 from socketassist.patients.opening import open_patients
+from socketassist.patients.summary import summary_of
 from socketassist.patients.taking_in import take_in
 from socketassist.workbench.new_scan import NewScan
 from tests.support import plant
@@ -199,6 +201,15 @@ def test_a_limb_s_card_warns_of_broken_skin_until_it_has_healed(design):
     blistered = sa.Case(design).record_visit(sa.FittingVisit(findings=["blister=fibular_head"]))
     assert "stop wearing" in notice(blistered.branch())
     assert not notice(blistered.record_visit(sa.FittingVisit(comfort=8)))
+
+
+def test_exporting_the_check_socket_again_leaves_the_definitive_one_to_be_exported(design):
+    accepted = sa.Case(design).record_visit(sa.FittingVisit(comfort=9)).accept()
+    definitive = sa.make_definitive(accepted, "nylon", weight_kg=70)
+    check = definitive.release(definitive.parts()).version(1)
+    assert "puts those of version 2 out of date" in outdated_by_export(check)
+    summary = summary_of(check.release(check.parts()), "")
+    assert (summary.version, summary.stage) == (2, "draft")
 
 
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):

@@ -10,6 +10,7 @@ from socketassist.case.case import Case
 from socketassist.case.offered_findings import offered_findings
 from socketassist.case.visits import NO_PLACE, PEN_MARKS
 from socketassist.core.level import spoken
+from socketassist.core.patient import SKIN_LABELS
 from socketassist.fabrication.builder import bears_weight
 from socketassist.fabrication.specification import Specification
 from socketassist.output.as_made import stage_line
@@ -60,6 +61,7 @@ def _story(case: Case, letterhead: Letterhead) -> Iterator[Flowable]:
         ("Stage", stage_line(Specification(case.design, case.fabrication))),
         ("Worn with", case.design.interface_words + f" It is meant for {socks} socks." * (not is_said)),
     ]
+    rows += [("Skin", SKIN_LABELS[limb.patient.skin])] if limb.patient.skin else []
     yield from (masthead(TITLE, letterhead), tables.table((), rows, (0.14, 0.86), WIDTH))
     for flag in case.record.skin_flags(case.number):  # whether or not it has been acknowledged
         yield paragraph(f"{flag.message} {flag.advice}", URGENT)

@@ -89,8 +89,8 @@ def _orderable(built: Manufacture) -> Shell:
         raise OutputError(f"there is no shell to order: {built.parts.failure}", code="no_shell")
     if shell.specification.marks and identifies(shell.specification.label, built.case):
         raise OutputError(
-            "the label on the shell has some of the patient's name, id or notes, which no order carries. "
-            "Clear or change the label: the job's code is on the shell already.",
+            "the label on the shell has some of the patient's name, initials, id or notes, which no order "
+            "carries. Clear or change the label: the job's code is on the shell already.",
             code="label_identifies",
         )
     return shell

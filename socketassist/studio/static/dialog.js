@@ -5,12 +5,12 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
 let count = 0;
 let isTypedIn = false;
 
-// What is typed in a question is sent only with its answer, so the browser asks before a reload loses it.
 dialog.addEventListener("input", () => {
   isTypedIn = true;
 });
-addEventListener("beforeunload", (event) => dialog.open && isTypedIn && event.preventDefault());
 
+/** What is typed in a question is sent only with its answer. */
+export const hasUnsentAnswer = () => dialog.open && isTypedIn;
 export const isAsking = () => dialog.open;
 
 /** A question is about what was on the screen, so it goes when that does. */

@@ -1,5 +1,6 @@
 // A field that has been typed in is taken or refused before anything else is done.
 
+import { hasUnsentAnswer } from "./dialog.js";
 import { redraw, toast, ui } from "./store.js";
 
 const NOT_ABOUT_THE_TEXT = ["cancelled", "case_open", "overtaken"];
@@ -10,6 +11,14 @@ let isFromField = false;
 const refused = new Map();
 
 export const isCommitting = () => committing !== null;
+
+// The browser asks before a reload loses anything that the server doesn't have yet.
+addEventListener("beforeunload", (event) => {
+  const field = /** @type {HTMLInputElement | null} */ (document.activeElement);
+  const isUnsent = field?.beingTyped && field.onchange;
+  const isRefused = [...refused.keys()].some((each) => each.isConnected);
+  if (isUnsent || isRefused || hasUnsentAnswer() || ui.findingKind) event.preventDefault();
+});
 
 /**
  * Send what was typed in a field, after any field before it. Every other action waits for its answer. A text that

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from socketassist.case.manufacture import Manufacture, manufacture
+from socketassist.case.outdated_files import outdated_by_export
 from socketassist.case.storage import SUFFIX
 from socketassist.core.restating import MEASURED_FLAGS, restated
 from socketassist.formats.user_settings import saved_units
@@ -41,7 +42,8 @@ async def export(page: Page, bench: Workbench, shown: Manufacture | None) -> Non
     text = (
         f"Version {case.number}, with the wall, the parts and the alignment of the Make tab. Once its files "
         f"are written it stays as it is, and an edit starts version {max(case.record.versions) + 1}."
-    )
+        f"\n\n{outdated_by_export(case)}"
+    ).strip()
     if await page.ask(Ask("Export", text, export="Export", cancel="Cancel")) != "export":
         return
     while (result := await page.run_job("Exporting", write, writes=True))["held_back_by"]:

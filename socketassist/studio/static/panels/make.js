@@ -171,5 +171,6 @@ export function makePanel() {
     making.files === "current"
       ? [button("Export again", exportFiles, busy), nextStep("Record a fitting", () => goTo("fitting"))]
       : primary("Export", exportFiles, busy);
-  return panel("make", body, settingFlag(making), outcome(making), buttons);
+  const outdates = making.outdates && callout("warning", making.outdates);
+  return panel("make", body, settingFlag(making), outcome(making), outdates, buttons);
 }
