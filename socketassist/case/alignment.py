@@ -139,3 +139,23 @@ def alignment_flags(versions: Mapping[int, Version], version: Version) -> Iterat
             + " The order that was written has the earlier one." * bool(version.ordered),
             "derived: the case's fittings",
         )
+
+
+def unrecorded_slide_flags(versions: Mapping[int, Version], version: Version) -> Iterator[Flag]:
+    """A warning where the socket that was tried needed an offset adapter, and its fitting gives no slide."""
+    transfer = version.content.value.fabrication.transfer
+    if not (transfer and (tried := versions.get(transfer.version)) and tried.parts):
+        return
+    is_stated = any(name.startswith("foot_") for visit in tried.visits.values() for name in visit.adapters)
+    shell = None if is_stated else tried.parts.value.shell
+    for flag in shell.flags if shell else ():
+        if flag.code == "slide_not_built_in":
+            yield Flag(
+                "slide_not_recorded",
+                "warning",
+                "alignment",
+                f"Version {tried.number} needed an offset adapter of {flag.value:.0f} mm, and its fitting "
+                "records no slide. So this socket's alignment has none.",
+                "If an offset adapter was used, correct that fitting to give its slide. If not, give 0.",
+                "derived: the case's fittings",
+            )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from socketassist.case.alignment import aligned
+from socketassist.case.alignment import aligned, unrecorded_slide_flags
 from socketassist.case.changed_fitting import findings_digest
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import digest
@@ -157,6 +157,7 @@ class Case:
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
         flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
         flags += [*socks_and_scan_flags(self.record.line(self.number)), *inspection_flags(self.open_version)]
+        flags += unrecorded_slide_flags(self.record.versions, self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from socketassist.case.history import VOLUME_LABEL
+from socketassist.case.decisions import VOLUME_LABEL
 from socketassist.case.sites import Site
 from socketassist.case.visits import Finding
 from socketassist.core.evidence import Figure

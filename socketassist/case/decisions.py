@@ -22,6 +22,7 @@ NOTICED_MM = 0.5  # about the error of making a socket
 USUAL = "usual"  # what a version has of a setting that wasn't chosen
 VOLUME_DECISION = "Volume, from the proposal"  # as it is stored
 VOLUME_SETTING = "Volume setting"  # as it is shown, since the mould's volume follows the other edits too
+VOLUME_LABEL = "Volume against the limb"  # which only follows from the rest, but a revision's reason gives it
 # Texts that only say that something is there, each with the words for its coming and its going.
 STATES = {
     "placed": ("placed", "removed"),
@@ -55,7 +56,7 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
     }
     is_new_scan = before.get("Scan") != after.get("Scan")
     for label, known in {**before, **after}.items():
-        if label in placing:
+        if label in placing or label == VOLUME_LABEL:
             continue
         was, now = (each.get(label, Decision(known.absent)) for each in (before, after))
         is_zone = was.digest.startswith(ASKED) and now.digest.startswith(ASKED)
@@ -175,6 +176,8 @@ def _edits(design: Design) -> Iterator[tuple[str, Decision]]:
             from_zero = control.group in ("size", "trimline", "trimline_points") and control.key != "shelf"
             absent = "none" if control.group == "patches" else "0.0" if from_zero else "as proposed"
             yield label, Decision(f"{control.value:z.1f}", control.unit, exact, absent)
+    if "volume" in design.review.sizing:
+        yield VOLUME_LABEL, Decision(f"{design.review.sizing['volume']:z.1f}", "%")
     if edits.strokes:
         yield "Brush strokes", Decision(str(len(edits.strokes)), digest=digest(edits.strokes))
     if lines := [*filter(None, (*edits.earlier_trimlines, edits.drawn_trimline))]:

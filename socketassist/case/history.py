@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from socketassist.case.changed_fitting import fitting_change
-from socketassist.case.decisions import Decision, differences, shapes_in
+from socketassist.case.decisions import VOLUME_LABEL, VOLUME_SETTING, Decision, differences, shapes_in
 from socketassist.case.version import Version
 
 NOT_PROPOSED = re.compile(r"It isn't proposed(?:, since|:) ")
 CHOSEN = "The prosthetist chose it, although "
 ONLY_IF = " Take it on top of their change only if the fault was still there with those socks on."
 ON_TOP_OF_SOCKS = f"It isn't proposed, since the socks set the size.{ONLY_IF}"
-VOLUME_LABEL = "Volume against the limb"  # as a revision's reasons have it
 _FIGURE = r"-?\d+\.\d"
 DRIFT = 1.0  # in a control's own unit: a figure that has moved less since its revision is the same change
 
@@ -45,7 +44,7 @@ def _reasons_and_others(own: Version, parent: Version) -> tuple[list[str], list[
         for index, reason in enumerate(reasons):
             if found := _amount(label, reason):
                 reasons[index] = _restated(found, now)
-                told.add(label)
+                told.add(VOLUME_SETTING if label == VOLUME_LABEL else label)
     lines = (line for line in differences(before, after) if line.partition(": ")[0] not in told)
     return reasons, [line for line in lines if not any(line in reason for reason in reasons)]
 

@@ -1,5 +1,6 @@
 """`revise`: from what was found at a fitting to a proposed next version, with a reason for each change."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -260,7 +261,9 @@ def _merged(changes: Sequence[Change], in_conflict: Collection[Finding]) -> Iter
         yield replace(
             max(group, key=lambda change: abs(change.asked)),
             name=f"{key}_{'more' if rises else 'less'}" if contested else key,
-            reason=" ".join(dict.fromkeys(change.reason for change in group)),
+            reason=" ".join(
+                dict.fromkeys(s for change in group for s in re.split(r"(?<=\.) ", change.reason))
+            ),
             findings=findings,
             taken=not contested and any(finding not in in_conflict for finding in findings),
         )

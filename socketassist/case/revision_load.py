@@ -9,7 +9,7 @@ from socketassist.case.changes import ALL_ROUND, MIN_STEP, Change, changed, figu
 from socketassist.case.sites import Site
 from socketassist.core.evidence import Figure
 from socketassist.design.proposal import Design
-from socketassist.mechanics.comparison import compare_loads, told_apart
+from socketassist.mechanics.comparison import RESOLVED_KPA, compare_loads, told_apart
 from socketassist.mechanics.estimate import estimate_load
 from socketassist.mechanics.load import Load
 from socketassist.mechanics.model import LoadError
@@ -49,7 +49,7 @@ class LoadCheck:
         reliefs, decided = [], {change.key for change in changes}
         for name, zone in after.zones.items():
             earlier = self.before.zones.get(name, zone).peak_kpa
-            at_risk = zone.peak_kpa > max(earlier + SAME_PEAK_KPA, NEARLY_WORST * self.before.bone_peak_kpa)
+            at_risk = zone.peak_kpa > max(earlier + RESOLVED_KPA, NEARLY_WORST * self.before.bone_peak_kpa)
             if zone.over_bone and at_risk and name not in decided:
                 was, would_be = told_apart(earlier, zone.peak_kpa)
                 reason = (

@@ -83,11 +83,28 @@ def stage_line(specification: Specification) -> str:
     )
 
 
+def _plumb_mm(shell: Shell) -> tuple[float, float]:
+    return shell.dimension("plumb_anterior_mm"), shell.dimension("plumb_lateral_mm")
+
+
+def offset_adapter_mm(shell: Shell) -> float:
+    """How far a slide or an offset adapter must reach; 0 where none is known to be needed."""
+    if shell.specification.transfer:
+        return next((flag.value or 0 for flag in shell.flags if flag.code == "slide_not_built_in"), 0)
+    off = float(np.hypot(*_plumb_mm(shell)))
+    return off * (off > ADAPTER_MM.value)
+
+
 def adapter_line(shell: Shell) -> str:
     """What it takes to bring the pylon under the plumb line; nothing where a plain adapter will do."""
-    forward, lateral = (shell.dimension(f"plumb_{way}_mm") for way in ("anterior", "lateral"))
+    forward, lateral = _plumb_mm(shell)
     off = float(np.hypot(forward, lateral))
     if transfer := shell.specification.transfer:  # the patient's walk has overruled the plumb line
+        if left_mm := offset_adapter_mm(shell):
+            return (
+                f"The alignment of version {transfer.version}'s fitting is built in, except for a slide of "
+                f"{left_mm:.0f} mm, which needs an adapter."
+            )
         slid = transfer.adapters.foot_forward_mm or transfer.adapters.foot_lateral_mm
         return (
             f"The alignment of version {transfer.version}'s fitting is built in: start with neutral adapters."

@@ -12,7 +12,7 @@ from socketassist.fabrication.height import FITTING_TO_FLOOR, PYLON_CHANGE
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
 from socketassist.output.anonymity import identifies
-from socketassist.output.as_made import adapter_line, stage_line, wall_line
+from socketassist.output.as_made import adapter_line, offset_adapter_mm, stage_line, wall_line
 
 RATING_STEP_KG = 10  # a component's rating is all that the fabricator needs of the weight
 WITHHELD = "as agreed with the clinic (its title is left out)"
@@ -96,6 +96,8 @@ def _hardware(built: Manufacture, shell: Shell) -> Iterator[str]:
             f"A one-way valve with its seal, for a bore of {valve.diameter_mm:g} mm and a seat "
             f"{valve.seat_diameter_mm:g} mm across."
         )
+    if made.builder.bears_weight and (offset_mm := offset_adapter_mm(shell)):
+        yield f"A slide or offset adapter that reaches {offset_mm:.0f} mm."
     if made.builder.bears_weight and (weight_kg := built.case.patient.weight_kg):
         yield f"Each rated for at least {RATING_STEP_KG * math.ceil(weight_kg / RATING_STEP_KG)} kg."
     yield from made.builder.hardware(shell)

@@ -8,8 +8,10 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import socketassist as sa
+from socketassist.case.manufacture import manufacture
 from socketassist.case.undoing import reverted
 from socketassist.fabrication.exports import shell_stl
+from socketassist.output.job import Job
 from tests.support import plant
 
 CHANGE = {
@@ -189,6 +191,12 @@ def test_a_lock_stays_under_its_pin_and_the_slide_is_asked_for(limb):
         < 0.5
     )
     assert "foot 12 mm forward" in next(f.message for f in shell.flags if f.code == "slide_not_built_in")
+    job = dict(Job.of(manufacture(after), shell).instructions)
+    assert "neutral" not in job["Alignment"] and "except for a slide of 12 mm" in job["Alignment"]
+    assert "offset adapter that reaches 12 mm" in job["Hardware"]
+    for slide, is_flagged in ((None, True), (12, False), (0, False)):
+        third = after.record_visit(sa.FittingVisit(flexed_deg=2, foot_forward_mm=slide)).branch()
+        assert ("slide_not_recorded" in [flag.code for flag in third.flags]) == is_flagged
 
 
 def test_an_arm_has_no_adapters_and_nobody_types_a_transfer(arm):

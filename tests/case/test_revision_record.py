@@ -101,3 +101,10 @@ def test_a_revised_zone_that_moves_later_is_listed_once_as_it_now_is(step, is_an
     case = case.with_design(case.design.set({"fibular_head": case.design.target_mm("fibular_head") + step}))
     (line,) = (line for line in case.reasons if "Fibular head relief:" in line)
     assert f"to {case.design.zones['fibular_head']:.1f} mm" in line and ("changed since" in line) == is_anew
+
+
+def test_the_history_has_the_volume_that_the_socket_has_after_a_later_change(plain):
+    case = revised(plain, "loose").apply()
+    later = case.with_design(case.design.adjust(popliteal=12))
+    figures = [f"to {each.design.review.sizing['volume']:.1f} %" for each in (case, later)]
+    assert figures[0] != figures[1] and figures[1] in " ".join(later.reasons)

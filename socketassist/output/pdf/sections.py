@@ -177,11 +177,12 @@ def anatomy(limb: Limb, units: DisplayUnits) -> Iterator[Flowable]:
             SMALL,
         )
     yield from (Spacer(0, 6), tables.landmarks(limb, labels(limb), WIDTH))
-    datum, length_mm = limb.level.datum, length_to_deep_datum(limb.level, limb.tape)
-    if length_mm and not limb.from_measures and limb.landmarks[datum].source == "fitted":
-        by_tape = f"The tape's length of {units.text(length_mm)} sets the level of the {spoken(datum)}."
-        yield paragraph(by_tape, SMALL)
     yield from (*heading("Measures", 130), tables.measures(limb, WIDTH, units))
+    if not limb.from_measures and (length_mm := limb.tape_mm("length")):
+        datum = limb.level.datum
+        places = length_to_deep_datum(limb.level, limb.tape) and limb.landmarks[datum].source == "fitted"
+        sets = f", which sets the level of the {spoken(datum)}" * bool(places)
+        yield paragraph(f"By the tape, the length is {units.text(length_mm)}{sets}.", SMALL)
     if limb.from_measures:
         yield from (*heading("Made from", 130), tables.given_measures(limb, WIDTH, units))
     else:

@@ -142,6 +142,8 @@ class Workspace(Viewing):
             )
         self._seen = case
         outdated = self.bench.file.outdated
+        if self._told_outdated and not outdated:  # an undo or an export has brought them back
+            self.app.clear_notifications()
         for each in outdated:
             if each not in self._told_outdated:
                 self.notify(printable(each.described()), severity="warning", timeout=READING_S, markup=False)

@@ -126,9 +126,12 @@ class VersionsTab(CaseTab):
 
     @flow
     async def on_rows_selected(self) -> None:
+        was_open = self.bench.case.number
         self._open_chosen()
         if "." in (self.table.key or ""):
             await self._record(self.fitting)
+            self._open = was_open
+            self.bench.open_version(was_open)
 
     def action_branch(self) -> None:
         number = self.chosen.number

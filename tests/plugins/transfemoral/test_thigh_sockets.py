@@ -274,7 +274,7 @@ def test_the_report_says_what_the_tape_and_the_liner_did(tmp_path):
     sa.write_report(sa.propose_socket(limb, CONTAINMENT, liner_mm=3), tmp_path / "report.pdf")
     text = pdf_text(tmp_path / "report.pdf")
     assert "Skeletal M-L 128 mm 122 mm" in text and "The liner and socks take up 6 mm" in text
-    assert "The tape's length of 225 mm sets the level of the ischium." in text
+    assert "By the tape, the length is 225 mm, which sets the level of the ischium." in text
 
 
 def test_a_child_gets_gentler_depths_and_a_soft_end(thigh):
