@@ -75,8 +75,6 @@ def _for_thin_cover(layout: Layout, name: str, target: Target) -> Target:
     if cover >= zone.thin_cover_mm:
         return target
     depth = min(target.depth_mm, 0) - DEEPENING.value * (zone.thin_cover_mm - cover)
-    if target.depth_mm - depth < UNSEEN_MM:
-        return Target(depth, target.flag)
     decimals = decimals_apart(depth, target.depth_mm, 1)
     message = (
         f"{zone.label} is {depth:.{decimals}f} mm instead of {target.depth_mm:z.{decimals}f} mm, because the "

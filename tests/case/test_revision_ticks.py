@@ -108,8 +108,8 @@ def test_two_peaks_are_given_with_enough_decimals_to_differ(peaks, words):
     assert told_apart(*peaks) == words
 
 
-@pytest.mark.parametrize(("rise_kpa", "count"), [(0.05, 0), (0.2, 1)])
-def test_a_bone_is_relieved_only_for_a_rise_that_its_reason_shows(rise_kpa, count, design, monkeypatch):
+@pytest.mark.parametrize(("rise_kpa", "count"), [(0.2, 0), (1.2, 1)])
+def test_a_bone_is_relieved_only_for_a_rise_that_the_model_resolves(rise_kpa, count, design, monkeypatch):
     check = LoadCheck(weighing(design, 80), ())
     name, zone = max(check.before.zones.items(), key=lambda each: each[1].over_bone * each[1].peak_kpa)
     after = replace(check.before, zones={name: replace(zone, peak_kpa=zone.peak_kpa + rise_kpa)})
