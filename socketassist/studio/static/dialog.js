@@ -49,7 +49,13 @@ export function ask(title, body, choices, { dismiss = "Cancel", dangerous = fals
   );
   patch(
     dialog,
-    h("form", { key, onsubmit }, h("h1", title), body, h("div", { id: "refusal" }), h("footer", buttons)),
+    h(
+      "form",
+      { key, onsubmit },
+      h("h1", title),
+      body,
+      h(".answer", h("div", { id: "refusal" }), h("footer", buttons)),
+    ),
   );
   dialog.showModal();
 }
