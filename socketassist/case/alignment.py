@@ -24,6 +24,19 @@ def adapters_of(version: Version) -> Adapters:
     return adapters_after(version.visits.values())
 
 
+def carried_words(version: Version) -> Iterator[str]:
+    """What the next socket takes from the adapters of a version's fittings, and what it doesn't."""
+    adapters, content = adapters_of(version), version.content.value
+    length = Adapters(lengthened_mm=adapters.lengthened_mm)
+    if not (rest := adapters.model_copy(update={"lengthened_mm": 0.0})).are_neutral:
+        yield f"The next socket has this change at the adapters built in: {rest.described()}."
+    slides = rest.foot_forward_mm or rest.foot_lateral_mm
+    if slides and Specification(content.design, content.fabrication).fitting.opens:
+        yield "Its lock must stay under the pin, though, so a slide may be left for an offset adapter."
+    if not length.are_neutral:
+        yield f"The change of length ({length.described()}) isn't built in. It is made in the pylon."
+
+
 def _last_tried(versions: Mapping[int, Version], version: Version) -> Version | None:
     """The nearest of its ancestors that has a fitting."""
     while (parent := versions.get(version.parent or 0)) and parent.number < version.number:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from socketassist.case.alignment import adapters_of
+from socketassist.case.alignment import carried_words
 from socketassist.case.case import Case
 from socketassist.case.changes import MIN_STEP, VOLUME, Change, stepped
 from socketassist.case.difference import is_one_scan
@@ -65,11 +65,7 @@ def by_rules(
     """
     visit, fit = case.visits[-1], _fit_of(case, rules)
     advice = list(skin_advice(visit, design.limb.patient))
-    if not (adapters := adapters_of(case.open_version)).are_neutral:
-        advice.append(
-            "A version that is made from now on has the change at the adapters built in: "
-            f"{adapters.described()}."
-        )
+    advice += [words] if (words := " ".join(carried_words(case.open_version))) else []
     if sinks and not fit and all(sites.values()) and sites and visit.sock_ply is None:
         fit = {"loose"}
         advice.append("By the load estimate the limb sinks too far, so the socket counts as loose.")

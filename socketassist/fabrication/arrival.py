@@ -17,6 +17,7 @@ LENGTH_MM = Figure(1.0, "assumed", "what a rule can show")
 MASS_SHARE = Figure(0.08, "assumed", "a solid print is a little lighter; sparse infill makes it far lighter")
 BOLTS_MM = Figure(0.3, "assumed", "the play of a bolt in its hole")
 LEVELS = (0.85, 0.45)  # of the way from the socket's end to its brim's lowest point
+RECESS_MM = 2.0  # wider than the mould by this much, a width runs into something such as an electrode's seat
 STEP_MM = 5  # the levels are round numbers
 
 
@@ -61,8 +62,10 @@ def _of_part(shell: Shell, part: Part) -> Iterator[ArrivalCheck]:
         yield from islice(girth_and_widths, 1)  # calipers don't reach that far inside it
         return
     end, brim = (part.frame.to_local(at)[:, 2].min() for at in (design.socket.vertices, design.trimline))
+    is_lined = any(each.name == "inner_socket" for each in shell.parts)
+    mould = None if is_lined else Mesh(part.frame.to_local(design.socket.vertices), design.socket.faces)
     for share in LEVELS:
-        yield from _at_height(part.mesh, STEP_MM * round((end + share * (brim - end)) / STEP_MM))
+        yield from _at_height(part.mesh, STEP_MM * round((end + share * (brim - end)) / STEP_MM), mould)
     if valve := shell.specification.valve:
         yield ArrivalCheck("the valve's bore", valve.diameter_mm, BOLTS_MM.value)
 
@@ -76,8 +79,8 @@ def _of_fitting(fitting: DistalFitting) -> Iterator[ArrivalCheck]:
         yield ArrivalCheck("the bore in its base", max(bores), BOLTS_MM.value)
 
 
-def _at_height(mesh: Mesh, height_mm: float) -> Iterator[ArrivalCheck]:
-    """A width is left out where it would pass through a window or a vent."""
+def _at_height(mesh: Mesh, height_mm: float, mould: Mesh | None = None) -> Iterator[ArrivalCheck]:
+    """A width is left out where it would pass through a window or a vent, or into a recess in the `mould`."""
     points, where = mesh.slice(2, height_mm).reshape(-1, 3), f"{height_mm:g} mm up"
     if len(points) < 3:
         return
@@ -86,5 +89,8 @@ def _at_height(mesh: Mesh, height_mm: float) -> Iterator[ArrivalCheck]:
     middle = (points.min(0) + points.max(0)) / 2
     for direction, way in zip(np.eye(3), ("side to side", "front to back"), strict=False):
         hits = np.unique(mesh.crossings(middle, direction).round(3))
-        if len(hits) == 4 and hits[1] < 0 < hits[2]:
+        if len(hits) != 4 or not hits[1] < 0 < hits[2]:
+            continue
+        wall = mould.crossings(middle, direction) if mould else ()
+        if not len(wall) or hits[2] - hits[1] < np.ptp(wall) + RECESS_MM:
             yield ArrivalCheck(f"inside, {way}, {where}", float(hits[2] - hits[1]), 2 * MAX_ERROR_MM.value)

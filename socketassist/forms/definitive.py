@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from socketassist.case.alignment import adapters_of
+from socketassist.case.alignment import carried_words
 from socketassist.case.case import Case
 from socketassist.fabrication.builder import bears_weight
 from socketassist.fabrication.specification import settings_for
@@ -24,7 +24,6 @@ def definitive_form(case: Case) -> Form:
         weight = replace(details["weight_kg"], needed=True, about="The strength is estimated for it.")
         fields += [weight, details["activity"]]
         lines.append("It must pass the strength estimate.")
-    if not (adapters := adapters_of(case.open_version)).are_neutral:
-        lines.append(f"Its fitting's alignment is built in: {adapters.described()}.")
+    lines += carried_words(case.open_version)
     form = Form("Make the definitive socket", tuple(fields), about=" ".join(lines))
     return form.showing(vars(case.patient) | {"material": own})

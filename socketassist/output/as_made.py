@@ -9,6 +9,7 @@ from socketassist.core.edits import MEASURE_LABELS, Edits
 from socketassist.core.evidence import Figure
 from socketassist.design.edit_words import described
 from socketassist.design.proposal import Design
+from socketassist.fabrication.height import PYLON_CHANGE
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
 from socketassist.fabrication.specification import Specification
@@ -80,6 +81,16 @@ def stage_line(specification: Specification) -> str:
         "Check socket: for trying on under supervision"
         if specification.stage == CHECK
         else "Definitive socket"
+    )
+
+
+def pylon_line(shell: Shell) -> str:
+    """The change of length that a fitting, or another base, leaves for the pylon, if there is any."""
+    if not ((transfer := shell.specification.transfer) and (mm := round(shell.dimension(PYLON_CHANGE)))):
+        return ""
+    return (
+        f"Make the pylon {abs(mm)} mm {'longer' if mm > 0 else 'shorter'} than version {transfer.version}'s "
+        "was before its fitting."
     )
 
 

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from socketassist.case.case import Case
+from socketassist.case.record import CaseRecord
 from socketassist.case.version import Version
 from socketassist.fabrication.settings import CHECK
 from socketassist.patients.records import CaseSummary, Event
@@ -15,9 +16,7 @@ def summary_of(case: Case, stamp: str) -> CaseSummary:
     last = record.acceptances[-1] if record.acceptances else None
     accepted = last if last and last.version and last.newest == newest else None
     latest = newest if case.frozen else case.number  # a draft that is open is the one being worked on
-    shown = case.version(record.released or (accepted and accepted.version) or latest)
-    if shown.accepted and not accepted:  # the work has gone on from it, and it was only exported again
-        shown = case.version(latest)
+    shown = case.version(_awaited(record) or (accepted and accepted.version) or latest)
     if accepted and shown.accepted:
         stage = "accepted"
     else:
@@ -37,6 +36,14 @@ def summary_of(case: Case, stamp: str) -> CaseSummary:
         stop_wearing=" ".join(flag.message for flag in record.skin_flags(shown.number)),
         events=tuple(sorted(_events(case), key=lambda event: event.date or datetime.date.min)),
     )
+
+
+def _awaited(record: CaseRecord) -> int | None:
+    """The version whose files are current, unless the work had gone on before they were written."""
+    if not (number := record.released) or number == record.accepted:
+        return None
+    has_gone_on = any(each.seal and each.number > number for each in record.versions.values())
+    return None if has_gone_on and record.versions[number].visits else number
 
 
 def _limb_event(version: Version) -> Event:

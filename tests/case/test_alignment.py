@@ -13,6 +13,7 @@ from socketassist.case.undoing import reverted
 from socketassist.fabrication.exports import shell_stl
 from socketassist.output.job import Job
 from tests.support import plant
+from tests.support.wording import pdf_text
 
 CHANGE = {
     "flexed_deg": 4, "adducted_deg": -3, "foot_forward_mm": 8, "foot_lateral_mm": -5, "toe_out_deg": 6,
@@ -197,6 +198,14 @@ def test_a_lock_stays_under_its_pin_and_the_slide_is_asked_for(limb):
     for slide, is_flagged in ((None, True), (12, False), (0, False)):
         third = after.record_visit(sa.FittingVisit(flexed_deg=2, foot_forward_mm=slide)).branch()
         assert ("slide_not_recorded" in [flag.code for flag in third.flags]) == is_flagged
+
+
+def test_a_change_of_length_is_said_to_be_the_pylon_s(design, tmp_path):
+    revision = sa.revise(design, sa.FittingVisit(lengthened_mm=15, flexed_deg=2))
+    said = " ".join(revision.advice)
+    assert "built in: socket flexed 2°." in said and "(15 mm longer) isn't built in" in said
+    sa.write_report(sa.revise(design, sa.FittingVisit(lengthened_mm=15)).apply(), tmp_path / "report.pdf")
+    assert "Make the pylon 15 mm longer" in pdf_text(tmp_path / "report.pdf").partition("To act on")[0]
 
 
 def test_an_arm_has_no_adapters_and_nobody_types_a_transfer(arm):

@@ -212,6 +212,13 @@ def test_exporting_the_check_socket_again_leaves_the_definitive_one_to_be_export
     assert (summary.version, summary.stage) == (2, "draft")
 
 
+def test_exporting_a_socket_that_was_revised_again_doesn_t_turn_the_limb_back(design):
+    first = sa.Case(design).record_visit(sa.FittingVisit(findings=["blister=fibular_head"]))
+    again = first.branch().record_visit(sa.FittingVisit(comfort=9)).accept().version(1)
+    summary = summary_of(again.release(again.parts()), "")
+    assert (summary.version, summary.stage, summary.stop_wearing) == (2, "accepted", "")
+
+
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):
     admitted(design)
     ((limb,),) = (patient["limbs"] for patient in listed(run, "--search alex --due"))

@@ -10,7 +10,7 @@ from socketassist.case.manufacture import Manufacture
 from socketassist.fabrication.parts import THICKEST_WALL, THINNEST_WALL, Dimension, Shell
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.specification import Specification
-from socketassist.output.as_made import adapter_line, wall_line
+from socketassist.output.as_made import adapter_line, pylon_line, wall_line
 from socketassist.output.pdf import tables
 from socketassist.output.pdf.document import WIDTH
 from socketassist.output.pdf.text import SMALL, heading, paragraph
@@ -33,7 +33,7 @@ def summary(built: Manufacture) -> Iterator[str]:
     shown = (s for s in settings if s.value is not None or s.key in ALWAYS_SHOWN or _departs(s, shell))
     chosen = (f"{s.label}: {_as_built(s, shell)}" for s in shown if s.key not in MEASURED)
     yield "; ".join([wall_line(shell), *chosen]) + "."
-    yield f"{shell.specification.fitting.title}. {adapter_line(shell)}".strip()
+    yield f"{shell.specification.fitting.title}. {adapter_line(shell)} {pylon_line(shell)}".strip()
     yield "; ".join(f"{part.label}: {part.mass_g:.0f} g" for part in shell.parts) + ", printed solid."
     if strength := built.strength:
         yield f"Estimated safety factor: {strength.worst.shown}, which {strength.verdict}."

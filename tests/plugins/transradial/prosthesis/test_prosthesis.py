@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 import socketassist as sa
+from socketassist.fabrication import arrival
 from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.specification import Specification, settings_for
 from socketassist.geometry.frames import Frame, angle_deg
@@ -222,3 +223,13 @@ def test_a_whole_prosthesis_is_checked_by_its_socket_and_not_by_its_hollow_forea
     mesh = shell_of(design, forearm_mm=260).mesh
     review = sa.check_socket(design.limb, sa.Scan(mesh.vertices, mesh.faces), design.template)
     assert review.zones["distal_end"] == pytest.approx(design.zones["distal_end"], abs=1)
+
+
+def test_no_width_that_is_checked_on_arrival_runs_into_an_electrode_s_seat(design, myoelectric, monkeypatch):
+    def widths():
+        return [each.value for each in arrival.arrival_checks(myoelectric) if "side to side" in each.label]
+
+    monkeypatch.setattr(arrival, "LEVELS", np.linspace(0.3, 1, 12))
+    kept = widths()
+    monkeypatch.setattr(arrival, "RECESS_MM", np.inf)
+    assert kept and max(kept) < max(row.socket_ml_mm for row in design.girths) + 2 < max(widths())
