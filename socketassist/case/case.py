@@ -13,6 +13,7 @@ from socketassist.case.changed_fitting import findings_digest
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import digest
 from socketassist.case.history import history_of
+from socketassist.case.later_details import later_details_flags
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.record import CaseRecord
@@ -157,6 +158,7 @@ class Case:
         flags += rebuilt_flags(self.open_version, self.record.versions.get(self.parent or 0))
         flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
         flags += [*socks_and_scan_flags(self.record.line(self.number)), *inspection_flags(self.open_version)]
+        flags += later_details_flags(self.open_version, self.record.details)
         flags += unrecorded_slide_flags(self.record.versions, self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
@@ -238,7 +240,9 @@ class Case:
         if not repeats_parent(own, parent):
             return self
         kept = {number: version for number, version in versions.items() if version is not own}
-        return Case.of(replace(self.record, versions=kept, open=parent.number))
+        return Case.of(
+            replace(self.record, versions=kept, open=parent.number).knowing(own.patient, own.patient)
+        )
 
     def rename(self, name: str) -> "Case":
         """With the patient's name corrected in every version."""
@@ -273,7 +277,8 @@ class Case:
             if not same_parts(case.parts(), parts):
                 return case.branch_with(content)
             changed = replace(changed, parts=Deferred.of(parts), decisions=own.decisions)  # its history stays
-        return Case.of(case.record.having(aligned(case.record.versions, changed), released=None))
+        record = case.record.having(aligned(case.record.versions, changed), released=None)
+        return Case.of(record.knowing(changed.patient, own.patient))
 
     def parts(self) -> BuiltParts:
         """Those that were frozen with this version, or else those that it would have now."""
@@ -336,7 +341,8 @@ class Case:
         new = aligned(case.record.versions, new)
         if new.limb.scan_id == own.limb.scan_id:  # what was seen on one scan says nothing of the next
             new = replace(new, acknowledgements=own.acknowledgements)
-        return Case.of(case.record.having(new.named(own.patient.name), open=number, released=None))
+        record = case.record.having(new.named(own.patient.name), open=number, released=None)
+        return Case.of(record.knowing(new.patient, own.patient))
 
     @property
     def visits(self) -> tuple[FittingVisit, ...]:

@@ -7,10 +7,12 @@ from typing import Any
 from socketassist.case.alignment import alignment_flags
 from socketassist.case.changed_fitting import changed_fitting_flags
 from socketassist.case.decisions import digest
+from socketassist.case.later_details import WATCHED
 from socketassist.case.skin_care import skin_flags
 from socketassist.case.stages import definitive_flags, fitted_version
 from socketassist.case.version import Acceptance, Version
 from socketassist.core.flags import Flag
+from socketassist.core.patient import Patient
 
 ACCEPTED = "accepted"
 
@@ -26,11 +28,26 @@ class CaseRecord:
     released: int | None = None  # the version whose written files are current, if any are
     patient_id: str = ""  # in the patients' folder, which tells two of one name apart on paper
     reported: Mapping[str, str] = field(default_factory=dict)  # its `outcomes` as those files were written
+    details: Mapping[str, Any] = field(default_factory=dict)  # the latest, where a version lacks them
 
     def having(self, *versions: Version, **changes: Any) -> "CaseRecord":
         """With these versions, in place of any that have their numbers."""
         every = {**self.versions, **{version.number: version for version in versions}}
         return replace(self, versions=dict(sorted(every.items())), **changes)
+
+    def knowing(self, patient: Patient, before: Patient | None = None) -> "CaseRecord":
+        """With these details as the latest. With `before`, only those that have changed since it count."""
+        new = {
+            name: getattr(patient, name)
+            for name in WATCHED
+            if not before or getattr(patient, name) != getattr(before, name)
+        }
+        details = {
+            name: value
+            for name, value in sorted({**self.details, **new}.items())
+            if any(getattr(version.patient, name) != value for version in self.versions.values())
+        }
+        return self if details == self.details else replace(self, details=details)
 
     @property
     def accepted(self) -> int | None:

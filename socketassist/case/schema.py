@@ -11,6 +11,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from typing_extensions import TypedDict
 
 from socketassist.case.version import Acceptance, Acknowledgement, Inspection, LimbFacts, VisitEntry
 from socketassist.core.edits import Edits
@@ -27,7 +28,7 @@ from socketassist.core.limb import (
     ScanQuality,
     SimilarLimb,
 )
-from socketassist.core.patient import Patient
+from socketassist.core.patient import Activity, Patient, Skin
 from socketassist.core.scan import Scan
 from socketassist.core.tape import Tape, TapeReading
 from socketassist.core.template import Template
@@ -156,6 +157,12 @@ class StoredBlob(BaseModel):
     needs: dict[str, str]  # other blobs' names, by their roles
 
 
+class LatestDetails(TypedDict, total=False):
+    weight_kg: float | None
+    activity: Activity | None
+    skin: Skin | None
+
+
 class StoredCase(BaseModel):
     model_config = _ARRAYS_ALLOWED
 
@@ -166,6 +173,7 @@ class StoredCase(BaseModel):
     released: int | None
     patient_id: str = ""
     reported: dict[str, str] = {}
+    details: LatestDetails = {}
     blobs: dict[str, StoredBlob]
 
 

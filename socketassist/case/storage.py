@@ -196,4 +196,5 @@ def _record(tree: dict[str, Any]) -> CaseRecord:
         stored.released,
         stored.patient_id,
         stored.reported,
+        stored.details,
     )

@@ -28,6 +28,12 @@ def corrected(case: Case, progress: Progress = silent, **inputs: Any) -> Case:
     return case.correct(progress, **inputs)
 
 
+def with_details(case: Case, details: Patient) -> Case:
+    """With all of a patient's present details, even those that its open version happens to have already."""
+    case = corrected(case, patient=details)
+    return case if (record := case.record.knowing(details)) is case.record else Case.of(record)
+
+
 def keeping_files(patients: Patients, place: LimbPlace, before: Case, after: Case) -> Case:
     """A corrected case. If that puts it back exactly as it was when it had files, they are current again."""
     if after.record.released:
@@ -97,7 +103,7 @@ def with_current_details(patients: Patients, place: LimbPlace, case: Case) -> Ca
     if not record.limbs[place.limb].details_changed:
         return case
     had_files = bool(case.record.released or record.limbs[place.limb].lost_files)
-    case = keeping_files(patients, place, case, corrected(case, patient=record.details_today))
+    case = keeping_files(patients, place, case, with_details(case, record.details_today))
     patients.write_case(place, case, lambda: check_replaceable(case, patients.case_path(place)))
     patients.change(
         place.patient, lambda record: record.with_limb(place.limb, details_changed=False, outdated_at="")

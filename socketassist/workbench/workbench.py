@@ -28,6 +28,7 @@ from socketassist.formats.files import StrPath
 from socketassist.output.letterhead import Letterhead
 from socketassist.output.results.files import design_files, write_beside_case
 from socketassist.output.results.order import ORDER_FILE
+from socketassist.patients.details import with_details
 from socketassist.patients.folder import Patients
 from socketassist.workbench.autosave import Autosave
 from socketassist.workbench.case_file import CaseFile
@@ -284,7 +285,9 @@ class Workbench:
         self._check_may_change()
         if details := self.file.missed_details():
             self.apply_slowly(
-                lambda case: self.file.corrected(case, progress, patient=details), progress, details=details
+                lambda case: with_details(self.file.corrected(case, progress, patient=details), details),
+                progress,
+                details=details,
             )
             self.save()
             self.file.keep_details(details)

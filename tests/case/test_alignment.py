@@ -204,8 +204,12 @@ def test_a_change_of_length_is_said_to_be_the_pylon_s(design, tmp_path):
     revision = sa.revise(design, sa.FittingVisit(lengthened_mm=15, flexed_deg=2))
     said = " ".join(revision.advice)
     assert "built in: socket flexed 2°." in said and "(15 mm longer) isn't built in" in said
-    sa.write_report(sa.revise(design, sa.FittingVisit(lengthened_mm=15)).apply(), tmp_path / "report.pdf")
-    assert "Make the pylon 15 mm longer" in pdf_text(tmp_path / "report.pdf").partition("To act on")[0]
+    sa.write_report(
+        sa.revise(design, sa.FittingVisit(lengthened_mm=15, foot_forward_mm=6)).apply(),
+        tmp_path / "report.pdf",
+    )
+    first_page = pdf_text(tmp_path / "report.pdf").partition("To act on")[0]
+    assert "Make the pylon 15 mm longer" in first_page and "Adapter forward: 6 mm" in first_page
 
 
 def test_an_arm_has_no_adapters_and_nobody_types_a_transfer(arm):

@@ -219,6 +219,30 @@ def test_exporting_a_socket_that_was_revised_again_doesn_t_turn_the_limb_back(de
     assert (summary.version, summary.stage, summary.stop_wearing) == (2, "accepted", "")
 
 
+def test_an_earlier_version_isn_t_exported_for_a_patient_who_has_become_heavier(design):
+    def opened_at(number):
+        return sa.load_case(Patients().case_path(place)).version(number)
+
+    def severities(case):
+        return {flag.subject: flag.severity for flag in case.flags if flag.code == "details_changed"}
+
+    place = admitted(sa.Case(design).with_patient(sa.Patient(weight_kg=70)))
+    (bench := opened(place)).export()
+    bench.close()
+    change_details(Patients(), place.patient, sa.Patient("Alex Example", weight_kg=125, skin="numb"))
+    assert not severities(opened_at(2))
+    assert (
+        severities(opened_at(1))
+        == {"weight": "alert", "skin": "warning"}
+        == severities(opened_at(1).branch())
+    )
+    (bench := opened(place)).open_version(1)
+    assert "details_changed" in bench.export()["held_back_by"] and not for_machines(bench.file.path.parent)
+    bench.close()
+    change_details(Patients(), place.patient, sa.Patient("Alex Example", weight_kg=70))
+    assert not severities(opened_at(1)) and severities(opened_at(2)) == {"weight": "warning"}
+
+
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):
     admitted(design)
     ((limb,),) = (patient["limbs"] for patient in listed(run, "--search alex --due"))

@@ -7,6 +7,7 @@ from typing import Any
 from reportlab.platypus import Flowable, Spacer
 
 from socketassist.case.manufacture import Manufacture
+from socketassist.fabrication.adapters import TAKES_UP
 from socketassist.fabrication.parts import THICKEST_WALL, THINNEST_WALL, Dimension, Shell
 from socketassist.fabrication.setting import Setting
 from socketassist.fabrication.specification import Specification
@@ -30,7 +31,9 @@ def summary(built: Manufacture) -> Iterator[str]:
         yield "No shell could be made, so there is nothing to print."
         return
     settings = shell.specification.settings
-    shown = (s for s in settings if s.value is not None or s.key in ALWAYS_SHOWN or _departs(s, shell))
+    transfer = shell.specification.transfer
+    always = (*ALWAYS_SHOWN, *(key for key in TAKES_UP if transfer and transfer.settings[key]))
+    shown = (s for s in settings if s.value is not None or s.key in always or _departs(s, shell))
     chosen = (f"{s.label}: {_as_built(s, shell)}" for s in shown if s.key not in MEASURED)
     yield "; ".join([wall_line(shell), *chosen]) + "."
     yield f"{shell.specification.fitting.title}. {adapter_line(shell)} {pylon_line(shell)}".strip()

@@ -225,11 +225,12 @@ def test_a_whole_prosthesis_is_checked_by_its_socket_and_not_by_its_hollow_forea
     assert review.zones["distal_end"] == pytest.approx(design.zones["distal_end"], abs=1)
 
 
-def test_no_width_that_is_checked_on_arrival_runs_into_an_electrode_s_seat(design, myoelectric, monkeypatch):
+def test_no_width_that_is_checked_on_arrival_runs_into_an_electrode_s_seat(myoelectric, monkeypatch):
     def widths():
         return [each.value for each in arrival.arrival_checks(myoelectric) if "side to side" in each.label]
 
     monkeypatch.setattr(arrival, "LEVELS", np.linspace(0.3, 1, 12))
     kept = widths()
     monkeypatch.setattr(arrival, "RECESS_MM", np.inf)
-    assert kept and max(kept) < max(row.socket_ml_mm for row in design.girths) + 2 < max(widths())
+    # The wall widens gently, so only a seat makes a width jump from one level to the next.
+    assert len(kept) > 3 and np.diff(kept).max() < 3 < np.diff(widths()).max()
