@@ -10,7 +10,6 @@ from socketassist.core.patient import SKIN_LABELS
 from socketassist.fabrication.builder import bears_weight
 
 WATCHED = ("weight_kg", "activity", "skin")  # the details by which a finished socket is judged
-DETAILS_CHANGED = "details_changed"
 SAME_WEIGHT = Figure(0.02, "assumed", "a weight changes by this share with clothes, and through the day")
 _ADVICE = "Give the present details again, which judges this shape by them, or open a version that has them."
 
@@ -21,7 +20,7 @@ def later_details_flags(version: Version, latest: Mapping[str, Any]) -> Iterator
 
     def flag(subject: str, message: str, *, loads_more: bool = False) -> Flag:
         severity: Severity = "alert" if loads_more and is_leg else "warning"
-        return Flag(DETAILS_CHANGED, severity, subject, message, _ADVICE, SAME_WEIGHT.citation)
+        return Flag("details_changed", severity, subject, message, _ADVICE, SAME_WEIGHT.citation)
 
     was_kg, now_kg = own.weight_kg, latest.get("weight_kg")
     if is_leg and was_kg and now_kg and abs(now_kg / was_kg - 1) > SAME_WEIGHT.value:

@@ -14,7 +14,6 @@ import numpy as np
 from scipy import ndimage
 
 from socketassist.case.case import Case
-from socketassist.case.later_details import DETAILS_CHANGED
 from socketassist.clinic import shared_grid
 from socketassist.clinic.history import History, version_to_learn
 from socketassist.clinic.notes import Notes
@@ -159,7 +158,7 @@ def record_of_case(subject: Case | Design, notes: Notes, source: str | None = No
     notes = notes_for(design.limb, notes.but(comfort=version.comfort).but(**own))
     record = record_of(design.review, notes, source)
     # A socket that fitted is no less to learn from once its patient has become heavier.
-    alerts = tuple(flag for flag in version.open_alerts() if flag.code != DETAILS_CHANGED)
+    alerts = tuple(flag for flag in version.open_alerts() if flag.code != "details_changed")
     entry = replace(
         record.entry, id=ids[isinstance(subject, Design)], history=History.of(version), doubted=bool(alerts)
     )
