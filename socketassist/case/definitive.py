@@ -32,7 +32,8 @@ def make_definitive(
     if case.accepted_number is None:
         message = "a definitive socket follows an accepted fitting. Accept the version that fits first."
         raise InputError(message, code="not_accepted")
-    patient = case.patient.updated(Patient(weight_kg=weight_kg, activity=activity))
+    latest = case.patient.updated(Patient(**case.record.details))
+    patient = latest.updated(Patient(weight_kg=weight_kg, activity=activity))
     fits = case.version(case.accepted_number)
     if bears_weight(fits.design.limb.level) and not (patient.weight_kg or fits.patient.weight_kg):
         raise InputError("a definitive socket needs the patient's weight.", argument="weight_kg")
@@ -41,7 +42,9 @@ def make_definitive(
     chosen = fits.fabrication.changed(stage=DEFINITIVE, material=material).self_contained()
     reason = f"The definitive socket, in the shape of version {fits.number}."
     started = fits.branch_with(Content(fits.design, chosen), [reason])
-    return started.with_patient(Patient(weight_kg=patient.weight_kg, activity=patient.activity))
+    return started.with_patient(
+        Patient(weight_kg=patient.weight_kg, activity=patient.activity, skin=patient.skin)
+    )
 
 
 def match_height(case: Case, other: Case) -> Case:

@@ -26,4 +26,4 @@ def definitive_form(case: Case) -> Form:
         lines.append("It must pass the strength estimate.")
     lines += carried_words(case.open_version)
     form = Form("Make the definitive socket", tuple(fields), about=" ".join(lines))
-    return form.showing(vars(case.patient) | {"material": own})
+    return form.showing({**vars(case.patient), **case.record.details, "material": own})

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import socketassist as sa
 from socketassist.case.outdated_files import outdated_by_export
+from socketassist.forms.definitive import definitive_form
 from socketassist.patients.backup import back_up, restore
 from socketassist.patients.details import change_details
 from socketassist.patients.folder import Patients
@@ -236,6 +237,8 @@ def test_an_earlier_version_isn_t_exported_for_a_patient_who_has_become_heavier(
         == {"weight": "alert", "skin": "warning"}
         == severities(opened_at(1).branch())
     )
+    definitive = sa.make_definitive(accepted := opened_at(1).accept(), "nylon")
+    assert definitive_form(accepted).texts["weight_kg"] == "125" and not severities(definitive)
     (bench := opened(place)).open_version(1)
     assert "details_changed" in bench.export()["held_back_by"] and not for_machines(bench.file.path.parent)
     bench.close()
