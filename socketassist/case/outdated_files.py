@@ -71,7 +71,9 @@ def _outdated(case: Case, number: int, folder: Path, renamed: Sequence[str]) -> 
     elif known is not None and any(flag.code in REQUIREMENTS for flag in record.stage_flags(number)):
         reason = "its shape is no longer the accepted one"
     else:
-        return OutdatedFiles(folder, number, renamed, _reason(case, number))
+        is_replaced = known is not None and case.number > number and not case.frozen
+        was_ordered = is_replaced and bool(record.versions[number].ordered)
+        return OutdatedFiles(folder, number, renamed, _reason(case, number), was_ordered=was_ordered)
     return OutdatedFiles(folder, number, renamed, reason, True, bool(record.versions[number].ordered))
 
 

@@ -13,7 +13,7 @@ FIRMNESS_LABELS = {"soft": "Soft", "medium": "Medium", "firm": "Firm"}
 Activity = Literal["low", "moderate", "high"]
 ACTIVITY_LABELS = {"low": "Low (K1 or K2)", "moderate": "Moderate (K3)", "high": "High (K4)"}
 ADULT_YEARS = 18
-DIGITS = 2  # after the point, so that a converted detail is the same wherever it was typed or shown
+DIGITS = 6  # after the point, so that a converted detail is the same wherever it was typed or shown
 # Each number's name in a message, its unit, and the least and the most that anyone has.
 PLAUSIBLE = {
     "height_cm": ("a height", "centimetres", 50, 250),

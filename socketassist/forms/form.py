@@ -48,7 +48,7 @@ class Field:
             shown = round(converted(value, self.metric, self.unit), 6)
             is_fraction = (16 * shown).is_integer()  # as a tape in inches is read
             return text_of(shown if is_fraction else round(shown, TYPED_DIGITS[self.unit]))
-        return text_of(value)
+        return text_of(round(value, 1) if self.unit == "kg" and isinstance(value, float) else value)
 
     def span(self, limits: tuple[float, float]) -> str:
         """Limits, as they would be typed here."""

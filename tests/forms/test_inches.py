@@ -22,7 +22,7 @@ def imperial(home):
 def test_details_are_typed_and_shown_in_them_and_kept_in_metric():
     patient = patient_from({"weight_kg": "180", "height_cm": "5'10\"", "age_years": "40"})
     assert (patient.weight_kg, patient.height_cm, patient.age_years) == pytest.approx(
-        (81.65, 177.8, 40), abs=1e-4
+        (81.6466, 177.8, 40), abs=1e-4
     )
     form = patient_form(patient)
     assert (form.texts["weight_kg"], form.texts["height_cm"]) == ("180", "70")
@@ -88,5 +88,5 @@ def test_a_weight_in_pounds_is_the_same_through_any_form(pounds, first, second):
         )
 
     typed = through(first, sa.Patient(), {"weight_kg": f"{pounds} lb"})
-    assert typed.weight_kg == pytest.approx(pounds * 0.45359237, abs=0.0051)
+    assert typed.weight_kg == pytest.approx(pounds * 0.45359237, abs=1e-5)
     assert through(second, typed, {}) == typed == through(second, typed, {"weight_kg": f"{pounds} lb"})

@@ -246,6 +246,14 @@ def test_an_earlier_version_isn_t_exported_for_a_patient_who_has_become_heavier(
     assert not severities(opened_at(1)) and severities(opened_at(2)) == {"weight": "warning"}
 
 
+def test_editing_an_ordered_socket_says_that_its_maker_must_be_told(design):
+    (bench := opened(admitted(design))).export(order=True)
+    bench.apply(lambda case: case.with_design(case.design.adjust(distal_end=-5)))
+    bench.save()
+    assert "tell whoever is making it" in bench.outdated_files
+    bench.close()
+
+
 def test_a_command_on_a_patient_s_case_reaches_their_record(run, design):
     admitted(design)
     ((limb,),) = (patient["limbs"] for patient in listed(run, "--search alex --due"))

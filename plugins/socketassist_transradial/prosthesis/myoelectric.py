@@ -128,17 +128,21 @@ def electrode_notes(specification: Specification, room: Room, placed: list[Elect
 def site_flags(specification: Specification) -> Iterator[Flag]:
     """A warning while either electrode is at its usual site, which is nobody's own."""
     typed = dict(specification.fabrication).keys()
-    if usual := [m for m in MUSCLES if not {f"{m}_angle_deg", f"{m}_below_mm"} <= typed]:
-        which = (
-            "Both electrodes are at usual sites"
-            if usual[1:]
-            else f"The {usual[0]} electrode is at a usual site"
-        )
+    figures = {
+        f"{muscle}_{key}": f"the {muscle} electrode's {words}"
+        for muscle in MUSCLES
+        for key, words in (("angle_deg", "angle"), ("below_mm", "distance down"))
+    }
+    if usual := [key for key in figures if key not in typed]:
+        message = "Both electrodes are at usual sites, which must be found on the patient"
+        if len(usual) < len(figures):
+            which = " and ".join(figures[key] for key in usual)
+            message = f"The usual figure stands for {which}. Each site must be found on the patient"
         yield Flag(
             "electrode_sites",
             "warning",
-            f"{usual[0]}_angle_deg",
-            f"{which}, which must be found on the patient before the socket is made.",
+            usual[0],
+            f"{message} before the socket is made.",
             "Find the strongest signal with a myotester, and give its angle and its distance below the "
             "olecranon.",
             "assumed: the best site differs from one patient to the next by more than an electrode's size",

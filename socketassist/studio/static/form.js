@@ -58,7 +58,7 @@ export function input(each, { send, keep }) {
         ...props,
         ...typing,
         type: kind === "date" ? kind : "text",
-        unit: kind === "number" ? unit : undefined,
+        unit: kind === "number" ? unit.replace("degrees", "°") : undefined,
       });
   }
 }

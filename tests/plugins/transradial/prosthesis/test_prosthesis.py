@@ -234,3 +234,13 @@ def test_no_width_that_is_checked_on_arrival_runs_into_an_electrode_s_seat(myoel
     monkeypatch.setattr(arrival, "RECESS_MM", np.inf)
     # The wall widens gently, so only a seat makes a width jump from one level to the next.
     assert len(kept) > 3 and np.diff(kept).max() < 3 < np.diff(widths()).max()
+
+
+def test_an_electrode_that_has_half_of_its_site_is_not_called_usual(design):
+    made = sa.Fabrication(
+        control="myoelectric", flexor_below_mm=50, extensor_angle_deg=70, extensor_below_mm=45
+    )
+    (flag,) = (
+        each for each in sa.Case(design).with_fabrication(made).flags if each.code == "electrode_sites"
+    )
+    assert flag.message.startswith("The usual figure stands for the flexor electrode's angle. ")
