@@ -146,7 +146,7 @@ def _against_tape(review: Review, name: str, measure: str) -> Iterator[Flag]:
         f"liner is {needed:.0f} mm."
     )
     short = needed - found.value
-    if short > NARROW_MM.value:
+    if short > NARROW_MM.value and review.origin:
         short = min(short, needed - _without_added_reliefs(review).brim_sizes[name].value)
     severity: Severity = "alert" if short > 2 * NARROW_MM.value else "warning"
     widen, narrow = (
@@ -161,8 +161,11 @@ def _against_tape(review: Review, name: str, measure: str) -> Iterator[Flag]:
 
 
 def _without_added_reliefs(review: Review) -> Review:
-    """A width is taken at a share of the way across, so a relief that bulges beside it draws its line out
-    to where the brim is narrower. No wall has then come any closer to the patient."""
+    """For a socket from elsewhere, whose edits aren't known.
+
+    A width is taken at a share of the way across, so a relief that bulges beside it draws its line out to
+    where the brim is narrower. No wall has then come any closer to the patient.
+    """
     layout = review.layout
     added = sum(
         layout.shares[name] * min(review.wall_zones[name] - zone.depth_mm, 0)

@@ -37,6 +37,7 @@ from socketassist.design.surface import (
     built_up,
     edited_body,
     edited_stages,
+    local_edits,
 )
 from socketassist.design.trimline_edits import with_drawn
 from socketassist.formats.files import StrPath
@@ -101,12 +102,16 @@ class Design(Value):
         brim = BrimShape.of(layout, plan, edits, earlier.brim if earlier else None)
         brim = brim if trim is None else replace(brim, trim=trim)
         gross = gross_sizing(layout, plan)
-        stages = edited_stages(layout, depth_field(layout, depths, gross), edits, handwork, brim)
+        depth = depth_field(layout, depths, gross)
+        stages = edited_stages(layout, depth, edits, handwork, brim)
         *_, body = stages.values()
         whole = built_up(layout, body, brim)
         if socket:
             body, whole = socket.with_radii(socket.radii - (whole.radii - body.radii)), socket
-        shaping = None if brim.shape is None else BrimShaping(brim.shape, layout.under_zones(gross))
+        shaping = None
+        if brim.shape is not None:
+            edited = local_edits(layout, plan, edits, depth + handwork.depth, stages)
+            shaping = BrimShaping(brim.shape, layout.under_zones(gross), edited)
         review = Review.of(layout, whole, brim.trim, body, shaping)
 
         flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork, stages)]

@@ -28,8 +28,10 @@ LENGTHENED_SHARE = 0.45  # of the limb, from its tip, over which extra length is
 MIN_STRETCHED = 3  # and over at least this many times the extra length, so that shortening can't fold it
 BRIM_EDITS = ("brim", "trim_points", "drawn_trimline", "earlier_trimlines", "shelf_mm", "flare_percent")
 SIZE_EDITS = ("volume_percent", "sock_ply", "all_round_mm", "girths", "brim_sizes")
+LOCAL_EDITS = ("depths", "moves", "patches", "outlines", "strokes")
 GIRTH_ROUNDS = 3  # typed girths and a brim's typed sizes move each other, and are met in turn
 _PROPOSED_VOLUMES = WeakKeyDictionary[Plan, float]()  # every edit asks about the same proposal
+_PROPOSED_DEPTHS = WeakKeyDictionary[Plan, Array]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +118,20 @@ def all_round_depths(layout: Layout, stages: Mapping[str, Chart]) -> dict[str, f
     return {name: float(np.median(added.take(core))) for name, core in layout.cores.items()}
 
 
+def local_edits(
+    layout: Layout, plan: Plan, edits: Edits, depth: Array, stages: Mapping[str, Chart]
+) -> Array | None:
+    """(rings, spokes): what the edits to zones, patches, outlines and strokes add to the radii, if any do.
+
+    `depth` is that of the gross sizing, with the zones, the patches and the outlines as they were edited.
+    """
+    if not any(getattr(edits, name) for name in LOCAL_EDITS):
+        return None
+    names = list(stages)
+    brushed = stages["strokes"].radii - stages[names[names.index("strokes") - 1]].radii
+    return brushed + (_proposed_depth(layout.anatomy, plan) - depth) / layout.ray_cosine
+
+
 def built_up(layout: Layout, body: Chart, brim: BrimShape) -> Chart:
     """The true inner surface: the body with its brim, and with its suspension's seat."""
     suspension, added = layout.template.suspension, brim.build_up
@@ -137,8 +153,14 @@ def proposed_volume_percent(layout: Layout, plan: Plan) -> float:
 
 def _proposed_body(home: Layout, plan: Plan, edits: Edits, brim: BrimShape | None = None) -> Chart:
     """With the plan's own depths, whatever the edits have."""
-    depth = depth_field(home, {name: t.depth_mm for name, t in plan.targets.items()}, plan.gross)
-    return edited_body(home, depth, edits, Handwork.of(home, edits, None), brim)
+    return edited_body(home, _proposed_depth(home, plan), edits, Handwork.of(home, edits, None), brim)
+
+
+def _proposed_depth(home: Layout, plan: Plan) -> Array:
+    if plan not in _PROPOSED_DEPTHS:
+        depths = {name: target.depth_mm for name, target in plan.targets.items()}
+        _PROPOSED_DEPTHS[plan] = depth_field(home, depths, plan.gross)
+    return _PROPOSED_DEPTHS[plan]
 
 
 def _all_round(layout: Layout, body: Chart, mm: float) -> Chart:

@@ -15,6 +15,7 @@ from socketassist.socket.trimline import brim_scale
 TURN_SPAN = 0.2  # of the section, to either side: a wall's turn is that of the line between those two points
 LEAN_SPAN_MM = 30.0  # and its lean is taken over this height
 LOWEST_FRACTION = 0.5  # of the way to the tip: on a very short limb, no level of the brim lies further down
+NEAREST_SHARE = 0.5  # of its usual distance from the side: a wall that is carved closer moves a width's line
 Outlines = Callable[[float], Array]  # the (n, 3) level outline of a surface, at a height
 
 
@@ -42,11 +43,15 @@ def directions(size: BrimSize) -> tuple[Array, Array]:
     return np.array([-np.sin(angle), -np.cos(angle), 0]), np.array([np.cos(angle), -np.sin(angle), 0])
 
 
-def chord(outline: Array, size: BrimSize, across: float) -> Array:
-    """(2, 3): where a line towards the size's side enters an outline, and where it leaves on that side."""
+def chord(outline: Array, size: BrimSize, across: float, unedited: Array) -> Array:
+    """(2, 3): where a line towards the size's side enters an outline, and where it leaves on that side.
+
+    The line lies `across` the `unedited` outline, so that a relief or a carve beside it doesn't move it.
+    """
     towards, sideways = directions(size)
-    aside = outline @ sideways
-    aside = aside - aside.min() - across * np.ptp(aside)
+    aside, usual = outline @ sideways, unedited @ sideways
+    margin = min(across, 1 - across) * NEAREST_SHARE * np.ptp(aside)
+    aside = aside - np.clip(usual.min() + across * np.ptp(usual), aside.min() + margin, aside.max() - margin)
     crossing = np.flatnonzero((aside > 0) != (np.roll(aside, -1) > 0))
     following = (crossing + 1) % len(aside)
     share = aside[crossing] / (aside[crossing] - aside[following])
@@ -54,26 +59,37 @@ def chord(outline: Array, size: BrimSize, across: float) -> Array:
     return points[np.argsort(points @ towards)[[0, -1]]]
 
 
-def read_size(layout: Layout, size: BrimSize, outlines: Outlines) -> SizeReading:
+def read_size(
+    layout: Layout, size: BrimSize, outlines: Outlines, unedited: Outlines | None = None
+) -> SizeReading:
     """One size of a surface. A turn is positive where the wall lies further out at larger angles."""
     z, (towards, sideways) = level_z(layout, size.below_mm), directions(size)
+
+    def chords(z: float, *across: float) -> list[Array]:
+        outline = outlines(z)
+        usual = unedited(z) if unedited else outline
+        return [chord(outline, size, each, usual) for each in across]
+
     if size.kind == "width":
-        ends = chord(outlines(z), size, size.across)
+        (ends,) = chords(z, size.across)
         return SizeReading(float((ends[1] - ends[0]) @ towards), ends)
     if size.kind == "turn":
-        outline, span = outlines(z), min(TURN_SPAN, size.across / 2, (1 - size.across) / 2)
-        ends = np.array([chord(outline, size, size.across + step)[1] for step in (span, -span)])
+        span = min(TURN_SPAN, size.across / 2, (1 - size.across) / 2)
+        ends = np.array(chords(z, size.across + span, size.across - span))[:, 1]
         run = (ends[0] - ends[1]) @ sideways
     else:
         run = LEAN_SPAN_MM * brim_scale(layout.limb)
-        ends = np.array([chord(outlines(z + up), size, size.across)[1] for up in (0, run)])
+        ends = np.array([chords(z + up, size.across)[0][1] for up in (0, run)])
     return SizeReading(float(np.degrees(np.arctan((ends[1] - ends[0]) @ towards / max(run, TINY)))), ends)
 
 
-def read_sizes(layout: Layout, surface: Chart) -> dict[str, SizeReading]:
-    """Every size of the template's brim, on a surface."""
-    shape, outlines = layout.template.shaped_brim, outlines_of(surface)
-    return {name: read_size(layout, size, outlines) for name, size in shape.sizes.items()} if shape else {}
+def read_sizes(layout: Layout, surface: Chart, edited: Array | None = None) -> dict[str, SizeReading]:
+    """Every size of the template's brim, on a surface to whose radii local edits have added `edited`."""
+    if not (shape := layout.template.shaped_brim):
+        return {}
+    outlines = outlines_of(surface)
+    unedited = None if edited is None else outlines_of(surface.with_radii(surface.radii - edited))
+    return {name: read_size(layout, size, outlines, unedited) for name, size in shape.sizes.items()}
 
 
 def unit_of(size: BrimSize) -> str:

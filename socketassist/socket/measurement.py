@@ -38,10 +38,11 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class BrimShaping(Value):
-    """What a brim with a shape of its own does to a socket. Both are (rings, spokes)."""
+    """What a brim with a shape of its own does to a socket. Each is (rings, spokes)."""
 
     added: Array  # to the body's radii
     under_zones: Array  # the depth of the sizing and the fairing, to which the zones on the brim are added
+    edited: Array | None = None  # what edited zones and shaping by hand add to the radii, if there are any
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,7 @@ class Review(Value):
     @cached_property
     def brim_sizes(self) -> Mapping[str, SizeReading]:
         """The widths and angles of a brim that has a shape of its own, on the mould."""
-        return read_sizes(self.layout, self.socket)
+        return read_sizes(self.layout, self.socket, self.shaping.edited if self.shaping else None)
 
     @cached_property
     def unflared(self) -> Chart:

@@ -125,6 +125,22 @@ def test_an_angle_that_cant_be_had_gives_way_to_the_measured_widths(contained):
     assert brims.medial_ap_mm(brims.mould_of(turned), 45) == pytest.approx(84, abs=1)
 
 
+@pytest.mark.parametrize("typed", [{}, {"brim.medial_ap": 90}])
+@pytest.mark.parametrize("how", ["zone", "patch", "brush"])
+def test_a_relief_of_the_medial_wall_leaves_the_width_between_the_front_and_the_back(contained, typed, how):
+    design = contained.set(typed)
+    at = design.review.socket.points[design.review.zone_depths["ramus"].node]
+    point = design.limb.frame.to_world(at)
+    relieved = {
+        "zone": lambda: design.adjust(ramus=-7),
+        "patch": lambda: design.add_patch("sore", -5, at=point, half_width_mm=25),
+        "brush": lambda: design.brush("relieve", [point], radius_mm=25, depth_mm=5),
+    }[how]()
+    was, now = (each.review.brim_sizes["medial_ap"] for each in (design, relieved))
+    assert now.ends == pytest.approx(was.ends, abs=0.5)
+    assert not codes(relieved) & {"brim_size_missed", "brim_too_narrow"}
+
+
 def test_its_own_mould_is_reviewed_with_no_warning(contained):
     review = sa.check_socket(
         contained.limb, sa.Scan(contained.socket.vertices, contained.socket.faces), CONTAINMENT
