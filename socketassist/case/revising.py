@@ -20,6 +20,7 @@ from socketassist.case.sock_count import extra_ply, sock_change
 from socketassist.case.visits import BROKEN_SKIN, Finding, FittingVisit
 from socketassist.core.errors import InputError
 from socketassist.core.evidence import Figure
+from socketassist.core.level import lower_first
 from socketassist.design.proposal import Design
 
 CAREFUL_CARVE = Figure(0.5, "assumed", "on fragile or numb skin, a carve deepens by this share of its step")
@@ -47,8 +48,7 @@ def revise(
     once_sore = {site.key for site in sore_sites(case, design)}
     revision = by_rules(case, design, rules, sites, once_sore, sinks=load.sinks).safe()
     not_to_ease = {key for key, rises in revision.forbidden if not rises}
-    reliefs = [relief for relief in load.reliefs_needed(revision.changes) if relief.key not in not_to_ease]
-    changes = load.sparing([*revision.changes, *reliefs], not_to_ease)
+    changes = load.sparing(load.with_reliefs(revision.changes, not_to_ease), not_to_ease)
     while tuple(changes) != revision.changes:
         revision = replace(revision, changes=tuple(changes)).safe()
         if revision.changes != tuple(changes):  # what stays proposed must spare the sore places by itself
@@ -102,7 +102,7 @@ def by_rules(
         else:
             advice.append(f"{change.label} is as far as a revision takes it. Palpate, or scan again.")
     conflicts = [
-        f"{first.described()} and {_lower(second.described())} call for opposite changes, so neither is "
+        f"{first.described()} and {lower_first(second.described())} call for opposite changes, so neither is "
         "proposed. Check both on the patient, and take the changes that hold."
         for first, second in opposed
     ]
@@ -166,7 +166,7 @@ def _heeding(changes: Sequence[Change], forbidden: Forbidden) -> tuple[list[Chan
     heeded, conflicts = [], []
     for change in changes:
         if change.taken and (finding := forbidden.get((change.key, change.asked > 0))):
-            found = _lower(finding.described())
+            found = lower_first(finding.described())
             why = f"It isn't proposed, since it would make another finding worse: {found}."
             heeded.append(replace(change.asking(change.asked, why), taken=False))
             conflicts.append(
@@ -263,7 +263,3 @@ def _merged(changes: Sequence[Change], in_conflict: Collection[Finding]) -> Iter
             findings=findings,
             taken=not contested and any(finding not in in_conflict for finding in findings),
         )
-
-
-def _lower(text: str) -> str:
-    return text[:1].lower() + text[1:]

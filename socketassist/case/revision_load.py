@@ -42,8 +42,14 @@ class LoadCheck:
         flags = self.before.flags if self.before else ()
         return any(f.code == "end_bearing" or (f.code, f.severity) == ("sinking", "warning") for f in flags)
 
-    def reliefs_needed(self, changes: Sequence[Change]) -> list[Change]:
-        """For each bone onto which the changes would move the trouble."""
+    def with_reliefs(self, changes: Sequence[Change], not_to_ease: Collection[str]) -> list[Change]:
+        """With a relief for each bone onto which the changes, or those reliefs in turn, would move load."""
+        changes = list(changes)
+        while reliefs := [each for each in self._reliefs_needed(changes) if each.key not in not_to_ease]:
+            changes += reliefs
+        return changes
+
+    def _reliefs_needed(self, changes: Sequence[Change]) -> list[Change]:
         if not self.before or _counts_socks(changes) or not (after := self._after(changes)):
             return []
         reliefs, decided = [], {change.key for change in changes}

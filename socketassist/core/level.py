@@ -169,3 +169,8 @@ def capitalised(words: str) -> str:
 def spoken(name: str) -> str:
     """A name as it stands in a sentence."""
     return name.replace("_", " ")
+
+
+def lower_first(label: str) -> str:
+    """A label as it stands in a sentence. Capitals after its first, as in "K3" or "A-P", stay."""
+    return label[:1].lower() + label[1:]

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from socketassist.core import registry
-from socketassist.core.level import spoken
+from socketassist.core.level import lower_first, spoken
 from socketassist.formats.templates import load_template, template_files
 
 
@@ -23,7 +23,7 @@ def _short_title(level: str, name: str) -> str:
 def place_words(name: str) -> str:
     """A landmark or a zone as it follows "at". One that is named after a person takes no article."""
     label = _other_labels().get(name, spoken(name))
-    return label if label.partition(" ")[0].endswith("'s") else f"the {label[:1].lower()}{label[1:]}"
+    return label if label.partition(" ")[0].endswith("'s") else f"the {lower_first(label)}"
 
 
 def _other_labels() -> dict[str, str]:

@@ -114,5 +114,20 @@ def test_a_bone_is_relieved_only_for_a_rise_that_the_model_resolves(rise_kpa, co
     name, zone = max(check.before.zones.items(), key=lambda each: each[1].over_bone * each[1].peak_kpa)
     after = replace(check.before, zones={name: replace(zone, peak_kpa=zone.peak_kpa + rise_kpa)})
     monkeypatch.setattr(check, "_after", lambda changes: after)
-    peaks = [re.search(r"from (\S+) to (\S+) kPa", each.reason).groups() for each in check.reliefs_needed([])]
+    peaks = [re.search(r"from (\S+) to (\S+) kPa", c.reason).groups() for c in check.with_reliefs([], ())]
     assert len(peaks) == count and all(float(was) < float(now) for was, now in peaks)
+
+
+def test_a_bone_that_takes_the_load_of_an_added_relief_is_relieved_too(design, monkeypatch):
+    check = LoadCheck(weighing(design, 80), ())
+    bones, worst_kpa = ("distal_tibia", "fibular_head"), check.before.bone_peak_kpa
+
+    def after(changes):
+        """The load moves to the first bone that has no relief."""
+        loaded = [name for name in bones if name not in {change.key for change in changes}][:1]
+        zones = {name: replace(check.before.zones[name], peak_kpa=worst_kpa + 5) for name in loaded}
+        return replace(check.before, zones=zones)
+
+    monkeypatch.setattr(check, "_after", after)
+    assert tuple(change.key for change in check.with_reliefs([], ())) == bones
+    assert [change.key for change in check.with_reliefs([], ["fibular_head"])] == ["distal_tibia"]

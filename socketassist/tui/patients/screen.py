@@ -15,6 +15,7 @@ from textual.widgets import Footer, OptionList, Static
 import socketassist as sa
 from socketassist.case.storage import SUFFIX, results_folder_of
 from socketassist.core.errors import printable
+from socketassist.core.level import lower_first
 from socketassist.core.progress import Progress
 from socketassist.forms.form import Texts
 from socketassist.forms.intake import patient_form, patient_from
@@ -286,7 +287,7 @@ class PatientPage(Page):
 def _details(record: PatientRecord) -> str:
     form = patient_form(record.details_today)
     given = [
-        f"{each.label} {each.choices.get(text, text).lower()} {each.unit}".strip()
+        f"{each.label} {lower_first(each.choices.get(text, text))} {each.unit}".strip()
         for each in form.fields
         if each.name != "name" and (text := form.texts[each.name])
     ]
