@@ -1,5 +1,6 @@
 """What a case file holds, and what its fittings and acceptances say about each version."""
 
+import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -83,6 +84,15 @@ class CaseRecord:
         while (parent := line[-1].parent or 0) in self.versions and parent < line[-1].number:
             line.append(self.versions[parent])
         return line
+
+    def making_history(self, number: int) -> Iterator[tuple[str, datetime.date, str]]:
+        """A version's order and each scan of its finished socket, as `visit_history` gives the fittings."""
+        own = self.versions[number]
+        if own.ordered:
+            later = [v.number for v in self.versions.values() if v.ordered and v.stage == own.stage][-1]
+            again = f" A later {own.stage} socket, version {later}, has been ordered too." * (later > number)
+            yield "Order", own.ordered, f"Written for a fabricator.{again}"
+        yield from (("Finished socket", each.date, each.said) for each in own.inspections)
 
     def skin_flags(self, number: int) -> list[Flag]:
         """Of the latest fitting of a version or, if it has had none, of its nearest ancestor."""

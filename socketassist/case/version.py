@@ -185,12 +185,6 @@ class Version:
             return str(self.content.value.fabrication.stage or CHECK)
         return self.decisions.value.get(setting_named("stage").label, Decision(CHECK)).text
 
-    def making_history(self) -> Iterator[tuple[str, datetime.date, str]]:
-        """Its order, and each scan of the finished socket, as `visit_history` gives the fittings."""
-        if self.ordered:
-            yield "Order", self.ordered, "Written for a fabricator."
-        yield from (("Finished socket", each.date, each.said) for each in self.inspections)
-
     @cached_property
     def visits(self) -> dict[int, FittingVisit]:
         """The fittings as they now stand, by their numbers, earliest first."""

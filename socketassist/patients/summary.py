@@ -74,7 +74,7 @@ def _events(case: Case) -> Iterator[Event]:
             yield Event(
                 date=own.made, kind="made", version=number, text=f"Released, with the code {each.code}."
             )
-        for name, day, text in own.making_history():
+        for name, day, text in case.record.making_history(number):
             yield Event(date=day, kind="made", version=number, text=f"{name}: {text}")
         for visit, day, text in own.logged_visits().values():
             scores = visit.model_dump(include={"comfort", "sock_ply"}) if visit else {}

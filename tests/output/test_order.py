@@ -203,3 +203,15 @@ def test_every_level_s_order_lists_its_hardware_and_checks_each_part(
     assert [words for words in expected if words not in said] == []
     parts = {about.split(",")[0] for about in order["files"].values() if about.endswith("Print one.")}
     assert {each["label"].split(":")[0] for each in order["checks"]} == parts
+
+
+def test_the_history_of_an_order_names_a_later_one_for_the_same_kind_of_socket(written, tmp_path):
+    sent, _ = written
+    thicker = sent.with_fabrication(sent.fabrication.changed(wall_mm=7.5))
+    again = sa.write_order(thicker, tmp_path / "again.zip")
+
+    def words(case, number):
+        return [text for _, _, text in case.record.making_history(number)]
+
+    assert words(thicker, 2) == words(again, 3) == ["Written for a fabricator."]
+    assert "A later check socket, version 3, has been ordered too." in words(again, 2)[0]

@@ -105,7 +105,7 @@ class VersionsTab(CaseTab):
         made = f"Its files were written on {chosen.open_version.made}, with the code {{}}."
         released = "Made", [made.format(chosen.code)] if chosen.open_version.made else []
         released[1].extend(
-            f"{name}, {day}: {words}" for name, day, words in chosen.open_version.making_history()
+            f"{name}, {day}: {words}" for name, day, words in case.record.making_history(chosen.number)
         )
         origin = (
             f"From version {chosen.parent}",
