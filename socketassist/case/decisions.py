@@ -23,6 +23,20 @@ USUAL = "usual"  # what a version has of a setting that wasn't chosen
 VOLUME_DECISION = "Volume, from the proposal"  # as it is stored
 VOLUME_SETTING = "Volume setting"  # as it is shown, since the mould's volume follows the other edits too
 VOLUME_LABEL = "Volume against the limb"  # which only follows from the rest, but a revision's reason gives it
+STROKES, LINES = "Brush strokes", "Lines drawn as the trimline"
+# How the labels start of the inputs that the limb is fitted by.
+FIT_INPUTS = (
+    "Level",
+    "Side",
+    "Scan",
+    "The scan's",
+    "Shape model",
+    "Height",
+    "Age",
+    "Sex",
+    "Tape,",
+    "Mark of",
+)
 # Texts that only say that something is there, each with the words for its coming and its going.
 STATES = {
     "placed": ("placed", "removed"),
@@ -55,7 +69,9 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         for words, _, _ in PLACING.values()
     }
     is_new_scan = before.get("Scan") != after.get("Scan")
-    for label, known in {**before, **after}.items():
+    every, shapes = {**before, **after}, shapes_in(after)
+    is_refitted = any(before.get(name) != after.get(name) for name in every if name.startswith(FIT_INPUTS))
+    for label, known in every.items():
         if label in placing or label == VOLUME_LABEL:
             continue
         was, now = (each.get(label, Decision(known.absent)) for each in (before, after))
@@ -63,6 +79,8 @@ def differences(before: Mapping[str, Decision], after: Mapping[str, Decision]) -
         has_moved = is_zone and is_new_scan and abs(float(now.text) - float(was.text)) >= NOTICED_MM
         if is_zone and not has_moved and (was.digest == now.digest or was.text == now.text):
             continue  # otherwise it is listed only if it was set anew, and the mould shows that
+        if was.text == now.text and is_refitted and _stays_on_skin(label, now, shapes):
+            continue  # its coordinates have changed with the fit, and nothing else
         first, last = _words(label, was.text, before), _words(label, now.text, after)
         label = VOLUME_SETTING if label == VOLUME_DECISION else label
         if first != last and (event := _event(was.text, now.text)):
@@ -84,6 +102,10 @@ def shapes_in(decisions: Mapping[str, Decision]) -> set[str]:
         and not each.digest.startswith(ASKED)
         and (each.digest or f"{label}, angle" in decisions)
     }
+
+
+def _stays_on_skin(label: str, decision: Decision, shapes: set[str]) -> bool:
+    return label in (STROKES, LINES, *shapes) or decision.text.startswith(TRANSFERRED)
 
 
 def _event(was: str, now: str) -> str:
@@ -179,9 +201,9 @@ def _edits(design: Design) -> Iterator[tuple[str, Decision]]:
     if "volume" in design.review.sizing:
         yield VOLUME_LABEL, Decision(f"{design.review.sizing['volume']:z.1f}", "%")
     if edits.strokes:
-        yield "Brush strokes", Decision(str(len(edits.strokes)), digest=digest(edits.strokes))
+        yield STROKES, Decision(str(len(edits.strokes)), digest=digest(edits.strokes))
     if lines := [*filter(None, (*edits.earlier_trimlines, edits.drawn_trimline))]:
-        yield "Lines drawn as the trimline", Decision(str(len(lines)), digest=digest(lines))
+        yield LINES, Decision(str(len(lines)), digest=digest(lines))
     for move in edits.brim:
         if (move.angle_deg, move.half_width_deg) not in TRIMLINE_PARTS.values():  # which have controls
             yield (
