@@ -12,12 +12,13 @@ from socketassist.case.alignment import aligned, unrecorded_slide_flags
 from socketassist.case.changed_fitting import findings_digest
 from socketassist.case.correction import corrected
 from socketassist.case.decisions import digest
+from socketassist.case.fitting_dates import misdated_flags
 from socketassist.case.history import history_of
 from socketassist.case.later_details import later_details_flags
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.record import CaseRecord
-from socketassist.case.skin_care import skin_flags
+from socketassist.case.skin_care import broken_skin
 from socketassist.case.socks_and_scan import before_socks, socks_and_scan_flags
 from socketassist.case.stages import REQUIREMENTS, inspection_flags, staged
 from socketassist.case.taken_back import repeats_parent
@@ -159,6 +160,7 @@ class Case:
         flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
         flags += [*socks_and_scan_flags(self.record.line(self.number)), *inspection_flags(self.open_version)]
         flags += later_details_flags(self.open_version, self.record.details)
+        flags += misdated_flags(self.open_version)
         flags += unrecorded_slide_flags(self.record.versions, self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 
@@ -400,7 +402,7 @@ class Case:
 
     def accept(self) -> "Case":
         """With this version, and no other, as the one that fits. A clinic's library learns from that one."""
-        if any(skin_flags(self.visits)):
+        if broken_skin(self.open_version):
             raise InputError(
                 f"version {self.number} broke the skin at its latest fitting, so it can't be accepted. "
                 "Revise "

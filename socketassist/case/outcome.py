@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from socketassist.case.case import Case
 from socketassist.case.difference import is_one_scan
+from socketassist.case.fitting_dates import misdated_flags
 from socketassist.case.skin_care import SHORT_TRIAL_MINUTES
 from socketassist.case.sock_count import DAILY_PLY, extra_ply
 from socketassist.core.errors import InputError
@@ -52,6 +53,7 @@ def shortfalls(version: Case) -> Iterator[str]:
     visit = version.visits[-1]
     if visit.findings:
         yield f"It found: {'; '.join(each.described() for each in visit.findings).lower()}."
+    yield from (flag.message for flag in misdated_flags(version.open_version))
     if version.comfort is None:
         yield "No comfort score is recorded."
     elif version.comfort < COMFORTABLE.value:

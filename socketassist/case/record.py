@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from socketassist.case.alignment import alignment_flags
@@ -94,10 +95,21 @@ class CaseRecord:
             yield "Order", own.ordered, f"Written for a fabricator.{again}"
         yield from (("Finished socket", each.date, each.said) for each in own.inspections)
 
+    def past_acceptances(self, number: int) -> Iterator[tuple[str, datetime.date, str]]:
+        """In the same form, each time that a version was accepted and then replaced or withdrawn."""
+        for given, ended in pairwise(self.acceptances):
+            if given.version == number and (day := given.date or ended.date):
+                how = f"version {ended.version} took its place" if ended.version else "that was withdrawn"
+                yield "Earlier acceptance", day, f"It was accepted, and {how} on {ended.date}."
+
+    def history(self, number: int) -> tuple[tuple[str, datetime.date, str], ...]:
+        """All that has happened to a version since it was designed, but for an acceptance that stands."""
+        fittings = self.versions[number].visit_history()
+        return (*self.making_history(number), *fittings, *self.past_acceptances(number))
+
     def skin_flags(self, number: int) -> list[Flag]:
         """Of the latest fitting of a version or, if it has had none, of its nearest ancestor."""
-        visits = next((each.visits for each in self.line(number) if each.visits), {})
-        return list(skin_flags(list(visits.values())))
+        return next((list(skin_flags(each)) for each in self.line(number) if each.visits), [])
 
     def fitting_flags(self, number: int) -> Iterator[Flag]:
         """For a version whose alignment or shape came from a fitting that no longer stands."""

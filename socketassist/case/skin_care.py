@@ -1,7 +1,9 @@
 """What a fitting's findings mean for the skin, whatever is then done to the socket."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from socketassist.case.fitting_dates import misdated
+from socketassist.case.version import Version
 from socketassist.case.visits import BROKEN_SKIN, STOP_WEARING, FittingVisit
 from socketassist.core.evidence import Figure
 from socketassist.core.flags import Flag
@@ -40,8 +42,15 @@ def is_short_trial(visit: FittingVisit) -> bool:
     return visit.worn_minutes is not None and visit.worn_minutes < SHORT_TRIAL_MINUTES.value
 
 
-def skin_flags(visits: Sequence[FittingVisit]) -> Iterator[Flag]:
-    """A warning while the last of these fittings found broken skin. An alert would hold back the remedy."""
-    if visits and (broken := [f.described() for f in visits[-1].findings if f.kind in BROKEN_SKIN]):
-        message = f"{STOP_WEARING}. Found on {visits[-1].date}: {'; '.join(broken).lower()}."
+def broken_skin(version: Version) -> FittingVisit | None:
+    """Its latest fitting, if that found broken skin. One whose date is in doubt may be the latest."""
+    latest = (*list(version.visits.values())[-1:], misdated(version))
+    return next((visit for visit in latest if visit and visit.has_broken_skin), None)
+
+
+def skin_flags(version: Version) -> Iterator[Flag]:
+    """A warning while there is such a fitting. An alert would hold back the remedy."""
+    if visit := broken_skin(version):
+        broken = (finding.described() for finding in visit.findings if finding.kind in BROKEN_SKIN)
+        message = f"{STOP_WEARING}. Found on {visit.date}: {'; '.join(broken).lower()}."
         yield Flag("broken_skin", "warning", "limb", message, _HAVE_IT_SEEN, "assumed: usual care of a wound")

@@ -128,8 +128,7 @@ def versions(case: o.CaseFile, as_json: o.Json = False) -> None:
             "open" * (version.number == saved.number),
         ]
         print_line(", ".join([f"Version {version.number}", *map(str, filter(None, facts))]))
-        history = (*version.record.making_history(version.number), *version.open_version.visit_history())
-        fittings = (f"{name}, {day}: {text}" for name, day, text in history)
+        fittings = (f"{name}, {day}: {text}" for name, day, text in version.record.history(version.number))
         for line in (*(change_line(each, saved_units()) for each in version.reasons), *fittings):
             print_wrapped(f"  {line}", indent=4)
 

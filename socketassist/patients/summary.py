@@ -74,11 +74,17 @@ def _events(case: Case) -> Iterator[Event]:
             yield Event(
                 date=own.made, kind="made", version=number, text=f"Released, with the code {each.code}."
             )
+        in_doubt = own.stage != CHECK and not own.visits and case.record.released != number
         for name, day, text in case.record.making_history(number):
+            text += " Its files aren't the current ones: check that it still stands." * (
+                in_doubt and name == "Order"
+            )
             yield Event(date=day, kind="made", version=number, text=f"{name}: {text}")
         for visit, day, text in own.logged_visits().values():
             scores = visit.model_dump(include={"comfort", "sock_ply"}) if visit else {}
             yield Event(date=day, kind="fitting", version=number, text=text.replace("\n", " "), **scores)
+        for _, day, text in case.record.past_acceptances(number):
+            yield Event(date=day, kind="accepted", version=number, text=text)
         if each.accepted:
             yield Event(
                 date=case.record.acceptances[-1].date, kind="accepted", version=number, text="Accepted."

@@ -315,7 +315,8 @@ def _version(case: Case) -> shown.Version:
         shown.Visit(number=number, date=date, lines=words.splitlines(), withdrawn=number not in own.visits)
         for number, (_, date, words) in zip(numbers, own.visit_history(), strict=True)
     ]
-    making = [f"{name}, {day}: {words}" for name, day, words in case.record.making_history(case.number)]
+    events = (*case.record.making_history(case.number), *case.record.past_acceptances(case.number))
+    making = [f"{name}, {day}: {words}" for name, day, words in events]
     reasons = [change_line(line, saved_units()) for line in case.reasons]
     return shown.Version.of(
         case,

@@ -23,7 +23,7 @@ HEADINGS = {
     "version": "Designed",
     "made": "Exported",
     "fitting": "Fitting",
-    "accepted": "Fits",
+    "accepted": "Acceptance",
 }
 
 

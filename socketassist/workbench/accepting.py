@@ -2,6 +2,7 @@
 
 from socketassist.case.case import Case
 from socketassist.case.outcome import shortfalls
+from socketassist.case.skin_care import broken_skin
 
 GOES_HOME = "An accepted socket is the one that the patient goes home with."
 
@@ -12,7 +13,7 @@ def reasons_to_ask(version: Case) -> list[str]:
     There are none if its fittings suggest accepting it. Nor are there for a version that broke the skin
     itself, which `Case.accept` refuses whatever the answer.
     """
-    if version.accepted or any(visit.has_broken_skin for visit in version.visits[-1:]):
+    if version.accepted or broken_skin(version.open_version):
         return []
     reasons = [flag.message for flag in version.record.skin_flags(version.number)]
     if not version.visits:

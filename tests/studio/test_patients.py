@@ -10,6 +10,7 @@ from socketassist.case.storage import case_bytes
 from socketassist.core.patient import Patient
 from socketassist.studio.uploads import open_path
 from tests.support import plant
+from tests.support.revising import started_earlier
 from tests.support.studio_client import Client
 
 
@@ -113,6 +114,7 @@ def test_a_question_goes_with_its_patient_and_erasing_names_them(studio, open_ta
 
 def test_a_patient_s_page_plots_their_fittings_and_scans(known, studio, opened, open_tab):
     bench, page, today = opened(), Client(studio.address), datetime.date.today()
+    bench.apply(lambda case: started_earlier(case, 30))
     for days, comfort in ((30, "2"), (20, "8"), (0, "5")):
         texts = {"date": str(today - datetime.timedelta(days)), "comfort": comfort}
         page.do("type_visit", version=1, texts=texts)

@@ -7,6 +7,7 @@ import pytest
 
 import socketassist as sa
 from tests.support import plant
+from tests.support.revising import started_earlier
 from tests.support.studio_client import Client
 
 
@@ -106,6 +107,8 @@ def test_a_half_typed_fitting_stays_with_its_version(studio, opened):
 def test_a_fitting_is_recorded_once_and_can_be_dated_corrected_and_withdrawn(bench, client):
     client.view, day = {"step": "fitting"}, datetime.date.today() - datetime.timedelta(3)
     client.do("type_visit", version=1, texts={"comfort": "4", "date": str(day)})
+    assert "can't have been tried on" in client.act("record_visit", version=1)["error"]["message"]
+    bench.apply(lambda case: started_earlier(case, 3))
     client.do("record_visit", version=1)
     client.do("record_visit", version=1)
     client.do("correct_visit", version=1, number=1)

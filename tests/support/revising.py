@@ -1,5 +1,6 @@
 """Simulated patients and lists of findings, for the tests and the benchmarks of revisions."""
 
+import datetime
 from dataclasses import replace
 
 import numpy as np
@@ -78,3 +79,9 @@ def revised(case, *findings, **numbers):
 def without_load(design):
     """For a level that has no load estimate, so that the rules act alone."""
     return design.with_limb(replace(design.limb, level=replace(design.limb.level, tissue=None)))
+
+
+def started_earlier(case, days):
+    """As if its open version had been started this many days ago."""
+    day = datetime.date.today() - datetime.timedelta(days)
+    return sa.Case.of(case.record.having(replace(case.open_version, date=day)))

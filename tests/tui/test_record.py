@@ -21,6 +21,7 @@ from tests.support.driving import (
     told,
     until,
 )
+from tests.support.revising import started_earlier
 
 
 async def change(pilot, keys, heading, **values):
@@ -152,12 +153,16 @@ async def test_an_unrecorded_fitting_stays_with_its_own_version(saved, design):
 @sync
 async def test_a_fitting_is_dated_corrected_and_withdrawn(saved, design):
     earlier = date.today() - timedelta(3)
-    async with running(saved(sa.Case(design).record_visit(sa.FittingVisit(comfort=2))), (120, 40)) as pilot:
+    case = started_earlier(sa.Case(design), 3).record_visit(sa.FittingVisit(comfort=2))
+    async with running(saved(case), (120, 40)) as pilot:
         screen = await reach(pilot, "Workspace")
         await pilot.press("6", "down", "enter")
         await reach(pilot, "VisitScreen")
         await submit(pilot, "d", "Fitting", date=date.today() + timedelta(9), comfort=7)
         await see(pilot, "is in the future")
+        fill(pilot, date=earlier - timedelta(1))
+        await pilot.press("enter")
+        await see(pilot, "was started on")
         fill(pilot, date=earlier)
         await pilot.press("enter")
         await reach(pilot, "Workspace")

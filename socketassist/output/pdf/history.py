@@ -25,7 +25,6 @@ def versions(case: Case, units: DisplayUnits) -> Iterator[Flowable]:
             *(change_line(line, units) for line in version.reasons),
         ]
         rows.append((name, str(version.date or ""), "\n".join(lines)))
-        history = (*version.record.making_history(version.number), *version.open_version.visit_history())
-        rows += [(name, str(day), text) for name, day, text in history]
+        rows += [(name, str(day), text) for name, day, text in version.record.history(version.number)]
     yield from heading("Versions and fittings", 110)
     yield tables.table((), rows, (0.18, 0.12, 0.7), WIDTH)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from socketassist.case.case import Case
 from socketassist.case.manufacture import Manufacture, manufacture
+from socketassist.case.skin_care import broken_skin
 from socketassist.case.stages import REQUIREMENTS
 from socketassist.core.errors import OutputError
 from socketassist.design.proposal import Design
@@ -85,6 +86,12 @@ def _orderable(built: Manufacture) -> Shell:
         other_way = "" if any(alert.code in REQUIREMENTS for alert in alerts) else ", or acknowledge it"
         message = f"nothing is ordered while an alert stands: {said} Put its cause right{other_way}."
         raise OutputError(message, code="open_alert", codes=tuple(alert.code for alert in alerts))
+    if broken_skin(built.case.open_version):
+        raise OutputError(
+            f"version {built.case.number} broke the skin at its latest fitting, so it isn't ordered. Revise "
+            "it, or record a later fitting once the skin has healed.",
+            code="broken_skin",
+        )
     if not (shell := built.shell):
         raise OutputError(f"there is no shell to order: {built.parts.failure}", code="no_shell")
     if shell.specification.marks and identifies(shell.specification.label, built.case):

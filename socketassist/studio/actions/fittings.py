@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from socketassist.case.case import Case
+from socketassist.case.fitting_dates import check_typed_date
 from socketassist.case.sites import finding_at
 from socketassist.case.visits import Finding
 from socketassist.core.errors import InputError
@@ -96,6 +97,7 @@ def record_visit(session: Session, version: int) -> None:
         if (draft := Draft.of(case)).is_empty:
             return case
         visit = visit_from(draft.texts, draft.findings)
+        check_typed_date(case.open_version, visit, draft.corrects)
         if draft.corrects:
             case = case.correct_visit(draft.corrects, visit).with_draft_visit({})
             return case.version(back) if (back := draft.came_from or 0) in case.record.versions else case

@@ -8,6 +8,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 import socketassist as sa
+from socketassist.case.alignment import carried_words
 from socketassist.case.definitive import awaits_definitive
 from socketassist.case.outcome import suggests_accepting
 from socketassist.core.restating import change_line
@@ -114,6 +115,9 @@ class VersionsTab(CaseTab):
         parts = [*fittings, *middle] if self.fitting else [*middle, *fittings, released, origin]
         if not self.fitting and len(fittings) > len(chosen.visits):  # a withdrawn one has no row of its own
             parts = [*fittings, *middle, released, origin]
+        if not self.fitting:
+            past = case.record.past_acceptances(chosen.number)
+            parts += [(f"{name}, on {day}", [words]) for name, day, words in past]
         self.query_one("#version", Static).update(paragraphs(parts))
 
     def on_rows_moved(self) -> None:
@@ -185,10 +189,15 @@ class VersionsTab(CaseTab):
     async def _revise(self, *, only_with_news: bool = False) -> None:
         case = self.bench.case
         revision = await self.page.run_job("Working out the changes", lambda progress: sa.revise(case))
-        if revision.changes or revision.advice or not only_with_news:
+        # The definitive socket takes a good fitting's alignment, so that alone calls for no revision.
+        carried = " ".join(carried_words(case.open_version))
+        is_aligned = suggests_accepting(case) and revision.advice == (carried,)
+        if revision.changes or (revision.advice and not is_aligned) or not only_with_news:
             await self.page.ask(RevisionScreen(self.bench, revision))
         elif suggests_accepting(case):
-            self.page.tell("The fitting is recorded, and this one seems to fit. A accepts it.")
+            self.page.tell(
+                f"The fitting is recorded, and this one seems to fit. A accepts it. {carried}".strip()
+            )
         else:
             self.page.tell("The fitting is recorded. It gives no finding that calls for a change.")
 

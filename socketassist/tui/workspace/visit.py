@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 
 import socketassist as sa
 from socketassist.case import sites, visits
+from socketassist.case.fitting_dates import check_typed_date
 from socketassist.case.offered_findings import offered_findings
 from socketassist.core.errors import printable
 from socketassist.forms.form import Texts
@@ -167,6 +168,7 @@ class VisitScreen(Viewing):
 
             def recorded(case: sa.Case) -> sa.Case:
                 own = case.version(self.version)
+                check_typed_date(own.open_version, visit, number)
                 own = own.correct_visit(number, visit) if number else own.record_visit(visit)
                 return own.with_draft_visit({}) if self.is_draft else own
 

@@ -1,0 +1,86 @@
+"""What has happened to a version stays in its history, and a mistyped date hides none of it."""
+
+import datetime
+
+import numpy as np
+import pytest
+
+import socketassist as sa
+from socketassist.case.fitting_dates import check_typed_date
+from socketassist.case.outcome import suggests_accepting
+from socketassist.patients.summary import summary_of
+from tests.support.revising import started_earlier
+
+TODAY = datetime.date.today()
+LAST_YEAR = TODAY - datetime.timedelta(365)
+
+
+@pytest.fixture(scope="module")
+def fitted(design):
+    return sa.Case(design).record_visit(sa.FittingVisit(comfort=9, flexed_deg=2))
+
+
+def codes(case):
+    return {flag.code for flag in case.flags}
+
+
+def test_a_wound_with_last_years_date_still_stops_acceptance_and_an_order(fitted, tmp_path):
+    case = fitted.record_visit(sa.FittingVisit(findings=["wound=distal_tibia"], date=LAST_YEAR))
+    assert {"broken_skin", "fitting_misdated"} <= codes(case) and not suggests_accepting(case)
+    with pytest.raises(sa.InputError, match="broke the skin"):
+        case.accept()
+    with pytest.raises(sa.OutputError, match="broke the skin"):
+        sa.write_order(case, tmp_path / "order.zip")
+    healed = case.record_visit(sa.FittingVisit(comfort=8))
+    assert not {"broken_skin", "fitting_misdated"} & codes(healed)
+
+
+def test_a_wound_that_is_written_up_late_is_answered_by_the_fitting_after_it(fitted):
+    late = sa.FittingVisit(findings=["wound=distal_tibia"], date=TODAY - datetime.timedelta(5))
+    case = started_earlier(fitted, 10).record_visit(late)
+    assert not {"broken_skin", "fitting_misdated"} & codes(case) and suggests_accepting(case)
+
+
+def test_a_form_refuses_a_day_before_the_version_unless_that_day_was_already_recorded(design):
+    visit = sa.FittingVisit(comfort=5, date=LAST_YEAR)
+    with pytest.raises(sa.InputError, match=f"was started on {TODAY}"):
+        check_typed_date(sa.Case(design).open_version, visit)
+    check_typed_date(sa.Case(design).record_visit(visit).open_version, visit, corrects=1)
+
+
+def test_an_acceptance_that_was_replaced_or_withdrawn_stays_in_the_history(fitted):
+    case = fitted.accept().branch().accept().withdraw_acceptance()
+    for number, words in ((1, "version 2 took its place"), (2, "that was withdrawn")):
+        assert f"It was accepted, and {words} on {TODAY}." in [
+            text for *_, text in case.record.history(number)
+        ]
+    assert [event.version for event in summary_of(case, "").events if event.kind == "accepted"] == [1, 2]
+
+
+def test_a_corrected_landmark_is_not_told_as_a_change_of_what_was_drawn_or_aligned(fitted):
+    design, up = fitted.design, fitted.design.limb.frame.proximal
+    back, crest = design.handles["popliteal"], design.handles["tibial_crest"]
+    side = np.cross(up, design.limb.frame.anterior)
+    drawn = (
+        design.brush("carve", [back, back - 10 * up])
+        .add_outline("scar", crest + 10 * np.array([up, side, -up, -side]), -2)
+        .follow_trimline(design.review.trimline_on_limb[5:25] - 5 * up)
+    )
+    tried = fitted.branch(drawn).record_visit(sa.FittingVisit(comfort=9))
+    moved = tried.correct(landmarks={"fibular_head": design.limb.landmarks["fibular_head"].position + 4 * up})
+    assert moved.number == 3 and "Mark of the fibular head: placed." in moved.reasons
+    assert not [line for line in moved.reasons if line.endswith("changed.")]
+    redrawn = tried.with_design(drawn.reset("brush").brush("carve", [crest, crest - 10 * up]))
+    assert "Brush strokes: changed." in redrawn.reasons
+
+
+def test_the_patients_page_says_that_an_orders_files_are_no_longer_current(fitted, tmp_path):
+    definitive = sa.make_definitive(fitted.accept(), "nylon", weight_kg=60)
+    ordered = sa.write_order(definitive, tmp_path / "order.zip")
+    ordered = ordered.release(ordered.parts())
+
+    def order_words(case):
+        return next(event.text for event in summary_of(case, "").events if event.text.startswith("Order"))
+
+    assert order_words(ordered) == "Order: Written for a fabricator."
+    assert "check that it still stands" in order_words(ordered.withdraw_acceptance())
