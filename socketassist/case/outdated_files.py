@@ -38,7 +38,8 @@ class OutdatedFiles:
             f"The files of version {self.version} are out of date, because {self.reason}. So that they "
             f"aren't made by mistake, {listed(named)} in {self.folder.name} now end in .{OUTDATED}{report}. "
             + (f"Open version {self.version} and read its alert." if self.is_held else again)
-            + " Its order had been written: tell whoever is making it." * self.was_ordered
+            + " Its order had been written. If that no longer stands, tell whoever is making it."
+            * self.was_ordered
         )
 
 
@@ -59,33 +60,39 @@ def outdated_files(case: Case, folder: Path, renamed: Sequence[str]) -> Outdated
         with suppress(OSError, ValueError, TypeError, KeyError):
             result = json.loads((folder / f"result.json.{OUTDATED}").read_bytes())
             if not result.get("held_back_by"):
-                return _outdated(case, result["version"], folder, renamed)
+                codes = {flag["code"] for flag in result["flags"]}
+                return _outdated(case, result["version"], codes, folder, renamed)
     return None
 
 
-def _outdated(case: Case, number: int, folder: Path, renamed: Sequence[str]) -> OutdatedFiles:
+def _outdated(
+    case: Case, number: int, codes: set[str], folder: Path, renamed: Sequence[str]
+) -> OutdatedFiles:
+    """`codes` are those of the flags that the files were written with."""
     record = case.record
     known = record.versions[number].acknowledgements if number in record.versions else None
+    was_ordered = known is not None and bool(record.versions[number].ordered)
     if known is not None and any(flag.key not in known for flag in record.fitting_flags(number)):
         reason = "a fitting that it follows from has changed"
     elif known is not None and any(flag.code in REQUIREMENTS for flag in record.stage_flags(number)):
         reason = "its shape is no longer the accepted one"
     else:
-        is_replaced = known is not None and case.number > number and not case.frozen
-        was_ordered = is_replaced and bool(record.versions[number].ordered)
-        return OutdatedFiles(folder, number, renamed, _reason(case, number), was_ordered=was_ordered)
-    return OutdatedFiles(folder, number, renamed, reason, True, bool(record.versions[number].ordered))
+        return OutdatedFiles(folder, number, renamed, _reason(case, number, codes), was_ordered=was_ordered)
+    return OutdatedFiles(folder, number, renamed, reason, True, was_ordered)
 
 
-def _reason(case: Case, version: int) -> str:
+def _reason(case: Case, version: int, codes: set[str]) -> str:
     if case.record.released not in (None, version):
         return f"version {case.record.released} has been exported"
     if case.number > version and not case.frozen:
         return f"version {case.number} has been started"
     if case.accepted_number not in (None, version) and case.record.acceptances[-1].newest >= version:
         return f"version {case.accepted_number} is the accepted one"
-    if any(visit.has_broken_skin for visit in case.visits[-1:]):
+    is_broken = version in case.record.versions and case.record.skin_flags(version)
+    if is_broken and "broken_skin" not in codes:
         return "a fitting has found broken skin"
     if case.record.misreported:
         return "a fitting or an acceptance in its report has been corrected or withdrawn"
+    if "broken_skin" in codes and not is_broken:
+        return "its report says that the skin is broken, and the latest fitting doesn't"
     return "the case has changed since they were written"

@@ -73,8 +73,9 @@ def by_rules(
         advice.append(f"With {visit.pistoning_mm:g} mm of pistoning, the socket counts as loose (assumed).")
     elif (visit.pistoning_mm or 0) >= PISTONING_MM.value and all(f.kind != "pistoning" for f in sites):
         advice.append(
-            f"It pistoned by {visit.pistoning_mm:g} mm, which is too little to count as loose by itself "
-            "(assumed). Check what holds it on. To have changes proposed, add Pistoning as a finding."
+            f"It pistoned by {visit.pistoning_mm:g} mm. That is more than a good fit has, but doesn't show "
+            "by itself that it is loose (assumed). Check what holds it on. To have changes proposed, add "
+            "Pistoning as a finding."
         )
     suited = [rule for rule in rules.rules if rule.suits(design)]
     matched = {f: rule for f in sites if (rule := _rule(f, sites, fit, suited))}

@@ -147,8 +147,8 @@ class LoadCheck:
             return
         elif _counts_socks(taken):
             yield (
-                "The load estimate is of the limb as it was scanned, which the socks show that it no longer "
-                "is. Don't compare this version's pressures with the last one's."
+                "The load estimate is of the limb as it was scanned or measured, and the socks show that it "
+                "has changed. Don't compare this version's pressures with the last one's."
             )
         elif after := self._load(made):
             lines = " ".join(compare_loads(self.before, after).described())

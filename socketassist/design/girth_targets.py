@@ -123,9 +123,9 @@ def forgotten_liner(
                 "liner_left_out",
                 "warning",
                 key,
-                f"{MEASURE_LABELS[measure]} at {below:g} mm is set to {mm:g} mm, which is{unsized} about the "
-                f"bare limb's. With the {layout.liner_mm:g} mm that it wears, the limb measures "
-                f"{lined:.0f} mm there.",
+                f"{MEASURE_LABELS[measure]} at {below:g} mm is set to {mm:g} mm, which is{unsized} nearer "
+                f"to the bare limb's {bare:.0f} mm than to the {lined:.0f} mm that it measures with the "
+                f"{layout.liner_mm:g} mm that it wears.",
                 "A typed size is the socket's, over what is worn. If it was taken on the bare limb and no "
                 f"fitting has borne it out, add about {lined - bare:.0f} mm to it.",
                 "derived: the limb's section with and without its liner",

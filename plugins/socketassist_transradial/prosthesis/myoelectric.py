@@ -137,7 +137,8 @@ def site_flags(specification: Specification) -> Iterator[Flag]:
         message = "Both electrodes are at usual sites, which must be found on the patient"
         if len(usual) < len(figures):
             which = " and ".join(figures[key] for key in usual)
-            message = f"The usual figure stands for {which}. Each site must be found on the patient"
+            message = f"No value was given for {which}, so the usual one is used. "
+            message += "Each site must be found on the patient"
         yield Flag(
             "electrode_sites",
             "warning",

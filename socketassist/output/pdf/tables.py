@@ -253,8 +253,8 @@ def given_measures(limb: Limb, width: float, units: DisplayUnits) -> Flowable:
         (
             "The posture",
             ("" if fit.flexion_deg is None else f"Taken as flexed {fit.flexion_deg:z.0f}°. ")
-            + f"The {spoken(limb.level.datum)} is where the measures start, to about {fit.height_sd_mm:.0f} "
-            "mm.",
+            + f"The measures start at the level of the {spoken(limb.level.datum)}, as it was palpated and "
+            f"marked. That level is known to about {fit.height_sd_mm:.0f} mm.",
         ),
     ]
     return table((), rows, (0.14, 0.86), width)

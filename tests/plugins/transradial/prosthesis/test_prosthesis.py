@@ -243,4 +243,4 @@ def test_an_electrode_that_has_half_of_its_site_is_not_called_usual(design):
     (flag,) = (
         each for each in sa.Case(design).with_fabrication(made).flags if each.code == "electrode_sites"
     )
-    assert flag.message.startswith("The usual figure stands for the flexor electrode's angle. ")
+    assert flag.message.startswith("No value was given for the flexor electrode's angle, so the usual one")
