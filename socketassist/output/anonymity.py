@@ -16,6 +16,16 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", plain)
 
 
+def _initials(name: str) -> Iterator[list[str]]:
+    """As people shorten a name: O'Neill or Smith-Jones may be one letter, and middle names may go."""
+    first, _, rest = name.partition(",")
+    for order in (name, f"{rest} {first}"):
+        for parts in (_words(order), [words[0] for words in map(_words, order.split()) if words]):
+            if len(parts) > 1:
+                letters = [word[0] for word in parts]
+                yield from (letters, [letters[0], letters[-1]], [*letters[:-1][:2], letters[-1]])
+
+
 def _notes(case: Case) -> Iterator[str]:
     for version in case.record.versions.values():
         yield version.note
@@ -27,11 +37,11 @@ def identifies(text: str, case: Case) -> bool:
     """Whether a text has a part of the patient's name, their initials or their id, or quotes a note."""
     words, name = _words(text), _words(case.patient.name)
     joined, spaced = "".join(words), f" {' '.join(words)} "
-    initials = [word[0] for word in name] if len(name) > 1 else []
     wholes = ["".join(name), "".join(_words(case.record.patient_id.removeprefix("P-")))]
     if any(word in joined for word in (*name, *wholes) if len(word) >= WITHIN_A_WORD):
         return True
-    runs = [[word] for word in name if len(word) > 1] + [name, initials, ["".join(initials)]]
+    runs = [[word] for word in name if len(word) > 1] + [name]
+    runs += [run for letters in _initials(case.patient.name) for run in (letters, ["".join(letters)])]
     for note in map(_words, _notes(case)):
         runs += [note[at : at + NOTE_WORDS] for at in range(max(len(note) - NOTE_WORDS, 0) + 1)]
         runs += [

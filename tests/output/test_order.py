@@ -103,6 +103,20 @@ def test_what_identifies_is_recognised(case, text):
     assert identifies(text, case) and not identifies("Case 47, left", case)
 
 
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("Zoë O'Neill", ["ZO", "Z.O.", "ZO arm", "ZON"]),
+        ("Mary-Ann van der Berg", ["MB", "MAB", "MvdB"]),
+        ("Smith, John Paul", ["JS", "JPS", "SJP"]),
+    ],
+)
+def test_initials_are_found_however_the_name_is_shortened(case, name, labels):
+    named = case.rename(name)
+    assert [label for label in labels if not identifies(label, named)] == []
+    assert not identifies("Left 2", named)
+
+
 @given(st.text(st.characters(categories=["Lu", "Ll"], max_codepoint=0xFF), min_size=2, max_size=12))
 def test_any_name_is_found_in_a_label(case, name):
     assert identifies(f"{name.upper()} 12", case.rename(f"Ann {name}"))
