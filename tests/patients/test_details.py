@@ -70,6 +70,18 @@ def test_a_mistyped_detail_that_is_put_right_leaves_the_limb_as_it_was(design, s
     assert len(sa.load_case(bench.file.path).versions) == 1
 
 
+def test_a_weight_that_is_put_right_restores_the_files_of_a_version_with_later_details(design):
+    patients, bench = Patients(), opened(place := admitted(design))
+    bench.apply(lambda case: case.accept())
+    bench.make_definitive(material="nylon", weight_kg=70, activity="high")
+    bench.export()
+    bench.close()
+    files, details = for_machines(patients.folder), patients.patient(place.patient).details_today
+    for weight_kg in (48, 70):
+        change_details(patients, place.patient, replace(details, weight_kg=weight_kg))
+    assert files and for_machines(patients.folder) == files
+
+
 def test_exporting_again_ends_the_notice_and_a_copy_outlasts_a_new_name(design):
     patients, bench = Patients(), opened(place := admitted(design))
     bench.export()
