@@ -274,6 +274,7 @@ def _fitting(slow: SlowResults) -> shown.Fitting:
         form=shown.Form.drawing(visit_form(level=design.limb.level).showing(draft.texts)),
         typed=not draft.is_empty,
         corrects=draft.corrects,
+        unplaced=draft.unplaced,
         kinds=[
             shown.FindingKind(
                 kind=kind,

@@ -271,6 +271,7 @@ class Fitting(Shown):
     corrects: int | None
     kinds: list[FindingKind]
     places: Choices
+    unplaced: str | None  # the kind of a finding that waits for its place
     drafted: list[PlacedFinding]
     recorded: list[PlacedFinding]
     last: str | None  # the version's last fitting, in words

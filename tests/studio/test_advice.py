@@ -35,6 +35,8 @@ def test_the_interface_is_typed_and_only_a_good_fitting_is_suggested(bench, shar
     tab.click("Record another fitting")
     tab.click("A blister")
     tab.click("8", within="#panel")
+    tab.press("2", "5")  # to the design, and back
+    assert bench.case.open_version.draft_visit["unplaced"] == "blister"
     for name in ("Give the finding's place first", "Redness"):  # either would drop the blister
         assert tab.page.get_by_role("button", name=name).is_disabled()
     tab.page.get_by_label("Place").select_option("distal_tibia")

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from socketassist.case.case import Case
 from socketassist.case.fitting_dates import check_typed_date
 from socketassist.case.sites import finding_at
-from socketassist.case.visits import Finding
+from socketassist.case.visits import LABELS, Finding, Kind
 from socketassist.core.errors import InputError
 from socketassist.forms.visit import visit_form, visit_from
 from socketassist.studio.actions.arguments import Point, Texts, checked
@@ -23,6 +23,7 @@ class Draft(BaseModel):
 
     texts: Texts = {}
     findings: list[Finding] = []
+    unplaced: Kind | None = None  # a finding whose place hasn't been given yet
     corrects: int | None = None  # the recorded fitting that it is to replace
     came_from: int | None = None  # the version that was open before that correction was started
 
@@ -32,7 +33,7 @@ class Draft(BaseModel):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.findings or self.corrects or any(self.texts.values()))
+        return not (self.findings or self.unplaced or self.corrects or any(self.texts.values()))
 
 
 def change_version(session: Session, version: int, change: Callable[[Case], Case]) -> None:
@@ -62,6 +63,12 @@ def type_visit(session: Session, version: int, texts: Texts) -> None:
     _keep(session, version, draft, texts=draft.texts | texts)
 
 
+def await_place(session: Session, version: int, kind: str | None) -> None:
+    """Keep a finding until its place is given, or leave it out."""
+    draft = _draft(session, version)
+    _keep(session, version, Draft.model_validate(dict(draft) | {"unplaced": kind}))
+
+
 def add_finding(
     session: Session, version: int, kind: str, position: Point | None = None, place: str = ""
 ) -> None:
@@ -72,7 +79,7 @@ def add_finding(
         if position
         else Finding.model_validate({"kind": kind, "place": place})
     )
-    _keep(session, version, draft, findings=list(dict.fromkeys([*draft.findings, finding])))
+    _keep(session, version, draft, findings=list(dict.fromkeys([*draft.findings, finding])), unplaced=None)
 
 
 def remove_finding(session: Session, version: int, index: int) -> None:
@@ -96,6 +103,8 @@ def record_visit(session: Session, version: int) -> None:
     def recorded(case: Case) -> Case:
         if (draft := Draft.of(case)).is_empty:
             return case
+        if draft.unplaced:
+            raise InputError(f"{LABELS[draft.unplaced]} has no place yet. Give one, or leave it out.")
         visit = visit_from(draft.texts, draft.findings)
         check_typed_date(case.open_version, visit, draft.corrects)
         if draft.corrects:
@@ -151,6 +160,7 @@ def set_accepted(session: Session, version: int, accepted: bool) -> None:
 
 ACTIONS = checked(
     type_visit,
+    await_place,
     add_finding,
     remove_finding,
     drop_draft,

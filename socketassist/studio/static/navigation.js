@@ -30,7 +30,7 @@ export async function showStep(step) {
   const control = state.controls.find(({ key }) => key === flag?.control);
   const tab = control ? (TAB_OF[control.group] ?? "shape") : ui.tab;
   if (tab !== "load") giveColouringBack();
-  await show({ step, tab, tool: "move", chosen: control?.key ?? null, findingKind: null });
+  await show({ step, tab, tool: "move", chosen: control?.key ?? null });
   if (control) document.querySelector("#panel .chosen")?.scrollIntoView({ block: "center" });
 }
 

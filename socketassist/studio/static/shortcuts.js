@@ -2,8 +2,9 @@ import { ask, isAsking } from "./dialog.js";
 import { h } from "./dom.js";
 import { chooseFiles } from "./files.js";
 import { goTo, toggleLayer, toggleSection, toggleTheme, useTool } from "./navigation.js";
+import { awaitPlace } from "./panels/visit.js";
 import { act, show } from "./server.js";
-import { isDesigning, redraw, STEPS, stage, state, toast, ui } from "./store.js";
+import { isDesigning, redraw, STEPS, stage, state, toast, ui, unplacedFinding } from "./store.js";
 import { giveUpRefused } from "./typing.js";
 import { turnTo, VIEWS } from "./view3d/camera.js";
 import { resizeBrush, TOOLS } from "./view3d/tools.js";
@@ -16,7 +17,8 @@ const nextStep = () =>
 
 function putDown() {
   if (isDesigning() && state.line.length) act("draw", { points: [] });
-  else show({ tool: "move", chosen: null, findingKind: null });
+  else if (unplacedFinding()) awaitPlace(null);
+  else show({ tool: "move", chosen: null });
 }
 
 /** @typedef {[key: string, words: string, action: () => void, applies: () => boolean]} Shortcut */

@@ -23,7 +23,6 @@ const firstView = () => ({
   unfolded: /** @type {string | null} */ (null), // the control whose place and size are shown
   section: /** @type {number | null} */ (null),
   loadCase: /** @type {string | null} */ (null),
-  findingKind: /** @type {string | null} */ (null),
   drawing: /** @type {Vector[] | null} */ (null),
   compare: /** @type {View["compare"]} */ ("proposal"),
   ticks: /** @type {Record<string, boolean>} */ ({}),
@@ -102,6 +101,10 @@ export function view() {
  * @type {<Value>(name: string, confirmed: Value) => Value}
  */
 export const shown = (name, confirmed) => (ui.unsent.has(name) ? ui.unsent.get(name) : confirmed);
+
+/** The kind of the finding that waits for its place, while its form is in view. */
+export const unplacedFinding = () =>
+  stage() === "case" && ui.step === "fitting" ? shown("unplaced", state.fitting?.unplaced ?? null) : null;
 
 let draw = () => {};
 let scheduled = false;

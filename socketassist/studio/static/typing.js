@@ -17,7 +17,7 @@ addEventListener("beforeunload", (event) => {
   const field = /** @type {HTMLInputElement | null} */ (document.activeElement);
   const isUnsent = field?.beingTyped && field.onchange;
   const isRefused = [...refused.keys()].some((each) => each.isConnected);
-  if (isUnsent || isRefused || hasUnsentAnswer() || ui.findingKind) event.preventDefault();
+  if (isUnsent || isRefused || hasUnsentAnswer()) event.preventDefault();
 });
 
 /**

@@ -64,7 +64,7 @@ class VisitScreen(Viewing):
         found = draft.get("findings", self.earlier.findings if self.earlier else ())
         self.findings = [sa.Finding.model_validate(each) for each in found]
         self.form = visit_form(self.earlier, self.design.limb.level).showing(draft.get("texts", {}))
-        self.kind: str | None = None  # while its place is being chosen
+        self.kind: str | None = draft.get("unplaced")  # while its place is being chosen
         buttons = (
             Button("Done", "primary", id="done", compact=True),
             Button("Back", id="back", compact=True),
@@ -82,7 +82,7 @@ class VisitScreen(Viewing):
     def on_mount(self) -> None:
         doing = f"Correcting fitting {self.number}" if self.number else "A fitting"
         self.set_title(self.design.limb, "", (), Text(f"{doing} of version {self.version}"))
-        self._offer(None)
+        self._offer(self.kind)
 
     def _offer(self, kind: str | None) -> None:
         def heading(words: str) -> Option:
@@ -124,7 +124,9 @@ class VisitScreen(Viewing):
         if not kind and name.isdigit():
             del self.findings[int(name)]
         elif not kind and name not in visits.NO_PLACE:
-            return self._offer(name)
+            self._offer(name)
+            self.attempt(lambda: self._keep(self.form.texts))
+            return None
         elif not kind or name == WHOLE:
             self.findings.append(sa.Finding.parse(kind or name))
         elif name != AT_MARK:
@@ -133,6 +135,7 @@ class VisitScreen(Viewing):
             return self.tell(f"There is no mark yet. {HOW_TO_MARK}")
         else:
             self.findings.append(sites.finding_at(kind, self.design.limb.frame.to_world(mark), self.design))
+        self.findings = list(dict.fromkeys(self.findings))
         self._offer(None)
         self.attempt(lambda: self._keep(self.form.texts))
 
@@ -140,7 +143,12 @@ class VisitScreen(Viewing):
         self.form = replace(self.form, texts=texts)
         if self.is_draft:
             findings = [each.model_dump(mode="json") for each in self.findings]
-            draft = {"texts": dict(texts), "findings": findings, "corrects": self.number}
+            draft = {
+                "texts": dict(texts),
+                "findings": findings,
+                "unplaced": self.kind,
+                "corrects": self.number,
+            }
             self.bench.keep_draft_visit(self.version, draft if self.is_changed else {})
 
     @property
@@ -148,7 +156,7 @@ class VisitScreen(Viewing):
         """From a blank form, or from the fitting that is being corrected."""
         first, found = visit_form(self.earlier).texts, self.earlier.findings if self.earlier else ()
         typed = any(text != first.get(name, "") for name, text in self.form.texts.items())
-        return typed or tuple(self.findings) != found
+        return typed or bool(self.kind) or tuple(self.findings) != found
 
     @flow
     async def action_clear(self) -> None:
@@ -199,5 +207,6 @@ class VisitScreen(Viewing):
     async def action_back(self) -> None:
         if self.kind:
             self._offer(None)
+            self.attempt(lambda: self._keep(self.form.texts))
         elif await self.may_leave():
             self.dismiss(False)

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { compareWith } from "../navigation.js";
 import { act, documentLink, show } from "../server.js";
-import { state, toast, ui } from "../store.js";
+import { state, toast, ui, unplacedFinding } from "../store.js";
 import { button, callout, hint, link, panel, primary } from "../widgets.js";
 import { accept } from "./accepting.js";
 import { changeList, decided } from "./changes.js";
@@ -100,7 +100,7 @@ export function fittingPanel() {
   /** @param {"record_visit" | "drop_draft"} action */
   const finish = (action) => async () => {
     const { error } = await act(action, { version });
-    if (!error) show({ anotherVisit: false, findingKind: null });
+    if (!error) show({ anotherVisit: false });
   };
   const record = corrects ? "Correct the fitting" : "Record the fitting";
   const body = [
@@ -121,8 +121,8 @@ export function fittingPanel() {
     body,
     (last || typed) && button(last ? "Cancel" : "Clear", finish("drop_draft")),
     fitting.definitive && !last && !typed && definitiveButton(fitting.definitive),
-    primary(ui.findingKind ? "Give the finding's place first" : record, finish("record_visit"), {
-      disabled: !typed || Boolean(ui.findingKind),
+    primary(unplacedFinding() ? "Give the finding's place first" : record, finish("record_visit"), {
+      disabled: !typed || Boolean(unplacedFinding()),
     }),
   );
 }

@@ -136,7 +136,7 @@ function outcome({ files, folder, code, printed, manufacture }) {
     files === "outdated" &&
       callout(
         "warning",
-        "The files that were exported earlier are out of date, and have been put aside. Export again before you print.",
+        "No files of this limb are current: those exported earlier have been put aside. Export before you print.",
       ),
     alerts > 0 &&
       callout(

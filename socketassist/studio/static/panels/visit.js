@@ -3,23 +3,27 @@
 import { h } from "../dom.js";
 import { formFields } from "../form.js";
 import { act } from "../server.js";
-import { setUi, state, ui } from "../store.js";
+import { state, unplacedFinding } from "../store.js";
 import { choose } from "../view3d/markers.js";
 import { hint, iconButton, link, section, select } from "../widgets.js";
 
+/** @param {string | null} kind A finding that is to wait for its place. None leaves it out. */
+export const awaitPlace = (kind) =>
+  act("await_place", { version: state.case.number, kind }, { replaces: "unplaced", value: kind });
+
 /** @param {Omit<Api.AddFindingArguments, "version">} finding */
 export function addFinding(finding) {
-  ui.findingKind = null;
   act("add_finding", { version: state.case.number, ...finding });
+  awaitPlace(null); // which shows at once, so that a double click adds one finding
 }
 
 /** @param {Api.FindingKind} kind */
 function kindButton({ kind, label, has_place }) {
   const onclick = () =>
-    has_place ? setUi({ findingKind: ui.findingKind === kind ? null : kind }) : addFinding({ kind });
-  const isWaiting = ui.findingKind === kind;
+    has_place ? awaitPlace(unplacedFinding() === kind ? null : kind) : addFinding({ kind });
+  const isWaiting = unplacedFinding() === kind;
   // One that has no place yet would be lost to the next.
-  const disabled = Boolean(ui.findingKind) && !isWaiting;
+  const disabled = Boolean(unplacedFinding()) && !isWaiting;
   return h(
     "button",
     { "aria-pressed": isWaiting, disabled, onclick },
@@ -29,7 +33,8 @@ function kindButton({ kind, label, has_place }) {
 
 /** @param {Api.Fitting} fitting */
 function placeChoices({ kinds, places }) {
-  const [{ kind, needs_place }] = kinds.filter((each) => each.kind === ui.findingKind);
+  const kind = unplacedFinding() ?? "";
+  const needs_place = kinds.some((each) => each.kind === kind && each.needs_place);
   const named = select([["", "Or choose a place…"], ...places], "", (place) => addFinding({ kind, place }), {
     "aria-label": "Place",
   });
@@ -38,7 +43,7 @@ function placeChoices({ kinds, places }) {
     h("strong", "Click the place on the limb"),
     named,
     !needs_place && link("It is the whole socket", () => addFinding({ kind })),
-    link("Leave this finding out", () => setUi({ findingKind: null })),
+    link("Leave this finding out", () => awaitPlace(null)),
   );
 }
 
@@ -65,7 +70,7 @@ export function visitForm(fitting) {
     section(
       "What did you find?",
       h(".chips", kinds.map(kindButton)),
-      ui.findingKind && placeChoices(fitting),
+      unplacedFinding() && placeChoices(fitting),
       drafted.length > 0 && h("ul.list", drafted.map(findingRow)),
     ),
     section(

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { useTool } from "../navigation.js";
 import { act, show } from "../server.js";
-import { isDesigning, isMarking, setUi, stage, state, ui } from "../store.js";
+import { isDesigning, isMarking, setUi, state, ui, unplacedFinding } from "../store.js";
 import { landmarkToPlace, RADII_MM, TOOLS } from "../view3d/tools.js";
 import { button, entries, iconButton, short, textBox } from "../widgets.js";
 
@@ -64,7 +64,7 @@ function words() {
   if (landmark)
     return `Click the ${landmark.words} on the limb${landmark.position ? ", or drag its dot" : ""}.`;
   if (isMarking()) return "Drag a landmark to where you palpated it.";
-  if (stage() === "case" && ui.findingKind) return "Click the place on the limb.";
+  if (unplacedFinding()) return "Click the place on the limb.";
   if (isDesigning() && ui.tool === "move" && ui.tab === "trimline")
     return "Drag a point of the trimline. Drag anywhere else to turn.";
   return isDesigning() ? TOOLS[ui.tool].hint : "Drag to turn, and scroll to zoom.";

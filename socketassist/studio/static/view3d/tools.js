@@ -3,7 +3,7 @@
 import { byId } from "../dom.js";
 import { addFinding } from "../panels/visit.js";
 import { act, run, show } from "../server.js";
-import { isDesigning, isMarking, setUi, stage, state, ui } from "../store.js";
+import { isDesigning, isMarking, setUi, state, ui, unplacedFinding } from "../store.js";
 import { canvas, pixelsPerUnit } from "./camera.js";
 import { apart, pick } from "./layers.js";
 import { placeLandmark } from "./markers.js";
@@ -93,7 +93,7 @@ function clickAction() {
   const landmark = landmarkToPlace();
   if (landmark) return (at) => placeLandmark(landmark.name, at);
   if (isDesigning() && ui.tool === "trace") return (near) => run("trace", { near });
-  const kind = stage() === "case" && ui.step === "fitting" && ui.findingKind;
+  const kind = unplacedFinding();
   return kind ? (position) => addFinding({ kind, position }) : null;
 }
 
