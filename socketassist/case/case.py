@@ -205,7 +205,9 @@ class Case:
 
     def with_fabrication(self, fabrication: Fabrication) -> "Case":
         """With other fabrication settings."""
-        return self if fabrication == self.fabrication else self._changed(Content(self.design, fabrication))
+        if fabrication == self.fabrication:
+            return self
+        return self._changed(Content(self.design, fabrication))._unless_as_parent(self)
 
     def with_patient(self, details: Patient) -> "Case":
         """With the details that are given, such as a weight. The rest stay."""
@@ -230,16 +232,15 @@ class Case:
         if (level := design.limb.level).name != case.design.limb.level.name:
             own = settings_of(level)  # and one level's hardware doesn't suit another
             chosen = {key: value for key, value in chosen.items() if key in own and not own[key].hardware}
-        changed = case._changed(Content(design, Fabrication(**chosen)))
-        return changed._unless_as_parent() if case.reasons else changed
+        return case._changed(Content(design, Fabrication(**chosen)))._unless_as_parent(case)
 
-    def _unless_as_parent(self) -> "Case":
-        """A correction that has been taken back leaves no version that is only a copy of a frozen one."""
+    def _unless_as_parent(self, before: "Case") -> "Case":
+        """A change that has been taken back leaves no version that is only a copy of a frozen one."""
         own, versions = self.open_version, self.record.versions
         parent = versions.get(own.parent or 0)
         if not (parent and parent.seal) or own.seal or own.draft_visit or own.number != max(versions):
             return self
-        if not repeats_parent(own, parent):
+        if not (repeats_parent(own, parent) and before.reasons and before.number == own.number):
             return self
         kept = {number: version for number, version in versions.items() if version is not own}
         return Case.of(
@@ -273,7 +274,7 @@ class Case:
             before, after = (
                 Specification(each.design, case._settings_of(each)) for each in (own.content.value, content)
             )
-            if plainly_differ(before, after):
+            if plainly_differ(before, after) or own.order_would_differ(content):
                 return case.branch_with(content)
             parts = case._parts_of(content)
             if not same_parts(case.parts(), parts):
@@ -379,7 +380,8 @@ class Case:
 
     def _logged(self, number: int, visit: FittingVisit | None) -> "Case":
         frozen = self._frozen()
-        record = frozen.record.having(frozen.open_version.logged(number, visit))
+        entries = sum(len(each.visit_log) for each in self.record.versions.values())
+        record = frozen.record.having(frozen.open_version.logged(number, visit, entries))
         versions = (aligned(record.versions, each) for each in record.versions.values())
         return Case.of(record.having(*versions)).unless_outdated(self)
 

@@ -45,7 +45,8 @@ def suggests_accepting(version: Case) -> bool:
     It needs a good comfort score, nothing found, and about the intended socks. Comfort says little of fragile
     or numb skin, so that must have been looked at after a trial that wasn't short.
     """
-    return outcome_of(version) == Outcome.FITTED and not any(shortfalls(version))
+    is_sound = not version.record.skin_flags(version.number)
+    return outcome_of(version) == Outcome.FITTED and is_sound and not any(shortfalls(version))
 
 
 def shortfalls(version: Case) -> Iterator[str]:

@@ -72,7 +72,10 @@ def _outdated(
     record = case.record
     known = record.versions[number].acknowledgements if number in record.versions else None
     was_ordered = known is not None and bool(record.versions[number].ordered)
-    if known is not None and any(flag.key not in known for flag in record.fitting_flags(number)):
+    new = set() if known is None else {f.code for f in record.fitting_flags(number) if f.key not in known}
+    if "shape_broke_skin" in new:
+        reason = "a socket of its shape has broken the skin"
+    elif new:
         reason = "a fitting that it follows from has changed"
     elif known is not None and any(flag.code in REQUIREMENTS for flag in record.stage_flags(number)):
         reason = "its shape is no longer the accepted one"

@@ -10,7 +10,7 @@ from socketassist.case.alignment import alignment_flags
 from socketassist.case.changed_fitting import changed_fitting_flags
 from socketassist.case.decisions import digest
 from socketassist.case.later_details import WATCHED
-from socketassist.case.skin_care import skin_flags
+from socketassist.case.skin_care import harmful_shape_flags, last_tried, skin_flags
 from socketassist.case.stages import definitive_flags, fitted_version
 from socketassist.case.version import Acceptance, Version
 from socketassist.core.flags import Flag
@@ -46,7 +46,7 @@ class CaseRecord:
         }
         details = {
             name: value
-            for name, value in sorted({**self.details, **new}.items())
+            for name, value in {**self.details, **new}.items()
             if any(getattr(version.patient, name) != value for version in self.versions.values())
         }
         return self if details == self.details else replace(self, details=details)
@@ -108,11 +108,14 @@ class CaseRecord:
         return (*self.making_history(number), *fittings, *self.past_acceptances(number))
 
     def skin_flags(self, number: int) -> list[Flag]:
-        """Of the latest fitting of a version or, if it has had none, of its nearest ancestor."""
-        return next((list(skin_flags(each)) for each in self.line(number) if each.visits), [])
+        """Of the latest fitting of a version or of its nearest ancestor that has one, or else of the limb."""
+        nearest = next((each for each in self.line(number) if each.visits), None)
+        tried = filter(None, (nearest, last_tried(self.versions.values())))
+        return [flag for version in tried for flag in skin_flags(version)][:1]
 
     def fitting_flags(self, number: int) -> Iterator[Flag]:
-        """For a version whose alignment or shape came from a fitting that no longer stands."""
+        """For a version whose alignment or shape came from a fitting that no longer stands, or did harm."""
+        yield from harmful_shape_flags(self.versions[number], self.versions.values())
         yield from alignment_flags(self.versions, self.versions[number])
         yield from changed_fitting_flags(self.line(number), self.accepted)
 

@@ -1,8 +1,10 @@
 """What a fitting's findings mean for the skin, whatever is then done to the socket."""
 
-from collections.abc import Iterator
+import datetime
+from collections.abc import Iterable, Iterator
 
 from socketassist.case.fitting_dates import misdated
+from socketassist.case.stages import same_shape
 from socketassist.case.version import Version
 from socketassist.case.visits import BROKEN_SKIN, STOP_WEARING, FittingVisit
 from socketassist.core.evidence import Figure
@@ -46,6 +48,35 @@ def broken_skin(version: Version) -> FittingVisit | None:
     """Its latest fitting, if that found broken skin. One whose date is in doubt may be the latest."""
     latest = (*list(version.visits.values())[-1:], misdated(version))
     return next((visit for visit in latest if visit and visit.has_broken_skin), None)
+
+
+def last_tried(versions: Iterable[Version]) -> Version | None:
+    """The one with the latest fitting. Of two on one day, that is the one that was recorded last."""
+
+    def latest(version: Version) -> tuple[datetime.date, int, int]:
+        number, visit = list(version.visits.items())[-1]
+        first = next(entry for entry in version.visit_log if entry.number == number)
+        return visit.date, first.earlier_entries, version.number
+
+    return max((version for version in versions if version.visits), key=latest, default=None)
+
+
+def harmful_shape_flags(version: Version, versions: Iterable[Version]) -> Iterator[Flag]:
+    """An alert for another version of a shape that broke the skin, unless it has been tried since."""
+    for other in versions:
+        visit = other is not version and broken_skin(other)
+        if not visit or last_tried((version, other)) is version:
+            continue
+        if same_shape(version.content.value.design, other.content.value.design):
+            yield Flag(
+                "shape_broke_skin",
+                "alert",
+                "socket",
+                f"This is the shape of version {other.number}, which broke the skin on {visit.date}.",
+                f"Revise version {other.number}. If something else was the cause, acknowledge this.",
+                "derived: the case's fittings",
+            )
+            return
 
 
 def skin_flags(version: Version) -> Iterator[Flag]:

@@ -19,6 +19,7 @@ from socketassist.core.flags import Flag
 from socketassist.core.limb import Limb
 from socketassist.core.patient import Patient
 from socketassist.design.proposal import Design
+from socketassist.fabrication.builder import bears_weight
 from socketassist.fabrication.checks import quick_flags
 from socketassist.fabrication.hardware import Checked
 from socketassist.fabrication.settings import CHECK, DEFINITIVE, Fabrication, setting_named
@@ -43,7 +44,11 @@ class Content:
         if self.fabrication.stage != DEFINITIVE:
             return flags
         # A definitive socket that follows no accepted check socket has its own alert.
-        return tuple(replace(flag, advice=flag.advice.removesuffix(CHECK_FIRST).rstrip()) for flag in flags)
+        return tuple(
+            replace(flag, advice=flag.advice.removesuffix(CHECK_FIRST).rstrip())
+            for flag in flags
+            if flag.code != "liner_left_out"  # the fitting has borne that size out
+        )
 
     @cached_property
     def seal(self) -> str:
@@ -74,6 +79,7 @@ class VisitEntry(Checked):
     number: int
     visit: FittingVisit | None  # None withdraws it
     written: datetime.date
+    earlier_entries: int = 0  # in the logs of all the versions, which orders the fittings of one day
 
 
 class Acknowledgement(Checked):
@@ -185,6 +191,15 @@ class Version:
             return str(self.content.value.fabrication.stage or CHECK)
         return self.decisions.value.get(setting_named("stage").label, Decision(CHECK)).text
 
+    def order_would_differ(self, content: Content) -> bool:
+        """Whether an order of it is out, whose material, hardware or rating this content may change."""
+        if not self.ordered or self.visits:
+            return False
+        was, now = self.patient, content.design.limb.patient
+        loads_differ = (was.weight_kg, was.activity) != (now.weight_kg, now.activity)
+        is_leg = bears_weight(content.design.limb.level)
+        return content.fabrication != self.content.value.fabrication or (is_leg and loads_differ)
+
     @cached_property
     def visits(self) -> dict[int, FittingVisit]:
         """The fittings as they now stand, by their numbers, earliest first."""
@@ -210,9 +225,11 @@ class Version:
             logged[number] = self.visits.get(number), dated, "\n".join(lines)
         return logged
 
-    def logged(self, number: int, visit: FittingVisit | None) -> "Version":
+    def logged(self, number: int, visit: FittingVisit | None, earlier_entries: int = 0) -> "Version":
         """With one more entry in its log of fittings."""
-        entry = VisitEntry(number=number, visit=visit, written=datetime.date.today())
+        entry = VisitEntry(
+            number=number, visit=visit, written=datetime.date.today(), earlier_entries=earlier_entries
+        )
         return replace(self, visit_log=(*self.visit_log, entry))
 
 

@@ -118,12 +118,12 @@ def forgotten_liner(
         )
         over_bare = mm - (after - before) - bare
         if mm < after and LINER_SHARES[0] * (lined - bare) < over_bare < LINER_SHARES[1] * (lined - bare):
-            unsized = ", but for the change of size," * (resized is not stages["depths"])
+            unsized = "Before the change of size, that was" if resized is not stages["depths"] else "That is"
             yield Flag(
                 "liner_left_out",
                 "warning",
                 key,
-                f"{MEASURE_LABELS[measure]} at {below:g} mm is set to {mm:g} mm, which is{unsized} nearer "
+                f"{MEASURE_LABELS[measure]} at {below:g} mm is set to {mm:g} mm. {unsized} nearer "
                 f"to the bare limb's {bare:.0f} mm than to the {lined:.0f} mm that it measures with the "
                 f"{layout.liner_mm:g} mm that it wears.",
                 "A typed size is the socket's, over what is worn. If it was taken on the bare limb and no "

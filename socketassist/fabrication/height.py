@@ -40,5 +40,6 @@ def height_dimensions(specification: Specification, bench: Frame) -> Iterator[Di
         yield Dimension(FITTING_TO_FLOOR, "Adapter to the floor", round(face_mm, 1), about=about)
     if transfer := specification.transfer:
         longer_mm = datum_above_mm(specification, transfer.pylon) - datum_above_mm(specification, bench)
-        about = f"Against version {transfer.version}'s, as it was before its fitting. Negative is shorter."
+        about = f"Against version {transfer.version}'s, as it was before its fitting. Negative is shorter. "
+        about += "It allows for any change in the height of the base."
         yield Dimension(PYLON_CHANGE, "Pylon, longer by", round(longer_mm, 1) + 0.0, about=about)

@@ -99,7 +99,8 @@ def _hardware(built: Manufacture, shell: Shell) -> Iterator[str]:
     if made.builder.bears_weight and (offset_mm := offset_adapter_mm(shell)):
         yield f"A slide or offset adapter that reaches {offset_mm:.0f} mm."
     if made.builder.bears_weight and (weight_kg := built.case.patient.weight_kg):
-        yield f"Each rated for at least {RATING_STEP_KG * math.ceil(weight_kg / RATING_STEP_KG)} kg."
+        rating_kg = RATING_STEP_KG * math.ceil(weight_kg / RATING_STEP_KG)
+        yield f"Adapters, bolts and any lock must be rated for at least {rating_kg} kg."
     yield from made.builder.hardware(shell)
 
 

@@ -84,3 +84,36 @@ def test_the_patients_page_says_that_an_orders_files_are_no_longer_current(fitte
 
     assert order_words(ordered) == "Order: Written for a fabricator."
     assert "check that it still stands" in order_words(ordered.withdraw_acceptance())
+
+
+def test_a_shape_that_broke_the_skin_is_held_back_by_whichever_way_it_is_reached(fitted, tmp_path):
+    worn = sa.make_definitive(fitted.accept(), "nylon", weight_kg=60)
+    wounded = worn.record_visit(sa.FittingVisit(findings=["wound=distal_tibia"]))
+    for case in (wounded.branch(), wounded.version(1), sa.make_definitive(wounded.version(1), "nylon")):
+        assert "broken_skin" in codes(case) and "stop wearing" in summary_of(case, "").stop_wearing
+        with pytest.raises(sa.OutputError, match="the shape of version 2, which broke the skin"):
+            sa.write_order(case, tmp_path / "order.zip")
+    eased = wounded.branch(wounded.design.adjust(distal_tibia=-5))
+    assert "broken_skin" in codes(eased) and "shape_broke_skin" not in codes(eased)
+    for case in (wounded.branch(), wounded.version(1)):
+        sa.save_case(
+            case.record_visit(sa.FittingVisit(comfort=8)), path := tmp_path / f"{case.number}.socketcase"
+        )
+        assert not {"broken_skin", "shape_broke_skin"} & codes(sa.load_case(path))
+
+
+def test_an_order_that_would_read_differently_is_of_a_new_version_until_that_is_taken_back(design, tmp_path):
+    case = sa.Case(design, sa.Fabrication(wall_mm=5, base="heavy")).with_patient(sa.Patient(weight_kg=60))
+    sent = sa.write_order(case, tmp_path / "order.zip")
+    heavier = sent.with_patient(sa.Patient(weight_kg=61))
+    assert (heavier.number, heavier.reasons) == (2, ("Weight: 60 to 61 kg.",)) and heavier.code != sent.code
+    assert heavier.with_patient(sa.Patient(weight_kg=60)).code == sent.code
+    other = sent.with_fabrication(sent.fabrication.changed(material="nylon"))
+    assert other.number == 2 and list(other.with_fabrication(sent.fabrication).record.versions) == [1]
+
+
+def test_a_typed_girth_is_no_longer_doubted_once_its_socket_has_fitted(design):
+    lined = sa.propose_socket(design.limb, interface="gel_6mm")
+    case = sa.Case(lined.set({"girth_50": design.control("girth_50").value}))
+    assert "liner_left_out" in codes(case)
+    assert "liner_left_out" not in codes(sa.make_definitive(case.accept(), "nylon", weight_kg=60))

@@ -136,7 +136,7 @@ def site_flags(specification: Specification) -> Iterator[Flag]:
     if usual := [key for key in figures if key not in typed]:
         message = "Both electrodes are at usual sites, which must be found on the patient"
         if len(usual) < len(figures):
-            which = " and ".join(figures[key] for key in usual)
+            which = " or ".join(figures[key] for key in usual)
             message = f"No value was given for {which}, so the usual one is used. "
             message += "Each site must be found on the patient"
         yield Flag(
