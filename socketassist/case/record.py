@@ -46,7 +46,7 @@ class CaseRecord:
         }
         details = {
             name: value
-            for name, value in {**self.details, **new}.items()
+            for name, value in sorted({**self.details, **new}.items())
             if any(getattr(version.patient, name) != value for version in self.versions.values())
         }
         return self if details == self.details else replace(self, details=details)

@@ -71,8 +71,7 @@ def case_bytes(case: Case) -> bytes:
         )
 
     tree = vars(case.record) | {"versions": [stored(version) for version in case.record.versions.values()]}
-    details = dict(sorted(case.record.details.items()))  # so that the same case always has the same bytes
-    data = archive_bytes("case", FORMAT, tree | {"details": details, "blobs": blobs})
+    data = archive_bytes("case", FORMAT, tree | {"blobs": blobs})
     if len(data) > LIMIT_MB * MB:
         raise OutputError(f"the case is over the limit of {LIMIT_MB} MB. Start a new case.", code="case_full")
     return data

@@ -2,13 +2,17 @@
 
 import datetime
 import hashlib
+import json
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from pydantic_core import to_json
+
 from socketassist.case.case import Case
-from socketassist.case.storage import case_bytes, check_replaceable, load_case, put_all_results_aside
+from socketassist.case.decisions import decisions_of
+from socketassist.case.storage import check_replaceable, load_case, put_all_results_aside
 from socketassist.core.errors import InputError, OutputError
 from socketassist.core.patient import Patient
 from socketassist.core.progress import Progress, silent
@@ -16,6 +20,9 @@ from socketassist.patients.folder import LimbPlace, Patients
 from socketassist.patients.locks import CaseLock
 from socketassist.patients.records import PatientRecord
 from socketassist.patients.stamp import stamp_of
+
+# What a report may give of any version, apart from its design.
+REPORTED = ("number", "seal", "patient", "note", "acknowledgements", "visit_log", "ordered", "inspections")
 
 
 def corrected(case: Case, progress: Progress = silent, **inputs: Any) -> Case:
@@ -50,7 +57,14 @@ def keeping_files(patients: Patients, place: LimbPlace, before: Case, after: Cas
 
 
 def _digest(case: Case) -> str:
-    return hashlib.sha256(case_bytes(case)).hexdigest()[:24]
+    """Of all that was given, decided and recorded. Its arrays may change in their last digits on saving."""
+    record, released = case.record, case.version(case.record.released or case.number)
+    versions = [
+        [own.decisions.value, *(getattr(own, name) for name in REPORTED)] for own in record.versions.values()
+    ]
+    facts = vars(record) | {"versions": versions, "now": decisions_of(released.design, released.fabrication)}
+    plain = json.loads(to_json(facts), parse_int=float)  # 74 kg is 74.0 once it has been saved
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def change_details(

@@ -7,6 +7,9 @@ import pytest
 import socketassist as sa
 from socketassist.patients.details import change_details
 from socketassist.patients.folder import Patients
+from socketassist.patients.taking_in import take_in
+from socketassist.workbench.case_file import CaseFile
+from socketassist.workbench.workbench import Workbench
 from tests.support.patients import admitted, for_machines, opened
 
 
@@ -78,6 +81,20 @@ def test_a_weight_that_is_put_right_restores_the_files_of_a_version_with_later_d
     bench.close()
     files, details = for_machines(patients.folder), patients.patient(place.patient).details_today
     for weight_kg in (48, 70):
+        change_details(patients, place.patient, replace(details, weight_kg=weight_kg))
+    assert files and for_machines(patients.folder) == files
+
+
+def test_an_arm_that_was_ordered_before_it_was_ever_reopened_gets_its_files_back_too(arm):
+    patients, details = Patients(), sa.Patient("Al", weight_kg=74)
+    case = sa.Case(sa.propose_socket(arm)).with_patient(details)
+    place = take_in(patients, case).place
+    case = sa.Case.of(replace(case.record, patient_id=place.patient))
+    bench = Workbench(CaseFile(patients.case_path(place), patients), case)
+    bench.export(order=True, accept=[flag.code for flag in case.open_alerts()])
+    bench.close()
+    files = for_machines(patients.folder)
+    for weight_kg in (47, 74):
         change_details(patients, place.patient, replace(details, weight_kg=weight_kg))
     assert files and for_machines(patients.folder) == files
 
