@@ -78,6 +78,7 @@ class Review(Value):
         shaping: BrimShaping | None = None,
     ) -> "Review":
         """Measure a socket, without flagging it. Where its `body` isn't known, that is estimated."""
+        is_own = body is not None
         if not body and (shape := estimated_shape(layout, socket, trim)) is not None:
             body = socket.with_radii(socket.radii - shape)
             shaping = BrimShaping(shape, layout.even(layout.depth(body)) * layout.soft)
@@ -85,7 +86,7 @@ class Review(Value):
         depth = own = layout.limb.chart.blur(layout.depth(body), LIGHT_SMOOTHING_MM)
         if shaping:
             own = depth - layout.limb.chart.blur(shaping.under_zones, LIGHT_SMOOTHING_MM)
-        peaks, top = find_peaks(layout, own, trim), top_of(layout, trim)
+        peaks, top = find_peaks(layout, own, trim, is_own=is_own), top_of(layout, trim)
         descriptors = dict(described(layout.limb.level, layout.base.points, socket.points, top))
         zones, sizing = zone_depths(layout, own, peaks), layout.changes_percent(body)
         return cls(layout, socket, body, trim, depth, own, peaks, zones, sizing, descriptors, shaping=shaping)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import socketassist as sa
 from socketassist.core.display_units import DisplayUnits
 from socketassist.core.flags import decimals_apart
 from socketassist.core.restating import restated
@@ -40,3 +41,13 @@ def test_a_weight_just_over_its_limit_reads_so_in_kilograms_and_in_pounds():
     said = restated("It is meant for up to 125 kg, and they weigh 125.01 kg.", DisplayUnits(weights="lb"))
     limit, weight = map(float, re.findall(r"([\d.]+) lb", said))
     assert limit < weight
+
+
+def test_a_smaller_size_beside_a_relief_is_not_read_as_that_relief(data):
+    patient = sa.Patient(weight_kg=87, height_cm=168, age_years=61, skin="fragile")
+    limb = sa.fit_limb(sa.load_scan(data / "legs/cut-160/skin.ply"), "transtibial", "right", patient=patient)
+    design = sa.propose_socket(sa.confirm_landmarks(limb), "hydrostatic", interface="gel_6mm")
+    design = design.set({"fibular_head": -2, "girth_75": 380})
+    for mm in (-0.6, -0.9, -1.2):
+        smaller = design.set({"all_round": mm})
+        assert smaller.zones["lateral_hamstring"] == pytest.approx(design.zones["lateral_hamstring"], abs=0.2)
