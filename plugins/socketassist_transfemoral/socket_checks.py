@@ -43,6 +43,7 @@ BONY_WIDTHS = {
 def socket_flags(review: Review) -> Iterator[Flag]:
     """The edge against the pelvis, the tendon and the nerve, the bony widths, the end and the suspension."""
     yield from airtight_flags(review)
+    yield from _socks_in_suction(review)
     yield from open_end_flags(review)
     if not review.origin:  # in a socket from elsewhere, these can't be told from its brim's own shape
         yield from _soft_parts(review)
@@ -51,6 +52,20 @@ def socket_flags(review: Review) -> Iterator[Flag]:
         yield from _edge(review)
         yield from _edge_on_trochanter(review)
         yield from _too_short(review)
+
+
+def _socks_in_suction(review: Review) -> Iterator[Flag]:
+    """Below the knee a sleeve seals over the socks, but a thigh's socket has only the skin or a liner."""
+    suspension, worn = review.layout.template.suspension, review.layout.interface
+    if suspension and suspension.airtight and worn.own_ply and not worn.has_liner:
+        yield Flag(
+            "no_suspension",
+            "warning",
+            "interface",
+            "Air passes through socks, so with no liner this socket won't hold by suction.",
+            "Fit it on the bare skin, name a liner that seals, or plan a belt to hold it on.",
+            "assumed: suction needs the wall to seal against the skin or a liner",
+        )
 
 
 def _edge(review: Review) -> Iterator[Flag]:

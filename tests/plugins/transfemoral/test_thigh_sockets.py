@@ -141,6 +141,13 @@ def test_a_relief_of_the_medial_wall_leaves_the_width_between_the_front_and_the_
     assert not codes(relieved) & {"brim_size_missed", "brim_too_narrow"}
 
 
+def test_suction_over_socks_alone_is_warned_of(contained):
+    assert "no_suspension" not in codes(contained)
+    assert "no_suspension" in codes(
+        sa.propose_socket(contained.limb, CONTAINMENT, interface="socks", socks=3)
+    )
+
+
 def test_its_own_mould_is_reviewed_with_no_warning(contained):
     review = sa.check_socket(
         contained.limb, sa.Scan(contained.socket.vertices, contained.socket.faces), CONTAINMENT
