@@ -46,8 +46,10 @@ def _awaited(record: CaseRecord) -> int | None:
     return None if has_gone_on and record.versions[number].visits else number
 
 
-def _limb_event(version: Version) -> Event:
-    volume_ml, error_mm = version.limb.volume_ml, version.limb.from_measures_mm
+def _limb_event(version: Version, record: CaseRecord) -> Event:
+    """The scan that a version brought, with its figures as they were last corrected."""
+    limb = [each.limb for each in record.versions.values() if each.limb.scan_id == version.limb.scan_id][-1]
+    volume_ml, error_mm = limb.volume_ml, limb.from_measures_mm
     scan = Event(
         date=version.date,
         kind="scan",
@@ -67,7 +69,7 @@ def _events(case: Case) -> Iterator[Event]:
         own, number = each.open_version, each.number
         if own.limb.scan_id not in scans:
             scans.add(own.limb.scan_id)
-            yield _limb_event(own)
+            yield _limb_event(own, case.record)
         unchanged = f"A copy of version {own.parent}." if own.parent else "The first design."
         yield Event(date=own.date, kind="version", version=number, text=" ".join(each.reasons) or unchanged)
         if own.made:

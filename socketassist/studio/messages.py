@@ -299,6 +299,7 @@ class OpenCase(Shown):
     has_weight: bool
     has_test_loads: bool  # so that its strength can be estimated
     coloured: bool
+    has_scan: bool
     has_bones: bool
     number: int
     numbers: list[int]

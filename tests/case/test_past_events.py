@@ -117,3 +117,12 @@ def test_a_typed_girth_is_no_longer_doubted_once_its_socket_has_fitted(design):
     case = sa.Case(lined.set({"girth_50": design.control("girth_50").value}))
     assert "liner_left_out" in codes(case)
     assert "liner_left_out" not in codes(sa.make_definitive(case.accept(), "nylon", weight_kg=60))
+
+
+def test_the_patients_page_has_the_volume_of_a_limb_as_it_was_last_corrected(fitted):
+    limb = fitted.design.limb
+    lower = limb.landmarks["patellar_tendon"].position - 6 * limb.frame.proximal
+    moved = fitted.correct(landmarks={"patellar_tendon": lower})
+    volume_ml = moved.design.limb.measures["volume_ml"]
+    assert volume_ml < limb.measures["volume_ml"] - 10
+    assert [event.volume_ml for event in summary_of(moved, "").events if event.kind == "scan"] == [volume_ml]

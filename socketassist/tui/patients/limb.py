@@ -68,8 +68,9 @@ class LimbPanel(Vertical):
             return _two(f"Shell {summary.code} is waiting to be printed", "p marks it as printed")
         if entry.waiting == "fitting":
             return _two(f"Shell {summary.code} is waiting to be tried on", "Printed. p takes that back")
-        state = "has been tried on" if summary.stage == "tried" else "has no current files"
-        return _two("Waiting for its design", f"Version {summary.version} {state}")
+        if summary.stage == "tried":
+            return _two("Waiting to be revised or accepted", f"Version {summary.version} has been tried on")
+        return _two("Waiting to be checked and exported", f"Version {summary.version} has no current files")
 
 
 def _two(first: str, second: str, look: str = "bold") -> Text:

@@ -191,7 +191,11 @@ class VersionsTab(CaseTab):
         revision = await self.page.run_job("Working out the changes", lambda progress: sa.revise(case))
         # The definitive socket takes a good fitting's alignment, so that alone calls for no revision.
         carried = " ".join(carried_words(case.open_version))
-        is_aligned = suggests_accepting(case) and revision.advice == (carried,)
+        is_aligned = suggests_accepting(case) and {*revision.advice} <= {
+            carried,
+            *revision.warnings,
+            *revision.effects,
+        }
         if revision.changes or (revision.advice and not is_aligned) or not only_with_news:
             await self.page.ask(RevisionScreen(self.bench, revision))
         elif suggests_accepting(case):

@@ -42,7 +42,7 @@ function viewButtons() {
 }
 
 /** A limb from measures has only its estimated skin. @param {string} layer @param {string} label */
-const named = (layer, label) => (layer === "scan" && state.inputs?.from_measures ? "Limb" : label);
+const named = (layer, label) => (layer === "scan" && state.case?.has_scan === false ? "Limb" : label);
 
 function layerButtons() {
   /** @param {string} label @param {boolean} on @param {Handler} onclick */
