@@ -38,6 +38,7 @@ from socketassist.design.surface import (
     edited_body,
     edited_stages,
     local_edits,
+    size_edits,
 )
 from socketassist.design.trimline_edits import with_drawn
 from socketassist.formats.files import StrPath
@@ -112,7 +113,7 @@ class Design(Value):
         if brim.shape is not None:
             edited = local_edits(layout, plan, edits, depth + handwork.depth, stages)
             shaping = BrimShaping(brim.shape, layout.under_zones(gross), edited)
-        review = Review.of(layout, whole, brim.trim, body, shaping)
+        review = Review.of(layout, whole, brim.trim, body, shaping, size_edits(stages))
 
         flags = [*brim.flags, *socket_flags(review), *edit_flags(review, edits, handwork, stages)]
         flags += [

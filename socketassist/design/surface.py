@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -130,6 +131,16 @@ def local_edits(
     names = list(stages)
     brushed = stages["strokes"].radii - stages[names[names.index("strokes") - 1]].radii
     return brushed + (_proposed_depth(layout.anatomy, plan) - depth) / layout.ray_cosine
+
+
+def size_edits(stages: Mapping[str, Chart]) -> Array | None:
+    """(rings, spokes): what the size all round, the volume and typed girths add to the radii, if set."""
+    steps = [
+        after.radii - before.radii
+        for (_, before), (name, after) in pairwise(stages.items())
+        if name in SIZE_EDITS
+    ]
+    return np.sum(steps, axis=0) if steps else None
 
 
 def built_up(layout: Layout, body: Chart, brim: BrimShape) -> Chart:

@@ -1,7 +1,7 @@
 """A socket measured on its limb. A proposed socket is judged by its surface, as any other would be."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,6 +67,7 @@ class Review(Value):
     flags: tuple[Flag, ...] = ()
     origin: Origin | None = None
     shaping: BrimShaping | None = None  # where its brim has a shape of its own
+    zone_peaks: tuple[Peak, ...] = ()  # where the zones' depths are read, apart from their middles
 
     @classmethod
     def of(
@@ -76,9 +77,13 @@ class Review(Value):
         trim: Array,
         body: Chart | None = None,
         shaping: BrimShaping | None = None,
+        resized: Array | None = None,
     ) -> "Review":
-        """Measure a socket, without flagging it. Where its `body` isn't known, that is estimated."""
-        is_own = body is not None
+        """Measure a socket, without flagging it. Where its `body` isn't known, that is estimated.
+
+        `resized` is what changes of size have added to the body's radii. A zone's depth is read where it
+        was without them, or a small one could move that place to a hollow of the wall beside the zone.
+        """
         if not body and (shape := estimated_shape(layout, socket, trim)) is not None:
             body = socket.with_radii(socket.radii - shape)
             shaping = BrimShaping(shape, layout.even(layout.depth(body)) * layout.soft)
@@ -86,10 +91,16 @@ class Review(Value):
         depth = own = layout.limb.chart.blur(layout.depth(body), LIGHT_SMOOTHING_MM)
         if shaping:
             own = depth - layout.limb.chart.blur(shaping.under_zones, LIGHT_SMOOTHING_MM)
-        peaks, top = find_peaks(layout, own, trim, is_own=is_own), top_of(layout, trim)
+        peaks, top = find_peaks(layout, own, trim), top_of(layout, trim)
         descriptors = dict(described(layout.limb.level, layout.base.points, socket.points, top))
-        zones, sizing = zone_depths(layout, own, peaks), layout.changes_percent(body)
-        return cls(layout, socket, body, trim, depth, own, peaks, zones, sizing, descriptors, shaping=shaping)
+        read = peaks
+        if resized is not None:
+            unsized = layout.depth(body.with_radii(body.radii - resized))
+            unsized = own - depth + layout.limb.chart.blur(unsized, LIGHT_SMOOTHING_MM)
+            read = tuple(replace(p, depth_mm=float(own[p.node])) for p in find_peaks(layout, unsized, trim))
+        zones, sizing = zone_depths(layout, own, read), layout.changes_percent(body)
+        measured = depth, own, peaks, zones, sizing, descriptors
+        return cls(layout, socket, body, trim, *measured, shaping=shaping, zone_peaks=read)
 
     @property
     def limb(self) -> Limb:
@@ -112,9 +123,9 @@ class Review(Value):
         """
         whole = self.depth + self.brim_depth
         if not self.shaping or self.origin:
-            return made_zones(self.layout, whole, self.made_depth, self.peaks, self.trim)
+            return made_zones(self.layout, whole, self.made_depth, self.zone_peaks, self.trim)
         made = self.made_depth - (whole - self.zoned_depth)
-        return made_zones(self.layout, self.zoned_depth, made, self.peaks, self.trim)
+        return made_zones(self.layout, self.zoned_depth, made, self.zone_peaks, self.trim)
 
     @cached_property
     def brim_depth(self) -> Array:

@@ -45,15 +45,9 @@ def _peak_nodes(field: Array, among: Array, size: list[int], wide: list[int]) ->
     return found
 
 
-def find_peaks(layout: Layout, depth: Array, trim: Array, *, is_own: bool = False) -> tuple[Peak, ...]:
-    """Largest first, below the trimline.
-
-    In a socket that `is_own`, the zones' places are known. So a carve beside a relief that is whole isn't
-    that zone's, unless the zone is over a bone, which may lie under the carve.
-    """
+def find_peaks(layout: Layout, depth: Array, trim: Array) -> tuple[Peak, ...]:
+    """Largest first, below the trimline."""
     chart, zones = layout.skin, layout.template.zones
-    soft = [name for name, zone in zones.items() if is_own and zone.depth_mm < 0 and not zone.over_bone]
-    whole = {name for name in soft if depth.take(layout.cores[name]).max() < 0}
     size, wide = (
         [2 * round(mm / step) + 1 for step in chart.spacing] for mm in (PEAK_REACH_MM, SURROUNDINGS_MM)
     )
@@ -68,7 +62,6 @@ def find_peaks(layout: Layout, depth: Array, trim: Array, *, is_own: bool = Fals
             name: distance[node]
             * (OTHER_SIGN_PENALTY if (depth[node] > 0) != (zones[name].depth_mm > 0) else 1)
             for name, distance in layout.distances.items()
-            if depth[node] < 0 or name not in whole
         }
         if depth[node] > DELIBERATE_MM:  # too deep to be the gross sizing between two zones
             reach = {name: far / (1 if zones[name].over_bone else WIDER_REACH) for name, far in reach.items()}

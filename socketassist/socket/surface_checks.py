@@ -11,6 +11,7 @@ from socketassist.core.level import spoken
 from socketassist.geometry import grid
 from socketassist.geometry.arrays import Array, norm
 from socketassist.socket.measurement import Review
+from socketassist.socket.peaks import MIN_PEAK_MM, Peak
 from socketassist.socket.places import direction
 
 THIN_TISSUE_MM = Figure(7.0, "assumed", "with less estimated cover than this, a carve presses on bone")
@@ -25,14 +26,19 @@ ALERT_FACTOR = 2.0
 APART_MM = 25.0
 
 
+def _is_beside_zone(review: Review, peak: Peak) -> bool:
+    """Whether a change of size has made a deep carve, which its zone's figure doesn't show."""
+    depth_mm = review.wall_zones.get(peak.zone or "", 0.0)
+    return peak.depth_mm > max(STRAY_CARVE_MM.value, depth_mm + MIN_PEAK_MM)
+
+
 def findings(review: Review) -> Iterator[Flag]:
     """A flag for each stray carve and each void, and for the sharpest step."""
     points, seen = review.layout.skin.points, list[Array]()
     for peak in review.peaks:
         relief_in_carve = peak.zone and peak.depth_mm < 0 < review.layout.template.zones[peak.zone].depth_mm
-        if (peak.zone and not relief_in_carve) or any(
-            norm(points[peak.node] - other) < APART_MM for other in seen
-        ):
+        is_zones_own = peak.zone and not (relief_in_carve or _is_beside_zone(review, peak))
+        if is_zones_own or any(norm(points[peak.node] - other) < APART_MM for other in seen):
             continue
         seen.append(points[peak.node])
         size, cover = abs(peak.depth_mm), review.layout.tissue[peak.node]

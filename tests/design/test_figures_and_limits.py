@@ -3,6 +3,7 @@
 import re
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import socketassist as sa
@@ -11,6 +12,7 @@ from socketassist.core.flags import decimals_apart
 from socketassist.core.restating import restated
 from socketassist.socket import checks
 from socketassist_legs.fittings import weight_beside
+from tests.support import limbs
 
 
 @pytest.mark.parametrize(
@@ -51,3 +53,11 @@ def test_a_smaller_size_beside_a_relief_is_not_read_as_that_relief(data):
     for mm in (-0.6, -0.9, -1.2):
         smaller = design.set({"all_round": mm})
         assert smaller.zones["lateral_hamstring"] == pytest.approx(design.zones["lateral_hamstring"], abs=0.2)
+
+
+@pytest.mark.parametrize("style", ["hydrostatic", "tsb"])
+def test_a_small_change_of_size_makes_a_small_change_to_every_zone(data, style):
+    limb = next(limbs.public_legs()).fit()
+    design = sa.propose_socket(limb, style, interface="gel_6mm")
+    depths = [list(design.set({"all_round": -0.3 * step}).zones.values()) for step in range(5)]
+    assert np.abs(np.diff(depths, axis=0)).max() < 0.8  # the flesh takes the reliefs' share too
