@@ -33,11 +33,20 @@ def raised(later: Case, *earlier: Case) -> list[Flag]:
 
 def worsened(later: Case, earlier: Case) -> Iterator[Flag]:
     """The warnings that both have, and that are now clearly further outside their usual range."""
-    known = {(flag.code, flag.subject): flag for flag in earlier.flags if flag.severity == "warning"}
-    for flag in later.flags:
-        was = known.get((flag.code, flag.subject))
-        if was and flag.severity == "warning" and _excess(flag) > (1 + WORSE_SHARE) * _excess(was) > 0:
-            yield flag
+    known = _warnings(earlier)
+    for kind, flags in _warnings(later).items():
+        for flag, was in zip(flags, known.get(kind, ()), strict=False):
+            if _excess(flag) > (1 + WORSE_SHARE) * _excess(was) > 0:
+                yield flag
+
+
+def _warnings(case: Case) -> dict[tuple[str, str], list[Flag]]:
+    """By their code and subject, the worst first. A socket may have several voids, for example."""
+    kinds: dict[tuple[str, str], list[Flag]] = {}
+    for flag in sorted(case.flags, key=_excess, reverse=True):
+        if flag.severity == "warning":
+            kinds.setdefault((flag.code, flag.subject), []).append(flag)
+    return kinds
 
 
 def _excess(flag: Flag) -> float:

@@ -9,6 +9,7 @@ from socketassist.core.edits import MEASURE_LABELS, Edits
 from socketassist.core.evidence import Figure
 from socketassist.design.edit_words import described
 from socketassist.design.proposal import Design
+from socketassist.fabrication.adapters import Adapters
 from socketassist.fabrication.height import PYLON_CHANGE
 from socketassist.fabrication.parts import Shell
 from socketassist.fabrication.settings import CHECK
@@ -116,10 +117,12 @@ def adapter_line(shell: Shell) -> str:
                 f"The alignment of version {transfer.version}'s fitting is built in, except for a slide of "
                 f"{left_mm:.0f} mm, which needs an adapter."
             )
+        turn = Adapters(toe_out_deg=transfer.adapters.toe_out_deg)
         slid = transfer.adapters.foot_forward_mm or transfer.adapters.foot_lateral_mm
         return (
             f"The alignment of version {transfer.version}'s fitting is built in: start with neutral adapters."
-            + " That fitting records no slide, so if that socket had an offset adapter, use the same one."
+            + f" That includes its {turn.described()}." * (not turn.are_neutral)
+            + " If an offset adapter was used at that fitting, use the same one: no slide was recorded."
             * (off > ADAPTER_MM.value and not slid)
         )
     if off <= ADAPTER_MM.value:

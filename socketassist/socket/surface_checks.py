@@ -43,7 +43,11 @@ def findings(review: Review) -> Iterator[Flag]:
         seen.append(points[peak.node])
         size, cover = abs(peak.depth_mm), review.layout.tissue[peak.node]
         if peak.depth_mm < 0:
-            what, advice = f"a void of {size:.1f} mm", "Fill it, unless it relieves a scar or a tender spot."
+            is_on_brim = review.shaping and abs(review.made_depth[peak.node] - peak.depth_mm) > MIN_PEAK_MM
+            what = f"a void of {size:.1f} mm" + " (from the wall around it, not from the limb)" * bool(
+                is_on_brim
+            )
+            advice = "Fill it, unless it relieves a scar or a tender spot."
             yield from _found(review, peak.node, size, VOID_MM, "void", what, advice)
         elif cover < THIN_TISSUE_MM.value:
             what = f"a carve of {size:.1f} mm over bone with an estimated {cover:.0f} mm of cover"

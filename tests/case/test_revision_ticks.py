@@ -9,6 +9,7 @@ import pytest
 import socketassist as sa
 from socketassist.case.balancing import propose_balance
 from socketassist.case.changes import figure_of
+from socketassist.case.forewarning import worsened
 from socketassist.case.revision_load import LoadCheck
 from socketassist.core.flags import new_warnings
 from socketassist.mechanics.comparison import compare_loads, told_apart
@@ -131,3 +132,10 @@ def test_a_bone_that_takes_the_load_of_an_added_relief_is_relieved_too(design, m
     monkeypatch.setattr(check, "_after", after)
     assert tuple(change.key for change in check.with_reliefs([], ())) == bones
     assert [change.key for change in check.with_reliefs([], ["fibular_head"])] == ["distal_tibia"]
+
+
+def test_of_two_voids_each_is_compared_with_itself(design):
+    two = design.add_patch("a", -8, angle_deg=180, up_mm=-90).add_patch("b", -6.5, angle_deg=-110, up_mm=-90)
+    assert [flag.severity for flag in two.flags if flag.code == "void"] == ["warning"] * 2
+    assert not sa.revise(two, sa.FittingVisit(comfort=9)).advice
+    assert len(list(worsened(sa.Case(two.set({"patch.b": -7.5})), sa.Case(two)))) == 1

@@ -87,7 +87,7 @@ function revisionPanel(fitting) {
     });
   if (definitive)
     return panel("revision", body, changes.length > 0 ? revise : back, definitiveButton(definitive));
-  const revises = changes.length > 0 || (realigns && !accepted);
+  const revises = changes.length > 0 || (realigns && !accepted && !suggests_accepting);
   return panel("revision", body, !accepted && fits, revises ? revise : accepted && back);
 }
 
