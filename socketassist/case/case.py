@@ -14,7 +14,7 @@ from socketassist.case.correction import corrected
 from socketassist.case.decisions import digest
 from socketassist.case.fitting_dates import misdated_flags
 from socketassist.case.history import history_of
-from socketassist.case.later_details import later_details_flags
+from socketassist.case.later_details import corrected_limb_flags, later_details_flags
 from socketassist.case.parts import BuiltParts, build_parts, plainly_differ, same_parts
 from socketassist.case.rebuilt_shell import rebuilt_flags
 from socketassist.case.record import CaseRecord
@@ -160,7 +160,10 @@ class Case:
         flags += [*self.record.stage_flags(self.number), *self.record.fitting_flags(self.number)]
         flags += [*socks_and_scan_flags(self.record.line(self.number)), *inspection_flags(self.open_version)]
         flags += later_details_flags(self.open_version, self.record.details)
-        flags += misdated_flags(self.open_version)
+        flags += [
+            *corrected_limb_flags(self.open_version, self.record.versions),
+            *misdated_flags(self.open_version),
+        ]
         flags += unrecorded_slide_flags(self.record.versions, self.open_version)
         return ranked([*flags, *overruled_pad_flags(self.design.interface, dict(self.fabrication))])
 

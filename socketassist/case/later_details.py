@@ -32,3 +32,22 @@ def later_details_flags(version: Version, latest: Mapping[str, Any]) -> Iterator
     if (skin := latest.get("skin")) and skin != own.skin:
         message = f"The skin is now given as {SKIN_LABELS[skin].lower()}, which this version doesn't have."
         yield flag("skin", message)
+
+
+def corrected_limb_flags(version: Version, versions: Mapping[int, Version]) -> Iterator[Flag]:
+    """An alert for a version that has the side or the level from before it was last corrected."""
+
+    def limb(each: Version) -> str:
+        return f"{each.limb.side} {each.limb.level}"
+
+    corrections = [v for v in versions.values() if limb(v) != limb(versions.get(v.parent or 0, v))]
+    if corrections and limb(latest := corrections[-1]) != limb(version):
+        yield Flag(
+            "limb_corrected",
+            "alert",
+            "limb",
+            f"This version is for a {limb(version)} limb. Version {latest.number} corrected that to "
+            f"{limb(latest)}.",
+            f"Go on from version {latest.number}. If that correction was the mistake, take it back there.",
+            "derived: the case's versions",
+        )

@@ -62,17 +62,16 @@ def last_tried(versions: Iterable[Version]) -> Version | None:
 
 
 def harmful_shape_flags(version: Version, versions: Iterable[Version]) -> Iterator[Flag]:
-    """An alert for another version of a shape that broke the skin, unless it has been tried since."""
+    """An alert for any version of a shape that broke the skin, unless it has been tried since."""
     for other in versions:
-        visit = other is not version and broken_skin(other)
-        if not visit or last_tried((version, other)) is version:
+        if not (visit := broken_skin(other)) or last_tried((version, other)) is not other:
             continue
         if same_shape(version.content.value.design, other.content.value.design):
             yield Flag(
                 "shape_broke_skin",
                 "alert",
                 "socket",
-                f"This is the shape of version {other.number}, which broke the skin on {visit.date}.",
+                f"In version {other.number}, this shape broke the skin on {visit.date}.",
                 f"Revise version {other.number}. If something else was the cause, acknowledge this.",
                 "derived: the case's fittings",
             )

@@ -218,6 +218,8 @@ class Version:
             entries = [entry for entry in self.visit_log if entry.number == number]
             said = [f"{e.visit.date}: {e.visit.described_with_note()}" if e.visit else "" for e in entries]
             lines = [said[-1].partition(": ")[2]] if said[-1] else []
+            if len(said) > 1:  # a note may have no full stop, and a list runs these lines together
+                lines = [line + "." * line[-1:].isalnum() for line in lines]
             for entry, earlier in reversed(list(zip(entries[1:], said, strict=False))):
                 act = "Withdrawn" if not entry.visit else "Corrected" if earlier else "Restored"
                 lines.append(f"{act} on {entry.written}." + f" It read, for {earlier}" * bool(earlier))

@@ -89,9 +89,14 @@ def test_the_patients_page_says_that_an_orders_files_are_no_longer_current(fitte
 def test_a_shape_that_broke_the_skin_is_held_back_by_whichever_way_it_is_reached(fitted, tmp_path):
     worn = sa.make_definitive(fitted.accept(), "nylon", weight_kg=60)
     wounded = worn.record_visit(sa.FittingVisit(findings=["wound=distal_tibia"]))
-    for case in (wounded.branch(), wounded.version(1), sa.make_definitive(wounded.version(1), "nylon")):
+    for case in (
+        wounded,
+        wounded.branch(),
+        wounded.version(1),
+        sa.make_definitive(wounded.version(1), "nylon"),
+    ):
         assert "broken_skin" in codes(case) and "stop wearing" in summary_of(case, "").stop_wearing
-        with pytest.raises(sa.OutputError, match="the shape of version 2, which broke the skin"):
+        with pytest.raises(sa.OutputError, match="In version 2, this shape broke the skin"):
             sa.write_order(case, tmp_path / "order.zip")
     eased = wounded.branch(wounded.design.adjust(distal_tibia=-5))
     assert "broken_skin" in codes(eased) and "shape_broke_skin" not in codes(eased)
@@ -126,3 +131,13 @@ def test_the_patients_page_has_the_volume_of_a_limb_as_it_was_last_corrected(fit
     volume_ml = moved.design.limb.measures["volume_ml"]
     assert volume_ml < limb.measures["volume_ml"] - 10
     assert [event.volume_ml for event in summary_of(moved, "").events if event.kind == "scan"] == [volume_ml]
+
+
+def test_a_version_from_before_the_side_was_corrected_is_held_back_until_that_is_taken_back(fitted):
+    side = fitted.design.limb.side
+    corrected = fitted.correct(side={"left": "right", "right": "left"}[side])
+    definitive = sa.make_definitive(corrected.version(1).accept(), "nylon", weight_kg=60)
+    assert "limb_corrected" not in codes(corrected)
+    for case in (corrected.version(1), definitive):
+        assert "limb_corrected" in {flag.code for flag in case.open_alerts()}
+    assert "limb_corrected" not in codes(definitive.version(2).correct(side=side).version(3))

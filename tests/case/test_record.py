@@ -418,7 +418,7 @@ def test_a_mark_on_an_earlier_scan_is_no_mark_on_a_later_one(known, limb):
 
 def test_a_socket_that_broke_the_skin_is_not_accepted_until_that_has_healed(design):
     case = sa.Case(design).record_visit(sa.FittingVisit(findings=["blister=fibular_head"], comfort=8))
-    assert case.flags[0].code == "broken_skin"
+    assert [flag.code for flag in case.flags[:2]] == ["shape_broke_skin", "broken_skin"]
     with pytest.raises(sa.InputError, match="broke the skin"):
         case.accept()
     assert case.record_visit(sa.FittingVisit(comfort=9)).accept().accepted

@@ -69,7 +69,8 @@ class LimbPanel(Vertical):
         if entry.waiting == "fitting":
             return _two(f"Shell {summary.code} is waiting to be tried on", "Printed. p takes that back")
         if summary.stage == "tried":
-            return _two("Waiting to be revised or accepted", f"Version {summary.version} has been tried on")
+            waits = "Waiting to be revised" + " or accepted" * (not summary.stop_wearing)
+            return _two(waits, f"Version {summary.version} has been tried on")
         return _two("Waiting to be checked and exported", f"Version {summary.version} has no current files")
 
 
