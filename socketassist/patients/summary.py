@@ -50,16 +50,17 @@ def _limb_event(version: Version, record: CaseRecord) -> Event:
     """The scan that a version brought, with its figures as they were last corrected."""
     limb = [each.limb for each in record.versions.values() if each.limb.scan_id == version.limb.scan_id][-1]
     volume_ml, error_mm = limb.volume_ml, limb.from_measures_mm
+    since = ", as corrected in a later version" * (round(volume_ml) != round(version.limb.volume_ml))
     scan = Event(
         date=version.date,
         kind="scan",
         version=version.number,
-        text=f"Scan: {volume_ml:.0f} ml",
+        text=f"Scan: {volume_ml:.0f} ml{since}",
         volume_ml=volume_ml,
     )
     if not error_mm:
         return scan
-    text = f"From measures alone: about {volume_ml:.0f} ml, skin to about {error_mm:.0f} mm"
+    text = f"From measures alone: about {volume_ml:.0f} ml, skin to about {error_mm:.0f} mm{since}"
     return scan.model_copy(update={"kind": "measures", "text": text})
 
 

@@ -3,8 +3,10 @@
 from socketassist.case.case import Case
 from socketassist.case.outcome import shortfalls
 from socketassist.case.skin_care import broken_skin
+from socketassist.fabrication.settings import CHECK
 
 GOES_HOME = "An accepted socket is the one that the patient goes home with."
+IS_COPIED = "The definitive socket is made in the shape that you accept."
 
 
 def reasons_to_ask(version: Case) -> list[str]:
@@ -22,4 +24,4 @@ def reasons_to_ask(version: Case) -> list[str]:
         reasons.append(" ".join(["Its latest fitting doesn't show a good fit.", *found]))
     if version.open_version.draft_visit:
         reasons.append("A fitting of it has been typed, but not recorded.")
-    return [*reasons, GOES_HOME] if reasons else []
+    return [*reasons, IS_COPIED if version.stage == CHECK else GOES_HOME] if reasons else []

@@ -54,6 +54,10 @@ async def test_a_girth_is_typed_and_a_tape_is_typed_or_read(design, saved):
     Path("tape.csv").write_text(f"measure,below_mm,mm\ngirth,{row.below_mm},{row.limb_mm + 40:.0f}\n")
     async with running(saved()) as pilot:
         screen = await reach(pilot, "Workspace")
+        for keys in ("1 enter", "3 enter"):  # a figure that is left as it is shown is no edit
+            await submit(pilot, keys, "Change")
+            await reach(pilot, "Workspace")
+            assert not screen.design.edits
         await submit(pilot, "3 down down enter", "Change", value=row.socket_mm + 8)
         await reach(pilot, "Workspace")
         assert screen.design.girths[2].socket_mm == pytest.approx(row.socket_mm + 8, abs=2)

@@ -118,7 +118,11 @@ class ControlTab(CaseTab):
             about = capitalised(control.about.removeprefix(f"{control.label}: "))
             text = f"{control.label}. {asked_for(control)}{about}" + f"\n{SIGNS}" * is_depth
             form = Form("Change", (field,), about=text).showing({"value": round(float(control.value), 2)})
-            self.edit_form(form, lambda design, values: design.set({key: values["value"]}))
+
+            def typed(design: sa.Design, values: Values) -> sa.Design:
+                return design if values == form.read({}) else design.set({key: values["value"]})
+
+            self.edit_form(form, typed)
 
     def action_reset(self) -> None:
         if key := self.table.key:
