@@ -29,7 +29,7 @@ from socketassist.design.interface_flags import interface_flags
 from socketassist.design.keys import PLACING, Setting, unknown_key, with_lift, with_settings
 from socketassist.design.later_scan import later_scan_flags
 from socketassist.design.plan import Plan, gross_sizing, plan_for
-from socketassist.design.skin_paths import on_chart, path_of
+from socketassist.design.skin_paths import loop_of, on_chart, path_of
 from socketassist.design.surface import (
     BRIM_EDITS,
     BrimShape,
@@ -326,7 +326,7 @@ class Design(Value):
 
     def add_outline(self, name: str, points: ArrayLike, depth_mm: float) -> "Design":
         """A carve or relief inside a loop of (n, 3) points, in their order. Its key is `outline.NAME`."""
-        outline = {"depth_mm": depth_mm, "path": path_of(self.review.layout, points, f"the outline {name!r}")}
+        outline = {"depth_mm": depth_mm, "path": loop_of(self.review.layout, points, f"the outline {name!r}")}
         return self._but(outlines=self.edits.outlines | {name: outline})
 
     def brush(

@@ -17,6 +17,7 @@ Path = Sequence[tuple[float, float]]  # each an angle in degrees, and mm over th
 # Points are picked on the skin, the mould or the shell, whose shelf stands furthest off.
 MAX_INSIDE_MM, MAX_OUTSIDE_MM = 25.0, 50.0
 MAX_POINTS = 100_000
+LEAP_MM, LEAP_ANGLE = 35.0, np.radians(125)  # a step beyond both passes through the limb
 
 
 def on_chart(layout: Layout, points: ArrayLike, what: str) -> tuple[Array, Array]:
@@ -41,6 +42,21 @@ def on_chart(layout: Layout, points: ArrayLike, what: str) -> tuple[Array, Array
 def path_of(layout: Layout, points: ArrayLike, what: str) -> Path:
     """Points over the scan as a path to store, thinned evenly if there are too many."""
     return _path(layout, *on_chart(layout, points, what))
+
+
+def loop_of(layout: Layout, points: ArrayLike, what: str) -> Path:
+    """The same for an outline. One that leaps through the limb could close either way round it."""
+    ring, angle = on_chart(layout, points, what)
+    corners = look_up(layout.skin.points, ring, layout.skin.spoke_of(angle))
+    is_far = norm(corners - np.roll(corners, 1, axis=0)) > LEAP_MM
+    if (is_far & (np.abs(wrap(angle - np.roll(angle, 1))) > LEAP_ANGLE)).any():
+        raise InputError(
+            f"{what} jumps to the other side of the limb, so its inside is unclear. Draw it again, and keep "
+            "to the near wall.",
+            code="bad_points",
+            argument="points",
+        )
+    return _path(layout, ring, angle)
 
 
 def nearest_path(layout: Layout, points: Array) -> Path:

@@ -61,3 +61,15 @@ def test_a_small_change_of_size_makes_a_small_change_to_every_zone(data, style):
     design = sa.propose_socket(limb, style, interface="gel_6mm")
     depths = [list(design.set({"all_round": -0.3 * step}).zones.values()) for step in range(5)]
     assert np.abs(np.diff(depths, axis=0)).max() < 0.8  # the flesh takes the reliefs' share too
+
+
+def test_an_outline_that_jumps_to_the_far_wall_is_refused_but_one_round_the_end_is_not(design):
+    skin, datum_z = design.review.layout.skin, design.review.layout.datum_z
+
+    def loop(angles_deg, below_mm):
+        return design.limb.frame.to_world(skin.point_at(np.radians(angles_deg), datum_z - np.array(below_mm)))
+
+    with pytest.raises(sa.InputError, match="jumps to the other side"):
+        design.add_outline("a", loop([-15, 15, 15, 170, 190, -15], [50, 50, 30, 20, 20, 30]), -3)
+    round_end = design.add_outline("a", loop([0, 90, 180, 270], [100] * 4), -3)
+    assert round_end.zones["distal_end"] == pytest.approx(design.zones["distal_end"] - 3, abs=0.3)

@@ -20,6 +20,7 @@ export const TOOLS = {
   trace: { key: "T", label: "Trace ink", hint: "Click a line that is inked on the skin." },
 };
 export const RADII_MM = [5, 45];
+const [LEAP_MM, STEEPEST] = [25, 1.5]; // a line may go this far, and this many times as far as the pointer
 const POINT_STEP_MM = 2;
 const CARRY_ON_MM = 15; // a line that starts this near the last one's end continues it, for going round the limb
 
@@ -38,11 +39,16 @@ export function resizeBrush(change) {
  * @param {(points: Vector[]) => void} end
  */
 function trackLine(press, points, options, grew, end) {
+  let [lastX, lastY] = [press.clientX, press.clientY];
   /** @param {number} x @param {number} y */
   const move = (x, y) => {
     const from = points[points.length - 1];
     const at = pick(x, y, { ...options, from });
     if (!at || apart(at, from) <= POINT_STEP_MM) return;
+    // Over the socket's opening, the pointer meets the far wall. The line waits until it is back on its own.
+    const pointerMm = Math.hypot(x - lastX, y - lastY) / pixelsPerUnit();
+    if (apart(at, from) > LEAP_MM + STEEPEST * pointerMm) return;
+    [lastX, lastY] = [x, y];
     points = [...points, at];
     grew(points);
   };
