@@ -47,10 +47,11 @@ def outdated_by_export(case: Case) -> str:
     """What to know before exporting the open version, if another one's files are current."""
     if (number := case.record.released) is None or number == case.number:
         return ""
+    if_free = ", once no alert holds it back," * bool(case.open_alerts())
     ordered = ", and its order" * bool(case.record.versions[number].ordered)
     return (
-        f"Only one version's files are current. Exporting this one puts those of version {number}{ordered}"
-        f"{',' * bool(ordered)} out of date, until you export version {number} again."
+        f"Only one version's files are current. Exporting this one{if_free} puts those of version "
+        f"{number}{ordered}{',' * bool(ordered)} out of date, until you export version {number} again."
     )
 
 

@@ -230,7 +230,8 @@ def _replaced(
             file=name,
         )
     if job == "design" and not any(map(_is_case, files)):  # its case is saved apart, and stays
-        going = [name for name in going if not _is_case(name)]
+        unreplaced = {f"{name}.{OUTDATED}" for name, data in files.items() if data is None}
+        going = [name for name in going if not (_is_case(name) or name in unreplaced)]
     if any(map(_is_case, going)) and not any(map(_is_case, files)):
         raise OutputError(
             f"{folder}: it holds a design, whose files would be replaced. Choose another folder.",

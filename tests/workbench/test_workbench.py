@@ -166,6 +166,16 @@ def test_only_the_current_release_can_be_sent_to_a_machine(bench):
     assert released() == {"limb-1-version-1"} and not list(bench.results_folder.glob("*outdated*"))
 
 
+def test_an_export_that_is_held_back_keeps_the_outdated_shell_that_it_cannot_replace(bench):
+    bench.export()
+    shell = (bench.results_folder / "shell.stl").read_bytes()
+    bench.apply(lambda case: case.record_visit(sa.FittingVisit(findings=["blister=fibular_head"])))
+    assert bench.export()["held_back_by"]
+    assert (bench.results_folder / "shell.stl.outdated").read_bytes() == shell
+    bench.export(accept=["shape_broke_skin"])
+    assert not list(bench.results_folder.glob("*outdated*"))
+
+
 def test_undoing_a_slip_makes_the_release_current_again(bench):
     bench.export()
     Patients().mark_printed(bench.file.place)
