@@ -97,7 +97,7 @@ def edited_stages(
         body = body.smoothed(edits.smooth_mm)
     stages = {"depths": body}
     if edits.all_round_mm:
-        body = stages["all_round_mm"] = _all_round(layout, body, edits.all_round_mm)
+        body = stages["all_round_mm"] = _all_round(layout, body, edits.all_round_mm, handwork)
     if edits.volume_percent:
         more_mm3 = edits.volume_percent / 100 * layout.base_sizes[0]
         body = stages["volume_percent"] = _resized(layout, body, more_mm3)
@@ -174,20 +174,24 @@ def _proposed_depth(home: Layout, plan: Plan) -> Array:
     return _PROPOSED_DEPTHS[plan]
 
 
-def _all_round(layout: Layout, body: Chart, mm: float) -> Chart:
-    """A limb shrinks in its flesh, so the reliefs stay, and the soft tissue takes their share."""
+def _all_round(layout: Layout, body: Chart, mm: float, handwork: Handwork) -> Chart:
+    """A limb shrinks in its flesh, so the reliefs stay, and the soft tissue takes their share.
+
+    So does a relief that was made by hand, wherever it is at least as deep as the change.
+    """
     step = mm / layout.ray_cosine
     even = body.with_radii(body.radii + step)
     if mm > 0:
         return even
-    spared = body.with_radii(body.radii + step * (1 - layout.reliefs))
+    free = 1 - np.clip((handwork.depth + handwork.brushed) / mm, 0, 1)
+    spared = body.with_radii(body.radii + step * (1 - layout.reliefs) * free)
     short_mm3 = volume_below(even.points, layout.datum_z) - volume_below(spared.points, layout.datum_z)
-    return _resized(layout, spared, short_mm3)
+    return _resized(layout, spared, short_mm3, free)
 
 
-def _resized(layout: Layout, body: Chart, more_mm3: float) -> Chart:
+def _resized(layout: Layout, body: Chart, more_mm3: float, free: Array | float = 1.0) -> Chart:
     """Everything but the reliefs moves in or out, by an amount that secants find."""
-    step = layout.below_brim * layout.yielding / layout.ray_cosine
+    step = free * layout.below_brim * layout.yielding / layout.ray_cosine
     start, mm = volume_below(body.points, layout.datum_z), 1.0
     for _ in range(2):
         gain = volume_below(body.spine.surface(body.radii + mm * step), layout.datum_z) - start

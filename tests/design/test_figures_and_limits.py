@@ -73,3 +73,23 @@ def test_an_outline_that_jumps_to_the_far_wall_is_refused_but_one_round_the_end_
         design.add_outline("a", loop([-15, 15, 15, 170, 190, -15], [50, 50, 30, 20, 20, 30]), -3)
     round_end = design.add_outline("a", loop([0, 90, 180, 270], [100] * 4), -3)
     assert round_end.zones["distal_end"] == pytest.approx(design.zones["distal_end"] - 3, abs=0.3)
+
+
+@pytest.mark.parametrize("how", ["patch", "outline", "brush"])
+def test_a_relief_made_by_hand_keeps_its_depth_in_a_socket_that_is_smaller_all_round(design, how):
+    skin, datum_z = design.review.layout.skin, design.review.layout.datum_z
+    angles, heights = np.radians([180, 160, 200, 200, 160]), datum_z - np.array([85, 70, 70, 100, 100])
+    local = skin.point_at(angles, heights)
+    middle, *corners = design.limb.frame.to_world(local)
+    relieved = {
+        "patch": lambda: design.add_patch("scar", -3, at=middle),
+        "outline": lambda: design.add_outline("scar", corners, -3),
+        "brush": lambda: design.brush("relieve", [middle], radius_mm=20, depth_mm=3),
+    }[how]()
+    node = np.linalg.norm(skin.points - local[0], axis=-1).argmin()
+    smaller, plain = (each.set({"all_round": -1.2}).review for each in (relieved, design))
+    assert smaller.socket.radii.flat[node] == pytest.approx(relieved.review.socket.radii.flat[node], abs=0.05)
+    lost = (smaller.sizing["volume"] - relieved.review.sizing["volume"]) / (
+        plain.sizing["volume"] - design.review.sizing["volume"]
+    )
+    assert lost == pytest.approx(1, abs=0.03)
