@@ -93,6 +93,8 @@ class Field:
 
     def _date(self, text: str) -> datetime.date:
         """The year comes first, since 01/02/2027 is two different days in two countries."""
+        if text.lower() == "today":
+            return datetime.date.today()
         try:
             return datetime.datetime.strptime(text.replace("/", "-").replace(".", "-"), "%Y-%m-%d").date()
         except ValueError:

@@ -84,6 +84,7 @@ def test_a_tape_goes_through_its_form(limb):
 
 def test_a_fitting_s_date_is_never_guessed():
     assert visit_from({"date": "2026/1/2"}, ["loose"]).date == datetime.date(2026, 1, 2)
+    assert visit_from({"date": "Today"}, ["loose"]).date == datetime.date.today()
     for name, text in (("date", "01/02/2026"), ("comfort", "11"), ("sock_ply", "2,5")):
         with pytest.raises(sa.InputError) as refusal:
             visit_from({name: text}, [])
