@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from socketassist.case.changed_fitting import fitting_change
 from socketassist.case.decisions import VOLUME_LABEL, VOLUME_SETTING, Decision, differences, shapes_in
 from socketassist.case.version import Version
+from socketassist.case.visits import adapters_after
 
 NOT_PROPOSED = re.compile(r"It isn't proposed(?:, since|:) ")
 CHOSEN = "The prosthetist chose it, although "
@@ -33,7 +34,15 @@ def history_of(own: Version, parent: Version | None) -> tuple[str, ...]:
     reasons, others = _reasons_and_others(own, parent)
     if change := fitting_change(own, parent):
         reasons.insert(0, f"These changes were made for a fitting that has since been {change}")
-    return (*reasons, *others)
+    return (*reasons, *(_with_later_correction(line, parent) for line in others))
+
+
+def _with_later_correction(line: str, parent: Version) -> str:
+    """A socket that has been made keeps the alignment that its parent's fitting gave at the time."""
+    taken = f"taken from version {parent.number}'s fitting ("
+    if taken not in line or f"{taken}{adapters_after(parent.visits.values()).described()})" in line:
+        return line
+    return f"{line} The fittings have changed since, but this socket was made with these figures."
 
 
 def _reasons_and_others(own: Version, parent: Version) -> tuple[list[str], list[str]]:

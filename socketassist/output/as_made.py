@@ -122,7 +122,7 @@ def adapter_line(shell: Shell) -> str:
         return (
             f"The alignment of version {transfer.version}'s fitting is built in: start with neutral adapters."
             + f" That includes its {turn.described()}." * (not turn.are_neutral)
-            + " Earlier slides are built in too. If an offset adapter was still used, use the same one."
+            + " Any earlier slide is built in too. If an offset adapter was still used, use the same one."
             * (off > ADAPTER_MM.value and not slid)
         )
     if off <= ADAPTER_MM.value:

@@ -141,3 +141,10 @@ def test_a_version_from_before_the_side_was_corrected_is_held_back_until_that_is
     for case in (corrected.version(1), definitive):
         assert "limb_corrected" in {flag.code for flag in case.open_alerts()}
     assert "limb_corrected" not in codes(definitive.version(2).correct(side=side).version(3))
+
+
+def test_a_tried_version_says_that_it_keeps_the_alignment_of_a_fitting_that_was_corrected_since(fitted):
+    tried = fitted.branch().record_visit(sa.FittingVisit(comfort=9))
+    assert tried.reasons == ("Alignment: taken from version 1's fitting (socket flexed 2°).",)
+    corrected = tried.version(1).correct_visit(1, sa.FittingVisit(comfort=9, flexed_deg=-2)).version(2)
+    assert corrected.reasons[0].endswith("but this socket was made with these figures.")
